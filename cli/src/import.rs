@@ -1,14 +1,15 @@
 //! Converts models outside any project, each to a self-contained GLB.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Guard};
 use rpak_importer::{Importer, Settings};
 use rpak_registry::Index;
 
 use crate::error::Findings;
-use crate::output::{is_same, path_under, write_whole};
+use crate::output::{path_under, write_whole};
 use crate::{Error, Progress, Stage, models};
 
 /// How [`import`] converts.
@@ -52,12 +53,17 @@ pub fn import(
         vec![(source.to_owned(), output.to_owned())]
     };
 
+    let mut guard = Guard::default();
+    for (model, _) in &jobs {
+        guard.protect(model);
+    }
+    let glbs = HashSet::from_iter(jobs.iter().map(|(_, glb)| glb.as_path()));
     let (importer, advance) = (
         Importer::new(),
         options.progress.start(Stage::Import, jobs.len() as u64),
     );
     let results = jobs.par_iter().with_max_len(1).map(|(model, glb)| {
-        let result = convert(&importer, model, glb, &options.settings);
+        let result = convert(&importer, model, glb, &options.settings, &guard, &glbs);
         advance(1);
         result
     });
@@ -82,7 +88,7 @@ fn folder_jobs(
     output: &Path,
     findings: &mut Findings,
 ) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
-    if is_same(source, output) {
+    if Guard::default().protect(source).is_input(output) {
         return Err(Error::at(
             output,
             "the GLBs would be taken for sources by the next run; give another folder as the output",
@@ -93,7 +99,7 @@ fn folder_jobs(
         path.file_name().starts_with('.') || own.as_ref() == Some(path)
     });
     index.faults.iter().for_each(|fault| findings.fault(fault));
-    let mut jobs = std::collections::BTreeMap::new();
+    let mut jobs = BTreeMap::new();
     for file in models::choose(&index, findings) {
         // Only a `.gltf` beside another source gets here twice: a build ships it under its own name.
         let glb = output.join(file.path.as_str()).with_extension("glb");
@@ -117,11 +123,14 @@ fn folder_jobs(
     Ok(jobs.into_iter().map(|(glb, model)| (model, glb)).collect())
 }
 
+/// `guard` protects the models of the whole batch, and `glbs` are their outputs.
 fn convert(
     importer: &Importer,
     model: &Path,
     glb: &Path,
     settings: &Settings,
+    guard: &Guard,
+    glbs: &HashSet<&Path>,
 ) -> Result<ImportedModels, Error> {
     if !glb
         .extension()
@@ -132,12 +141,7 @@ fn convert(
             "the output is a GLB; give it a name that ends in .glb",
         ));
     }
-    if is_same(model, glb) {
-        return Err(Error::at(
-            glb,
-            "the output would replace its source; choose another name",
-        ));
-    }
+    guard.check(glb)?;
     let converted = importer.convert(model, settings).map_err(Error::new)?;
     let (model_stem, glb_stem) = (
         converted.outputs[0]
@@ -148,6 +152,10 @@ fn convert(
             .0,
         glb.file_stem().unwrap_or_default(),
     );
+    let mut read = Guard::default();
+    for input in &converted.dependencies.read {
+        read.protect(&input.file);
+    }
     let mut outputs = Vec::new();
     for (number, output) in converted.outputs.iter().enumerate() {
         // `hero_lod1.glb` follows `hero.glb` to its new name.
@@ -159,8 +167,17 @@ fn convert(
         } else {
             glb.with_file_name(renamed)
         };
-        write_whole(&file, &output.bytes)?;
+        if number > 0 && glbs.contains(file.as_path()) {
+            let model = model.display();
+            let cause = format!("{model} and another model would both write it; rename one");
+            return Err(Error::at(&file, cause));
+        }
+        guard.check(&file)?;
+        read.check(&file)?;
         outputs.push(file);
+    }
+    for (file, output) in outputs.iter().zip(&converted.outputs) {
+        write_whole(file, &output.bytes)?;
     }
     let warnings = converted
         .warnings

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use rpak_archive::{AssetPath, AtomicFolder, Format, Opener, PackWriter, Secret, Written};
+use rpak_archive::{AssetPath, Format, Guard, Opener, PackWriter, Secret, Written};
 use rpak_registry::Index;
 
-use crate::output::{check_pack_output, is_pack, path_under};
+use crate::output::{PackOutput, path_under};
 use crate::scan::require_sound;
 use crate::{Error, PartRule, Progress, Stage};
 
@@ -66,6 +66,10 @@ impl PackOptions {
         writer
     }
 
+    pub(crate) fn guard(&self) -> Guard {
+        Guard::new(self.secret.as_slice())
+    }
+
     /// Opens what these options write.
     pub(crate) fn opener(&self) -> Opener {
         let mut opener = Opener::default();
@@ -84,17 +88,11 @@ pub fn pack(folder: &Path, output: &Path, options: &PackOptions) -> Result<Writt
             "no such folder; give the folder that holds the files to pack",
         ));
     }
-    check_pack_output(folder, output)?;
+    let place = PackOutput::new(output, folder, options)?;
     let own = path_under(folder, output);
-    let stem = own
-        .as_ref()
-        .filter(|_| options.splits())
-        .and_then(|own| own.as_str().strip_suffix("rpak"));
-    let is_own = |path: &AssetPath| {
-        let is_part = is_pack(path) && stem.is_some_and(|stem| path.as_str().starts_with(stem));
-        is_part || own.as_ref() == Some(path) || path.extension() == Some("rpak-tmp")
-    };
-    let mut index = require_sound(Index::scan(folder, is_own))?;
+    let is_temporary = |path: &AssetPath| path.extension() == Some("rpak-tmp");
+    let mut index = require_sound(Index::scan(folder, is_temporary))?;
+    place.leave_out_of(&mut index)?;
 
     let mut writer = options.writer(index.files.iter().map(|file| file.stamp.size).sum());
     for file in std::mem::take(&mut index.files) {
@@ -109,12 +107,5 @@ pub fn pack(folder: &Path, output: &Path, options: &PackOptions) -> Result<Writt
     {
         writer.add_empty_folder(folder);
     }
-    if !options.splits() {
-        return Ok(writer.write(output)?);
-    }
-    // Never committed, and cleared by the next run if this one is killed.
-    let scratch = AtomicFolder::create(output.with_added_extension("whole"))?;
-    let whole = scratch.path().join("whole.rpak");
-    writer.write(&whole)?;
-    options.split(&whole, output)
+    options.write(&mut writer, output)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use rpak_archive::{Part, Written};
+use rpak_archive::{AssetPath, PackWriter, Part, Written};
 
 use crate::globs::Globs;
 use crate::{Error, PackOptions};
@@ -31,24 +31,17 @@ impl FromStr for PartRule {
 }
 
 impl PackOptions {
-    pub(crate) fn splits(&self) -> bool {
-        !self.parts.is_empty() || self.max_size.is_some()
+    /// Of the rules that match a file, the last counts.
+    pub(crate) fn part_of(&self, path: &AssetPath) -> Option<&Part> {
+        let rule = self.parts.iter().rfind(|rule| rule.globs.matches(path));
+        rule.map(|rule| &rule.part)
     }
 
-    /// Writes the pack at `whole` as `output` and its parts. Of the rules that match a file, the last counts.
-    pub(crate) fn split(&self, whole: &Path, output: &Path) -> Result<Written, Error> {
-        let part_of = |path: &_| {
-            Some(
-                &self
-                    .parts
-                    .iter()
-                    .rfind(|rule| rule.globs.matches(path))?
-                    .part,
-            )
-        };
-        Ok(self
-            .opener()
-            .open(whole)?
-            .split(output, part_of, self.max_size)?)
+    /// Has `writer` write `output`, and the parts that these options ask for.
+    pub(crate) fn write(&self, writer: &mut PackWriter, output: &Path) -> Result<Written, Error> {
+        if self.parts.is_empty() && self.max_size.is_none() {
+            return Ok(writer.write(output)?);
+        }
+        Ok(writer.write_split(output, |path| self.part_of(path), self.max_size)?)
     }
 }

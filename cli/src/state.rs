@@ -21,6 +21,8 @@ const EDITED: &str = ".edited/";
 pub(crate) struct State {
     imported: PathBuf,
     pub hashes: Hashes,
+    /// Why other builds do not wait for this one.
+    pub warning: Option<String>,
     _lock: File,
 }
 
@@ -31,7 +33,9 @@ impl State {
         let open = || {
             fs::create_dir_all(&folder).and_then(|()| {
                 File::options()
-                    .append(true)
+                    // Windows locks no file that is open only for appending.
+                    .write(true)
+                    .truncate(false)
                     .create(true)
                     .open(folder.join("lock"))
             })
@@ -43,7 +47,12 @@ impl State {
             )
         })?;
         // Some network file systems have no locks. Every write below is whole even then.
-        _ = lock.lock();
+        let warning = lock.lock().err().map(|cause| {
+            let folder = folder.display();
+            format!("{folder}: it cannot be locked ({cause}); run one build at a time here")
+        });
+        // Earlier releases kept a second copy of a split pack here.
+        _ = fs::remove_file(folder.join("whole.rpak"));
         let ignore = folder.join(".gitignore");
         if !ignore.exists() {
             write_whole(&ignore, b"*\n")?;
@@ -51,6 +60,7 @@ impl State {
         Ok(Self {
             imported: project.imported_dir(),
             hashes: Hashes::open(&folder, trust_hashes)?,
+            warning,
             _lock: lock,
         })
     }

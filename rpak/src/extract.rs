@@ -7,7 +7,7 @@ use std::path::{Component, Path};
 
 use rayon::prelude::*;
 
-use crate::{AssetPath, AtomicFolder, Entry, Error, Pack};
+use crate::{AssetPath, AtomicFolder, Entry, Error, Guard, Pack};
 
 /// What [`Pack::extract`] wrote.
 #[derive(Debug)]
@@ -21,8 +21,8 @@ pub struct Extracted {
 
 impl Pack {
     /// Writes every file below `folder`, on the current rayon pool. Files of the same names there are
-    /// replaced and others stay. Nothing appears until all is read and verified, and nothing is written
-    /// through a link. `progress` hears the size of each file when it is done.
+    /// replaced, unless they are the pack's own, and others stay. Nothing appears until all is read and
+    /// verified, and nothing is written through a link. `progress` hears the size of each file when it is done.
     pub fn extract(
         &self,
         folder: &Path,
@@ -30,10 +30,7 @@ impl Pack {
     ) -> Result<Extracted, Error> {
         let entries = self.entries().collect::<Result<Vec<_>, _>>()?;
         let folders = self.folders(&entries)?;
-        let (merging, stage) = (folder.exists(), AtomicFolder::create(folder)?);
-        if merging {
-            check_room(folder, &folders, &entries)?;
-        }
+        let stage = AtomicFolder::create(folder)?;
         for path in &folders {
             fs::create_dir(stage.path().join(path.as_str())).map_err(failed(folder, path))?;
         }
@@ -46,17 +43,11 @@ impl Pack {
             Ok::<_, Error>(())
         })?;
 
-        if merging {
-            for path in &folders {
-                fs::create_dir_all(folder.join(path.as_str())).map_err(failed(folder, path))?;
-            }
-            for path in entries.iter().map(Entry::path) {
-                fs::rename(stage.path().join(path.as_str()), folder.join(path.as_str()))
-                    .map_err(failed(folder, path))?;
-            }
-        } else {
-            stage.commit()?;
+        let mut guard = Guard::with_ciphers(self.cipher());
+        for file in self.files() {
+            guard.protect(file);
         }
+        stage.commit_guarded(&guard)?;
         Ok(Extracted {
             files: entries.len() as u64,
             bytes: entries.iter().map(Entry::size).sum(),
@@ -95,34 +86,4 @@ impl Pack {
 
 fn failed(folder: &Path, path: &AssetPath) -> impl Fn(io::Error) -> Error {
     move |cause| Error::io(&folder.join(path.as_str()))(cause)
-}
-
-/// Finds what would stop the move into an existing folder halfway, or lead it outside.
-fn check_room(
-    folder: &Path,
-    folders: &BTreeSet<AssetPath>,
-    entries: &[Entry],
-) -> Result<(), Error> {
-    let wanted = folders
-        .iter()
-        .map(|path| (path, true))
-        .chain(entries.iter().map(|entry| (entry.path(), false)));
-    for (path, is_dir) in wanted {
-        let place = folder.join(path.as_str());
-        if place
-            .symlink_metadata()
-            .is_ok_and(|found| found.is_dir() != is_dir)
-        {
-            let cause = if is_dir {
-                "a file or link stands where the pack has a folder"
-            } else {
-                "a folder stands where the pack has a file"
-            };
-            return Err(Error::refused(
-                place.display(),
-                format!("{cause}; move it away, or extract to an empty folder"),
-            ));
-        }
-    }
-    Ok(())
 }

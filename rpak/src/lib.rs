@@ -25,6 +25,7 @@ mod keys;
 mod locate;
 mod opener;
 mod pack;
+mod parts;
 mod patch;
 mod path;
 mod source;
@@ -33,18 +34,14 @@ mod v2;
 mod v3;
 mod wire;
 
-#[cfg(feature = "atomic")]
-mod atomic;
-#[cfg(feature = "write")]
-mod atomic_folder;
 #[cfg(feature = "write")]
 mod embed;
 #[cfg(feature = "write")]
 mod extract;
 #[cfg(feature = "atomic")]
+mod output;
+#[cfg(feature = "atomic")]
 mod private_key;
-#[cfg(feature = "write")]
-mod replace;
 #[cfg(feature = "write")]
 mod sign;
 #[cfg(feature = "write")]
@@ -65,14 +62,14 @@ pub use pack::{DirEntry, Format, Pack};
 pub use path::{AssetPath, PathError};
 pub use source::{ReadAt, Source};
 #[cfg(feature = "atomic")]
-pub use {atomic::AtomicFile, private_key::is_private_key};
+pub use {output::AtomicFile, private_key::is_private_key};
 
 #[cfg(feature = "write")]
 pub use {
-    atomic_folder::AtomicFolder,
     embed::{Executable, embed},
     extract::Extracted,
     keys::SigningKey,
+    output::{AtomicFolder, Guard, recover},
     patch::{PatchSummary, apply, patch},
     split::Part,
     verify::Verified,

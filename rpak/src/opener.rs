@@ -2,16 +2,20 @@
 
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::error::Fault;
 use crate::locate::{hint, locate};
 use crate::pack::Contents;
+use crate::parts::{part_file, waiting_parts};
 use crate::v3::cipher::Cipher;
 use crate::v3::index::Index;
 use crate::v3::trailer;
 use crate::wire::Fields;
 use crate::{Error, Pack, PublicKey, Secret, Source, v2};
+
+/// More parts than this are not held open, since macOS lets a process open only 256 files.
+const MOST_OPEN_PARTS: usize = 32;
 
 /// How packs are opened. The default is what [`Pack::open`] does.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +24,9 @@ pub struct Opener {
     /// Uses positioned reads in place of a map: the file may shrink or change, and a pass over all of
     /// it keeps none of it resident.
     pub unmapped: bool,
+    /// Opens the file for each read and holds it no longer. On exFAT and FAT32, Windows replaces no file
+    /// that is open, so this is how to open a pack that is written in place.
+    pub reopens: bool,
     /// If there are any, a pack must be signed by one. The check costs the same for any size of pack.
     pub trusted: Vec<PublicKey>,
     /// For encrypted packs.
@@ -45,18 +52,25 @@ impl Opener {
 
     /// Opens the pack that `source` is or embeds. Errors call it `name`.
     pub fn open_source(&self, name: impl Into<String>, source: Source) -> Result<Pack, Error> {
-        self.with_parts(self.read(name.into(), source)?, None)
+        self.with_parts(self.read(name.into(), source, None)?, None)
     }
 
     fn alone(&self, path: &Path) -> Result<Pack, Error> {
-        let file = open_file(path).map_err(Error::io(path))?;
-        // A 32-bit process may have no room for the map, and some file systems offer none.
-        let mapped = (!self.unmapped).then(|| Source::map(&file).ok()).flatten();
-        let source = mapped.map_or_else(|| Source::positioned(file), Ok);
-        self.read(path.display().to_string(), source.map_err(Error::io(path))?)
+        let source = self.source(path).map_err(Error::io(path))?;
+        self.read(path.display().to_string(), source, Some(path))
     }
 
-    fn read(&self, name: String, source: Source) -> Result<Pack, Error> {
+    fn source(&self, path: &Path) -> io::Result<Source> {
+        if self.reopens {
+            return Source::reopened(vec![path.into()]);
+        }
+        let file = open_file(path)?;
+        // A 32-bit process may have no room for the map, and some file systems offer none.
+        let mapped = (!self.unmapped).then(|| Source::map(&file).ok()).flatten();
+        mapped.map_or_else(|| Source::positioned(file), Ok)
+    }
+
+    fn read(&self, name: String, source: Source, file: Option<&Path>) -> Result<Pack, Error> {
         let range = locate(&source.unmapped()).map_err(|fault| fault.in_file(&name))?;
         let Some(source) = range.and_then(|it| source.range(it.start, it.end - it.start)) else {
             return Err(Error::NotAPack {
@@ -67,7 +81,7 @@ impl Opener {
         let contents = self
             .contents(&source)
             .map_err(|fault| fault.in_file(&name))?;
-        Ok(Pack::new(name, source, contents))
+        Ok(Pack::new(name, source, contents, file.map(Into::into)))
     }
 
     fn contents(&self, source: &Source) -> Result<Contents, Fault> {
@@ -91,26 +105,39 @@ impl Opener {
             return Ok(main);
         }
         // The main file vouches for them by their hashes.
-        let opener = Self {
+        let mut opener = Self {
             trusted: Vec::new(),
             ..self.clone()
         };
         let (mut parts, name) = (Vec::new(), main.name());
+        let waiting = (path.zip(main.root_hash()))
+            .map(|(path, root_hash)| waiting_parts(path, root_hash))
+            .filter(|folder| folder.exists());
         for link in links {
             let file = part_file(path.unwrap_or(name.as_ref()), &link.name);
+            let waiting = (waiting.as_ref())
+                .map(|folder| folder.join(format!("{}.rpak", link.name)))
+                .filter(|file| file.exists());
             let refused = |cause| {
                 Err(Error::refused(
                     file.display(),
                     format!("this part of {name} {cause}"),
                 ))
             };
-            if path.is_none() || file.symlink_metadata().is_err() {
+            if path.is_none() || waiting.is_none() && file.symlink_metadata().is_err() {
                 if link.optional {
                     continue;
                 }
                 return refused("is missing; put it beside that file");
             }
-            let part = opener.alone(&file)?;
+            opener.reopens |= parts.len() >= MOST_OPEN_PARTS;
+            let source = match waiting {
+                // A writer may move it to its place at any moment.
+                Some(waiting) => Source::reopened(vec![waiting, file.clone()]),
+                None => opener.source(&file),
+            };
+            let source = source.map_err(Error::io(&file))?;
+            let part = opener.read(file.display().to_string(), source, Some(&file))?;
             if part.root_hash() != Some(link.root_hash) {
                 return refused("is from another build; install the parts of one build together");
             }
@@ -120,13 +147,9 @@ impl Opener {
             name.into(),
             main.0.source.clone(),
             Contents::Split(main, parts),
+            None,
         ))
     }
-}
-
-/// `game.NAME.rpak`, for `game.rpak` or `game.exe`.
-pub(crate) fn part_file(main: &Path, name: &str) -> PathBuf {
-    main.with_extension(format!("{name}.rpak"))
 }
 
 /// Opens a regular file. Opening a named pipe would wait for ever.

@@ -1,6 +1,9 @@
 //! An open pack of either version: looking up and listing its entries.
 
-use std::path::Path;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::iter::Peekable;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -43,6 +46,9 @@ pub(crate) struct Opened {
     /// The pack alone, without the file that embeds it.
     pub source: Source,
     pub contents: Contents,
+    /// The file that it was opened from.
+    #[cfg_attr(not(feature = "write"), expect(dead_code, reason = "only writers ask"))]
+    pub file: Option<PathBuf>,
 }
 
 #[allow(
@@ -65,11 +71,12 @@ impl Pack {
     /// The size of the largest file that it holds: 256 GiB.
     pub const MAX_FILE_SIZE: u64 = 1 << 38;
 
-    pub(crate) fn new(name: String, source: Source, contents: Contents) -> Self {
+    pub(crate) fn new(name: String, source: Source, contents: Contents, file: Option<PathBuf>) -> Self {
         Self(Arc::new(Opened {
             name,
             source,
             contents,
+            file,
         }))
     }
 
@@ -295,6 +302,24 @@ impl Pack {
         }
     }
 
+    /// The files on disk that it reads.
+    #[cfg(feature = "write")]
+    pub(crate) fn files(&self) -> Vec<&Path> {
+        match &self.0.contents {
+            Contents::Split(main, _) => {
+                let all = [main].into_iter().chain(self.parts());
+                all.flat_map(Self::files).collect()
+            }
+            Contents::Patched(patched) => [patched.base.files(), patched.data.pack.files()].concat(),
+            _ => Vec::from_iter(self.0.file.as_deref()),
+        }
+    }
+
+    #[cfg(feature = "write")]
+    pub(crate) fn cipher(&self) -> Option<crate::v3::cipher::Cipher> {
+        self.index().and_then(|index| index.cipher)
+    }
+
     pub(crate) fn error(&self, fault: Fault) -> Error {
         fault.in_file(self.name())
     }
@@ -303,13 +328,18 @@ impl Pack {
 /// The entries of all, in path order. An error comes as soon as it is met.
 pub(crate) fn merged<'a>(all: impl IntoIterator<Item = Entries<'a>>) -> Entries<'a> {
     let mut all = Vec::from_iter(all.into_iter().map(Iterator::peekable));
+    let head = |entries: &mut Peekable<Entries>, at: usize| {
+        let path = entries.peek()?.as_ref().ok().map(|it| it.path.clone());
+        Some(Reverse((path, at)))
+    };
+    let mut heads: BinaryHeap<_> = (all.iter_mut().enumerate())
+        .filter_map(|(at, entries)| head(entries, at))
+        .collect();
     Box::new(std::iter::from_fn(move || {
-        let heads = all
-            .iter_mut()
-            .enumerate()
-            .filter_map(|(at, entries)| Some((entries.peek()?.as_ref().ok().map(Entry::path), at)));
-        let at = heads.min()?.1;
-        all[at].next()
+        let Reverse((_, at)) = heads.pop()?;
+        let entry = all[at].next();
+        heads.extend(head(&mut all[at], at));
+        entry
     }))
 }
 

@@ -3,8 +3,9 @@
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
+use crate::output::StagedPack;
 use crate::v3::trailer;
-use crate::{AtomicFile, Error, Pack, PublicKey, SigningKey};
+use crate::{Error, Pack, PublicKey, SigningKey};
 
 impl Pack {
     /// Verifies the pack, and writes it to `output` with a signature by `key` in place of any other.
@@ -15,14 +16,16 @@ impl Pack {
             .index()
             .ok_or_else(|| Error::refused(self.name(), cause))?;
         self.require_sound()?;
-        let out = AtomicFile::create(output)?;
+        let out = StagedPack::create(output, index.cipher)?;
         let (mut file, len) = (out.file(), index.header.length);
         self.copy_to(file)?
             .and_then(|()| file.set_len(len))
             .and_then(|()| file.seek(SeekFrom::Start(len)))
             .and_then(|_| file.write_all(&trailer::encode(index.root_hash, key)))
+            // It may take the place of the only copy.
+            .and_then(|()| file.sync_all())
             .map_err(Error::io(output))?;
-        self.commit_with_parts(out, output)
+        out.commit_copy_of(self)
     }
 
     /// The key that signed it, if one did. Anyone can sign, so compare it with one that you trust.

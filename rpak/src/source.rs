@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -45,6 +46,25 @@ impl ReadAt for File {
     }
 }
 
+/// A file that is open only during a read. It is at the first of these places that exists.
+struct Reopened(Vec<PathBuf>);
+
+impl Reopened {
+    fn open(&self) -> io::Result<File> {
+        let mut opened = Err(io::ErrorKind::NotFound.into());
+        for place in &self.0 {
+            opened = opened.or_else(|_| crate::opener::open_file(place));
+        }
+        opened
+    }
+}
+
+impl ReadAt for Reopened {
+    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        self.open()?.read_exact_at(buffer, offset)
+    }
+}
+
 /// A range of bytes that a pack is read from. A clone shares the storage.
 #[derive(Clone)]
 pub struct Source {
@@ -80,6 +100,14 @@ impl Source {
     /// Reads `file` with a system call per frame. If it shrinks or changes, reads fail as corrupt.
     pub fn positioned(file: File) -> io::Result<Self> {
         let len = file.metadata()?.len();
+        Ok(Self::custom(file, len))
+    }
+
+    /// As [`Source::positioned`], with no file held open between reads.
+    pub(crate) fn reopened(places: Vec<PathBuf>) -> io::Result<Self> {
+        let places = places.into_iter().map(std::path::absolute);
+        let file = Reopened(places.collect::<Result<_, _>>()?);
+        let len = file.open()?.metadata()?.len();
         Ok(Self::custom(file, len))
     }
 

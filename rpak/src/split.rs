@@ -1,17 +1,20 @@
 //! Cuts a pack into several files that open as one.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::Path;
 
-use crate::opener::part_file;
-use crate::replace::replace;
+use crate::output::StagedPack;
+use crate::pack::Contents;
+use crate::v3::index::Index;
 use crate::v3::sections::{PartLink, is_part_name};
 use crate::write::LARGE_ALIGNMENT;
-use crate::{AssetPath, AtomicFile, Entry, Error, Pack, PackWriter, Written};
+use crate::{AssetPath, Entry, Error, Format, Pack, PackWriter, Source, Written};
 
 /// Room for a file's header, a main file's list of parts, and a signature.
 const FIXED: u64 = 4096;
 const MOST_PARTS: usize = 1000;
+const NEEDS_V3: &str = "version 2 cannot be split; write version 3";
 
 /// A group of files that [`Pack::split`] puts in `STEM.NAME.rpak`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +36,29 @@ impl Part {
     }
 }
 
+impl PackWriter {
+    /// As [`PackWriter::write`], cut as by [`Pack::split`].
+    pub fn write_split<'a>(
+        &mut self,
+        output: &Path,
+        part_of: impl Fn(&AssetPath) -> Option<&'a Part>,
+        max_size: Option<u64>,
+    ) -> Result<Written, Error> {
+        if self.format != Format::V3 {
+            return Err(Error::refused(output.display(), NEEDS_V3));
+        }
+        // Stored sizes decide the cuts, so the pack is first written whole.
+        let mut out = StagedPack::create(output, self.cipher)?;
+        let whole = out.scratch_file("whole", "whole")?;
+        self.write_into(&File::create(&whole).map_err(Error::io(output))?, output)?;
+        let name = output.display().to_string();
+        let source = Source::reopened(vec![whole]).map_err(Error::io(output))?;
+        let index = Index::open(&source, self.cipher.as_slice(), &[]);
+        let contents = Contents::V3(index.map_err(|fault| fault.in_file(&name))?);
+        Pack::new(name, source, contents, None).split_into(out, part_of, max_size)
+    }
+}
+
 impl Pack {
     /// Writes the pack as `output` and its parts, with no file compressed again. `part_of` gives each
     /// file's part, or none for the main file. What would pass `max_size` goes on in `STEM.2.rpak` or
@@ -43,10 +69,19 @@ impl Pack {
         part_of: impl Fn(&AssetPath) -> Option<&'a Part>,
         max_size: Option<u64>,
     ) -> Result<Written, Error> {
+        let out = StagedPack::create(output, self.cipher())?;
+        self.split_into(out, part_of, max_size)
+    }
+
+    fn split_into<'a>(
+        &self,
+        mut out: StagedPack,
+        part_of: impl Fn(&AssetPath) -> Option<&'a Part>,
+        max_size: Option<u64>,
+    ) -> Result<Written, Error> {
+        let output = &out.output().to_owned();
         let refused = |cause: &str| Error::refused(output.display(), cause);
-        let index = self
-            .index()
-            .ok_or_else(|| refused("version 2 cannot be split; write version 3"))?;
+        let index = self.index().ok_or_else(|| refused(NEEDS_V3))?;
         let mut groups = BTreeMap::from([(None, Vec::new())]);
         for entry in self.entries() {
             let entry = entry?;
@@ -72,7 +107,7 @@ impl Pack {
                 .map(cost)
                 .sum::<u64>();
 
-        let (mut main, mut staged, mut total) = (writer(Vec::new()), Vec::new(), 0);
+        let (mut main, mut total) = (writer(Vec::new()), 0);
         for (part, entries) in groups {
             let name = part.map_or("", |part| &part.name);
             let is_plain =
@@ -93,7 +128,7 @@ impl Pack {
                     (_, 1) => name.into(),
                     _ => format!("{name}.{number}"),
                 };
-                if staged.len() == MOST_PARTS {
+                if main.sections.parts.len() == MOST_PARTS {
                     return Err(refused(
                         "it would have over 1,000 parts; raise the maximum size",
                     ));
@@ -106,9 +141,8 @@ impl Pack {
                 {
                     return Err(refused(&format!("two parts are named {name}; rename one")));
                 }
-                let file = part_file(output, &name);
-                let out = AtomicFile::create(&file)?;
-                let written = writer(entries).write_into(&out, &file)?;
+                let written =
+                    out.add_part(&name, |file, place| writer(entries).write_into(file, place))?;
                 let optional = part.is_some_and(|part| part.optional);
                 let link = |root_hash| PartLink {
                     name,
@@ -117,14 +151,11 @@ impl Pack {
                 };
                 main.sections.parts.extend(written.root_hash.map(link));
                 total += written.pack_bytes;
-                staged.push(out);
             }
         }
         (main.folders, main.sections.deleted) = (folders, self.deletions().into());
-        let out = AtomicFile::create(output)?;
-        let mut written = main.write_into(&out, output)?;
-        staged.push(out);
-        replace(output, staged, &main.sections.parts, index.cipher)?;
+        let mut written = main.write_into(out.file(), output)?;
+        out.commit(written.root_hash, &main.sections.parts)?;
         written.pack_bytes += total;
         (written.files, written.content_bytes) = self
             .entries()
@@ -135,28 +166,9 @@ impl Pack {
 
     /// Copies the pack itself to `output`, and its parts beside that.
     pub fn write_copy(&self, output: &Path) -> Result<(), Error> {
-        let out = AtomicFile::create(output)?;
+        let out = StagedPack::create(output, self.cipher())?;
         self.copy_to(out.file())?.map_err(Error::io(output))?;
-        self.commit_with_parts(out, output)
-    }
-
-    /// Copies the parts beside `output`, which `main` is about to become.
-    pub(crate) fn commit_with_parts(&self, main: AtomicFile, output: &Path) -> Result<(), Error> {
-        let copy = |(name, part): &(String, Pack)| {
-            let file = part_file(output, name);
-            let out = AtomicFile::create(&file)?;
-            part.copy_to(out.file())?
-                .map_err(Error::io(&file))
-                .map(|()| out)
-        };
-        let staged = self
-            .named_parts()
-            .iter()
-            .map(copy)
-            .collect::<Result<Vec<_>, _>>()?;
-        let parts = self.sections().map_or(&[][..], |sections| &sections.parts);
-        let cipher = self.index().and_then(|index| index.cipher);
-        replace(output, staged.into_iter().chain([main]), parts, cipher)
+        out.commit_copy_of(self)
     }
 }
 

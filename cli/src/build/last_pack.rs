@@ -1,12 +1,13 @@
 //! Writes a build's pack with the least work: not at all, or copying from the one that it replaces.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rayon::prelude::*;
-use rpak_archive::{AssetPath, AtomicFile, ContentHash};
+use rpak_archive::{AssetPath, ContentHash};
 use rpak_registry::Stamp;
 use serde::{Deserialize, Serialize};
 
@@ -20,9 +21,21 @@ use crate::{Error, PackOptions};
 struct Record {
     recipe: String,
     root_hash: Option<[u8; 32]>,
-    stamp: [[u8; 8]; 4],
-    /// Of every path and content.
+    /// The main file and then each part, by name.
+    stamps: Vec<(OsString, [[u8; 8]; 4])>,
+    /// Of every path and content, and of how they are split.
     listing: [u8; 32],
+}
+
+impl Record {
+    /// Those files of the pack at `output` that nothing has touched since, with their sizes.
+    fn untouched(&self, output: &Path) -> impl Iterator<Item = (PathBuf, u64)> {
+        self.stamps.iter().filter_map(|(name, stamp)| {
+            let file = output.with_file_name(name);
+            let now = Stamp::from(&file.metadata().ok()?);
+            (stamp_bytes(now) == *stamp).then_some((file, now.size))
+        })
+    }
 }
 
 /// What a file's record needs. It is kept beside the writer's own list, at half the size of a `Shipped`.
@@ -36,6 +49,9 @@ pub(super) struct LastPack<'a> {
     output: &'a Path,
     file: PathBuf,
     record: Option<Record>,
+    trust: bool,
+    /// Whether the pack lies in `.rpak/`, where every file is rpak's.
+    is_state: bool,
 }
 
 impl<'a> LastPack<'a> {
@@ -43,12 +59,14 @@ impl<'a> LastPack<'a> {
         let place = std::path::absolute(output).map_err(Error::io(output))?;
         let name = ContentHash::of(place.as_os_str().as_encoded_bytes()).to_string();
         let file = state_dir.join("packs").join(&name[..32]);
-        let bytes = trust.then(|| read_checked(&file)).flatten();
+        let bytes = read_checked(&file);
         let record = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Ok(Self {
             output,
             file,
             record,
+            trust,
+            is_state: output.parent() == Some(state_dir),
         })
     }
 
@@ -59,23 +77,18 @@ impl<'a> LastPack<'a> {
         options: &PackOptions,
         hashes: &Hashes,
     ) -> Result<u64, Error> {
-        // Clears what a killed build left, even if the pack then needs no writing.
-        _ = AtomicFile::create(self.output).map(drop);
         let recipe = options.recipe();
-        let record = self
-            .record
-            .as_ref()
-            .filter(|record| record.recipe == recipe);
-        let stamp = self.output.metadata().ok().map(|found| Stamp::from(&found));
-        let untouched = record
-            .zip(stamp)
-            .filter(|(record, now)| record.stamp == stamp_bytes(*now));
+        let record = (self.record.as_ref()).filter(|record| self.trust && record.recipe == recipe);
+        // The size of the pack, if it holds these files already.
         let holds = |files: &[Shipped]| {
-            let files = || files.iter().map(|file| (&file.path, file.hash));
-            untouched.filter(|(record, _)| Some(record.listing) == listing(files()))
+            let record = record?;
+            let untouched = Vec::from_iter(record.untouched(self.output));
+            let files = files.iter().map(|file| (&file.path, file.hash));
+            (untouched.len() == record.stamps.len() && listing(files, options)? == record.listing)
+                .then(|| untouched.iter().map(|(_, size)| size).sum())
         };
-        if let Some((_, stamp)) = holds(&files) {
-            return Ok(stamp.size);
+        if let Some(size) = holds(&files) {
+            return Ok(size);
         }
 
         // Its root hash shows that it was written by this recipe, whatever has happened to the file.
@@ -96,8 +109,8 @@ impl<'a> LastPack<'a> {
                         file.hash = hashes.of(&file.place).ok();
                     }
                 });
-            if let Some((_, stamp)) = holds(&files) {
-                return Ok(stamp.size);
+            if let Some(size) = holds(&files) {
+                return Ok(size);
             }
         }
 
@@ -116,11 +129,34 @@ impl<'a> LastPack<'a> {
         if let Some(last) = last {
             writer.reuse(last);
         }
-        let written = writer.write(self.output)?;
+        self.remove_orphans(options)?;
+        let written = options.write(&mut writer, self.output)?;
         drop(writer);
         // The pack is whole by now. Without a record, the next build only has more to do.
         _ = self.remember(packed, options, written.root_hash, hashes);
         Ok(written.pack_bytes)
+    }
+
+    /// Removes the parts that an earlier build wrote and that no main file has any more.
+    fn remove_orphans(&self, options: &PackOptions) -> Result<(), Error> {
+        let mut written = Vec::new();
+        if let Some(record) = &self.record {
+            written.extend(record.untouched(self.output).map(|(file, _)| file));
+        }
+        if let Some(folder) = self.output.parent().filter(|_| self.is_state) {
+            let files = folder.read_dir().into_iter().flatten().flatten();
+            let files = files.map(|item| item.path());
+            written.extend(files.filter(|file| file.file_prefix() == self.output.file_prefix()));
+        }
+        written.retain(|file| file != self.output);
+        written.sort();
+        written.dedup();
+        // It refuses a part for as long as its main file is there.
+        let guard = options.guard();
+        for file in written.iter().filter(|file| guard.check(file).is_ok()) {
+            fs::remove_file(file).map_err(Error::io(file))?;
+        }
+        Ok(())
     }
 
     fn remember(
@@ -130,12 +166,6 @@ impl<'a> LastPack<'a> {
         root: Option<ContentHash>,
         hashes: &Hashes,
     ) -> Option<()> {
-        // An mtime just in the past is one that no later write can leave, even in the same tick.
-        let output = File::options().write(true).open(self.output).ok()?;
-        let earlier = output.metadata().ok()?.modified().ok()? - Duration::from_micros(1);
-        output.set_modified(earlier).ok()?;
-        let stamp = stamp_bytes(Stamp::from(&output.metadata().ok()?));
-
         let pack = options
             .opener()
             .open(self.output)
@@ -150,19 +180,39 @@ impl<'a> LastPack<'a> {
                 file.hash = Some(hash);
                 Some(())
             })?;
+        let parts = pack.parts().map(|part| Path::new(part.name()));
+        let stamps = [self.output].into_iter().chain(parts).map(|file| {
+            let stamp = self.lasting_stamp(file).ok()?;
+            Some((file.file_name()?.to_owned(), stamp_bytes(stamp)))
+        });
         let record = Record {
             recipe: options.recipe(),
             root_hash: root.map(|hash| *hash.as_bytes()),
-            stamp,
-            listing: listing(files.iter().map(|file| (&file.path, file.hash)))?,
+            stamps: stamps.collect::<Option<_>>()?,
+            listing: listing(files.iter().map(|file| (&file.path, file.hash)), options)?,
         };
         write_checked(&self.file, &serde_json::to_vec(&record).ok()?).ok()
+    }
+
+    /// The stamp of a file of the pack, which any later write will change.
+    fn lasting_stamp(&self, file: &Path) -> io::Result<Stamp> {
+        let found = file.metadata()?;
+        let stamp = Stamp::from(&found);
+        let mut earlier = self.record.iter().flat_map(|record| &record.stamps);
+        if earlier.any(|(_, known)| *known == stamp_bytes(stamp)) {
+            return Ok(stamp);
+        }
+        // An mtime just in the past is one that no later write can leave, even in the same tick.
+        let file = File::options().write(true).open(file)?;
+        file.set_modified(found.modified()? - Duration::from_micros(1))?;
+        Ok(Stamp::from(&file.metadata()?))
     }
 }
 
 /// `None` while the content of any file is unknown.
 fn listing<'a>(
     files: impl Iterator<Item = (&'a AssetPath, Option<ContentHash>)>,
+    options: &PackOptions,
 ) -> Option<[u8; 32]> {
     // BLAKE3 is several times as fast on long inputs.
     let mut hasher = BufWriter::with_capacity(1 << 16, blake3::Hasher::new());
@@ -170,6 +220,10 @@ fn listing<'a>(
         for part in [path.as_str().as_bytes(), &[0], hash?.as_bytes()] {
             hasher.write_all(part).ok()?;
         }
+        if let Some(part) = options.part_of(path) {
+            write!(hasher, "{part:?}").ok()?;
+        }
     }
+    write!(hasher, "{:?}", options.max_size).ok()?;
     Some(hasher.into_inner().ok()?.finalize().into())
 }

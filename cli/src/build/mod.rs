@@ -13,7 +13,7 @@ use rpak_importer::Importer;
 use rpak_vfs::Project;
 
 use crate::links::Links;
-use crate::output::check_pack_output;
+use crate::output::PackOutput;
 use crate::{Error, PackOptions};
 pub(crate) use contents::{Shipped, position};
 use last_pack::LastPack;
@@ -74,13 +74,13 @@ pub fn build(folder: &Path, options: &BuildOptions) -> Result<Built, Error> {
         .output
         .clone()
         .unwrap_or_else(|| folder.join("game.rpak"));
-    check_pack_output(project.dir(), &output)?;
     Session::open(&project, options)?.build(output)
 }
 
 impl Session<'_> {
     pub fn build(&mut self, output: PathBuf) -> Result<Built, Error> {
-        let (sources, mut files) = self.gather(Some(&output))?;
+        let place = PackOutput::new(&output, self.project.dir(), &self.options.pack)?;
+        let (sources, mut files) = self.gather(Some(&place))?;
         // Before pruning, so that a texture is cooked alike with and without it.
         let usages = self.usages(&files);
         let pruned = match self.options.prune && self.options.shard.is_none() {
@@ -113,10 +113,7 @@ impl Session<'_> {
             .iter()
             .filter(|part| self.profile.is_among(&part.0));
         pack.parts.splice(..0, parts.map(|part| part.1.clone()));
-        // A split pack is cut from a whole one, which stays for the next build to copy from.
-        let whole = self.project.state_dir().join("whole.rpak");
-        let first = if pack.splits() { &whole } else { &built.output };
-        let last = LastPack::at(first, &self.project.state_dir(), self.trusts_cache)?;
+        let last = LastPack::at(&built.output, &self.project.state_dir(), self.trusts_cache)?;
         built.files = files.len() as u64;
         let written = last.renew(files, &pack, &self.state.hashes);
         match written {
@@ -125,9 +122,6 @@ impl Session<'_> {
             Err(_) => self.state.hashes.forget(),
         }
         built.bytes = written?;
-        if pack.splits() {
-            built.bytes = pack.split(&whole, &built.output)?.pack_bytes;
-        }
         Ok(built)
     }
 

@@ -11,7 +11,7 @@ use rpak_vfs::Project;
 use super::contents::{Contents, Shipped};
 use crate::config::{Config, Profile};
 use crate::error::Findings;
-use crate::output::path_under;
+use crate::output::{PackOutput, path_under};
 use crate::scan::is_left_out;
 use crate::state::{State, place};
 use crate::team::Team;
@@ -101,13 +101,16 @@ impl<'a> Session<'a> {
     }
 
     /// The sources, and in path order what ships of them before it is pruned or cooked.
-    pub fn gather(&mut self, output: Option<&Path>) -> Result<(Index, Vec<Shipped>), Error> {
+    pub fn gather(&mut self, output: Option<&PackOutput>) -> Result<(Index, Vec<Shipped>), Error> {
         let (project, config) = (self.project, &self.config);
-        let own = [output, self.options.cache.as_ref().map(Path::new)]
-            .map(|place| path_under(project.asset_root(), place?));
-        let index = Index::scan(project.asset_root(), |path| {
-            own.iter().flatten().any(|own| own == path) || is_left_out(project, config, path)
+        let team_cache = (self.options.cache.as_ref())
+            .and_then(|place| path_under(project.asset_root(), Path::new(place)));
+        let mut index = Index::scan(project.asset_root(), |path| {
+            team_cache.as_ref() == Some(path) || is_left_out(project, config, path)
         });
+        if let Some(output) = output {
+            output.leave_out_of(&mut index)?;
+        }
         index
             .faults
             .iter()
@@ -119,6 +122,10 @@ impl<'a> Session<'a> {
         let mut turns = self.turns(models).map(|models| self.import(&index, models));
         let mut imports = Vec::from_iter(turns.iter_mut().flat_map(std::mem::take));
         imports.sort_by_key(|(file, _)| &file.path);
+        if let Some(output) = output {
+            let read = imports.iter().flat_map(|(_, it)| &it.dependencies.read);
+            output.require_none_of(read.map(|input| input.file.as_path()))?;
+        }
 
         let contents =
             Contents::gather(project, &self.config, &index, &imports, &mut self.findings)?;
@@ -209,6 +216,7 @@ impl<'a> Session<'a> {
         findings
             .warnings
             .extend(self.team.iter().flat_map(Team::warnings));
+        findings.warnings.extend(self.state.warning.take());
         findings.finish()
     }
 }

@@ -68,6 +68,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let gradle = job.output.with_file_name(name);
     job.check_output(&gradle)?;
     let signer = Signer::of(job, &gradle)?;
+    job.guard.check(job.output)?;
     let pack = job.pack()?;
     if let Some(signer) = &signer {
         signer.check_not_packed(job, &pack)?;
@@ -92,7 +93,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         signer.sign(apk.file(), job.output, &folder.path().join("signing"))?;
     }
     write_asset_pack(&pack, folder.path())?;
-    folder.commit()?;
+    job.commit(folder, &gradle, None)?;
     apk.commit()?;
     Ok(vec![job.output.to_owned(), gradle])
 }

@@ -48,15 +48,12 @@ pub(super) fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Err
         .map(|item| PathBuf::from(item.file_name()))
         .filter(|name| name.extension().is_some_and(|end| end == "rpak"))
         .filter(|name| name.file_prefix() == beside.file_prefix());
-    for name in BTreeSet::from_iter(packs.chain(["plugins".into()]).chain(editor)) {
+    for name in BTreeSet::from_iter(packs.chain(editor)) {
         if job.output.join(&name).exists() && !written(&name).exists() {
-            let name = name.display();
-            job.warn(format_args!(
-                "{name} is there already and is no part of this export; remove it before you ship"
-            ))?;
+            job.warn_of_leftover(&name)?;
         }
     }
-    out.commit()?;
+    job.commit(out, job.output, Some("plugins"))?;
     Ok(vec![job.output.to_owned()])
 }
 

@@ -35,6 +35,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
             start_of(File::open(file).ok()?)
         }
     })?;
+    job.guard.check(job.output)?;
     let pack = job.pack()?;
 
     let ipa = AtomicFile::create(job.output)?;

@@ -52,7 +52,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     }
     write_game(job, &exe, &pack, &code.join(name), &contents.join(beside))?;
     plugins::copy(&libraries, &code)?;
-    out.commit()?;
+    job.commit(out, &app, Some("Contents"))?;
     Ok(vec![app])
 }
 

@@ -5,6 +5,7 @@ mod apksigner;
 mod desktop;
 mod ios;
 mod macos;
+mod output;
 mod plugins;
 mod template;
 mod web;
@@ -14,7 +15,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{Opener, Pack, Secret, is_private_key};
+use rpak_archive::{Guard, Opener, Pack, Secret, is_private_key};
 use rpak_vfs::Project;
 
 use crate::build::Session;
@@ -81,6 +82,8 @@ struct Job<'a> {
     options: &'a ExportOptions,
     warnings: Vec<String>,
     pack_bytes: u64,
+    /// Protects every file that the export reads.
+    guard: Guard,
 }
 
 /// Writes the game `runtime`, with the pack of the project in `folder`, to `output`. No input is changed.
@@ -101,9 +104,11 @@ pub fn export(
         options,
         warnings: Vec::new(),
         pack_bytes: 0,
+        guard: Guard::default(),
     };
     runtime.metadata().map_err(Error::io(runtime))?;
     job.check_output(output)?;
+    job.protect_inputs();
     if options.embed && matches!(target, Target::Android | Target::Ios | Target::Web) {
         let cause = "--embed is for linux, windows and macos; leave it out";
         return Err(Error::at(output, cause));
@@ -189,47 +194,6 @@ impl Job<'_> {
             )),
             false => Ok(()),
         }
-    }
-
-    /// Refuses an output that the next build would pack, or that is, holds or lies in an input.
-    fn check_output(&self, output: &Path) -> Result<(), Error> {
-        let place = resolved(output);
-        let root = resolved(self.project.asset_root());
-        // With a pack given, the working directory is no project unless it says so.
-        let has_assets = self.options.pack.is_none()
-            || self.project.manifest().is_some()
-            || self.project.asset_root() != self.project.dir();
-        let skipped = |below: &Path| {
-            let path = below.to_str().and_then(|it| it.parse().ok());
-            std::iter::successors(path, rpak_archive::AssetPath::parent).any(|path| {
-                !path.is_root() && (self.project.skips(&path) || self.config.exclude.matches(&path))
-            })
-        };
-        if has_assets && place.strip_prefix(&root).is_ok_and(|below| !skipped(below)) {
-            let cause = "the output is inside the asset root, so the next build would pack it; choose a place outside";
-            return Err(Error::at(output, cause));
-        }
-        let (runtime, pack) = (
-            resolved(self.runtime),
-            self.options.pack.as_deref().map(resolved),
-        );
-        let manifest = resolved(&self.project.dir().join("project.toml"));
-        let inputs = [
-            Some(&manifest).filter(|_| has_assets),
-            Some(&runtime),
-            pack.as_ref(),
-            Some(&root).filter(|_| has_assets),
-        ];
-        if place.starts_with(&runtime)
-            || inputs
-                .into_iter()
-                .flatten()
-                .any(|input| input.starts_with(&place))
-        {
-            let cause = "the output would replace, hold or change an input; choose another place";
-            return Err(Error::at(output, cause));
-        }
-        Ok(())
     }
 }
 

@@ -62,6 +62,9 @@ pub(super) fn choose(job: &mut Job, exe: &Path, system: &System) -> Result<Index
             "`include` under [rpak.plugins] matches no file in {folder}"
         ))?;
     }
+    for file in &index.files {
+        job.guard.protect(index.location(file));
+    }
     Ok(index)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use rpak_archive::Pack;
+use rpak_archive::{Guard, Pack};
 use rpak_registry::Kind;
 use serde_json::{Value, json};
 
@@ -12,6 +12,11 @@ use crate::output::write_whole;
 
 /// Writes the page for `pack` to `output`, with its growth since `older`.
 pub fn report(pack: &Pack, older: Option<&Pack>, output: &Path) -> Result<(), Error> {
+    let mut guard = Guard::default();
+    for pack in [pack].into_iter().chain(older) {
+        guard.protect_pack(pack.name());
+    }
+    guard.check(output)?;
     let data = json!({ "pack": describe(pack)?, "older": older.map(describe).transpose()? });
     // Without a `<`, no name can end the element that holds the data.
     let data = data.to_string().replace('<', "\\u003c");

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rpak_archive::AtomicFolder;
+
 use crate::Error;
 use crate::output::write_whole;
 
@@ -21,20 +23,19 @@ pub fn new_project(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         ("project.toml", manifest.as_str()),
         ("assets/scenes/main.ron", include_str!("main.ron")),
         ("assets/models/cube.obj", include_str!("cube.obj")),
-    ]
-    .map(|(name, text)| (folder.join(name), text));
+    ];
 
-    if let Some((taken, _)) = files
-        .iter()
-        .find(|(file, _)| file.symlink_metadata().is_ok())
-    {
+    let places = files.map(|(name, _)| folder.join(name));
+    if let Some(taken) = places.iter().find(|file| file.symlink_metadata().is_ok()) {
         return Err(Error::at(
             taken,
             "this file exists already; give a folder that holds no project yet",
         ));
     }
-    for (file, text) in &files {
-        write_whole(file, text.as_bytes())?;
+    let out = AtomicFolder::create(folder)?;
+    for (name, text) in files {
+        write_whole(&out.path().join(name), text.as_bytes())?;
     }
-    Ok(files.map(|(file, _)| file).into())
+    out.commit()?;
+    Ok(places.into())
 }

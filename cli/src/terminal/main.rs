@@ -5,6 +5,7 @@
 mod bar;
 mod commands;
 mod console;
+mod rewrite;
 mod secrets;
 
 use std::num::NonZeroUsize;

@@ -1,8 +1,9 @@
 //! The secrets of encrypted packs, from `--secret` and the environment.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use rpak_archive::{Error, Opener, Pack, Secret};
+use rpak_archive::{Error, Guard, Opener, Pack, Secret};
 
 use crate::console::Failure;
 
@@ -13,19 +14,34 @@ pub struct Secrets {
     /// The secret of an encrypted pack; it can be repeated [default: the text in RPAK_SECRET]
     #[arg(long, value_name = "FILE")]
     pub secret: Vec<PathBuf>,
+    /// A file may be a pipe, which can be read only once.
+    #[arg(skip)]
+    known: OnceLock<Vec<Secret>>,
 }
 
 impl Secrets {
     pub fn read(&self) -> Result<Vec<Secret>, Failure> {
+        if let Some(known) = self.known.get() {
+            return Ok(known.clone());
+        }
         // CI systems give an empty value for a secret that is not set.
         let text = std::env::var(VARIABLE)
             .ok()
             .filter(|text| !text.is_empty() && self.secret.is_empty());
         let named = |cause| Failure::fault(format_args!("{VARIABLE}: {cause}"));
         let files = self.secret.iter().map(|file| Ok(rpak_cli::read_key(file)?));
-        files
-            .chain(text.map(|text| text.parse().map_err(named)))
-            .collect()
+        let read = files.chain(text.map(|text| text.parse().map_err(named)));
+        let read = read.collect::<Result<Vec<_>, _>>()?;
+        Ok(self.known.get_or_init(|| read).clone())
+    }
+
+    /// A guard that can read encrypted packs, and protects the secrets' own files.
+    pub fn guard(&self) -> Result<Guard, Failure> {
+        let mut guard = Guard::new(&self.read()?);
+        for file in &self.secret {
+            guard.protect(file);
+        }
+        Ok(guard)
     }
 
     pub fn opener(&self) -> Result<Opener, Failure> {

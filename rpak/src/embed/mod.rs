@@ -11,7 +11,8 @@ use std::path::Path;
 use crate::error::Fault;
 use crate::locate::{self, MAGIC, ZIP_MAGIC, before_footer};
 use crate::opener::open_file;
-use crate::{AtomicFile, Error, Pack, Source};
+use crate::output::StagedPack;
+use crate::{Error, Guard, Pack, Source};
 use plan::Plan;
 
 /// The file format of a program.
@@ -58,10 +59,15 @@ pub fn embed(executable: &Path, pack: &Pack, output: &Path) -> Result<u64, Error
     pack.require_whole()?;
     pack.require_sound()?;
 
-    let out = AtomicFile::create(output)?;
+    let out = StagedPack::create(output, pack.cipher())?;
     let len = plan.write(&executable.display().to_string(), out.file(), output)?;
     (out.file().set_permissions(found.permissions())).map_err(Error::io(output))?;
-    pack.commit_with_parts(out, output).map(|()| len)
+    // It may take the place of the only copy, and some file systems replace no file that is open.
+    if Guard::default().protect(executable).is_input(output) {
+        out.file().sync_all().map_err(Error::io(output))?;
+    }
+    drop(host);
+    out.commit_copy_of(pack).map(|()| len)
 }
 
 fn plan<'a>(file: &Source, pack: &'a Pack) -> Result<Plan<'a>, Fault> {

@@ -1,6 +1,7 @@
 //! Makes the patch from one pack to another.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
@@ -13,7 +14,7 @@ use crate::pack::Contents;
 use crate::v3::header::PATCH;
 use crate::v3::index::Index;
 use crate::v3::trailer;
-use crate::{AssetPath, AtomicFile, Entry, Error, Pack, PackWriter, Source};
+use crate::{AssetPath, AtomicFile, AtomicFolder, Entry, Error, Pack, PackWriter, Source};
 
 /// A new file is compared this much at a time, with twice as much more of the old one around it.
 const WINDOW: u64 = 16 << 20;
@@ -53,9 +54,11 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
         changes: BTreeMap::new(),
     };
     let out = AtomicFile::create(output)?;
+    // Never committed. Its name makes it the next run's to clear.
+    let scratch = AtomicFolder::create(output.with_added_extension("data.rpak-tmp"))?;
+    let data = scratch.path().join(DATA);
     let mut maker = Maker {
-        // Never committed. Its name makes it the next run's to clear.
-        data: AtomicFile::create(output.with_added_extension("data"))?,
+        data: File::create(&data).map_err(Error::io(output))?,
         len: 0,
         output,
         summary: PatchSummary::default(),
@@ -80,10 +83,10 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
     };
     (writer.level(level).add_bytes(path(PLAN)?, plan)).add_file(
         path(DATA)?,
-        maker.data.temporary(),
+        data,
         maker.len,
     );
-    maker.summary.bytes = writer.write_into(&out, output)?.pack_bytes;
+    maker.summary.bytes = writer.write_into(out.file(), output)?.pack_bytes;
 
     let (name, file) = (output.display().to_string(), out.file().try_clone());
     let source = file
@@ -91,7 +94,7 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
         .map_err(Error::io(output))?;
     let index =
         Index::open(&source, target.cipher.as_slice(), &[]).map_err(|it| it.in_file(&name))?;
-    let written = Pack::new(name, source, Contents::V3(index));
+    let written = Pack::new(name, source, Contents::V3(index), None);
     apply::rebuild(old, &written, &mut std::io::empty(), output, |_| {}).map_err(|error| match error {
         Error::Refused { .. } => Error::refused(new.name(), "this rpak does not write the same bytes for its files; make the patch with the version that built it"),
         other => other,
@@ -114,7 +117,7 @@ fn patchable(pack: &Pack) -> Result<&Index, Error> {
 }
 
 struct Maker<'a> {
-    data: AtomicFile,
+    data: File,
     len: u64,
     output: &'a Path,
     summary: PatchSummary,
@@ -205,7 +208,6 @@ impl Maker<'_> {
         push(runs, false, self.len, bytes.len());
         self.len += bytes.len() as u64;
         self.data
-            .file()
             .write_all(bytes)
             .map_err(Error::io(self.output))
     }

@@ -79,7 +79,7 @@ impl Pack {
         }
         let name = format!("{} over {}", self.name(), base.name());
         let contents = Contents::Patched(Patched { base, plan, data });
-        Ok((at, Pack::new(name, self.0.source.clone(), contents)))
+        Ok((at, Pack::new(name, self.0.source.clone(), contents, None)))
     }
 
     pub(crate) fn read_patch(&self) -> Result<(Plan, Entry), Error> {

@@ -12,13 +12,14 @@ mod v2;
 mod v3;
 
 use std::fmt;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use crate::output::StagedPack;
 use crate::path::file_with_children;
-use crate::replace::replace;
 use crate::v3::cipher::Cipher;
 use crate::v3::sections::Sections;
-use crate::{AssetPath, AtomicFile, ContentHash, Entry, Error, Format, Pack, Secret};
+use crate::{AssetPath, ContentHash, Entry, Error, Format, Pack, Secret};
 use input::{Input, Origin};
 pub(crate) use output::Sink;
 
@@ -38,7 +39,7 @@ pub struct PackWriter {
     pub(crate) cipher: Option<Cipher>,
     /// Feature bits that do not follow from the rest.
     pub(crate) required: u32,
-    format: Format,
+    pub(crate) format: Format,
     level: u8,
     last: Option<Pack>,
     progress: Box<dyn Fn(u64) + Send + Sync>,
@@ -194,17 +195,17 @@ impl PackWriter {
 
     /// Writes the pack to `output`, whole or not at all. If that was a split pack, its parts go with it.
     pub fn write(&mut self, output: impl AsRef<Path>) -> Result<Written, Error> {
-        let out = AtomicFile::create(&output)?;
-        let written = self.write_into(&out, output.as_ref())?;
-        replace(output.as_ref(), [out], &[], self.cipher).map(|()| written)
+        let out = StagedPack::create(output.as_ref(), self.cipher)?;
+        let written = self.write_into(out.file(), output.as_ref())?;
+        out.commit(written.root_hash, &[]).map(|()| written)
     }
 
-    pub(crate) fn write_into(&mut self, out: &AtomicFile, name: &Path) -> Result<Written, Error> {
-        let written = self.write_to(&mut out.file(), name)?;
+    pub(crate) fn write_into(&mut self, mut file: &File, name: &Path) -> Result<Written, Error> {
+        let written = self.write_to(&mut file, name)?;
+        // It is about to be replaced, which some file systems refuse while it is open.
+        self.last = None;
         // What was written and then taken back may reach past the end.
-        out.file()
-            .set_len(written.pack_bytes)
-            .map_err(Error::io(name))?;
+        file.set_len(written.pack_bytes).map_err(Error::io(name))?;
         Ok(written)
     }
 

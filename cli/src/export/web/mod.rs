@@ -30,7 +30,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let (pack, out) = (job.pack()?, AtomicFolder::create(job.output)?);
     let mut hasher = blake3::Hasher::new();
     pack.copy_to(&mut hasher)?.map_err(Error::io(job.output))?;
-    let name = format!("game.{}.rpak", &hasher.finalize().to_hex()[..16]);
+    let name = hashed_name(&hasher);
     pack.write_copy(&out.path().join(&name))?;
     for file in &files.files {
         copy_file(&files.location(file), &out.path().join(file.path.as_str()))?;
@@ -44,15 +44,30 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     for warning in itch_warnings(&sizes) {
         job.warn(warning)?;
     }
-    out.commit()?;
+    job.commit(out, job.output, None)?;
 
     // The packs of earlier exports have other names, so none was replaced.
     for item in fs::read_dir(job.output).into_iter().flatten().flatten() {
-        if (item.file_name().to_str()).is_some_and(|old| old != name && is_hashed_pack(old)) {
-            fs::remove_file(item.path()).map_err(Error::io(&item.path()))?;
+        let file = item.path();
+        if item.file_name() != *name && is_exported_pack(&file) && !job.guard.is_input(&file) {
+            fs::remove_file(&file).map_err(Error::io(&file))?;
         }
     }
     Ok(vec![job.output.to_owned()])
+}
+
+fn hashed_name(content: &blake3::Hasher) -> String {
+    format!("game.{}.rpak", &content.finalize().to_hex()[..16])
+}
+
+/// Whether `file` is named by its own hash, as only an export names one.
+fn is_exported_pack(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let mut hasher = blake3::Hasher::new();
+    is_hashed_pack(&name)
+        && file.is_file()
+        && fs::File::open(file).is_ok_and(|content| hasher.update_reader(content).is_ok())
+        && hashed_name(&hasher) == name
 }
 
 fn is_hashed_pack(name: &str) -> bool {

@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use indicatif::HumanBytes;
 use serde_json::json;
 
-use super::{require_bare_or_new, require_new_output, require_no_part};
 use crate::console::{Console, Outcome, count};
+use crate::rewrite::Rewrite;
 use crate::secrets::Secrets;
 
 /// Write the pack that a patch leads to, byte for byte
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rpak apply game.rpak update-2.rpak -o game.rpak")]
 pub struct Apply {
-    /// The pack that the patch was made from
+    /// The pack that the patch was made from, or an executable that embeds it
     old: PathBuf,
     /// The patch
     patch: PathBuf,
-    /// The pack to write; it may be OLD
+    /// The pack to write; it may be OLD. An executable gives an executable, unless this ends in .rpak
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     /// Fail unless the patch is signed by this public key; it can be repeated
@@ -31,26 +31,23 @@ impl Apply {
     pub fn run(self, console: &Console) -> Outcome {
         let mut opener = self.secrets.opener()?;
         opener.without_parts = true;
-        let old = opener.open(&self.old)?;
+        let mut guard = self.secrets.guard()?;
+        for file in self.key.iter().chain([&self.patch]) {
+            guard.protect(file);
+        }
+        let rewrite = Rewrite::new(&self.old, &self.output, guard, opener.clone())?;
         opener.trusted = self
             .key
             .iter()
             .map(|file| rpak_cli::read_key(file))
             .collect::<Result<_, _>>()?;
         let patch = opener.open(&self.patch)?;
-        require_new_output(&self.output, [&self.patch])?;
-        require_bare_or_new(&self.output, &self.old, &old)?;
-        // While an update is under way, a split pack may not open with its parts.
-        let with_parts = self.secrets.open(&self.old).ok();
-        require_no_part(&self.output, &with_parts)?;
         patch.signer()?;
-        let written = rpak_archive::apply(
-            &old,
-            &patch,
-            &self.output,
-            console.bar().over("Applying", &old),
-        )?;
-        console.warn(old.is_split().then(|| {
+        let (written, is_split) = rewrite.run(|old, output| {
+            let progress = console.bar().over("Applying", old);
+            Ok((rpak_archive::apply(old, &patch, output, progress)?, old.is_split()))
+        })?;
+        console.warn(is_split.then(|| {
             let output = self.output.display();
             format!("{output}: it opens once its parts are patched too")
         }));

@@ -67,6 +67,9 @@ impl BuildFlags {
 impl Build {
     pub fn run(self, console: &Console) -> Outcome {
         let mut options = self.flags.options(console)?;
+        if let Some(output) = &self.output {
+            self.flags.pack.check_output(output)?;
+        }
         options.output = self.output;
         options.shard = self.shard;
         let built = rpak_cli::build(&self.project, &options)?;

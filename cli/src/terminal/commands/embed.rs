@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use indicatif::HumanBytes;
 use serde_json::json;
 
-use super::{require_new_output, require_no_part};
 use crate::console::{Console, Outcome};
 use crate::secrets::Secrets;
 
@@ -27,9 +26,14 @@ pub struct Embed {
 impl Embed {
     pub fn run(self, console: &Console) -> Outcome {
         let output = self.output.display();
-        require_new_output(&self.output, [&self.exe, &self.pack])?;
+        let mut guard = self.secrets.guard()?;
+        guard.protect_pack(&self.exe).protect_pack(&self.pack);
+        guard.check(&self.output)?;
+        // The parts may be the output's too, as they are when it lies beside the pack.
+        let mut guard = self.secrets.guard()?;
+        guard.protect(&self.exe).protect(&self.pack);
+        guard.check_pack(&self.output)?;
         let pack = self.secrets.open(&self.pack)?;
-        require_no_part(&self.output, [&pack])?;
         let bytes = rpak_archive::embed(&self.exe, &pack, &self.output)?;
         console.summary(
             &json!({ "output": output.to_string(), "bytes": bytes }),

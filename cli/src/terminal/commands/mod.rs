@@ -25,11 +25,7 @@ mod verify;
 mod watch;
 mod why;
 
-use std::path::{Path, PathBuf};
-
-use rpak_archive::Pack;
-
-use crate::console::{Console, Failure, Outcome};
+use crate::console::{Console, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -88,30 +84,4 @@ impl Command {
             Self::Man(command) => command.run(),
         }
     }
-}
-
-fn require_new_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
-    let place = output.canonicalize().ok();
-    if place.is_some() && (inputs.into_iter()).any(|input| input.canonicalize().ok() == place) {
-        let cause = "the output would replace an input; choose another name";
-        return Err(Failure::fault(format_args!(
-            "{}: {cause}",
-            output.display()
-        )));
-    }
-    Ok(())
-}
-
-/// A pack may take the place of the one that it is made from, but not of a file that only holds that.
-fn require_bare_or_new(output: &Path, input: &PathBuf, pack: &Pack) -> Outcome {
-    let is_bare = input
-        .metadata()
-        .is_ok_and(|found| found.len() == pack.size());
-    require_new_output(output, (!is_bare).then_some(input))
-}
-
-/// Refuses an output that is a part of one of `packs`.
-fn require_no_part<'a>(output: &Path, packs: impl IntoIterator<Item = &'a Pack>) -> Outcome {
-    let parts = packs.into_iter().flat_map(Pack::parts);
-    require_new_output(output, &Vec::from_iter(parts.map(|it| it.name().into())))
 }

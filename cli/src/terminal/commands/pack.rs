@@ -1,6 +1,6 @@
 //! `rpak pack`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use indicatif::HumanBytes;
@@ -53,6 +53,14 @@ pub struct PackFlags {
 }
 
 impl PackFlags {
+    /// Protects the files of the secrets, which the library never sees.
+    pub fn check_output(&self, output: &Path) -> Outcome {
+        if self.secrets.secret.is_empty() {
+            return Ok(());
+        }
+        Ok(self.secrets.guard()?.check(output)?)
+    }
+
     pub fn options(&self, console: &Console) -> Result<PackOptions, Failure> {
         let mut options = PackOptions::default();
         options.level = self.level;
@@ -80,6 +88,7 @@ impl PackFlags {
 
 impl Pack {
     pub fn run(self, console: &Console) -> Outcome {
+        self.flags.check_output(&self.output)?;
         let written = rpak_cli::pack(&self.dir, &self.output, &self.flags.options(console)?)?;
         let value = json!({
             "output": self.output.to_string_lossy(),

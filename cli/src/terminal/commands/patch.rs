@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use indicatif::HumanBytes;
 use serde_json::json;
 
-use super::{require_new_output, require_no_part};
 use crate::console::{Console, Outcome};
 use crate::secrets::Secrets;
 
@@ -26,9 +25,9 @@ pub struct Patch {
 
 impl Patch {
     pub fn run(self, console: &Console) -> Outcome {
-        require_new_output(&self.output, [&self.old, &self.new])?;
-        let with_parts = [&self.old, &self.new].map(|file| self.secrets.open(file).ok());
-        require_no_part(&self.output, with_parts.iter().flatten())?;
+        let mut guard = self.secrets.guard()?;
+        guard.protect_pack(&self.old).protect_pack(&self.new);
+        guard.check(&self.output)?;
         let mut opener = self.secrets.opener()?;
         opener.without_parts = true;
         let (old, new) = (opener.open(&self.old)?, opener.open(&self.new)?);

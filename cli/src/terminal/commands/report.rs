@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::require_new_output;
 use crate::console::{Console, Outcome};
 use crate::secrets::Secrets;
 
@@ -28,7 +27,11 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, console: &Console) -> Outcome {
-        require_new_output(&self.output, self.against.iter().chain([&self.pack]))?;
+        let mut guard = self.secrets.guard()?;
+        for pack in self.against.iter().chain([&self.pack]) {
+            guard.protect_pack(pack);
+        }
+        guard.check(&self.output)?;
         let older = self
             .against
             .as_ref()

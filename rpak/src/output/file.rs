@@ -1,6 +1,5 @@
-//! Outputs that are whole or absent.
+//! A file that is whole or absent.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -8,6 +7,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use crate::Error;
+use crate::parts::temporary_name;
 
 /// A file that is written as `.NAME.rpak-tmp` and takes its name on [`AtomicFile::commit`]. Dropped
 /// before that, it is removed and an older file of that name stays.
@@ -32,19 +32,8 @@ impl AtomicFile {
         } else {
             given.to_owned()
         };
-        let names_folder = given.to_string_lossy().ends_with(std::path::is_separator);
-        let is_file = !names_folder && (target.is_file() || !target.exists());
-        let temporary = temporary_name(&target).filter(|_| is_file);
-        let Some(temporary) = temporary else {
-            return Err(Error::refused(
-                given.display(),
-                "this is a folder or a device; give a file's name as the output",
-            ));
-        };
-        if File::open(&target).is_ok_and(crate::is_private_key) {
-            let cause = "this is a private key, which would be lost; choose another output";
-            return Err(Error::refused(given.display(), cause));
-        }
+        check_replaceable(given)?;
+        let temporary = temporary_name(&target);
         let folder = target.parent().unwrap_or(Path::new(""));
         let file = fs::create_dir_all(folder)
             .and_then(|()| claim(&temporary))
@@ -60,11 +49,6 @@ impl AtomicFile {
     /// The file to write to.
     pub fn file(&self) -> &File {
         &self.file
-    }
-
-    #[cfg(feature = "write")]
-    pub(crate) fn temporary(&self) -> &Path {
-        &self.temporary
     }
 
     /// Gives the file its name, replacing an older one in one step.
@@ -83,21 +67,22 @@ impl Drop for AtomicFile {
     }
 }
 
-pub(crate) fn temporary_name(target: &Path) -> Option<PathBuf> {
-    let name = target.file_name()?;
-    let mut temporary = OsString::from(".");
-    // File systems allow 255 bytes, and the longest names leave no room for more.
-    if name.len() > 200 {
-        temporary.push(crate::ContentHash::of(name.as_encoded_bytes()).to_string());
+/// Refuses what no output may replace, whatever the command.
+pub(super) fn check_replaceable(target: &Path) -> Result<(), Error> {
+    let names_folder = target.to_string_lossy().ends_with(std::path::is_separator)
+        || target.file_name().is_none();
+    let cause = if names_folder || target.exists() && !target.is_file() {
+        "this is a folder or a device; give a file's name as the output"
+    } else if File::open(target).is_ok_and(crate::is_private_key) {
+        "this is a private key, which would be lost; choose another output"
     } else {
-        temporary.push(name);
-    }
-    temporary.push(".rpak-tmp");
-    Some(target.with_file_name(temporary))
+        return Ok(());
+    };
+    Err(Error::refused(target.display(), cause))
 }
 
 /// Creates and locks `path`, after the writer that holds it has finished or died.
-pub(crate) fn claim(path: &Path) -> io::Result<File> {
+pub(super) fn claim(path: &Path) -> io::Result<File> {
     loop {
         let (opened, ours) = match File::options()
             .read(true)

@@ -1,0 +1,19 @@
+//! Writing outputs: each is whole or absent, and none harms a file that is not its own.
+
+mod file;
+#[cfg(feature = "write")]
+mod folder;
+#[cfg(feature = "write")]
+mod guard;
+#[cfg(feature = "write")]
+mod owners;
+#[cfg(feature = "write")]
+mod staged_pack;
+#[cfg(feature = "write")]
+mod waiting;
+
+pub use file::AtomicFile;
+#[cfg(feature = "write")]
+pub(crate) use staged_pack::StagedPack;
+#[cfg(feature = "write")]
+pub use {folder::AtomicFolder, guard::Guard, staged_pack::recover};
