@@ -62,11 +62,17 @@ enum Way {
 fn workshop() -> Scratch {
     let scratch = Scratch::with(&[
         ("game/assets/a.txt", "a"),
-        ("game/assets/m.obj", &format!("mtllib ../../art/far.mtl\nusemtl m\n{TRIANGLE}")),
+        (
+            "game/assets/m.obj",
+            &format!("mtllib ../../art/far.mtl\nusemtl m\n{TRIANGLE}"),
+        ),
         ("game/project.toml", "name = 'g'"),
         ("game/Cargo.toml", "[package]"),
         ("art/linked.txt", "linked"),
-        ("art/m.obj", &format!("mtllib far.mtl\nusemtl m\n{TRIANGLE}")),
+        (
+            "art/m.obj",
+            &format!("mtllib far.mtl\nusemtl m\n{TRIANGLE}"),
+        ),
         ("art/far.mtl", "newmtl m\nKd 1 0 0\n"),
         ("data/a.txt", "1"),
         ("data/fr.txt", "2"),
@@ -75,7 +81,11 @@ fn workshop() -> Scratch {
         ("wasm/g_bg.wasm", "\0asm"),
         ("digits", &"ab".repeat(32)),
     ]);
-    symlink("../../art/linked.txt", scratch.path("game/assets/linked.txt")).unwrap();
+    symlink(
+        "../../art/linked.txt",
+        scratch.path("game/assets/linked.txt"),
+    )
+    .unwrap();
     symlink(".", scratch.path("here")).unwrap();
     for name in ["elf", "pe", "mach-o"] {
         let program = fs::read(fixture("programs").join(name)).unwrap();
@@ -113,7 +123,14 @@ fn users_files(scratch: &Scratch) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 fn clear(scratch: &Scratch) {
-    for name in ["out", "out.glb", "out-gradle", "out.x.rpak", "out.fr.rpak", "out.pub"] {
+    for name in [
+        "out",
+        "out.glb",
+        "out-gradle",
+        "out.x.rpak",
+        "out.fr.rpak",
+        "out.pub",
+    ] {
         let place = scratch.path(name);
         _ = fs::remove_file(&place).or_else(|_| fs::remove_dir_all(&place));
     }
@@ -140,7 +157,13 @@ fn no_command_harms_a_file_that_is_not_its_own() {
         clear(&scratch);
 
         for victim in inputs.iter().chain(BYSTANDERS) {
-            for way in [Way::Named, Way::DotDot, Way::LinkedFolder, Way::Link, Way::HardLink] {
+            for way in [
+                Way::Named,
+                Way::DotDot,
+                Way::LinkedFolder,
+                Way::Link,
+                Way::HardLink,
+            ] {
                 let line = match way {
                     Way::Named => format!("{command} {victim}"),
                     Way::DotDot => format!("{command} data/../{victim}"),
@@ -187,7 +210,10 @@ fn no_command_harms_a_file_that_is_not_its_own() {
 fn a_part_replaces_only_a_part_of_the_same_pack() {
     let scratch = workshop();
     scratch.write("other/lone.fr.rpak", scratch.read("v1.rpak"));
-    for (output, words) in [("game", "a part of game.rpak"), ("lone", "not one of its parts")] {
+    for (output, words) in [
+        ("game", "a part of game.rpak"),
+        ("lone", "not one of its parts"),
+    ] {
         for command in [
             "embed bin/elf in/g.rpak",
             "sign in/g.rpak --key key",
@@ -201,8 +227,16 @@ fn a_part_replaces_only_a_part_of_the_same_pack() {
     }
     scratch.write("runtime/game", scratch.read("bin/elf"));
     let export = "export linux --pack in/g.rpak --runtime runtime/game -o other";
-    assert_refused(&scratch, &format!("{export} --embed"), "a part of game.rpak");
-    assert_refused(&scratch, "sign in/g.fr.rpak --key key -o in/g.rpak", "an old part");
+    assert_refused(
+        &scratch,
+        &format!("{export} --embed"),
+        "a part of game.rpak",
+    );
+    assert_refused(
+        &scratch,
+        "sign in/g.fr.rpak --key key -o in/g.rpak",
+        "an old part",
+    );
 
     scratch.write("other/game.bak", scratch.read("other/game.rpak"));
     scratch.ok("pack data -o other/game.bak");
@@ -215,7 +249,11 @@ fn a_part_replaces_only_a_part_of_the_same_pack() {
 fn an_encrypted_pack_loses_its_parts_without_its_secret_only_if_they_are_certain() {
     let scratch = workshop();
     scratch.ok("pack art -o other/sealed.2.rpak --secret other/key");
-    assert_refused(&scratch, "pack data -o other/sealed.rpak", "a pack like a part");
+    assert_refused(
+        &scratch,
+        "pack data -o other/sealed.rpak",
+        "a pack like a part",
+    );
     fs::remove_file(scratch.path("other/sealed.2.rpak")).unwrap();
     scratch.ok("pack art -o other/sealed.2.rpak");
     scratch.ok("pack data -o other/sealed.rpak");
@@ -226,18 +264,30 @@ fn an_encrypted_pack_loses_its_parts_without_its_secret_only_if_they_are_certain
 #[test]
 fn an_export_removes_only_what_an_export_wrote() {
     let scratch = workshop();
-    for name in ["bin/plugins/old/b.so", "bin/plugins/edited.so", "wasm/lib/old.js"] {
+    for name in [
+        "bin/plugins/old/b.so",
+        "bin/plugins/edited.so",
+        "wasm/lib/old.js",
+    ] {
         scratch.write(name, "built");
     }
     let exports = ["linux game --runtime bin/elf", "web game --runtime wasm"];
     let export_all = || exports.map(|it| scratch.ok(&format!("export {it} -o out")));
     export_all();
-    let mine = ["plugins/edited.so", "lib/mine.js", "game.0123456789abcdef.rpak"];
+    let mine = [
+        "plugins/edited.so",
+        "lib/mine.js",
+        "game.0123456789abcdef.rpak",
+    ];
     for name in mine {
         scratch.write(format!("out/{name}"), "the user's");
     }
     fs::remove_dir_all(scratch.path("bin/plugins")).unwrap();
-    fs::rename(scratch.path("wasm/lib/old.js"), scratch.path("wasm/lib/new.js")).unwrap();
+    fs::rename(
+        scratch.path("wasm/lib/old.js"),
+        scratch.path("wasm/lib/new.js"),
+    )
+    .unwrap();
     export_all()[0].says(&["plugins/edited.so", "remove it"]);
     for name in mine {
         assert_eq!(scratch.read(&format!("out/{name}")), b"the user's");

@@ -33,7 +33,7 @@ pub fn write_app(scratch: &Scratch, folder: &str) {
 }
 
 /// Each entry is the file of its name, or else noise.
-fn write_zip(scratch: &Scratch, file: &str, names: &[&str]) {
+pub fn write_zip(scratch: &Scratch, file: &str, names: &[&str]) {
     let mut zip = ZipWriter::new(File::create(scratch.path(file)).unwrap());
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
     for name in names {

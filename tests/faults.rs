@@ -1,13 +1,13 @@
 //! Kills, full disks, damaged state and rivals.
 #![cfg(target_os = "linux")]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use crate::programs::installed;
 use crate::scratch::{Scratch, TRIANGLE, fixture, noise, tree};
@@ -53,8 +53,26 @@ fn copy(files: &Files) -> Scratch {
     scratch
 }
 
+/// Runs `job` with `fault` at the call of `call` that has this number. `None` if it makes fewer.
+fn inject(scratch: &Scratch, job: &str, call: &str, fault: &str, number: u32) -> Option<Output> {
+    let flags = format!("-f -o trace -e trace={call} -e inject={call}:{fault}:when={number}");
+    let run = Command::new("strace")
+        .args(flags.split(' '))
+        .args([RPAK, "-j1", "-q"])
+        .args(job.split(' '))
+        .current_dir(scratch.path(""))
+        .output()
+        .unwrap();
+    let trace = String::from_utf8(scratch.read("trace")).unwrap();
+    if trace.contains("INJECTED") || trace.contains("killed by") {
+        return Some(run);
+    }
+    assert!(run.status.success(), "{run:?}");
+    None
+}
+
 /// Runs each job with `fault` at each call of each of `calls` in turn, and then without.
-fn at_every(calls: &[&str], fault: &str, check: impl Fn(&std::process::Output)) {
+fn at_every(calls: &[&str], fault: &str, check: impl Fn(&Output)) {
     if !installed("strace") {
         return;
     }
@@ -66,19 +84,10 @@ fn at_every(calls: &[&str], fault: &str, check: impl Fn(&std::process::Output)) 
         let (new, mut faults) = (tree(&clean.path("out")), 0);
         for call in calls {
             for number in 1.. {
-                let (scratch, mut strace) = (copy(&start), Command::new("strace"));
-                let flags =
-                    format!("-f -o trace -e trace={call} -e inject={call}:{fault}:when={number}");
-                strace
-                    .args(flags.split(' '))
-                    .args([RPAK, "-j1", "-q"])
-                    .args(job.split(' '));
-                let run = strace.current_dir(scratch.path("")).output().unwrap();
-                let trace = String::from_utf8(scratch.read("trace")).unwrap();
-                if !trace.contains("INJECTED") && !trace.contains("killed by") {
-                    assert!(run.status.success(), "{run:?}");
+                let scratch = copy(&start);
+                let Some(run) = inject(&scratch, job, call, fault, number) else {
                     break;
-                }
+                };
                 faults += 1;
                 check(&run);
                 let (now, place) = (
@@ -117,6 +126,60 @@ fn a_kill_at_any_write_or_rename_leaves_the_output_whole_and_the_next_run_clears
     at_every(&["write", "/^rename", "/^unlink"], "signal=KILL", |run| {
         assert!(!run.status.success())
     });
+}
+
+#[test]
+fn a_split_build_that_is_killed_at_any_rename_leaves_a_pack_that_opens() {
+    if !installed("strace") {
+        return;
+    }
+    let start = Scratch::new();
+    for name in ["en", "fr", "de", "it"] {
+        start.write(format!("game/assets/{name}"), "old");
+    }
+    start.ok("build game -o out/g.rpak --split fr=fr --split de=de");
+    for name in ["en", "fr", "de", "it"] {
+        start.write(format!("game/assets/{name}"), "new");
+    }
+    let start = tree(&start.path(""));
+    let job = "build game -o out/g.rpak --split fr=fr --split it=it";
+    let clean = copy(&start);
+    clean.ok(job);
+
+    let mut seen = BTreeSet::new();
+    for call in ["/^rename", "/^unlink"] {
+        for number in 1.. {
+            let scratch = copy(&start);
+            if inject(&scratch, job, call, "signal=KILL", number).is_none() {
+                break;
+            }
+            scratch.ok("extract out/g.rpak -o files");
+            let contents = BTreeSet::from_iter(tree(&scratch.path("files")).into_values());
+            assert_eq!(contents.len(), 1, "{call} {number} mixes two builds");
+            seen.extend(contents);
+            scratch.ok(job);
+            let is_clean = tree(&scratch.path("out")) == tree(&clean.path("out"));
+            assert!(is_clean, "{call} {number}");
+        }
+    }
+    assert_eq!(seen.len(), 2, "some kills leave the old pack, some the new");
+}
+
+#[test]
+fn a_pack_that_replaces_its_own_input_is_on_disk_before_the_rename() {
+    if !installed("strace") {
+        return;
+    }
+    let scratch = before_second_run();
+    scratch.ok("keygen -o key");
+    for job in [JOBS[1], "sign out/game.rpak --key key -o out/game.rpak"] {
+        scratch.tool(&format!(
+            "strace -f -o trace -e trace=/sync$,/^rename {RPAK} {job}"
+        ));
+        let trace = String::from_utf8(scratch.read("trace")).unwrap();
+        let (synced, renamed) = (trace.find("sync(").unwrap(), trace.rfind("rename").unwrap());
+        assert!(synced < renamed, "{trace}");
+    }
 }
 
 #[test]

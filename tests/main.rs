@@ -3,6 +3,7 @@
 mod bad_packs;
 mod build;
 mod check;
+mod collisions;
 mod embed;
 mod export_desktop;
 mod export_mobile;
@@ -22,6 +23,7 @@ mod report;
 mod resolve;
 mod saved;
 mod scratch;
+mod split;
 mod steps;
 mod team;
 mod textures;

@@ -23,7 +23,11 @@ fn a_rebuild_writes_only_the_parts_that_changed_and_keeps_no_copy() {
         ["g", "g.fr", "g.de"].map(|name| file(name).metadata().unwrap().modified().unwrap())
     };
     let first = times();
-    let size: usize = tree(&scratch.path("out")).values().flatten().map(Vec::len).sum();
+    let size: usize = tree(&scratch.path("out"))
+        .values()
+        .flatten()
+        .map(Vec::len)
+        .sum();
     assert_eq!(scratch.json(BUILD)["bytes"], size);
     assert_eq!(times(), first);
 
@@ -86,7 +90,12 @@ fn three_hundred_parts_need_few_open_files() {
         "resolve 299 --mods a",
     ] {
         let mut shell = std::process::Command::new("sh");
-        shell.args(["-c", "ulimit -n 256; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_rpak")]);
+        shell.args([
+            "-c",
+            "ulimit -n 256; exec \"$@\"",
+            "sh",
+            env!("CARGO_BIN_EXE_rpak"),
+        ]);
         let run = shell.args(line.split(' ')).current_dir(scratch.path(""));
         let run = run.output().unwrap();
         assert!(run.status.success(), "{line}: {run:?}");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::scratch::{Scratch, noise, tree};
+use crate::scratch::{Scratch, fixture, noise, tree};
 
 fn two_versions() -> Scratch {
     let scratch = Scratch::with(&[("data/a", "1"), ("data/gone", "x")]);
@@ -261,4 +261,27 @@ fn a_pack_takes_its_own_old_parts_away_and_no_other_file() {
     fs::copy(scratch.path("v1.rpak"), scratch.path("out/g.x.rpak")).unwrap();
     scratch.ok("pack data -o out/g.rpak");
     assert_eq!(names(), ["g.2.rpak", "g.rpak", "g.x.rpak"]);
+}
+
+#[test]
+fn an_executable_that_is_patched_or_signed_stays_an_executable() {
+    let scratch = two_versions();
+    scratch.write("elf", fs::read(fixture("programs/elf")).unwrap());
+    for line in [
+        "keygen -o key",
+        "patch v1.rpak v2.rpak -o update",
+        "embed elf v1.rpak -o game",
+        "embed elf v2.rpak -o wanted",
+        "apply game update -o bare.rpak",
+        "apply game update -o copy",
+        "apply game update -o game",
+    ] {
+        scratch.ok(line);
+    }
+    assert!(scratch.read("bare.rpak") == scratch.read("v2.rpak"));
+    assert!(scratch.read("copy") == scratch.read("wanted"));
+    assert!(scratch.read("game") == scratch.read("wanted"));
+    scratch.ok("sign game --key key -o game");
+    scratch.ok("verify game --key key.pub");
+    assert!(scratch.read("game").starts_with(b"\x7fELF"));
 }

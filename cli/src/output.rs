@@ -84,7 +84,8 @@ impl<'a> PackOutput<'a> {
         let mut files = std::mem::take(&mut sources.files);
         let count = files.len();
         files.retain(|file| {
-            !self.sizes.contains(&file.stamp.size) || !self.earlier.is_input(&sources.location(file))
+            !self.sizes.contains(&file.stamp.size)
+                || !self.earlier.is_input(&sources.location(file))
         });
         if self.is_other && files.len() < count {
             return Err(self.replaces_source());
@@ -94,7 +95,10 @@ impl<'a> PackOutput<'a> {
     }
 
     /// Fails if the output is one of `files`, which models read.
-    pub fn require_none_of<'f>(&self, mut files: impl Iterator<Item = &'f Path>) -> Result<(), Error> {
+    pub fn require_none_of<'f>(
+        &self,
+        mut files: impl Iterator<Item = &'f Path>,
+    ) -> Result<(), Error> {
         if self.is_other && files.any(|file| self.earlier.is_input(file)) {
             return Err(self.replaces_source());
         }

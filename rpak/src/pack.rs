@@ -71,7 +71,12 @@ impl Pack {
     /// The size of the largest file that it holds: 256 GiB.
     pub const MAX_FILE_SIZE: u64 = 1 << 38;
 
-    pub(crate) fn new(name: String, source: Source, contents: Contents, file: Option<PathBuf>) -> Self {
+    pub(crate) fn new(
+        name: String,
+        source: Source,
+        contents: Contents,
+        file: Option<PathBuf>,
+    ) -> Self {
         Self(Arc::new(Opened {
             name,
             source,
@@ -310,7 +315,9 @@ impl Pack {
                 let all = [main].into_iter().chain(self.parts());
                 all.flat_map(Self::files).collect()
             }
-            Contents::Patched(patched) => [patched.base.files(), patched.data.pack.files()].concat(),
+            Contents::Patched(patched) => {
+                [patched.base.files(), patched.data.pack.files()].concat()
+            }
             _ => Vec::from_iter(self.0.file.as_deref()),
         }
     }

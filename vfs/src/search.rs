@@ -1,5 +1,6 @@
 //! Finds and opens the packs of the rpak layer.
 
+use std::collections::HashSet;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
@@ -36,15 +37,15 @@ impl Search {
             opened.push(self.opener.open(file)?);
         }
         let mods = self.mod_files()?;
-        // Also those that are unmounted, whose parts are no mods either.
-        let mods = Vec::from_iter(mods.iter().map(|file| (file, self.opener.open(file))));
-        let split = mods.iter().flat_map(|it| &it.1).flat_map(Pack::parts);
-        let parts = Vec::from_iter(split.map(|part| PathBuf::from(part.name())));
-        for (_, pack) in mods
-            .into_iter()
-            .filter(|it| is_wanted(&it.0) && !parts.contains(it.0))
-        {
-            opened.push(pack?);
+        // Also those of mods that are unmounted, whose parts are no mods either.
+        let mut parts = HashSet::new();
+        for pack in mods.iter().flat_map(|file| self.opener.open(file)) {
+            parts.extend(pack.parts().map(|part| PathBuf::from(part.name())));
+        }
+        for file in mods.iter().filter(is_wanted) {
+            if !parts.contains(file) {
+                opened.push(self.opener.open(file)?);
+            }
         }
         for file in &self.later {
             opened.push(self.opener.open(file)?);

@@ -113,7 +113,10 @@ impl Job<'_> {
             .filter(|path| !new.contains(path) && !self.guard.is_input(&folder.join(path)))
             .collect();
 
-        for path in loaded.iter().flat_map(|name| files_below(folder, name.as_ref())) {
+        for path in loaded
+            .iter()
+            .flat_map(|name| files_below(folder, name.as_ref()))
+        {
             if !new.contains(&path) && !stale.contains(&path) {
                 self.warn_of_leftover(&path)?;
             }
@@ -154,7 +157,9 @@ impl Job<'_> {
 
 /// The files and links in the subfolder `start` of `root`, as paths from `root`. No link is followed.
 fn files_below(root: &Path, start: &Path) -> BTreeSet<PathBuf> {
-    let items = walkdir::WalkDir::new(root.join(start)).into_iter().flatten();
+    let items = walkdir::WalkDir::new(root.join(start))
+        .into_iter()
+        .flatten();
     let files = items.filter(|item| !item.file_type().is_dir());
     files
         .filter_map(|item| Some(item.path().strip_prefix(root).ok()?.to_owned()))

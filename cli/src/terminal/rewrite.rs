@@ -38,7 +38,8 @@ impl<'a> Rewrite<'a> {
     pub fn run<T>(self, write: impl FnOnce(&Pack, &Path) -> Result<T, Error>) -> Result<T, Error> {
         let pack = self.opener.open(self.input)?;
         let is_bare = (self.input.metadata()).is_ok_and(|found| found.len() == pack.size());
-        let names_pack = (self.output.extension()).is_some_and(|it| it.eq_ignore_ascii_case("rpak"));
+        let names_pack =
+            (self.output.extension()).is_some_and(|it| it.eq_ignore_ascii_case("rpak"));
         if is_bare || names_pack && !self.is_in_place {
             return write(&pack, self.output);
         }

@@ -69,8 +69,8 @@ impl Drop for AtomicFile {
 
 /// Refuses what no output may replace, whatever the command.
 pub(super) fn check_replaceable(target: &Path) -> Result<(), Error> {
-    let names_folder = target.to_string_lossy().ends_with(std::path::is_separator)
-        || target.file_name().is_none();
+    let names_folder =
+        target.to_string_lossy().ends_with(std::path::is_separator) || target.file_name().is_none();
     let cause = if names_folder || target.exists() && !target.is_file() {
         "this is a folder or a device; give a file's name as the output"
     } else if File::open(target).is_ok_and(crate::is_private_key) {

@@ -92,7 +92,9 @@ impl AtomicFolder {
                     Ok(_) if new.is_dir() => {
                         return Err(in_the_way(&place, "a file or link", "a folder"));
                     }
-                    Ok(old) if old.is_dir() => return Err(in_the_way(&place, "a folder", "a file")),
+                    Ok(old) if old.is_dir() => {
+                        return Err(in_the_way(&place, "a folder", "a file"));
+                    }
                     // Only the link is replaced, and not the folder that it leads to.
                     Ok(_) if place.is_dir() => moves.push(path),
                     Ok(_) => {

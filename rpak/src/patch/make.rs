@@ -81,11 +81,7 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
         16..512 => 9,
         _ => PackWriter::DEFAULT_LEVEL,
     };
-    (writer.level(level).add_bytes(path(PLAN)?, plan)).add_file(
-        path(DATA)?,
-        data,
-        maker.len,
-    );
+    (writer.level(level).add_bytes(path(PLAN)?, plan)).add_file(path(DATA)?, data, maker.len);
     maker.summary.bytes = writer.write_into(out.file(), output)?.pack_bytes;
 
     let (name, file) = (output.display().to_string(), out.file().try_clone());
@@ -207,9 +203,7 @@ impl Maker<'_> {
     fn add_data(&mut self, runs: &mut Vec<Run>, bytes: &[u8]) -> Result<(), Error> {
         push(runs, false, self.len, bytes.len());
         self.len += bytes.len() as u64;
-        self.data
-            .write_all(bytes)
-            .map_err(Error::io(self.output))
+        self.data.write_all(bytes).map_err(Error::io(self.output))
     }
 }
 

@@ -45,7 +45,10 @@ impl Apply {
         patch.signer()?;
         let (written, is_split) = rewrite.run(|old, output| {
             let progress = console.bar().over("Applying", old);
-            Ok((rpak_archive::apply(old, &patch, output, progress)?, old.is_split()))
+            Ok((
+                rpak_archive::apply(old, &patch, output, progress)?,
+                old.is_split(),
+            ))
         })?;
         console.warn(is_split.then(|| {
             let output = self.output.display();
