@@ -66,7 +66,10 @@ fn workshop() -> Scratch {
             "game/assets/m.obj",
             &format!("mtllib ../../art/far.mtl\nusemtl m\n{TRIANGLE}"),
         ),
-        ("game/project.toml", "name = 'g'"),
+        (
+            "game/project.toml",
+            "name = 'g'\nrpak.allow_folders = ['../art']",
+        ),
         ("game/Cargo.toml", "[package]"),
         ("art/linked.txt", "linked"),
         (

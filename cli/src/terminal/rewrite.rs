@@ -22,8 +22,10 @@ impl<'a> Rewrite<'a> {
         let is_in_place = Guard::default().protect(input).is_input(output);
         // In place it may be a part, since an update patches each file of a split pack.
         if !is_in_place || guard.is_input(output) {
+            Guard::new(&opener.secrets)
+                .protect_pack(input)
+                .check(output)?;
             guard.protect(input).check_pack(output)?;
-            guard.protect_pack(input).check(output)?;
         }
         opener.reopens = is_in_place;
         Ok(Self {
