@@ -182,3 +182,14 @@ fn a_build_that_differs_is_named_by_its_first_entry() {
         "{error}"
     );
 }
+
+#[test]
+fn a_build_warns_of_a_passed_budget_and_fails_if_warnings_are_denied() {
+    let budget = "[[rpak.budget]]\nmatch = '*.bin'\neach = 4";
+    let scratch = Scratch::with(&[("project.toml", budget), ("a.bin", "1234")]);
+    scratch.ok("build --deny-warnings");
+    scratch.write("a.bin", "12345");
+    let words = ["a.bin", "1 B over the budget of 4 B"];
+    scratch.refuses("build --deny-warnings", &words);
+    scratch.ok("build").says(&words);
+}

@@ -78,3 +78,20 @@ fn a_step_that_hangs_is_absent_or_writes_nothing_is_an_error() {
         scratch.refuses("build", &["a.lua", words]);
     }
 }
+
+#[test]
+fn a_check_does_not_vouch_for_the_steps_that_it_skipped() {
+    let scratch = Scratch::with(&[("assets/a.lua", "abc"), ("assets/b.txt", "")]);
+    let said = || {
+        let run = scratch.ok("check --reproducible");
+        String::from_utf8(run.stdout).unwrap() + &run.stderr
+    };
+    assert!(said().contains("the same pack"));
+    with_step(&scratch, "run = ['sh', '-c', 'echo $$']");
+    let text = said();
+    assert!(
+        text.contains("skipped for 1 file") && !text.contains("the same pack"),
+        "{text}"
+    );
+    assert_eq!(scratch.json("check --reproducible")["skipped_steps"], 1);
+}

@@ -92,6 +92,11 @@ impl Session<'_> {
         };
         drop(sources);
         self.cook(&mut files, &usages)?;
+        // Only a whole build, with its outside steps, knows the sizes that ship.
+        if self.options.shard.is_none() && self.steps == Steps::Run {
+            let passed = self.over_budget(&files)?;
+            (self.findings.warnings).extend(passed.iter().map(ToString::to_string));
+        }
         let warnings = self.conclude(&output)?;
 
         let mut built = Built {

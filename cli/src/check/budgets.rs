@@ -3,15 +3,22 @@
 use bytesize::ByteSize;
 use rpak_vfs::Manifest;
 
-use crate::build::Shipped;
+use crate::build::{Session, Shipped};
 use crate::config::Budget;
 use crate::{Error, Problem};
 
-pub(super) fn check(
-    budget: &Budget,
-    files: &[Shipped],
-    problems: &mut Vec<Problem>,
-) -> Result<(), Error> {
+impl Session<'_> {
+    /// Where `files` pass a budget of this profile.
+    pub fn over_budget(&self, files: &[Shipped]) -> Result<Vec<Problem>, Error> {
+        let (budgets, mut problems) = (self.config.budgets.iter(), Vec::new());
+        for budget in budgets.filter(|budget| self.profile.is_among(&budget.profiles)) {
+            check(budget, files, &mut problems)?;
+        }
+        Ok(problems)
+    }
+}
+
+fn check(budget: &Budget, files: &[Shipped], problems: &mut Vec<Problem>) -> Result<(), Error> {
     let counts = |file: &&Shipped| {
         (budget.globs.as_ref())
             .is_none_or(|globs| file.names().iter().any(|name| globs.matches(name)))

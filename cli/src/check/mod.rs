@@ -19,6 +19,8 @@ pub use reproducible::check_reproducible;
 pub struct Checked {
     /// How many files would ship.
     pub files: u64,
+    /// How many of them a build would give to an outside step, which no check runs.
+    pub skipped_steps: u64,
     /// Broken references, names that some system refuses, and passed budgets.
     pub problems: Vec<Problem>,
     /// What would stop a build.
@@ -60,12 +62,12 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
             .iter()
             .filter_map(|file| names::on_windows(&file.path)),
     );
+    let steps =
+        (files.iter()).filter_map(|file| session.config.cooking(&session.profile, file.names()));
+    let skipped_steps = steps.filter(|(_, step)| !step.run.is_empty()).count() as u64;
     if !session.config.budgets.is_empty() {
         session.cook(&mut files, &usages)?;
-        let budgets = session.config.budgets.iter();
-        for budget in budgets.filter(|budget| session.profile.is_among(&budget.profiles)) {
-            budgets::check(budget, &files, &mut problems)?;
-        }
+        problems.extend(session.over_budget(&files)?);
     }
     let found = session.conclude(folder).map(|warnings| Error {
         warnings,
@@ -74,6 +76,7 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
     let (Ok(Error { faults, warnings }) | Err(Error { faults, warnings })) = found;
     Ok(Checked {
         files: files.len() as u64,
+        skipped_steps,
         problems,
         faults,
         warnings,

@@ -61,6 +61,7 @@ impl Check {
             "warnings": warnings,
             "problems": Vec::from_iter(problems),
             "blake3": hash,
+        "skipped_steps": checked.skipped_steps,
         });
         let counts = [
             (checked.files as usize, "file"),
@@ -68,9 +69,14 @@ impl Check {
             (warnings.len(), "warning"),
         ];
         let [files, errors, warnings] = counts.map(|(number, noun)| count(number as u64, noun));
-        let same = hash.map_or(String::new(), |hash| {
-            format!("; two builds gave the same pack, {hash}")
-        });
+        let same = match (hash, checked.skipped_steps) {
+            (None, _) => String::new(),
+            (Some(hash), 0) => format!("; two builds gave the same pack, {hash}"),
+            (Some(_), skipped) => format!(
+                "; two builds agree without outside steps, which were skipped for {}",
+                count(skipped, "file")
+            ),
+        };
         let line = format!("Checked {files}: {errors}, {warnings}{same}");
         match checked.holds() {
             true => console.summary(&value, line),
