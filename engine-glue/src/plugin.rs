@@ -85,6 +85,9 @@ impl Plugin for RpakPlugin {
                 for pack in vfs.packs() {
                     log::info!("reading assets from the pack in {}", pack.name());
                 }
+                for warning in vfs.warnings() {
+                    log::warn!("{warning}");
+                }
                 if let Some(cause) = crate::cooked::unread_meta(app, vfs) {
                     log::error!("{cause}");
                 }

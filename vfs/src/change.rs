@@ -23,7 +23,7 @@ pub enum Change {
         /// The pack's name.
         pack: String,
     },
-    /// A pack changed on disk and could not be mounted again. The text names it and the cause.
+    /// A pack changed on disk and could not be mounted. The text names it and the cause.
     Failed(String),
 }
 

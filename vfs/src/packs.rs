@@ -18,7 +18,7 @@ pub(crate) struct Packs {
 }
 
 impl Packs {
-    pub fn open(search: Search) -> Result<Self, Error> {
+    pub fn open(mut search: Search) -> Result<Self, Error> {
         Ok(Self {
             mounts: RwLock::new(search.run()?.into()),
             search: search.into(),
@@ -37,6 +37,11 @@ impl Packs {
 }
 
 impl Vfs {
+    /// What is left out of the mounted packs, as lines for a log: each patch in `mods/` whose base is not mounted.
+    pub fn warnings(&self) -> Vec<String> {
+        self.0.packs.search().warnings.clone()
+    }
+
     /// Opens the packs again, as after a rebuild or a change in `mods/`, and gives the files that differ.
     /// Listeners hear of them too. On an error the old packs stay, and what was opened before reads on
     /// either way.
@@ -83,7 +88,9 @@ impl Vfs {
         let mut changed = search.clone();
         change(&mut changed)?;
         let (old, new) = (packs.mounts(), Arc::<[Mount]>::from(changed.run()?));
-        let changes = self.differences(&old, &new)?;
+        let mut changes = self.differences(&old, &new)?;
+        let untold = (changed.warnings.iter()).filter(|it| !search.warnings.contains(it));
+        changes.extend(untold.cloned().map(Change::Failed));
         *packs.mounts.write().unwrap_or_else(PoisonError::into_inner) = new;
         *search = changed;
         drop(search);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
+use rpak_archive::Error::WrongBase;
 use rpak_archive::{Opener, Pack};
 
 use crate::bundle::Bundle;
@@ -24,11 +25,13 @@ pub(crate) struct Search {
     pub unmounted: Vec<PathBuf>,
     pub opener: Opener,
     pub required: bool,
+    /// What the last run left out, and why.
+    pub warnings: Vec<String>,
 }
 
 impl Search {
     /// The packs in search order, with each place that had none before the lowest.
-    pub fn run(&self) -> Result<Vec<Mount>, Error> {
+    pub fn run(&mut self) -> Result<Vec<Mount>, Error> {
         let mut tried = Vec::new();
         let shipped = self.named.is_empty().then(|| self.shipped(&mut tried));
         let mut opened = Vec::from_iter(shipped.transpose()?.flatten());
@@ -36,7 +39,7 @@ impl Search {
         for file in self.named.iter().filter(is_wanted) {
             opened.push(self.opener.open(file)?);
         }
-        let mods = self.mod_files()?;
+        let (first_mod, mods) = (opened.len(), self.mod_files()?);
         // Also those of mods that are unmounted, whose parts are no mods either.
         let mut parts = HashSet::new();
         for pack in mods.iter().flat_map(|file| self.opener.open(file)) {
@@ -47,17 +50,26 @@ impl Search {
                 opened.push(self.opener.open(file)?);
             }
         }
+        let found_in_mods = first_mod..opened.len();
         for file in &self.later {
             opened.push(self.opener.open(file)?);
         }
 
         let mut packs = Vec::new();
-        for pack in opened {
-            if pack.is_patch() {
-                let (at, patched) = pack.over(&packs)?;
-                packs[at] = patched;
-            } else {
+        self.warnings.clear();
+        for (number, pack) in opened.into_iter().enumerate() {
+            if !pack.is_patch() {
                 packs.push(pack);
+                continue;
+            }
+            match pack.over(&packs) {
+                Ok((at, patched)) => packs[at] = patched,
+                // A store updates the game's pack, and leaves the folder of mods as it is.
+                Err(stale @ WrongBase { .. }) if found_in_mods.contains(&number) => {
+                    let warning = format!("{stale}; it is left out, and can be deleted");
+                    self.warnings.push(warning);
+                }
+                Err(error) => return Err(error.into()),
             }
         }
         if self.required && packs.is_empty() {

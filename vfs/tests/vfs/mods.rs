@@ -187,3 +187,44 @@ fn a_split_mod_is_unmounted_with_its_parts() {
     vfs.unmount(file).unwrap();
     assert_eq!(text(&vfs, "a"), "1");
 }
+
+#[test]
+fn a_patch_left_in_mods_after_an_update_costs_only_a_warning() {
+    let scratch = Scratch::new();
+    let install = |version| scratch.pack("bin/game.rpak", &[("a", version)]);
+    let packs = [install("1"), scratch.pack("next.rpak", &[("a", "2")])];
+    let [base, next] = packs.map(|file| Pack::open(file).unwrap());
+    scratch.pack("bin/mods/z.rpak", &[("b", "mod")]);
+    let patch = scratch.path("bin/mods/update.rpak");
+    rpak_archive::patch(&base, &next, &patch).unwrap();
+    let running = scratch.builder().build().unwrap();
+    assert_eq!(
+        (text(&running, "a"), running.warnings()),
+        ("2".into(), vec![])
+    );
+
+    for version in ["2", "3"] {
+        install(version);
+        let vfs = scratch.builder().build().unwrap();
+        assert_eq!([text(&vfs, "a"), text(&vfs, "b")], [version, "mod"]);
+        let [warning] = vfs.warnings().try_into().unwrap();
+        assert!(warning.contains("update.rpak") && warning.contains("left out"));
+        assert!(
+            running
+                .remount()
+                .unwrap()
+                .contains(&Change::Failed(warning))
+        );
+        assert_eq!(running.remount().unwrap(), []);
+        // One that is asked for by name must fit.
+        assert!(vfs.mount(&patch).is_err());
+        assert!(
+            scratch
+                .builder()
+                .pack("bin/game.rpak")
+                .pack(&patch)
+                .build()
+                .is_err()
+        );
+    }
+}

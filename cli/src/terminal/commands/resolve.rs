@@ -61,10 +61,9 @@ impl Resolve {
         if self.no_rpak {
             builder = builder.no_packs();
         }
-        let found = builder
-            .build()
-            .and_then(|vfs| vfs.resolve(&self.path))
-            .map_err(Failure::fault)?;
+        let vfs = builder.build().map_err(Failure::fault)?;
+        console.warn(vfs.warnings());
+        let found = vfs.resolve(&self.path).map_err(Failure::fault)?;
 
         let tried = Vec::from_iter(found.tried.iter().map(ToString::to_string));
         let shadowed = Vec::from_iter(found.shadowed.iter().map(ToString::to_string));
