@@ -202,3 +202,26 @@ fn a_mach_o_stays_valid_and_is_signed_anew() {
     assert_holds(&scratch, "thin", "one");
     signature("thin");
 }
+
+#[test]
+fn an_arm64_mach_o_stays_below_the_libraries_of_the_system() {
+    if !installed("clang lld") {
+        return;
+    }
+    let scratch = with_packs();
+    // Zeroes take addresses and no room in the file. These leave 64 KiB, enough only for pack two.
+    let zeroes = (1920 << 20) - (80 << 10);
+    scratch.write(
+        "big.c",
+        format!("char big[{zeroes}]; int main(void) {{ return 0; }}"),
+    );
+    for arch in ["x86_64", "arm64"] {
+        scratch.tool(&format!("clang -target {arch}-apple-macos11 -c big.c"));
+        scratch.tool(&format!(
+            "lld -flavor darwin -arch {arch} -platform_version macos 11 11 big.o -o {arch}"
+        ));
+    }
+    scratch.refuses("embed arm64 one.rpak -o out", &["arm64", "2 GiB", "beside"]);
+    scratch.ok("embed arm64 two.rpak -o out");
+    scratch.ok("embed x86_64 one.rpak -o out");
+}

@@ -299,3 +299,29 @@ fn a_pack_is_read_from_zip64_and_refused_when_compressed() {
     scratch.refuses("list bare.apk", &["no assets/game.rpak"]);
     scratch.refuses("embed bare.apk game.rpak -o out", &["rpak export"]);
 }
+
+#[test]
+fn a_64_bit_library_that_is_linked_for_small_pages_is_named() {
+    if !installed("clang lld") {
+        return;
+    }
+    let scratch = project();
+    scratch.write("game.c", "int start(void) { return 0; }");
+    let export = "export android game --runtime t.apk -o out.apk";
+    for (arch, library, page, warns) in [
+        ("aarch64", LIBRARY, 16384, false),
+        ("armv7a", "lib/armeabi-v7a/libgame.so", 4096, false),
+        ("aarch64", LIBRARY, 4096, true),
+    ] {
+        scratch.write(library, "");
+        scratch.tool(&format!("clang -target {arch}-linux-android -c game.c"));
+        scratch.tool(&format!(
+            "lld -flavor gnu -shared -z max-page-size={page} game.o -o {library}"
+        ));
+        write_zip(&scratch, "t.apk", &["AndroidManifest.xml", library]);
+        let said = scratch.ok(export).stderr;
+        assert_eq!(said.contains("16 KiB pages"), warns, "{said}");
+    }
+    scratch.refuses(&format!("{export} --deny-warnings"), &["denied"]);
+    scratch.ok(export).says(&[LIBRARY, "max-page-size=16384"]);
+}

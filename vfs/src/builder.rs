@@ -207,11 +207,14 @@ impl VfsBuilder {
     }
 }
 
-/// Some systems report the link that a game was started through, and its pack is not beside that.
+#[cfg(target_os = "android")]
 fn current_exe() -> Option<PathBuf> {
-    if cfg!(target_os = "android") {
-        return crate::android::own_code();
-    }
+    crate::android::own_code()
+}
+
+/// Some systems report the link that a game was started through, and its pack is not beside that.
+#[cfg(not(target_os = "android"))]
+fn current_exe() -> Option<PathBuf> {
     let exe = env::current_exe().ok()?;
     if exe.is_symlink() {
         return exe.canonicalize().ok();

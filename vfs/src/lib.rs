@@ -25,7 +25,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![cfg_attr(not(any(target_os = "android", test)), forbid(unsafe_code))]
 
 mod android;
 mod asset;

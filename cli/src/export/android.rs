@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use rpak_archive::{AtomicFile, AtomicFolder, Pack};
 
-use super::Job;
 use super::apksigner::Signer;
 use super::template::Template;
 use super::zipped::{PAGE, Zipped};
+use super::{Job, page_size};
 use crate::Error;
 
 const PACK: &str = "assets/game.rpak";
@@ -72,6 +72,10 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let pack = job.pack()?;
     if let Some(signer) = &signer {
         signer.check_not_packed(job, &pack)?;
+    }
+
+    for warning in page_size::warnings(&mut template) {
+        job.warn(warning)?;
     }
 
     // The signature adds three entries.

@@ -6,6 +6,7 @@ mod desktop;
 mod ios;
 mod macos;
 mod output;
+mod page_size;
 mod plugins;
 mod template;
 mod web;

@@ -13,12 +13,19 @@ const SEGMENT: u64 = 0x19;
 const CODE_SIGNATURE: u64 = 0x1d;
 const SIGNATURE_OFFSET: Field = Field(8, 4);
 const SIGNATURE_SIZE: Field = Field(12, 4);
+const MEMORY_ADDRESS: Field = Field(24, 8);
 const MEMORY_SIZE: Field = Field(32, 8);
 const FILE_OFFSET: Field = Field(40, 8);
 const FILE_SIZE: Field = Field(48, 8);
 /// A signature starts at a multiple of this.
 const ALIGNMENT: u64 = 16;
 const PAGE: u64 = 1 << 14;
+const CPU: Field = Field(4, 4);
+const ARM64: u64 = 0x0100_000c;
+/// On arm64 the system's libraries lie at this address, 2 GiB above the start of a program.
+const SHARED_REGION: u64 = 0x1_8000_0000;
+/// Room for the kernel to move a program up by a random amount at each start.
+const SLIDE: u64 = 128 << 20;
 
 pub(super) fn is_program(host: &Source) -> Result<bool, Fault> {
     let images = images(host)?;
@@ -71,6 +78,12 @@ pub(super) fn plan<'a>(image: &Image, mut plan: Plan<'a>) -> Result<Plan<'a>, Fa
     }
     require_32_bits(base + end)?;
     let size = end.saturating_sub(segment.get(FILE_OFFSET));
+    let top = segment.get(MEMORY_ADDRESS).saturating_add(size);
+    if image.header.get(CPU) == ARM64 && top > SHARED_REGION - SLIDE {
+        let cause = "with the pack inside it would map nearly 2 GiB or more, and such an arm64 \
+            program does not start; ship the pack beside it";
+        return Err(Fault::Refused(cause.into()));
+    }
     segment.set(FILE_SIZE, size);
     segment.set(MEMORY_SIZE, size.next_multiple_of(PAGE));
     plan.edits.extend([symbols, segment]);
