@@ -26,6 +26,7 @@ mod scratch;
 mod split;
 mod steps;
 mod team;
+mod team_settings;
 mod textures;
 mod updates;
 mod watch;

@@ -24,18 +24,35 @@ fn checkout() -> Scratch {
     scratch
 }
 
+/// Sets keys, and points every address that a build could ask at one port of this machine.
+pub fn use_loopback(command: &mut Command, port: u16) {
+    for (name, _) in std::env::vars_os() {
+        if name.to_string_lossy().starts_with("AWS_") {
+            command.env_remove(name);
+        }
+    }
+    for name in [
+        "AWS_ENDPOINT",
+        "AWS_METADATA_ENDPOINT",
+        "AWS_ENDPOINT_URL_STS",
+        "HTTP_PROXY",
+        "HTTPS_PROXY",
+    ] {
+        command.env(name, format!("http://127.0.0.1:{port}"));
+    }
+    command.envs([
+        ("AWS_ACCESS_KEY_ID", "tester"),
+        ("AWS_SECRET_ACCESS_KEY", "password"),
+        ("NO_PROXY", "127.0.0.1"),
+    ]);
+}
+
 /// Builds a fresh checkout, and gives its result and its pack.
 fn build(cache: &str, flags: &str, port: u16) -> (Value, Option<Vec<u8>>) {
     let scratch = checkout();
     let mut command = scratch.command(&format!("build --json {flags}"));
-    command
-        .env("RPAK_CACHE", cache)
-        .env("AWS_ENDPOINT", format!("http://127.0.0.1:{port}"));
-    command.envs([
-        ("AWS_ACCESS_KEY_ID", "tester"),
-        ("AWS_SECRET_ACCESS_KEY", "password"),
-    ]);
-    let run = command.env("NO_PROXY", "127.0.0.1").output().unwrap();
+    use_loopback(&mut command, port);
+    let run = command.env("RPAK_CACHE", cache).output().unwrap();
     assert!(run.status.success(), "{run:?}");
     (
         serde_json::from_slice(&run.stdout).unwrap(),

@@ -60,8 +60,8 @@ impl<'a> Session<'a> {
         let read_only =
             options.cache_read_only || config.cache_read_only && options.cache.is_none();
         let team = match (&options.cache, &config.cache) {
-            (Some(url), _) => Team::open(url, Path::new(""), read_only)?,
-            (_, Some(url)) => Team::open(url, project.dir(), read_only)?,
+            (Some(url), _) => Team::open(url, Path::new(""), read_only),
+            (_, Some(url)) => Team::open(url, project.dir(), read_only),
             _ => None,
         };
         let mut findings = Findings {

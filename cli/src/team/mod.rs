@@ -2,6 +2,8 @@
 
 #[cfg(feature = "s3")]
 mod s3;
+#[cfg(feature = "s3")]
+mod s3_settings;
 
 use std::fs;
 use std::io::ErrorKind::NotFound;
@@ -10,7 +12,6 @@ use std::sync::OnceLock;
 
 use rpak_importer::SharedCache;
 
-use crate::Error;
 use crate::output::write_whole;
 
 enum Store {
@@ -19,9 +20,22 @@ enum Store {
     Bucket(Box<s3::Bucket>),
 }
 
+impl Store {
+    fn open(url: &str, base: &Path, read_only: bool) -> Result<Self, String> {
+        match url.split_once("://") {
+            #[cfg(feature = "s3")]
+            Some(("s3", place)) => Ok(Self::Bucket(s3::Bucket::open(place)?.into())),
+            Some(_) => Err("this is no place for a cache; give a folder, or with rpak's `s3` feature s3://BUCKET/PREFIX".into()),
+            None if read_only && !base.join(url).is_dir() => Err("there is no such folder".into()),
+            None => Ok(Self::Folder(base.join(url))),
+        }
+    }
+}
+
 pub(crate) struct Team {
     url: String,
-    store: Store,
+    /// Or the mistake in its settings.
+    store: Result<Store, String>,
     read_only: bool,
     /// After one failure it is not asked again, so that a dead server costs one timeout.
     unreadable: OnceLock<String>,
@@ -31,46 +45,20 @@ pub(crate) struct Team {
 
 impl Team {
     /// A folder is relative to `base`. The empty `url` is no cache.
-    pub fn open(url: &str, base: &Path, read_only: bool) -> Result<Option<Self>, Error> {
-        let unreadable = OnceLock::new();
-        let store = match url.split_once("://") {
-            None if url.is_empty() => return Ok(None),
-            #[cfg(feature = "s3")]
-            Some(("s3", place)) => {
-                let bucket = s3::Bucket::open(place);
-                Store::Bucket(
-                    bucket
-                        .map_err(|cause| Error::new(format!("{url}: {cause}")))?
-                        .into(),
-                )
-            }
-            Some(_) => {
-                let fix = "give a folder, or with rpak's `s3` feature s3://BUCKET/PREFIX";
-                return Err(Error::new(format!(
-                    "{url}: this is no place for a cache; {fix}"
-                )));
-            }
-            None => {
-                let folder = base.join(url);
-                if read_only && !folder.is_dir() {
-                    _ = unreadable.set("there is no such folder".into());
-                }
-                Store::Folder(folder)
-            }
-        };
-        Ok(Some(Self {
+    pub fn open(url: &str, base: &Path, read_only: bool) -> Option<Self> {
+        (!url.is_empty()).then(|| Self {
             url: url.into(),
-            store,
+            store: Store::open(url, base, read_only),
             read_only,
-            unreadable,
+            unreadable: OnceLock::new(),
             unwritable: OnceLock::new(),
             damaged: OnceLock::new(),
-        }))
+        })
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let warnings = [
-            (self.unreadable.get())
+            (self.store.as_ref().err().or(self.unreadable.get()))
                 .map(|cause| format!("cannot be read, so the work is done here: {cause}")),
             (self.unwritable.get()).map(|cause| {
                 format!("cannot be written; pass --cache-read-only if that is meant: {cause}")
@@ -79,15 +67,20 @@ impl Team {
                 format!("has damaged files, such as {name}, so their work is done here")
             }),
         ];
+        let others = match &self.store {
+            #[cfg(feature = "s3")]
+            Ok(Store::Bucket(bucket)) => bucket.warnings(),
+            _ => Vec::new(),
+        };
         let named = |warning| format!("{}: the team's cache {warning}", self.url);
-        warnings.into_iter().flatten().map(named)
+        warnings.into_iter().flatten().chain(others).map(named)
     }
 }
 
 impl SharedCache for Team {
     fn get(&self, name: &str) -> Option<Vec<u8>> {
         self.unreadable.get().is_none().then_some(())?;
-        let found = match &self.store {
+        let found = match self.store.as_ref().ok()? {
             Store::Folder(folder) => match fs::read(folder.join(name)) {
                 Err(cause) if cause.kind() == NotFound => Ok(None),
                 read => read.map(Some).map_err(|cause| cause.to_string()),
@@ -99,11 +92,17 @@ impl SharedCache for Team {
     }
 
     fn is_writable(&self) -> bool {
-        !self.read_only && self.unreadable.get().is_none() && self.unwritable.get().is_none()
+        !self.read_only
+            && self.store.is_ok()
+            && self.unreadable.get().is_none()
+            && self.unwritable.get().is_none()
     }
 
     fn put(&self, name: &str, bytes: Vec<u8>) -> bool {
-        let put = || match &self.store {
+        let Ok(store) = &self.store else {
+            return false;
+        };
+        let put = || match store {
             Store::Folder(folder) => {
                 write_whole(&folder.join(name), &bytes).map_err(|it| it.to_string())
             }
