@@ -161,3 +161,70 @@ fn the_game_starts_on_fresh_imports_and_ends_the_watch() {
         &["no-such-game", "cannot start"],
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_model_that_is_a_link_is_followed_to_its_file() {
+    use std::os::unix::fs::symlink;
+
+    let library = Scratch::with(&[("props/real.obj", TRIANGLE)]);
+    let scratch = Scratch::with(&[("assets/deep/keep.txt", "")]);
+    symlink("props/real.obj", library.path("latest.obj")).unwrap();
+    symlink(
+        library.path("latest.obj"),
+        scratch.path("assets/deep/a.obj"),
+    )
+    .unwrap();
+    symlink("..", scratch.path("assets/deep/loop")).unwrap();
+    let watch = Watch::start(&scratch);
+    let converts = |to: f64| {
+        watch.expect(&["converted deep/a.glb"]);
+        assert_eq!(width(&scratch, "deep/a.glb"), to);
+    };
+    let rename = |from, to| fs::rename(library.path(from), library.path(to)).unwrap();
+    library.write("props/real.obj", triangle(2));
+    converts(2.0);
+    library.write("props/saved", triangle(3));
+    rename("props/saved", "props/real.obj");
+    converts(3.0);
+
+    // Its folder goes, and another takes the name.
+    rename("props", "old");
+    watch.expect(&["removed deep/a.glb"]);
+    library.write("new/real.obj", triangle(4));
+    rename("new", "props");
+    converts(4.0);
+    library.write("props/real.obj", triangle(5));
+    converts(5.0);
+
+    // The link in the middle is pointed elsewhere.
+    symlink("old/real.obj", library.path("next")).unwrap();
+    rename("next", "latest.obj");
+    converts(3.0);
+    library.write("old/real.obj", triangle(6));
+    converts(6.0);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_that_is_linked_while_it_runs_is_followed_under_each_name() {
+    use std::os::unix::fs::symlink;
+
+    let library = Scratch::with(&[("props/deep/a.obj", TRIANGLE)]);
+    let scratch = Scratch::with(&[("assets/models/own/b.obj", TRIANGLE)]);
+    let watch = Watch::start(&scratch);
+    symlink(library.path("props"), scratch.path("assets/models/shared")).unwrap();
+    watch.expect(&["converted models/shared/deep/a.glb"]);
+    library.write("props/deep/a.obj", triangle(2));
+    watch.expect(&["converted models/shared/deep/a.glb"]);
+    assert_eq!(width(&scratch, "models/shared/deep/a.glb"), 2.0);
+
+    symlink("models/own", scratch.path("assets/twin")).unwrap();
+    watch.expect(&["converted twin/b.glb"]);
+    scratch.write("assets/models/own/b.obj", triangle(3));
+    watch.expect(&["converted models/own/b.glb", "converted twin/b.glb"]);
+    fs::remove_file(scratch.path("assets/twin")).unwrap();
+    watch.expect(&["removed twin/b.glb"]);
+    scratch.write("assets/models/own/b.obj", triangle(4));
+    watch.expect(&["converted models/own/b.glb"]);
+}

@@ -1,14 +1,18 @@
 //! Tells which paths changed under some folders, once the programs that write them are done.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Instant;
-use std::{fmt, fs, io, thread};
+use std::{fmt, thread};
 
-use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::EventKind;
+use notify::event::ModifyKind;
 
+use super::links::{Links, below};
+use super::roots::Roots;
 use super::settle::Settling;
+use super::watch_set::WatchSet;
 use crate::Error;
 
 /// One batch of changes on disk.
@@ -26,12 +30,15 @@ pub struct FolderWatcher(Sender<Message>);
 
 enum Message {
     Event(notify::Result<notify::Event>),
+    /// From where a link leads, by its real path.
+    Linked(notify::Result<notify::Event>),
     Stop,
 }
 
 impl FolderWatcher {
     /// Watches `roots`, which are absolute and may be files or not exist yet, apart from the paths
-    /// that `skip` names. `on_change` runs on the watcher's own thread.
+    /// that `skip` names. A change behind a link comes under the link's name. `on_change` runs on
+    /// the watcher's own thread.
     pub fn start(
         roots: &[PathBuf],
         skip: impl Fn(&Path) -> bool + Send + 'static,
@@ -40,18 +47,19 @@ impl FolderWatcher {
         let first = roots.first().cloned().unwrap_or_default();
         let (sender, messages) = mpsc::channel();
         let events = sender.clone();
-        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
-        let watcher = RecommendedWatcher::new(
-            move |event| _ = events.send(Message::Event(event)),
-            Config::default().with_event_kinds(kinds),
-        );
         let mut watches = Watches {
-            watcher: watcher.map_err(|cause| cannot_watch(&first, cause))?,
-            roots: roots.into(),
-            skip: Box::new(skip),
-            active: BTreeMap::new(),
+            own: WatchSet::new(&first, move |event| _ = events.send(Message::Event(event)))?,
+            linked: None,
+            sender: sender.clone(),
+            roots: Roots {
+                paths: roots.into(),
+                skip: Box::new(skip),
+            },
+            links: Links::default(),
+            moved_targets: BTreeSet::new(),
         };
-        watches.sync()?;
+        watches.own.sync(|| watches.roots.folders())?;
+        watches.follow_links(roots)?;
         thread::Builder::new()
             .name("rpak watcher".into())
             .spawn(move || watches.run(&messages, on_change))
@@ -72,13 +80,15 @@ impl fmt::Debug for FolderWatcher {
     }
 }
 
-/// A root is watched through its children, so that `target/` and `.git/` cost nothing, and through
-/// its parent, so that it may come and go.
 struct Watches {
-    watcher: RecommendedWatcher,
-    roots: Vec<PathBuf>,
-    skip: Box<dyn Fn(&Path) -> bool + Send>,
-    active: BTreeMap<PathBuf, RecursiveMode>,
+    own: WatchSet,
+    /// For where links lead, once there is one. It is apart, since a folder may be in both under two names.
+    linked: Option<WatchSet>,
+    sender: Sender<Message>,
+    roots: Roots,
+    links: Links,
+    /// The folders at or above a link's target that were made, replaced or removed.
+    moved_targets: BTreeSet<PathBuf>,
 }
 
 impl Watches {
@@ -91,11 +101,18 @@ impl Watches {
             };
             match message {
                 Ok(Message::Event(Ok(event))) if !event.need_rescan() => {
-                    for path in event.paths.iter().filter(|path| self.concerns(path)) {
+                    for path in event.paths.iter().filter(|it| self.roots.concern(it)) {
                         settling.note(path, event.kind, Instant::now());
                     }
                 }
-                Ok(Message::Event(_)) => settling.lose_events(Instant::now()),
+                Ok(Message::Linked(Ok(event))) if !event.need_rescan() => {
+                    self.note_moved_targets(&event);
+                    let names = event.paths.iter().flat_map(|it| self.links.names_of(it));
+                    for path in names.filter(|it| self.roots.concern(it)) {
+                        settling.note(&path, event.kind, Instant::now());
+                    }
+                }
+                Ok(Message::Event(_) | Message::Linked(_)) => settling.lose_events(Instant::now()),
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
             }
@@ -107,90 +124,70 @@ impl Watches {
         }
     }
 
-    fn concerns(&self, path: &Path) -> bool {
-        (self.roots.iter())
-            .any(|root| root.starts_with(path) || path.starts_with(root) && !(self.skip)(path))
+    fn note_moved_targets(&mut self, event: &notify::Event) {
+        let moves = matches!(
+            event.kind,
+            EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+        );
+        let Some(linked) = self.linked.as_ref().filter(|_| moves) else {
+            return;
+        };
+        for path in &event.paths {
+            let is_watched = below(&linked.active, path).next().is_some();
+            if is_watched || path.is_dir() && self.links.leads_into(path) {
+                self.moved_targets.insert(path.clone());
+            }
+        }
     }
 
-    /// Renews the watches on folders that were made, replaced or removed.
+    /// Renews the watches on folders that were made, replaced or removed. The system's limit was not
+    /// reached at the start, so what it leaves out now is tried again later.
     fn follow(&mut self, changes: &FolderChanges) {
         let is_watch = |path: &&PathBuf| {
             let near = |root: &PathBuf| root.starts_with(path) || path.parent() == Some(root);
-            self.roots.iter().any(near) && (path.is_dir() || self.active.contains_key(*path))
+            self.roots.paths.iter().any(near)
+                && (path.is_dir() || self.own.active.contains_key(*path))
         };
         let moved: Vec<_> = changes.paths.iter().filter(is_watch).collect();
         if changes.lost_events || !moved.is_empty() {
-            self.retain(|path, _| {
+            self.own.retain(|path, _| {
                 !changes.lost_events && !moved.iter().any(|moved| path.starts_with(moved))
             });
-            // The limit was not reached at the start. What is left out now is tried again later.
-            _ = self.sync();
+            _ = self.own.sync(|| self.roots.folders());
+        }
+        if changes.lost_events {
+            (self.linked, self.links) = (None, Links::default());
+            _ = self.follow_links(&self.roots.paths.clone());
+        } else {
+            _ = self.follow_links(&changes.paths);
         }
     }
 
-    fn retain(&mut self, keep: impl Fn(&Path, RecursiveMode) -> bool) {
-        self.active.retain(|path, mode| {
-            let kept = keep(path, *mode);
-            if !kept {
-                // It fails for a folder that took its watch with it.
-                _ = self.watcher.unwatch(path);
-            }
-            kept
-        });
-    }
-
-    /// Watching a folder can reveal one that was made in it meanwhile, hence the rounds.
-    fn sync(&mut self) -> Result<(), Error> {
-        loop {
-            let wanted = self.wanted();
-            if wanted == self.active {
-                return Ok(());
-            }
-            self.retain(|path, mode| wanted.get(path) == Some(&mode));
-            for (path, mode) in wanted {
-                if self.active.contains_key(&path) {
-                    continue;
-                }
-                match self.watcher.watch(&path, mode) {
-                    Err(cause) if matches!(cause.kind, notify::ErrorKind::MaxFilesWatch) => {
-                        return Err(cannot_watch(&path, cause));
-                    }
-                    // A folder that has just gone or cannot be read serves nothing either.
-                    _ => self.active.insert(path, mode),
-                };
+    /// Finds the links at and below the paths that `changed`, and watches where they lead.
+    fn follow_links(&mut self, changed: &[PathBuf]) -> Result<(), Error> {
+        let (roots, moved) = (&self.roots, std::mem::take(&mut self.moved_targets));
+        let mut differs = !moved.is_empty();
+        for path in changed {
+            // Of a folder above the roots, only they are searched.
+            let is_inside = roots.paths.iter().any(|root| path.starts_with(root));
+            let inner = roots
+                .paths
+                .iter()
+                .filter(|root| *root != path && root.starts_with(path));
+            for place in inner.chain(is_inside.then_some(path)) {
+                differs |= self.links.renew(place, roots);
             }
         }
-    }
-
-    fn wanted(&self) -> BTreeMap<PathBuf, RecursiveMode> {
-        let (mut flat, mut deep) = (Vec::new(), Vec::new());
-        for root in &self.roots {
-            let existing = root.ancestors().filter(|folder| folder.is_dir());
-            flat.extend(
-                existing
-                    .take(if root.is_dir() { 2 } else { 1 })
-                    .map(Path::to_owned),
-            );
-            let children = fs::read_dir(root).into_iter().flatten().flatten();
-            let folders = children.filter(|child| child.file_type().is_ok_and(|it| !it.is_file()));
-            let folders = folders.map(|child| child.path());
-            deep.extend(folders.filter(|path| path.is_dir() && !(self.skip)(path)));
+        if self.linked.is_none() && !self.links.is_empty() {
+            let sender = self.sender.clone();
+            let on_event = move |event| _ = sender.send(Message::Linked(event));
+            self.linked = Some(WatchSet::new(&roots.paths[0], on_event)?);
+            differs = true;
         }
-        let flat = flat.into_iter().map(|it| (it, RecursiveMode::NonRecursive));
-        let deep = deep.into_iter().map(|it| (it, RecursiveMode::Recursive));
-        let all: BTreeMap<_, _> = flat.chain(deep).collect();
-        let covered = |path: &Path| {
-            (path.ancestors().skip(1)).any(|up| all.get(up) == Some(&RecursiveMode::Recursive))
-        };
-        let needed = all.iter().filter(|(path, _)| !covered(path));
-        needed.map(|(path, mode)| (path.clone(), *mode)).collect()
+        if let Some(linked) = self.linked.as_mut().filter(|_| differs) {
+            linked.retain(|path, _| !path.ancestors().any(|up| moved.contains(up)));
+            linked.sync(|| self.links.folders())?;
+        }
+        Ok(())
     }
-}
-
-fn cannot_watch(path: &Path, cause: notify::Error) -> Error {
-    let fix = "close other watchers, or on Linux raise the fs.inotify limits with sysctl";
-    Error::io(
-        path,
-        io::Error::other(format!("cannot be watched ({cause}); {fix}")),
-    )
 }

@@ -1,8 +1,11 @@
 //! Turns changes on disk into changes of what the VFS serves.
 
 mod folders;
+mod links;
+mod roots;
 mod settle;
 mod snapshot;
+mod watch_set;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -176,3 +176,13 @@ fn a_save_that_a_stale_pack_hides_names_the_pack_and_a_rebuild_is_mounted() {
     assert_eq!(&*opened_before.read().unwrap(), b"old");
     assert_eq!(it.vfs.remount().unwrap(), []);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_file_behind_a_link_is_reported_under_the_name_of_the_link() {
+    let watched = Watched::new(&["assets/ui/keep", "library/real.png"], |_, it| it);
+    std::os::unix::fs::symlink("../../library/real.png", watched.path("assets/ui/a.png")).unwrap();
+    watched.expect(&["ui/a.png was added"]);
+    watched.save("library/real.png", "new");
+    watched.expect(&["ui/a.png was modified"]);
+}
