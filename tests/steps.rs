@@ -95,3 +95,39 @@ fn a_check_does_not_vouch_for_the_steps_that_it_skipped() {
     );
     assert_eq!(scratch.json("check --reproducible")["skipped_steps"], 1);
 }
+
+#[test]
+fn a_stopped_build_ends_its_step_and_leaves_no_temporary_folder() {
+    use std::io::Read;
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+
+    let (scratch, temporary) = (Scratch::with(&[("assets/a.lua", "abc")]), Scratch::new());
+    scratch.tool("mkfifo alive");
+    let alive = scratch.path("alive");
+    // The pipe opens when the step's own child starts, and closes when both have ended.
+    scratch.write("slow.sh", format!("sleep 600 > '{}'; cat", alive.display()));
+    with_step(&scratch, "run = ['sh', 'slow.sh']\ntimeout = 600");
+    let build = || {
+        let mut command = scratch.command("build");
+        command.env("TMPDIR", temporary.path("")).process_group(0);
+        command
+    };
+    let left = || std::fs::read_dir(temporary.path("")).unwrap().count();
+    // Ctrl-C goes to the whole group, and a service manager's SIGTERM only to rpak.
+    for (signal, group) in [(2, "-"), (15, ""), (9, "-")] {
+        let mut child = build().spawn().unwrap();
+        let mut pipe = std::fs::File::open(&alive).unwrap();
+        assert_eq!(left(), 1);
+        scratch.write("stop.sh", format!("kill -{signal} {group}{}", child.id()));
+        scratch.tool("sh stop.sh");
+        let status = child.wait().unwrap();
+        // A step that dies of Ctrl-C may fail the build before rpak hears of it.
+        assert!(status.signal() == Some(signal) || signal == 2 && status.code() == Some(1));
+        assert_eq!(pipe.read(&mut [0]).unwrap(), 0);
+        assert_eq!(left(), usize::from(signal == 9));
+        assert!(!scratch.path("game.rpak").exists());
+    }
+    scratch.write("slow.sh", "cat");
+    assert!(build().output().unwrap().status.success());
+    assert_eq!(left(), 0);
+}

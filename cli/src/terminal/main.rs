@@ -7,6 +7,7 @@ mod commands;
 mod console;
 mod rewrite;
 mod secrets;
+mod work_folder;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -53,6 +54,10 @@ fn main() -> ExitCode {
         jobs,
     } = Cli::parse();
     let console = Console::new(json, quiet);
+    if command.converts() {
+        // Most runs start no outside program, and one that does reports its own lack of a folder.
+        _ = work_folder::open();
+    }
     // Model readers recurse as deep as a file nests, so workers get the stack of a main thread.
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(jobs.map_or(0, |jobs| jobs.get().min(256)))
@@ -61,5 +66,6 @@ fn main() -> ExitCode {
         .build_global()
         .map_err(Failure::fault)
         .and_then(|()| command.run(&console));
+    drop(work_folder::close());
     console.conclude(outcome)
 }

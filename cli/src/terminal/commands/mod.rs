@@ -56,6 +56,19 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether it may start an outside step or a converter.
+    pub fn converts(&self) -> bool {
+        matches!(
+            self,
+            Self::Build(_)
+                | Self::Check(_)
+                | Self::Export(_)
+                | Self::Import(_)
+                | Self::Watch(_)
+                | Self::Why(_)
+        )
+    }
+
     pub fn run(self, console: &Console) -> Outcome {
         match self {
             Self::New(command) => command.run(console),

@@ -80,12 +80,9 @@ impl Watch {
         })?;
         // Every file that a watch writes appears by a rename, so it may end at any moment.
         thread::spawn(move || {
-            process::exit(
-                game.wait()
-                    .ok()
-                    .and_then(|status| status.code())
-                    .unwrap_or(1),
-            )
+            let status = game.wait().ok().and_then(|status| status.code());
+            let _closed = crate::work_folder::close();
+            process::exit(status.unwrap_or(1))
         });
         Ok(())
     }
