@@ -1,4 +1,4 @@
-//! Input past a limit is refused by name, in a gigabyte of address space.
+//! Large input is worked on, or refused by name, in a gigabyte of address space or less.
 #![cfg(target_os = "linux")]
 
 use std::process::Command;
@@ -11,10 +11,14 @@ type Edit<'a> = &'a dyn Fn(&mut Vec<u8>);
 
 /// Gives the exit status and the messages.
 fn confined(scratch: &Scratch, line: &str) -> (Option<i32>, String) {
+    confined_to("-v 1000000", scratch, line)
+}
+
+fn confined_to(ulimit: &str, scratch: &Scratch, line: &str) -> (Option<i32>, String) {
     let mut shell = Command::new("sh");
     shell.args([
         "-c",
-        "ulimit -v 1000000; exec timeout 120 \"$@\"",
+        &format!("ulimit {ulimit}; exec timeout 120 \"$@\""),
         "sh",
         env!("CARGO_BIN_EXE_rpak"),
         "-j2",
@@ -77,9 +81,9 @@ fn a_pack_that_declares_a_terabyte_or_a_billion_files() {
     refuses(&scratch, "pack data -o out", &["huge", "256 GiB"]);
 }
 
-#[test]
+/// A square RGBA image, with `data` as its compressed rows.
 #[cfg(feature = "textures")]
-fn an_image_of_60_000_pixels_square() {
+fn square_png(side: u32, is_interlaced: bool, data: &[u8]) -> Vec<u8> {
     let chunk = |name: &[u8], data: &[u8]| {
         let (body, mut crc) = ([name, data].concat(), flate2::Crc::new());
         crc.update(&body);
@@ -91,23 +95,65 @@ fn an_image_of_60_000_pixels_square() {
         .concat()
     };
     let header = [
-        &[60_000_u32; 2].map(u32::to_be_bytes).concat()[..],
-        &[8, 6, 0, 0, 0],
+        &[side; 2].map(u32::to_be_bytes).concat()[..],
+        &[8, 6, 0, 0, is_interlaced.into()],
     ]
     .concat();
     let png = [
         b"\x89PNG\r\n\x1a\n".into(),
         chunk(b"IHDR", &header),
-        chunk(b"IDAT", &[0x78, 1]),
+        chunk(b"IDAT", data),
         chunk(b"IEND", &[]),
     ];
+    png.concat()
+}
+
+/// A model with this texture, and a rule that shrinks it.
+#[cfg(feature = "textures")]
+fn project_with(png: Vec<u8>) -> Scratch {
     let model = format!("mtllib a.mtl\nusemtl a\nvt 0 0\n{TRIANGLE}");
     let scratch = Scratch::with(&[("a.obj", &model), ("a.mtl", "newmtl a\nmap_Kd big.png")]);
-    scratch.write("big.png", png.concat());
+    scratch.write("big.png", png);
     scratch.write(
         "project.toml",
         "[[rpak.rule]]\nmatch = '*.png'\nmax_size = 512",
     );
+    scratch
+}
+
+#[test]
+#[cfg(feature = "textures")]
+fn a_png_is_shrunk_in_less_memory_than_its_texels_take() {
+    let image = image::RgbaImage::new(4096, 4096);
+    let mut png = std::io::Cursor::new(Vec::new());
+    image.write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let scratch = project_with(png.into_inner());
+    // The texels take 65,536 KiB.
+    let (status, said) = confined_to("-d 60000", &scratch, "build");
+    assert_eq!(status, Some(0), "{said}");
+    let shrunk = image::load_from_memory(&scratch.ok("cat game.rpak big.png").stdout).unwrap();
+    assert!(shrunk.into_rgba8() == image::RgbaImage::new(512, 512));
+}
+
+#[test]
+#[cfg(feature = "textures")]
+fn an_image_that_does_not_fit_in_memory_is_an_error_that_says_so() {
+    let scratch = project_with(square_png(16_384, true, &[0x78, 1]));
+    for (line, file) in [("build", "big.png"), ("import a.obj -o a.glb", "a.obj")] {
+        let (status, said) = confined(&scratch, line);
+        let cause = format!("{file}: out of memory: an image needs another 1024 MiB");
+        assert!(status == Some(1) && said.contains(&cause), "{said}");
+        assert!(
+            !said.contains("panic") && !said.contains("export"),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+#[cfg(feature = "textures")]
+fn an_image_of_60_000_pixels_square() {
+    let scratch = project_with(square_png(60_000, false, &[0x78, 1]));
     refuses(
         &scratch,
         "build",

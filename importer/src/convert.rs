@@ -7,6 +7,7 @@ use rpak_archive::AssetPath;
 
 use crate::error::Warnings;
 use crate::inputs::Inputs;
+use crate::memory::Shortage;
 use crate::read::{self, Reader};
 use crate::scene::{Scene, space};
 use crate::{Converted, ErrorKind, Output, Passes, Settings, authored, textures, write};
@@ -58,6 +59,9 @@ pub(crate) fn run(job: &Job<'_>, inputs: &mut Inputs) -> Result<Converted, Error
 /// Decoders and users' passes are others' code. Their panic must not end a batch.
 pub(crate) fn contain_panic(work: impl FnOnce() -> Result<(), ErrorKind>) -> Result<(), ErrorKind> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        if let Some(&Shortage(bytes)) = panic.downcast_ref() {
+            return Err(ErrorKind::OutOfMemory { bytes });
+        }
         let text = panic
             .downcast_ref::<String>()
             .map(String::as_str)

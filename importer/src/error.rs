@@ -94,6 +94,13 @@ pub enum ErrorKind {
     /// The result exceeds what a GLB can address.
     #[error("the result is larger than a GLB's 4 GiB; split the model")]
     TooLarge,
+    /// The system has no room for an image.
+    #[error("out of memory: an image needs another {} MiB; allow more memory, run fewer --jobs, or scale the image down", bytes.div_ceil(1 << 20))]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// How much the system refused.
+        bytes: usize,
+    },
     /// The result cannot be stored.
     #[error("cannot write to the cache {}: {cause}", folder.display())]
     #[non_exhaustive]

@@ -33,6 +33,7 @@ mod error;
 mod folders;
 mod importer;
 mod inputs;
+mod memory;
 mod outcome;
 mod passes;
 mod project;

@@ -6,10 +6,11 @@ use ctt::{AlphaMode, ColorSpace, Format, FormatDesc, PipelineOutput, SurfaceRef,
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, RgbaImage};
 
-use super::resample::{coverage, resized, restore_coverage};
+use super::resample::{Scaler, passing, resized, restore_coverage};
 use super::{Compression, TextureSettings, Usage};
-use crate::textures::decode::decode;
+use crate::memory;
 use crate::textures::encode::{self, Encoded, JPEG, KTX2, PNG};
+use crate::textures::rows::Rows;
 
 /// `None` if the image is already as it should be. The error is the end of a sentence about it.
 pub(super) fn cook(
@@ -17,15 +18,15 @@ pub(super) fn cook(
     settings: &TextureSettings,
     usage: Usage,
 ) -> Result<Option<Encoded>, String> {
-    let mut image = decode(bytes)?;
-    let (width, height) = size(image.dimensions(), settings);
+    let rows = Rows::open(bytes)?;
+    let from = rows.dimensions();
+    let (width, height) = size(from, settings);
     let is_plain = settings.compress == Compression::None && !settings.has_mipmaps();
-    let share = (usage == Usage::Cutout).then(|| coverage(&image));
-    if (width, height) != image.dimensions() {
-        image = resized(&image, width, height, usage);
-    } else if is_plain {
-        return Ok(None);
+    if is_plain && (width, height) == from {
+        // A damaged file is an error even where it would ship as it is.
+        return rows.for_each(|_| {}).map(|()| None);
     }
+    let (image, share) = largest_level(rows, (width, height), usage)?;
     let failed = |cause: &dyn std::fmt::Display| format!("cannot be encoded: {cause}");
     if is_plain {
         return plain(image, bytes)
@@ -45,6 +46,35 @@ pub(super) fn cook(
         bytes,
         format: KTX2,
     }))
+}
+
+/// The image at `size`, and for a cutout the share of the source that passes an alpha test.
+fn largest_level(
+    rows: Rows,
+    size: (u32, u32),
+    usage: Usage,
+) -> Result<(RgbaImage, Option<f64>), String> {
+    let (from, is_cutout) = (rows.dimensions(), usage == Usage::Cutout);
+    let mut passed = 0;
+    let mut count = |texels: &[u8]| {
+        if is_cutout {
+            passed += passing(texels);
+        }
+    };
+    let image = if size == from {
+        let image = rows.into_image()?;
+        count(&image);
+        image
+    } else {
+        let mut scaler = Scaler::new(from, size, usage);
+        rows.for_each(|band| {
+            count(band);
+            scaler.add(band);
+        })?;
+        scaler.finish()
+    };
+    let share = passed as f64 / f64::from(from.0 * from.1);
+    Ok((image, is_cutout.then_some(share)))
 }
 
 fn size((width, height): (u32, u32), settings: &TextureSettings) -> (u32, u32) {
@@ -69,6 +99,7 @@ fn plain(image: RgbaImage, source: &[u8]) -> image::ImageResult<Encoded> {
     if encode::core_format(source) != Some(JPEG) {
         return encode::png(image).map(|bytes| Encoded { bytes, format: PNG });
     }
+    memory::require(image.as_bytes().len());
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, 90).encode_image(&image.into_rgb8())?;
     Ok(Encoded {
@@ -107,6 +138,9 @@ fn ktx2(levels: &[RgbaImage], compress: Compression, usage: Usage) -> ctt::Resul
             ));
         }
     }
+    // The levels are copied, and then written to the file. BC7 and ASTC also take a level of floats.
+    let copies = if target.is_some() { 6 } else { 3 };
+    memory::require(levels[0].len().saturating_mul(copies));
     let blocks = Vec::from_iter(levels.iter().map(|level| Some(blocks(level, channels?))));
     let surfaces = levels.iter().zip(&blocks).map(|(level, blocks)| {
         let (width, height) = level.dimensions();

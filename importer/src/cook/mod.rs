@@ -107,6 +107,11 @@ impl Project<'_> {
                 (Recipe::Run(_), command) => command.iter().try_for_each(|it| it.run(&mut dish)),
             };
             cooked.map_err(ErrorKind::Cook)
+        })
+        .map_err(|kind| match kind {
+            // Its advice is for models.
+            ErrorKind::Malformed(cause) => ErrorKind::Cook(cause),
+            other => other,
         })?;
         let beside = dish.beside.and_then(|(end, text)| {
             Some((

@@ -7,6 +7,8 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::Usage;
+use crate::memory;
+use crate::textures::rows::bands;
 
 /// The light that each half step of sRGB stands for. The odd ones lie between two bytes.
 static LINEAR: LazyLock<[f32; 511]> = LazyLock::new(|| {
@@ -16,41 +18,109 @@ static LINEAR: LazyLock<[f32; 511]> = LazyLock::new(|| {
     })
 });
 
-pub(super) fn resized(image: &RgbaImage, width: u32, height: u32, usage: Usage) -> RgbaImage {
-    let (across, down) = (shares(image.width(), width), shares(image.height(), height));
-    let (texels, linear) = (image.as_chunks::<4>().0, &*LINEAR);
-    let mut result = RgbaImage::new(width, height);
-    let rows = result.as_chunks_mut::<4>().0.par_chunks_mut(width as usize);
-    rows.zip(down).for_each(|(row, down)| {
-        for (pixel, across) in row.iter_mut().zip(&across) {
-            let (mut sum, mut weights) = ([0.0; 4], 0.0);
-            for (y, tall) in &down {
-                for (x, wide) in across {
-                    let (texel, share) = (texels[y * image.width() as usize + x], tall * wide);
-                    let is_color = usage >= Usage::Color;
-                    // What is clear lends no colour, unless all around is clear too.
-                    let weight = if is_color {
-                        share * (f32::from(texel[3]) + 0.01)
-                    } else {
-                        share
-                    };
-                    for (sum, byte) in sum.iter_mut().zip(&texel[..3]) {
-                        *sum += weight
-                            * if is_color {
-                                linear[2 * usize::from(*byte)]
-                            } else {
-                                f32::from(*byte)
-                            };
+/// Scales an image that arrives from top to bottom, so that only the result is ever whole.
+pub(super) struct Scaler {
+    from: (usize, usize),
+    across: Vec<Vec<(usize, f32)>>,
+    down: Vec<Vec<(usize, f32)>>,
+    usage: Usage,
+    /// How many old rows have arrived.
+    arrived: usize,
+    /// The new rows that are finished.
+    result: Vec<u8>,
+    /// The new rows after those, as far as they are begun.
+    sums: Vec<Sum>,
+}
+
+/// What a new pixel has gathered so far.
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    color: [f32; 3],
+    alpha: f32,
+    weight: f32,
+}
+
+impl Sum {
+    fn add(&mut self, texel: [u8; 4], share: f32, linear: Option<&[f32; 511]>) {
+        let [r, g, b, alpha] = texel;
+        let (weight, color) = match linear {
+            // What is clear lends no colour, unless all around is clear too.
+            Some(linear) => (
+                share * (f32::from(alpha) + 0.01),
+                [
+                    linear[2 * r as usize],
+                    linear[2 * g as usize],
+                    linear[2 * b as usize],
+                ],
+            ),
+            None => (share, [f32::from(r), f32::from(g), f32::from(b)]),
+        };
+        self.color[0] += weight * color[0];
+        self.color[1] += weight * color[1];
+        self.color[2] += weight * color[2];
+        self.alpha += share * f32::from(alpha);
+        self.weight += weight;
+    }
+
+    fn mean(&self, usage: Usage) -> [u8; 4] {
+        let [r, g, b] = bytes(self.color.map(|sum| sum / self.weight), usage);
+        [r, g, b, (self.alpha + 0.5) as u8]
+    }
+}
+
+impl Scaler {
+    pub fn new(from: (u32, u32), (width, height): (u32, u32), usage: Usage) -> Self {
+        Self {
+            from: (from.0 as usize, from.1 as usize),
+            across: shares(from.0, width),
+            down: shares(from.1, height),
+            usage,
+            arrived: 0,
+            result: memory::buffer(4 * width as usize * height as usize),
+            sums: Vec::new(),
+        }
+    }
+
+    /// Takes the next whole rows, as RGBA bytes.
+    pub fn add(&mut self, band: &[u8]) {
+        let (texels, (old_width, old_height)) = (band.as_chunks::<4>().0, self.from);
+        let (width, height, usage) = (self.across.len(), self.down.len(), self.usage);
+        let old_rows = self.arrived..self.arrived + texels.len() / old_width;
+        let first = old_rows.start * height / old_height;
+        let finished = old_rows.end * height / old_height;
+        let begun = (old_rows.end * height).div_ceil(old_height);
+        self.arrived = old_rows.end;
+
+        self.sums.resize((begun - first) * width, Sum::default());
+        let linear = (usage >= Usage::Color).then_some(&*LINEAR);
+        let rows = self.sums.par_chunks_mut(width).zip(&self.down[first..]);
+        rows.for_each(|(sums, down)| {
+            for (y, tall) in down.iter().filter(|(y, _)| old_rows.contains(y)) {
+                let old_row = &texels[(y - old_rows.start) * old_width..];
+                for (sum, across) in sums.iter_mut().zip(&self.across) {
+                    for (x, wide) in across {
+                        sum.add(old_row[*x], tall * wide, linear);
                     }
-                    sum[3] += share * f32::from(texel[3]);
-                    weights += weight;
                 }
             }
-            let [r, g, b] = bytes([sum[0], sum[1], sum[2]].map(|sum| sum / weights), usage);
-            *pixel = [r, g, b, (sum[3] + 0.5) as u8];
-        }
-    });
-    result
+        });
+
+        self.result.resize(4 * finished * width, 0);
+        let pixels = &mut self.result.as_chunks_mut::<4>().0[first * width..];
+        (pixels.par_iter_mut().zip(&self.sums)).for_each(|(pixel, sum)| *pixel = sum.mean(usage));
+        self.sums.drain(..pixels.len());
+    }
+
+    pub fn finish(self) -> RgbaImage {
+        let (width, height) = (self.across.len() as u32, self.down.len() as u32);
+        RgbaImage::from_raw(width, height, self.result).expect("every row was added")
+    }
+}
+
+pub(super) fn resized(image: &RgbaImage, width: u32, height: u32, usage: Usage) -> RgbaImage {
+    let mut scaler = Scaler::new(image.dimensions(), (width, height), usage);
+    bands(image).for_each(|band| scaler.add(band));
+    scaler.finish()
 }
 
 fn bytes(mean: [f32; 3], usage: Usage) -> [u8; 3] {
@@ -80,15 +150,16 @@ fn shares(from: u32, to: u32) -> Vec<Vec<(usize, f32)>> {
     (0..to).map(covered).collect()
 }
 
-/// The share of `image` that passes an alpha test at one half.
-pub(super) fn coverage(image: &RgbaImage) -> f64 {
-    let passing = image.pixels().filter(|texel| texel[3] >= 128).count();
-    passing as f64 / image.pixels().len() as f64
+/// How many of these RGBA texels pass an alpha test at one half.
+pub(super) fn passing(texels: &[u8]) -> usize {
+    let texels = texels.as_chunks::<4>().0.iter();
+    texels.filter(|texel| texel[3] >= 128).count()
 }
 
 /// Scales alpha so that this share passes. Averaging alone thins leaves and fences out to nothing.
 pub(super) fn restore_coverage(image: &mut RgbaImage, share: f64) {
-    let mut alphas = Vec::from_iter(image.pixels().map(|texel| texel[3]));
+    let mut alphas = memory::buffer(image.len() / 4);
+    alphas.extend(image.pixels().map(|texel| texel[3]));
     let passing = (share * alphas.len() as f64).round() as usize;
     if (1..alphas.len()).contains(&passing) {
         let faintest = *alphas
@@ -122,6 +193,25 @@ mod tests {
         for byte in 0..=255 {
             assert_eq!(mean([[byte; 4]; 2], Usage::Color), [byte; 4]);
         }
+    }
+
+    #[test]
+    fn the_bands_leave_no_trace_in_the_result() {
+        let image = RgbaImage::from_fn(23, 37, |x, y| {
+            [x * y, x * 11, y * 7, x * x + y].map(|it| it as u8).into()
+        });
+        for (width, height) in [(1, 1), (7, 10), (23, 36), (24, 40)] {
+            for rows in [1, 2, 5, 36] {
+                let mut scaler = Scaler::new((23, 37), (width, height), Usage::Color);
+                image.chunks(4 * 23 * rows).for_each(|it| scaler.add(it));
+                let whole = resized(&image, width, height, Usage::Color);
+                assert_eq!(scaler.finish(), whole);
+            }
+        }
+    }
+
+    fn coverage(image: &RgbaImage) -> f64 {
+        passing(image) as f64 / image.pixels().len() as f64
     }
 
     #[test]

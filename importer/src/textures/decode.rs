@@ -3,10 +3,12 @@
 use std::fmt::Display;
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage, RgbaImage};
 use tiff::decoder::DecodingResult;
 use tiff::tags::Tag;
 use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
+
+use crate::memory;
 
 /// The longest side that graphics cards take.
 const SIDE: u32 = 16_384;
@@ -31,7 +33,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     }
 }
 
-fn damaged(cause: impl Display) -> String {
+pub(super) fn damaged(cause: impl Display) -> String {
     let cause = cause.to_string();
     format!(
         "is damaged or of a kind that cannot be read ({}); save it again as PNG",
@@ -39,7 +41,7 @@ fn damaged(cause: impl Display) -> String {
     )
 }
 
-fn check_size(width: u32, height: u32) -> Result<(), String> {
+pub(super) fn check_size(width: u32, height: u32) -> Result<(), String> {
     if width.max(height) > SIDE {
         Err(format!(
             "is too large, at {width} x {height} pixels; scale it to {SIDE} or less"
@@ -51,6 +53,11 @@ fn check_size(width: u32, height: u32) -> Result<(), String> {
     }
 }
 
+/// Makes sure of the memory for an image of which each texel takes `bytes`.
+fn require_texels(width: u32, height: u32, bytes: usize) {
+    memory::require((width as usize * height as usize).saturating_mul(bytes));
+}
+
 fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, String> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     // The check of the size below is the limit, and it can name the size.
@@ -58,6 +65,15 @@ fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, String> {
     let decoder = reader.into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
+    let color = decoder.color_type();
+    let decoded = usize::from(color.bytes_per_pixel());
+    let second_copy = match format {
+        ImageFormat::Png if color == ColorType::Rgba8 => 0,
+        ImageFormat::Png => 4,
+        // These decoders may fill a buffer of their own first.
+        _ => decoded.max(4),
+    };
+    require_texels(width, height, decoded + second_copy);
     Ok(DynamicImage::from_decoder(decoder)
         .map_err(damaged)?
         .into_rgba8())
@@ -80,6 +96,8 @@ fn jpeg(bytes: &[u8]) -> Result<RgbaImage, String> {
     if jpeg_is_cut(bytes) {
         return Err(damaged("it is cut short"));
     }
+    // RGB, beside its RGBA copy or the coefficients of a progressive file.
+    require_texels(width, height, 3 + 6);
     let image = RgbImage::from_raw(width, height, decoder.decode().map_err(damaged)?);
     Ok(DynamicImage::from(image.ok_or_else(|| damaged("pixels are missing"))?).into_rgba8())
 }
@@ -119,6 +137,7 @@ fn apply_palette(grey: &[u8]) -> Result<RgbaImage, String> {
     let mut decoder = tiff::decoder::Decoder::new(Cursor::new(grey)).map_err(damaged)?;
     let (width, height) = decoder.dimensions().map_err(damaged)?;
     check_size(width, height)?;
+    require_texels(width, height, 1 + 4);
     let palette = decoder.get_tag_u16_vec(Tag::ColorMap).map_err(damaged)?;
     let (tiff::ColorType::Gray(bits @ (1 | 2 | 4 | 8)), DecodingResult::U8(indices)) = (
         decoder.colortype().map_err(damaged)?,
@@ -160,6 +179,7 @@ fn dds(bytes: &[u8]) -> Result<RgbaImage, String> {
     let blocks = bytes
         .get(start..start + size * (across * down) as usize)
         .ok_or_else(|| damaged("it is cut short"))?;
+    require_texels(width, height, 4 + 4);
     let mut padded = RgbaImage::new(across * 4, down * 4);
     let (across, texels) = (across as usize, &mut *padded);
     for (at, block) in blocks.chunks_exact(size).enumerate() {

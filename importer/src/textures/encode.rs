@@ -63,6 +63,8 @@ pub(super) fn extension_format(bytes: &[u8]) -> Option<Format> {
 /// A PNG of eight bits a channel, the only depth that Bevy treats as sRGB.
 pub(crate) fn png(image: DynamicImage) -> ImageResult<Vec<u8>> {
     let image = image.into_rgba8();
+    // For the copy without alpha, and then the file.
+    crate::memory::require(image.len());
     let opaque = image.pixels().all(|texel| texel[3] == 255);
     let mut image = DynamicImage::from(image);
     if opaque {

@@ -6,6 +6,7 @@ pub(crate) mod find;
 mod materials;
 pub(crate) mod memo;
 mod pack;
+pub(crate) mod rows;
 mod source;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};

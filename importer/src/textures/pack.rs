@@ -4,6 +4,7 @@
 use image::imageops::{FilterType, resize};
 use image::{GrayImage, Luma, Rgba, RgbaImage};
 
+use crate::memory;
 use crate::scene::ColorChannel;
 
 /// What a material needs to know of an image.
@@ -25,17 +26,43 @@ pub(super) enum Coverage {
 
 impl Traits {
     pub(super) fn of(image: &RgbaImage) -> Self {
+        let mut tally = Tally::default();
+        tally.add(image);
+        tally.traits()
+    }
+}
+
+/// The counts that an image's traits follow from.
+#[derive(Default)]
+pub(super) struct Tally {
+    colored: bool,
+    clear: u64,
+    partial: u64,
+    solid: u64,
+}
+
+impl Tally {
+    /// Counts some more RGBA texels.
+    pub(super) fn add(&mut self, texels: &[u8]) {
         // JPEG and block compression tint grey a little.
         const TINT: u8 = 8;
-        let (mut grey, mut clear, mut partial, mut solid) = (true, 0u64, 0u64, 0u64);
-        for &[r, g, b, a] in image.as_chunks().0 {
-            grey &= r.abs_diff(g) <= TINT && b.abs_diff(g) <= TINT;
+        for &[r, g, b, a] in texels.as_chunks().0 {
+            self.colored |= r.abs_diff(g) > TINT || b.abs_diff(g) > TINT;
             match a {
-                0..=7 => clear += 1,
-                8..=247 => partial += 1,
-                248.. => solid += 1,
+                0..=7 => self.clear += 1,
+                8..=247 => self.partial += 1,
+                248.. => self.solid += 1,
             }
         }
+    }
+
+    pub(super) fn traits(self) -> Traits {
+        let Self {
+            colored,
+            clear,
+            partial,
+            solid,
+        } = self;
         let coverage = if clear + partial == 0 {
             Coverage::Full
         } else if partial * 8 <= solid && partial <= clear {
@@ -43,7 +70,10 @@ impl Traits {
         } else {
             Coverage::Partial
         };
-        Self { grey, coverage }
+        Traits {
+            grey: !colored,
+            coverage,
+        }
     }
 }
 
@@ -56,6 +86,7 @@ pub(super) fn plane(image: &RgbaImage, channel: ColorChannel, inverted: bool) ->
         ColorChannel::Alpha if image.pixels().any(|texel| texel[3] != 255) => 3,
         ColorChannel::Red | ColorChannel::Alpha => 0,
     };
+    memory::require(image.len() / 4);
     let flip = if inverted { 255 } else { 0 };
     GrayImage::from_fn(image.width(), image.height(), |x, y| {
         Luma([image[(x, y)][at] ^ flip])
@@ -68,6 +99,11 @@ pub(super) fn merge(base: Option<RgbaImage>, planes: Vec<(usize, GrayImage)>) ->
     let size = sizes
         .chain(base.as_ref().map(RgbaImage::dimensions))
         .fold((1, 1), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+    // Resizing goes through an image of floats.
+    let is_resized = planes.iter().any(|(_, plane)| plane.dimensions() != size)
+        || base.as_ref().is_some_and(|base| base.dimensions() != size);
+    let texels = size.0 as usize * size.1 as usize;
+    memory::require(texels.saturating_mul(if is_resized { 4 + 16 } else { 4 }));
     let mut merged = match base {
         Some(base) if base.dimensions() == size => base,
         Some(base) => resize(&base, size.0, size.1, FilterType::Triangle),
@@ -89,6 +125,7 @@ pub(super) fn normals(heights: &RgbaImage) -> RgbaImage {
     /// How far white stands above black, as a share of the image's side. No file says.
     const DEPTH: f32 = 1.0 / 64.0;
     let (width, height) = heights.dimensions();
+    memory::require(heights.len());
     let at = |x: u32, y: u32| f32::from(heights[(x % width, y % height)][0]) / 255.0;
     RgbaImage::from_fn(width, height, |x, y| {
         let right = (at(x + width - 1, y) - at(x + 1, y)) * 0.5 * DEPTH * width as f32;

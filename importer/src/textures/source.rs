@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::decode::decode;
 use super::encode::{self, Format};
 use super::find::{find, find_other_kind};
 use super::memo;
-use super::pack::Traits;
+use super::pack::{Tally, Traits};
+use super::rows::Rows;
 use crate::convert::Conversion;
 use crate::inputs::{Found, Unavailable};
 use crate::scene::ImageSource;
@@ -69,11 +69,17 @@ impl Source {
         let (traits, converted) = match added {
             Some(_) => (Traits::default(), None),
             None => memo::once(conversion.inputs.images(), hash, || {
-                let image = decode(&bytes)?;
+                let rows = Rows::open(&bytes)?;
+                if core.is_some() {
+                    let mut tally = Tally::default();
+                    rows.for_each(|band| tally.add(band))?;
+                    return Ok((tally.traits(), None));
+                }
+                let image = rows.into_image()?;
                 let traits = Traits::of(&image);
-                let png = core.is_none().then(|| encode::png(image.into()));
                 let fault = |cause| format!("cannot be converted ({cause}); save it as PNG");
-                Ok((traits, png.transpose().map_err(fault)?))
+                let png = encode::png(image.into()).map_err(fault)?;
+                Ok((traits, Some(png)))
             })?,
         };
         let format = core.or(added).unwrap_or(encode::PNG);
