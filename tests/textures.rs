@@ -56,6 +56,22 @@ fn shape(ktx2: &[u8]) -> (Format, [u32; 3]) {
 }
 
 #[test]
+fn an_uncompressed_ktx2_has_two_rows_so_that_bevy_loads_it_as_2d() {
+    let rules = "[[rpak.rule]]\nmatch = '*.png'\nmipmaps = true\nmax_size = 16";
+    let scratch = Scratch::with(&[("project.toml", rules)]);
+    let ramp = waves(16, 1);
+    scratch.write("ramp.png", png(&ramp));
+    scratch.write("shrunk.png", png(&waves(64, 4)));
+    scratch.ok("build");
+    for path in ["ramp.png", "shrunk.png"] {
+        let expected = (Format::R8G8B8A8_SRGB, [16, 2, 5]);
+        assert_eq!(shape(&packed(&scratch, path)), expected, "{path}");
+    }
+    let cooked = ktx2::Reader::new(packed(&scratch, "ramp.png")).unwrap();
+    assert_eq!(cooked.levels().next().unwrap().data, ramp.repeat(2));
+}
+
+#[test]
 fn the_format_follows_the_use_and_the_profile() {
     let scratch = project();
     scratch.write("odd.png", png(&waves(30, 1)));

@@ -20,8 +20,12 @@ pub(super) fn cook(
 ) -> Result<Option<Encoded>, String> {
     let rows = Rows::open(bytes)?;
     let from = rows.dimensions();
-    let (width, height) = size(from, settings);
+    let (width, mut height) = size(from, settings);
     let is_plain = settings.compress == Compression::None && !settings.has_mipmaps();
+    if !is_plain {
+        // Bevy takes an uncompressed KTX2 of one row for a 1D texture, which no material can use.
+        height = height.max(2);
+    }
     if is_plain && (width, height) == from {
         // A damaged file is an error even where it would ship as it is.
         return rows.for_each(|_| {}).map(|()| None);
