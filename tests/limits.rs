@@ -151,6 +151,22 @@ fn an_image_that_does_not_fit_in_memory_is_an_error_that_says_so() {
 }
 
 #[test]
+fn scripts_that_each_may_name_any_of_thousands_of_files() {
+    let scratch = Scratch::with(&[("project.toml", "[rpak]\nkeep = ['*.lua']")]);
+    for number in 0..2000 {
+        scratch.write(format!("items/{number}/icon.png"), "");
+        let script = "load('items/' .. name)\nload(folder .. '/icon.png')";
+        scratch.write(format!("scripts/{number}.lua"), script);
+    }
+    scratch.write("unused.png", "");
+    // A list of the files for each script would take 192 MB.
+    let (status, said) = confined_to("-d 100000", &scratch, "build --prune");
+    assert_eq!(status, Some(0), "{said}");
+    let listed = scratch.listed("game.rpak");
+    assert!(listed.len() == 4001 && !listed.contains(&"unused.png".into()));
+}
+
+#[test]
 #[cfg(feature = "textures")]
 fn an_image_of_60_000_pixels_square() {
     let scratch = project_with(square_png(60_000, false, &[0x78, 1]));

@@ -1,6 +1,7 @@
 //! Decides what one reference means. In doubt, a file is kept and no error is raised.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::OnceLock;
 
 use rpak_archive::AssetPath;
 use rpak_importer::references::{Kind, Reference};
@@ -9,6 +10,7 @@ use rpak_registry::{Index, Kind as FileKind};
 
 use super::Problem;
 use super::lookup::Lookup;
+use super::reach::Targets;
 use crate::build::{Session, Shipped, position};
 
 /// Where a format string or a pattern has its hole.
@@ -30,7 +32,9 @@ const LUA_LIBRARIES: [&str; 11] = [
 pub(super) struct Judge<'a> {
     session: &'a Session<'a>,
     sources: &'a Index,
-    lookup: Lookup<'a>,
+    /// The first source with each path in ASCII lower case.
+    lower_case_sources: OnceLock<HashMap<String, &'a AssetPath>>,
+    pub lookup: Lookup<'a>,
     /// The shader that defines each import path.
     names: BTreeMap<&'a str, usize>,
 }
@@ -45,18 +49,19 @@ impl<'a> Judge<'a> {
         Self {
             session,
             sources,
+            lower_case_sources: OnceLock::new(),
             lookup: Lookup::new(files),
             names,
         }
     }
 
     /// The files that a reference in `file` may mean.
-    pub fn targets(&self, file: &Shipped, reference: &Reference) -> Result<Vec<usize>, Problem> {
+    pub fn targets(&self, file: &Shipped, reference: &Reference) -> Result<Vec<Targets>, Problem> {
         let exact = reference
             .places
             .iter()
             .filter_map(|it| position(self.lookup.files, it.as_str()));
-        let mut targets = Vec::from_iter(exact);
+        let mut targets = Vec::from_iter(exact.map(Targets::file));
         match reference.kind {
             Kind::Certain => targets.truncate(1),
             Kind::Possible if targets.is_empty() => targets = self.loosely(file, reference),
@@ -65,7 +70,8 @@ impl<'a> Judge<'a> {
                 let modules = std::iter::successors(Some(&*reference.text), |name| {
                     Some(name.rsplit_once("::")?.0)
                 });
-                targets.extend(modules.filter_map(|name| self.names.get(name)));
+                let shaders = modules.filter_map(|name| self.names.get(name));
+                targets.extend(shaders.copied().map(Targets::file));
             }
             _ => {}
         }
@@ -76,19 +82,17 @@ impl<'a> Judge<'a> {
     }
 
     /// What a string means that is a folder, the start of a path, or its end.
-    fn loosely(&self, file: &Shipped, reference: &Reference) -> Vec<usize> {
+    fn loosely(&self, file: &Shipped, reference: &Reference) -> Vec<Targets> {
         let text = &reference.text;
-        let mut targets =
-            AssetPath::new(text.trim_start_matches(['/', '.'])).map_or(Vec::new(), |part| {
-                // With a dot in front, a bare name is an extension.
-                let is_extension = text.starts_with('.') && !text.contains('/');
-                let is_other_case = self.in_other_case(reference).is_some();
-                if is_extension || is_other_case {
-                    Vec::new()
-                } else {
-                    self.lookup.completions(&part)
-                }
-            });
+        let mut targets = Vec::new();
+        // With a dot in front, a bare name is an extension.
+        let is_extension = text.starts_with('.') && !text.contains('/');
+        if let Ok(part) = AssetPath::new(text.trim_start_matches(['/', '.']))
+            && !is_extension
+            && self.in_other_case(reference).is_none()
+        {
+            targets.push(Targets::Completions(self.lookup.completions(&part)));
+        }
         let start = text
             .split(HOLES)
             .next()
@@ -106,13 +110,23 @@ impl<'a> Judge<'a> {
                     .rsplit('/')
                     .next()
                     .is_some_and(|name| name.contains('.'));
-            targets.extend(
-                self.lookup
-                    .starting_with(&format!("{start}{slash}"))
-                    .filter(|_| !is_whole),
-            );
+            if !is_whole {
+                let files = self.lookup.starting_with(&format!("{start}{slash}"));
+                targets.push(Targets::Files(files));
+            }
         }
+        targets.retain(|it| !it.is_empty());
         targets
+    }
+
+    fn source_in_other_case(&self, places: &[AssetPath]) -> Option<&AssetPath> {
+        let lower = |path: &AssetPath| path.as_str().to_ascii_lowercase();
+        let index = self.lower_case_sources.get_or_init(|| {
+            let paths = self.sources.files.iter().rev().map(|file| &file.path);
+            paths.map(|path| (lower(path), path)).collect()
+        });
+        let found = places.iter().filter_map(|place| index.get(&lower(place)));
+        found.min().copied()
     }
 
     fn in_other_case(&self, reference: &Reference) -> Option<&AssetPath> {
@@ -143,19 +157,10 @@ impl<'a> Judge<'a> {
         if is_imported || places.first().is_some_and(is_meant) {
             return None;
         }
-        let other_case = self.in_other_case(reference).or_else(|| {
-            let all = self
-                .sources
-                .files
-                .iter()
-                .map(|it| &it.path)
-                .filter(|_| file.model.is_some());
-            all.into_iter().find(|it| {
-                places
-                    .iter()
-                    .any(|place| place.as_str().eq_ignore_ascii_case(it.as_str()))
-            })
-        });
+        let mut other_case = self.in_other_case(reference);
+        if other_case.is_none() && file.model.is_some() {
+            other_case = self.source_in_other_case(places);
+        }
         let is_error = match reference.kind {
             _ if other_case.is_some() => true,
             Kind::Certain => true,

@@ -1,24 +1,31 @@
-//! Finds shipped files by a path that is partial, or nearly right.
+//! Finds shipped files by a path that is partial, or nearly right. No search reads the whole list, and
+//! each index is made when it is first needed.
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rpak_archive::AssetPath;
+use rpak_registry::Kind;
 
+use super::slips::{Slips, shared_end};
 use crate::build::Shipped;
+
+/// The most files of one name among which the likeliest is looked for.
+const NAMESAKES: usize = 100;
 
 pub(super) struct Lookup<'a> {
     pub files: &'a [Shipped],
-    /// By file name up to its first dot, in lower case.
-    by_stem: HashMap<String, Vec<usize>>,
+    /// Each path, whole and up to each dot in its name, with its file. Those that end alike lie together.
+    endings: OnceLock<Vec<(&'a str, usize)>>,
+    by_lower_case: OnceLock<HashMap<String, &'a AssetPath>>,
+    by_stem: OnceLock<HashMap<(String, Kind), Vec<&'a AssetPath>>>,
 }
 
-fn stem(path: &AssetPath) -> String {
-    path.file_name()
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .to_lowercase()
+/// The file name up to its first dot, in lower case, and the kind of file.
+fn stem(path: &AssetPath) -> (String, Kind) {
+    let stem = path.file_name().split('.').next().unwrap_or_default();
+    (stem.to_lowercase(), Kind::of(path))
 }
 
 /// Whether `path` ends in the whole parts of `end`.
@@ -27,18 +34,52 @@ fn ends_with(path: &str, end: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
+/// With the slash, a whole path sorts among the longer ones that end in it.
+fn backwards(path: &str) -> impl Iterator<Item = u8> {
+    path.bytes().rev().chain([b'/'])
+}
+
 impl<'a> Lookup<'a> {
     pub fn new(files: &'a [Shipped]) -> Self {
-        let mut by_stem = HashMap::<_, Vec<_>>::new();
-        for (at, file) in files.iter().enumerate() {
-            by_stem.entry(stem(&file.path)).or_default().push(at);
+        Self {
+            files,
+            endings: OnceLock::new(),
+            by_lower_case: OnceLock::new(),
+            by_stem: OnceLock::new(),
         }
-        Self { files, by_stem }
     }
 
-    fn namesakes(&self, path: &AssetPath) -> impl Iterator<Item = (usize, &'a AssetPath)> {
-        let found = self.by_stem.get(&stem(path)).into_iter().flatten();
-        found.map(|at| (*at, &self.files[*at].path))
+    fn paths(&self) -> impl Iterator<Item = &'a AssetPath> {
+        self.files.iter().map(|file| &file.path)
+    }
+
+    fn endings(&self) -> &[(&'a str, usize)] {
+        self.endings.get_or_init(|| {
+            let mut endings = Vec::new();
+            for (at, path) in self.paths().enumerate() {
+                if path.extension() == Some("meta") {
+                    continue;
+                }
+                let (text, name) = (path.as_str(), path.file_name());
+                let folder = text.len() - name.len();
+                let dots = name.match_indices('.').map(|(dot, _)| folder + dot);
+                endings.extend(dots.chain([text.len()]).map(|end| (&text[..end], at)));
+            }
+            endings.sort_unstable_by(|a, b| backwards(a.0).cmp(backwards(b.0)));
+            endings
+        })
+    }
+
+    /// Where `text` is, or would be, among the endings.
+    fn place_of_ending(&self, text: &str) -> usize {
+        self.endings()
+            .partition_point(|it| backwards(it.0).lt(backwards(text)))
+    }
+
+    /// The file at each position that [`Self::completions`] has given.
+    pub fn completed_files(&self) -> Vec<usize> {
+        let endings = self.endings.get().into_iter().flatten();
+        endings.map(|it| it.1).collect()
     }
 
     pub fn starting_with(&self, start: &str) -> Range<usize> {
@@ -49,45 +90,68 @@ impl<'a> Lookup<'a> {
             + self.files[from..].partition_point(|file| file.path.as_str().starts_with(start))
     }
 
-    /// What an engine finds that adds a folder of its own before `part`, or an extension after it.
-    pub fn completions(&self, part: &AssetPath) -> Vec<usize> {
-        let completes = |path: &AssetPath| {
-            let (text, name) = (path.as_str(), path.as_str().len() - path.file_name().len());
-            let dots = path.file_name().match_indices('.').map(|(at, _)| name + at);
-            let mut ends = dots.chain([text.len()]);
-            path.extension() != Some("meta")
-                && ends.any(|end| ends_with(&text[..end], part.as_str()))
-        };
-        self.namesakes(part)
-            .filter(|it| completes(it.1))
-            .map(|it| it.0)
-            .collect()
+    /// What an engine finds that adds a folder of its own before `part`, or an extension after it,
+    /// as positions in [`Self::completed_files`].
+    pub fn completions(&self, part: &AssetPath) -> Range<usize> {
+        let from = self.place_of_ending(part.as_str());
+        from..from + self.endings()[from..].partition_point(|it| ends_with(it.0, part.as_str()))
     }
 
     pub fn in_other_case(&self, path: &AssetPath) -> Option<&'a AssetPath> {
-        let lower = path.as_str().to_lowercase();
-        self.namesakes(path)
-            .map(|it| it.1)
-            .find(|other| other.as_str().to_lowercase() == lower)
+        let index = self.by_lower_case.get_or_init(|| {
+            let mut index = HashMap::new();
+            for path in self.paths() {
+                index.entry(path.as_str().to_lowercase()).or_insert(path);
+            }
+            index
+        });
+        index.get(&path.as_str().to_lowercase()).copied()
     }
 
     /// The likeliest of the files with the same name, and those in the folder that are a slip away.
     pub fn near(&self, path: &AssetPath) -> Option<&'a AssetPath> {
-        let folder = &path.as_str()[..path.as_str().len() - path.file_name().len()];
-        let is_slip = |other: &&AssetPath| {
-            let (name, other) = (path.file_name(), &other.as_str()[folder.len()..]);
-            name.len().abs_diff(other.len()) <= 2 && strsim::osa_distance(name, other) <= 2
-        };
-        let beside = self.files[self.starting_with(folder)]
-            .iter()
-            .take(5000)
-            .map(|file| &file.path);
-        let kind = rpak_registry::Kind::of;
-        let namesakes = self
-            .namesakes(path)
-            .map(|it| it.1)
-            .filter(|it| kind(it) == kind(path));
-        (namesakes.take(100).chain(beside.filter(is_slip)))
+        let namesakes = self.namesakes(path).iter().copied();
+        namesakes
+            .chain(self.slip(path))
             .min_by_key(|other| strsim::osa_distance(path.as_str(), other.as_str()))
+    }
+
+    fn namesakes(&self, path: &AssetPath) -> &[&'a AssetPath] {
+        let index = self.by_stem.get_or_init(|| {
+            let mut index = HashMap::<_, Vec<_>>::new();
+            for path in self.paths() {
+                let namesakes = index.entry(stem(path)).or_default();
+                if namesakes.len() < NAMESAKES {
+                    namesakes.push(path);
+                }
+            }
+            index
+        });
+        index.get(&stem(path)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The first file in the folder that is one edit away, or else two.
+    fn slip(&self, path: &AssetPath) -> Option<&'a AssetPath> {
+        let (text, name) = (path.as_str(), path.file_name());
+        let folder = &text[..text.len() - name.len()];
+        let slips = Slips::new(name, self.longest_shared_end(path), |at| {
+            &self.files[at].path.as_str()[folder.len()..]
+        });
+        let beside = self.starting_with(folder);
+        let found = (1..=2).find_map(|edits| slips.first(beside.clone(), edits))?;
+        Some(&self.files[found].path)
+    }
+
+    /// At least as many bytes as any file shares with `path` at its end.
+    fn longest_shared_end(&self, path: &AssetPath) -> usize {
+        let text = path.as_str();
+        // The endings leave out `.meta` files.
+        if path.extension() == Some("meta") {
+            return text.len();
+        }
+        let before = self.place_of_ending(text).saturating_sub(1);
+        let neighbours = self.endings().iter().skip(before).take(2);
+        let shared = neighbours.map(|it| shared_end(it.0, text));
+        shared.fold(shared_end(".meta", text), usize::max)
     }
 }

@@ -2,8 +2,10 @@
 
 mod judge;
 mod lookup;
+mod reach;
+mod slips;
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use rayon::prelude::*;
@@ -14,6 +16,7 @@ use rpak_vfs::Manifest;
 
 use crate::build::{Session, Shipped, position};
 use judge::Judge;
+use reach::Targets;
 
 /// Something wrong with a project, at one place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +66,9 @@ pub(crate) enum Reason {
 pub(crate) struct Links {
     roots: Vec<(usize, &'static str)>,
     /// For each file, those that it refers to, with the line.
-    edges: Vec<Vec<(usize, Option<usize>)>>,
+    edges: Vec<Vec<(Targets, Option<usize>)>>,
+    /// The files, in an order in which those that complete one partial path lie together.
+    completed_files: Vec<usize>,
     pub problems: Vec<(usize, Problem)>,
     /// The files whose references are unknown.
     pub unreadable: HashSet<usize>,
@@ -86,7 +91,8 @@ impl Links {
         }
         let judge = Judge::new(session, sources, files, names);
         let linked = files.par_iter().zip(&read).map(|(file, found)| {
-            let mut edges = Vec::from_iter(companions(file, files).map(|to| (to, None)));
+            let companions = companions(file, files).map(Targets::file);
+            let mut edges = Vec::from_iter(companions.map(|to| (to, None)));
             let mut problems = Vec::from_iter(found.as_ref().err().cloned());
             for reference in found.iter().flatten() {
                 match judge.targets(file, reference) {
@@ -105,27 +111,11 @@ impl Links {
             roots: roots(session, files),
             unreadable: (0..files.len()).filter(|at| read[*at].is_err()).collect(),
             edges,
+            completed_files: judge.lookup.completed_files(),
             problems: problems
                 .flat_map(|(at, all)| all.into_iter().map(move |it| (at, it)))
                 .collect(),
         }
-    }
-
-    /// For each file, the last step of its shortest chain from a root.
-    pub fn reach(&self) -> Vec<Option<Reason>> {
-        let mut reached = vec![None; self.edges.len()];
-        let mut queue =
-            VecDeque::from_iter(self.roots.iter().map(|&(at, why)| (at, Reason::Root(why))));
-        while let Some((at, reason)) = queue.pop_front() {
-            if reached[at].is_none() {
-                reached[at] = Some(reason);
-                let new = self.edges[at]
-                    .iter()
-                    .filter(|edge| reached[edge.0].is_none());
-                queue.extend(new.map(|&(to, line)| (to, Reason::From(at, line))));
-            }
-        }
-        reached
     }
 }
 
