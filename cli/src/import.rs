@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rpak_archive::{AssetPath, Guard};
-use rpak_importer::{Importer, Settings};
+use rpak_importer::{Batch, Importer, Settings};
 use rpak_registry::Index;
 
 use crate::error::Findings;
@@ -58,12 +58,11 @@ pub fn import(
         guard.protect(model);
     }
     let glbs = HashSet::from_iter(jobs.iter().map(|(_, glb)| glb.as_path()));
-    let (importer, advance) = (
-        Importer::new(),
-        options.progress.start(Stage::Import, jobs.len() as u64),
-    );
+    let importer = Importer::new();
+    let batch = importer.batch();
+    let advance = options.progress.start(Stage::Import, jobs.len() as u64);
     let results = jobs.par_iter().with_max_len(1).map(|(model, glb)| {
-        let result = convert(&importer, model, glb, &options.settings, &guard, &glbs);
+        let result = convert(&batch, model, glb, &options.settings, &guard, &glbs);
         advance(1);
         result
     });
@@ -125,7 +124,7 @@ fn folder_jobs(
 
 /// `guard` protects the models of the whole batch, and `glbs` are their outputs.
 fn convert(
-    importer: &Importer,
+    batch: &Batch,
     model: &Path,
     glb: &Path,
     settings: &Settings,
@@ -142,7 +141,7 @@ fn convert(
         ));
     }
     guard.check(glb)?;
-    let converted = importer.convert(model, settings).map_err(Error::new)?;
+    let converted = batch.convert(model, settings).map_err(Error::new)?;
     let (model_stem, glb_stem) = (
         converted.outputs[0]
             .path

@@ -15,7 +15,7 @@ type Listing = Option<HashMap<String, Vec<OsString>>>;
 /// Links that loop could otherwise double the matches at each part of a path.
 const MATCHES: usize = 16;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Folders(Mutex<HashMap<PathBuf, Arc<OnceLock<Listing>>>>);
 
 impl Folders {

@@ -1,11 +1,13 @@
 //! The two ways in: one self-contained model, or a cached model of a project.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rpak_archive::AssetPath;
 
 use crate::cache::models::Slot;
 use crate::convert::{self, Job};
+use crate::folders::Folders;
 use crate::inputs::Inputs;
 use crate::{Converted, Error, ErrorKind, Imported, Passes, Project, Settings};
 
@@ -35,23 +37,15 @@ impl Importer {
     ///
     /// There is no project to stay in, so the model may name any file that the process can read.
     pub fn convert(&self, file: &Path, settings: &Settings) -> Result<Converted, Error> {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let mut inputs = Inputs::anywhere(file);
-        AssetPath::new(&name)
-            .map_err(|cause| ErrorKind::Setting(cause.to_string()))
-            .and_then(|source| {
-                let job = Job {
-                    source: &source,
-                    settings,
-                    passes: &self.passes,
-                };
-                convert::run(&job, &mut inputs)
-            })
-            .map_err(|kind| Error {
-                path: file.into(),
-                kind,
-                tried: inputs.tried(),
-            })
+        self.batch().convert(file, settings)
+    }
+
+    /// Starts converting many models as [`convert`](Self::convert) does.
+    pub fn batch(&self) -> Batch<'_> {
+        Batch {
+            passes: &self.passes,
+            folders: Arc::default(),
+        }
     }
 
     /// Converts the model `source` of `project`, found on disk at `file`, unless the cache has it.
@@ -77,6 +71,38 @@ impl Importer {
         }
         convert::run(&job, &mut inputs)
             .and_then(|converted| slot.store(file, converted, &inputs))
+            .map_err(|kind| Error {
+                path: file.into(),
+                kind,
+                tried: inputs.tried(),
+            })
+    }
+}
+
+/// Converts models outside a project, and lists each of their folders only once. One serves all threads.
+///
+/// It does not see a file that arrives in a folder after that was listed.
+#[derive(Debug)]
+pub struct Batch<'a> {
+    passes: &'a Passes,
+    folders: Arc<Folders>,
+}
+
+impl Batch<'_> {
+    /// Gives what [`Importer::convert`] does.
+    pub fn convert(&self, file: &Path, settings: &Settings) -> Result<Converted, Error> {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let mut inputs = Inputs::anywhere(file).with_folders(&self.folders);
+        AssetPath::new(&name)
+            .map_err(|cause| ErrorKind::Setting(cause.to_string()))
+            .and_then(|source| {
+                let job = Job {
+                    source: &source,
+                    settings,
+                    passes: self.passes,
+                };
+                convert::run(&job, &mut inputs)
+            })
             .map_err(|kind| Error {
                 path: file.into(),
                 kind,

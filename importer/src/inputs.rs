@@ -94,6 +94,12 @@ impl Inputs {
         }
     }
 
+    /// Shares the listings of folders with other conversions.
+    pub(crate) fn with_folders(mut self, folders: &Arc<Folders>) -> Self {
+        self.folders = Arc::clone(folders);
+        self
+    }
+
     pub(crate) fn in_project(model: &Path, project: &Project<'_>, settings: &Settings) -> Self {
         let allowed = settings
             .allow_folders
@@ -107,8 +113,7 @@ impl Inputs {
         };
         Self {
             bounds: Some(bounds),
-            folders: Arc::clone(&project.folders),
-            ..Self::anywhere(model)
+            ..Self::anywhere(model).with_folders(&project.folders)
         }
     }
 

@@ -47,7 +47,7 @@ mod write;
 
 pub use cache::{CacheSize, SharedCache};
 pub use error::{Error, ErrorKind, Warning};
-pub use importer::Importer;
+pub use importer::{Batch, Importer};
 pub use outcome::{Blob, Converted, Dependencies, Imported, Input, Output};
 pub use passes::{PassContext, PassError, PassResult, Passes};
 pub use project::Project;

@@ -73,6 +73,22 @@ fn a_texture_is_found_as_a_person_would() {
 }
 
 #[test]
+fn a_batch_lists_a_folder_once_and_an_importer_each_time() {
+    let scratch = Scratch::new();
+    scratch.textured("crate", "wood.png");
+    let (importer, settings) = (Importer::new(), Settings::default());
+    let (batch, model) = (importer.batch(), scratch.path("crate.obj"));
+    let warnings = || batch.convert(&model, &settings).unwrap().warnings;
+    let before = importer.convert(&model, &settings).unwrap().warnings;
+    assert!(before[0].message.contains("wood.png"));
+    assert_eq!(warnings(), before);
+
+    scratch.image("wood.png", 1);
+    assert_eq!(warnings(), before);
+    assert_eq!(importer.convert(&model, &settings).unwrap().warnings, []);
+}
+
+#[test]
 fn another_extension_stands_in_with_a_warning() {
     let (_, image, warnings) = painted("map_Kd t.psd", &[("tex/T.png", &grey(&[9]))]);
     assert_eq!(*image.unwrap(), [9, 9, 9, 255]);
