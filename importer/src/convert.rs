@@ -51,7 +51,7 @@ pub(crate) fn run(job: &Job<'_>, inputs: &mut Inputs) -> Result<Converted, Error
     );
     Ok(Converted {
         outputs,
-        warnings: conversion.warnings.0,
+        warnings: conversion.warnings.into_vec(),
         dependencies: conversion.inputs.dependencies(),
     })
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::PassError;
@@ -134,15 +135,14 @@ impl fmt::Display for Warning {
 
 /// The warnings of one conversion, each once.
 #[derive(Debug, Default)]
-pub(crate) struct Warnings(pub(crate) Vec<Warning>);
+pub(crate) struct Warnings(IndexSet<String>);
 
 impl Warnings {
     pub(crate) fn add(&mut self, message: impl Into<String>) {
-        let warning = Warning {
-            message: message.into(),
-        };
-        if !self.0.contains(&warning) {
-            self.0.push(warning);
-        }
+        self.0.insert(message.into());
+    }
+
+    pub(crate) fn into_vec(self) -> Vec<Warning> {
+        Vec::from_iter(self.0.into_iter().map(|message| Warning { message }))
     }
 }

@@ -1,5 +1,7 @@
 //! Finds a glTF's images. Each keeps its index, so that textures of any extension stay right.
 
+use std::collections::HashSet;
+
 use image::{Rgb, RgbImage};
 
 use super::document::{Document, index, inline, list, spellings};
@@ -15,6 +17,18 @@ pub(super) fn place_all(
     conversion: &mut Conversion<'_>,
 ) -> Result<Vec<(usize, Placed)>, ErrorKind> {
     let json = &document.json;
+    let source_of = |texture: &serde_json::Value| index(&texture["source"]);
+    let plain_sources: HashSet<_> = list(&json["textures"])
+        .iter()
+        .filter_map(source_of)
+        .collect();
+    let [normal_maps, emissive_maps] = ["normalTexture", "emissiveTexture"].map(|slot| {
+        list(&json["materials"])
+            .iter()
+            .filter_map(|material| index(&material[slot]["index"]))
+            .filter_map(|texture| source_of(&json["textures"][texture]))
+            .collect::<HashSet<_>>()
+    });
     let mut moved = Vec::new();
     for (at, image) in list(&json["images"]).iter().enumerate() {
         let Some(uri) = image["uri"].as_str() else {
@@ -25,29 +39,18 @@ pub(super) fn place_all(
             Some(bytes) => ImageSource::Embedded(bytes),
             None => ImageSource::Reference(spellings(uri)),
         };
-        let is_source = |texture: &serde_json::Value| index(&texture["source"]) == Some(at);
         // Only an extension may name a WebP or the like, but Bevy takes KTX2 as a plain source too.
         let extended = image["mimeType"] == "image/ktx2"
             || uri.ends_with(".ktx2")
-            || !list(&json["textures"]).iter().any(is_source);
+            || !plain_sources.contains(&at);
         let name = image["name"]
             .as_str()
             .map_or_else(|| at.to_string(), Into::into);
         let placed = match textures::place(&name, source, extended, conversion) {
             Some(placed) => placed,
-            None => {
-                let fills = |slot: &str| {
-                    list(&json["materials"])
-                        .iter()
-                        .filter_map(|material| index(&material[slot]["index"]))
-                        .any(|texture| is_source(&json["textures"][texture]))
-                };
-                blank(match (fills("normalTexture"), fills("emissiveTexture")) {
-                    (true, _) => [128, 128, 255],
-                    (_, true) => [0; 3],
-                    _ => [255; 3],
-                })?
-            }
+            None if normal_maps.contains(&at) => blank([128, 128, 255])?,
+            None if emissive_maps.contains(&at) => blank([0; 3])?,
+            None => blank([255; 3])?,
         };
         moved.push((at, placed));
     }

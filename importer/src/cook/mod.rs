@@ -124,7 +124,7 @@ impl Project<'_> {
             outputs: outputs
                 .map(|(path, bytes)| Output { path, bytes })
                 .collect(),
-            warnings: dish.warnings.0,
+            warnings: dish.warnings.into_vec(),
             dependencies: Dependencies::default(),
         };
         let cooked = self.keep_outputs(converted, Some((path, hash)))?;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::{labelled, put};
@@ -12,8 +13,8 @@ use crate::scene::{AlphaMode, Filter, Material, Texture, UvTransform, Wrap};
 pub(super) struct Tables {
     /// The document's index for each image of the scene that ships.
     pub(super) images: BTreeMap<usize, usize>,
-    pub(super) textures: Vec<Value>,
-    pub(super) samplers: Vec<Value>,
+    pub(super) textures: IndexSet<Value>,
+    pub(super) samplers: IndexSet<Value>,
     pub(super) extensions: BTreeSet<String>,
 }
 
@@ -109,11 +110,12 @@ impl Tables {
             Filter::Linear => (9729, 9987),
             Filter::Nearest => (9728, 9984),
         };
-        let sampler = intern(
-            &mut self.samplers,
-            json!({"magFilter": mag, "minFilter": min, "wrapS": wrap_s, "wrapT": wrap_t}),
-        );
-        let mut slot = json!({"index": intern(&mut self.textures, json!({"sampler": sampler, "source": source}))});
+        let sampler = json!({"magFilter": mag, "minFilter": min, "wrapS": wrap_s, "wrapT": wrap_t});
+        let (sampler, _) = self.samplers.insert_full(sampler);
+        let (index, _) = self
+            .textures
+            .insert_full(json!({"sampler": sampler, "source": source}));
+        let mut slot = json!({"index": index});
         put(
             &mut slot,
             "texCoord",
@@ -131,14 +133,4 @@ impl Tables {
         }
         Some(slot)
     }
-}
-
-fn intern(table: &mut Vec<Value>, item: Value) -> usize {
-    table
-        .iter()
-        .position(|known| *known == item)
-        .unwrap_or_else(|| {
-            table.push(item);
-            table.len() - 1
-        })
 }

@@ -90,8 +90,8 @@ pub(crate) fn glb(
         tables.extensions.insert(LIGHTS.into());
         out["extensions"][LIGHTS]["lights"] = scene.lights.iter().map(light).collect();
     }
-    put(&mut out, "textures", tables.textures);
-    put(&mut out, "samplers", tables.samplers);
+    put(&mut out, "textures", Value::from_iter(tables.textures));
+    put(&mut out, "samplers", Value::from_iter(tables.samplers));
     put(
         &mut out,
         "extensionsUsed",
