@@ -4,15 +4,16 @@ use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
+use rpak_cli::{Diagnostic, Severity, code};
 use serde::Serialize;
+use serde_json::json;
 
+use crate::annotations;
 use crate::bar::Bar;
 
 pub enum Failure {
-    Faults {
-        faults: Vec<String>,
-        warnings: Vec<String>,
-    },
+    /// The errors, and the warnings that came before them.
+    Faults(Vec<Diagnostic>),
     /// A flag's value is wrong in a way that the parser cannot know.
     Usage(String),
     /// A check did not hold, and the printed result says how.
@@ -24,37 +25,41 @@ pub enum Failure {
 pub type Outcome = Result<(), Failure>;
 
 impl Failure {
-    pub fn fault(fault: impl Display) -> Self {
-        Self::faults([fault])
-    }
-
-    pub fn faults(faults: impl IntoIterator<Item = impl Display>) -> Self {
-        Self::Faults {
-            faults: faults.into_iter().map(|fault| fault.to_string()).collect(),
-            warnings: Vec::new(),
-        }
+    pub fn fault(code: &'static str, text: impl Display) -> Self {
+        Self::Faults(vec![Diagnostic::error(code, text)])
     }
 
     pub fn stdout(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::ClosedPipe,
-            _ => Self::fault(format_args!("standard output: {error}")),
+            _ => Self::fault(code::IO, format_args!("standard output: {error}")),
         }
     }
 }
 
 impl From<rpak_cli::Error> for Failure {
     fn from(error: rpak_cli::Error) -> Self {
-        Self::Faults {
-            faults: error.faults,
-            warnings: error.warnings,
-        }
+        Self::Faults(error.diagnostics)
     }
 }
 
 impl From<rpak_archive::Error> for Failure {
     fn from(error: rpak_archive::Error) -> Self {
-        Self::fault(crate::secrets::explained(&error))
+        let mut diagnostic = Diagnostic::from(&error);
+        if let Some(fix) = diagnostic
+            .fix
+            .as_mut()
+            .filter(|_| diagnostic.code == code::ENCRYPTED)
+        {
+            *fix += &format!(", with --secret FILE or in {}", crate::secrets::VARIABLE);
+        }
+        Self::Faults(vec![diagnostic])
+    }
+}
+
+impl From<rpak_vfs::Error> for Failure {
+    fn from(error: rpak_vfs::Error) -> Self {
+        Self::Faults(vec![Diagnostic::from(&error)])
     }
 }
 
@@ -119,6 +124,15 @@ impl Console {
         }
     }
 
+    /// Prints the warnings and then the errors, and under GitHub Actions an annotation for each.
+    pub fn report(&self, diagnostics: &[Diagnostic]) {
+        for severity in [Severity::Warning, Severity::Error] {
+            let chosen = diagnostics.iter().filter(|it| it.severity == severity);
+            self.complain(severity.name(), chosen);
+        }
+        annotations::print(diagnostics);
+    }
+
     pub fn warn(&self, warnings: impl IntoIterator<Item = impl Display>) {
         self.complain("warning", warnings);
     }
@@ -132,7 +146,8 @@ impl Console {
             .try_for_each(|message| writeln!(out, "{label}: {}", Harmless(message)));
     }
 
-    pub fn conclude(&self, outcome: Outcome) -> ExitCode {
+    /// Under `--json`, a command whose result `is_object` prints its failure as one too.
+    pub fn conclude(&self, outcome: Outcome, is_object: bool) -> ExitCode {
         match outcome {
             Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
             Err(Failure::Usage(cause)) => {
@@ -140,9 +155,11 @@ impl Console {
                 ExitCode::from(2)
             }
             Err(Failure::Check) => ExitCode::FAILURE,
-            Err(Failure::Faults { faults, warnings }) => {
-                self.warn(warnings);
-                self.complain("error", faults);
+            Err(Failure::Faults(diagnostics)) => {
+                self.report(&diagnostics);
+                if is_object {
+                    _ = self.result(&json!({ "diagnostics": diagnostics }), None::<&str>);
+                }
                 ExitCode::FAILURE
             }
         }

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod annotations;
 mod bar;
 mod commands;
 mod console;
@@ -10,12 +11,14 @@ mod secrets;
 mod work_folder;
 
 use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use clap::Parser;
+use rpak_cli::code;
 
 use commands::Command;
-use console::{Console, Failure};
+use console::{Console, Failure, Outcome};
 
 /// Converts a game's models, packs its assets, and looks inside packs.
 #[derive(Parser)]
@@ -62,10 +65,19 @@ fn main() -> ExitCode {
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(jobs.map_or(0, |jobs| jobs.get().min(256)))
         .stack_size(8 << 20);
-    let outcome = pool
-        .build_global()
-        .map_err(Failure::fault)
-        .and_then(|()| command.run(&console));
+    let is_object = command.prints_object();
+    let outcome = match pool.build_global() {
+        Ok(()) => run(command, &console),
+        Err(cause) => Err(Failure::fault(code::IO, cause)),
+    };
     drop(work_folder::close());
-    console.conclude(outcome)
+    console.conclude(outcome, is_object)
+}
+
+fn run(command: Command, console: &Console) -> Outcome {
+    panic::catch_unwind(AssertUnwindSafe(|| command.run(console))).unwrap_or_else(|_| {
+        let text =
+            "internal error; this is a bug in rpak, so please report it with the lines above";
+        Err(Failure::fault(code::INTERNAL, text))
+    })
 }

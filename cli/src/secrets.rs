@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use rpak_archive::{Error, Guard, Opener, Pack, Secret};
+use rpak_archive::{Guard, Opener, Pack, Secret};
 
 use crate::console::Failure;
 
-const VARIABLE: &str = "RPAK_SECRET";
+pub const VARIABLE: &str = "RPAK_SECRET";
 
 #[derive(clap::Args)]
 pub struct Secrets {
@@ -28,7 +28,12 @@ impl Secrets {
         let text = std::env::var(VARIABLE)
             .ok()
             .filter(|text| !text.is_empty() && self.secret.is_empty());
-        let named = |cause| Failure::fault(format_args!("{VARIABLE}: {cause}"));
+        let named = |cause| {
+            Failure::fault(
+                rpak_cli::code::ARGUMENT,
+                format_args!("{VARIABLE}: {cause}"),
+            )
+        };
         let files = self.secret.iter().map(|file| Ok(rpak_cli::read_key(file)?));
         let read = files.chain(text.map(|text| text.parse().map_err(named)));
         let read = read.collect::<Result<Vec<_>, _>>()?;
@@ -52,13 +57,5 @@ impl Secrets {
 
     pub fn open(&self, file: &Path) -> Result<Pack, Failure> {
         Ok(self.opener()?.open(file)?)
-    }
-}
-
-/// The message of `error`, with the way to give a secret if it needs one.
-pub fn explained(error: &Error) -> String {
-    match error {
-        Error::Encrypted { .. } => format!("{error}, with --secret FILE or in {VARIABLE}"),
-        _ => error.to_string(),
     }
 }

@@ -66,10 +66,7 @@ pub(crate) fn contain_panic(work: impl FnOnce() -> Result<(), ErrorKind>) -> Res
             .downcast_ref::<String>()
             .map(String::as_str)
             .or(panic.downcast_ref::<&str>().copied());
-        Err(ErrorKind::malformed(format_args!(
-            "the conversion stopped unexpectedly ({})",
-            text.unwrap_or("no message")
-        )))
+        Err(ErrorKind::Internal(text.unwrap_or("no message").into()))
     })
 }
 

@@ -111,9 +111,32 @@ pub enum ErrorKind {
         /// What the system reported.
         cause: io::Error,
     },
+    /// The code panicked. The text is the panic's.
+    #[error("internal error: {0:?}; this is a bug in rpak, so please report it with the file")]
+    Internal(String),
 }
 
 impl ErrorKind {
+    /// A name for the cause that stays the same in later releases.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Io(_) | Self::Cache { .. } => "io",
+            Self::UnknownFormat => "unknown-format",
+            Self::Empty => "empty-file",
+            Self::LfsPointer => "lfs-pointer",
+            Self::WebPage | Self::Malformed(_) => "malformed",
+            Self::Needs { .. } => "missing-input",
+            Self::NoBlender | Self::NoAssimp | Self::NoWorker => "missing-converter",
+            Self::Program { .. } => "converter-failed",
+            Self::Cook(_) => "cook-failed",
+            Self::Setting(_) | Self::Passes(_) => "config",
+            Self::Pass { .. } => "pass-failed",
+            Self::TooLarge => "too-large",
+            Self::OutOfMemory { .. } => "out-of-memory",
+            Self::Internal(_) => "internal",
+        }
+    }
+
     pub(crate) fn malformed(cause: impl fmt::Display) -> Self {
         Self::Malformed(cause.to_string())
     }

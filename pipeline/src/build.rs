@@ -1,50 +1,17 @@
-//! The main job: scan a project, convert its models, cook and prune for a release, and pack what ships.
-
-mod contents;
-mod cook;
-mod last_pack;
-mod session;
-mod shard;
+//! The main job: the order of a build's stages.
 
 use std::path::{Path, PathBuf};
 
 use rpak_archive::AssetPath;
-use rpak_importer::Importer;
-use rpak_vfs::Project;
 
+use crate::cache::Caches;
+use crate::diagnostic::texts;
 use crate::links::Links;
-use crate::output::PackOutput;
-use crate::{Error, PackOptions};
-pub(crate) use contents::{Shipped, position};
-use last_pack::LastPack;
-pub(crate) use session::{Session, Steps};
-pub use shard::Shard;
-
-/// How [`build`] works.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct BuildOptions {
-    /// The pack to write. The default is `game.rpak` in the project folder.
-    pub output: Option<PathBuf>,
-    /// Its format and level, and who hears of progress.
-    pub pack: PackOptions,
-    /// `client`, `server` or a profile of project.toml. Without one, nothing is stripped.
-    pub profile: Option<String>,
-    /// Ships only what `main_scene` and `keep` reach.
-    pub prune: bool,
-    /// Converts, reads and compresses everything again, whatever the cache and the last pack hold.
-    pub no_cache: bool,
-    /// The team's cache, in place of project.toml's: a folder, or `s3://BUCKET/PREFIX`.
-    pub cache: Option<String>,
-    /// Adds nothing to the team's cache.
-    pub cache_read_only: bool,
-    /// Does only this share of the conversions, and writes no pack.
-    pub shard: Option<Shard>,
-    /// Fails, and writes no pack, if there is any warning.
-    pub deny_warnings: bool,
-    /// The importer, whose passes a caller may change.
-    pub importer: Importer,
-}
+use crate::packs::output::PackOutput;
+use crate::setup::Setup;
+use crate::stages::cook::{Cooking, Steps};
+use crate::stages::{budgets, contents, import, pack, prune, scan};
+use crate::{BuildOptions, Diagnostic, Error, Severity};
 
 /// What [`build`] did.
 #[derive(Debug)]
@@ -64,91 +31,74 @@ pub struct Built {
     pub pruned: Vec<AssetPath>,
     /// What was lost, guessed or left out, each with its file.
     pub warnings: Vec<String>,
+    /// The warnings as data.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Builds the project in `folder` into a pack, on the current rayon pool. On any fault the older pack
 /// stays, and the error lists all faults.
 pub fn build(folder: &Path, options: &BuildOptions) -> Result<Built, Error> {
-    let project = Project::open(folder)?;
+    let setup = Setup::of_build(folder, options)?;
+    let caches = Caches::of_build(&setup, options)?;
     let output = options
         .output
         .clone()
         .unwrap_or_else(|| folder.join("game.rpak"));
-    Session::open(&project, options)?.build(output)
+    run(&setup, &caches, options, Steps::Run, output)
 }
 
-impl Session<'_> {
-    pub fn build(&mut self, output: PathBuf) -> Result<Built, Error> {
-        let place = PackOutput::new(&output, self.project.dir(), &self.options.pack)?;
-        let (sources, mut files) = self.gather(Some(&place))?;
-        // Before pruning, so that a texture is cooked alike with and without it.
-        let usages = self.usages(&files);
-        let pruned = match self.options.prune && self.options.shard.is_none() {
-            true => {
-                let links = Links::of(self, &sources, &files);
-                self.prune(&links, &mut files)
-            }
-            false => Vec::new(),
-        };
-        drop(sources);
-        self.cook(&mut files, &usages)?;
-        // Only a whole build, with its outside steps, knows the sizes that ship.
-        if self.options.shard.is_none() && self.steps == Steps::Run {
-            let passed = self.over_budget(&files)?;
-            (self.findings.warnings).extend(passed.iter().map(ToString::to_string));
-        }
-        let warnings = self.conclude(&output)?;
+pub(crate) fn run(
+    setup: &Setup,
+    caches: &Caches,
+    options: &BuildOptions,
+    steps: Steps,
+    output: PathBuf,
+) -> Result<Built, Error> {
+    let is_whole = options.shard.is_none();
+    let mut findings = setup.findings();
+    findings.0.extend(caches.unshared(options.shard));
+    let place = PackOutput::new(&output, setup.project.dir(), &options.pack)?;
 
-        let mut built = Built {
-            files: 0,
-            bytes: 0,
-            converted: self.converted,
-            cached: self.cached,
-            output,
-            pruned,
-            warnings,
-        };
-        if self.options.shard.is_some() {
-            return Ok(built);
+    let mut sources = scan::sources(setup, &mut findings);
+    place.leave_out_of(&mut sources)?;
+    let imports = import::models(setup, caches, options, &sources, &mut findings);
+    place.require_none_of(imports.files_read())?;
+    let mut work = imports.work;
+    let mut files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
+
+    // Before pruning, so that a texture is cooked alike with and without it.
+    let cooking = Cooking::plan(setup, options, steps, &files);
+    let mut pruned = Vec::new();
+    if options.prune && is_whole {
+        let links = Links::of(setup, &sources, &files);
+        pruned = prune::unreached(setup, &links, &mut files, &mut findings);
+    }
+    drop(sources);
+    work += cooking.run(caches, &mut files, &mut findings)?;
+    // Only a whole build, with its outside steps, knows the sizes that ship.
+    if is_whole && steps == Steps::Run {
+        for problem in budgets::exceeded(setup, &files) {
+            findings.add(Diagnostic::from(&problem).into_warning());
         }
-        let mut pack = self.options.pack.clone();
-        let parts = self
-            .config
-            .parts
-            .iter()
-            .filter(|part| self.profile.is_among(&part.0));
-        pack.parts.splice(..0, parts.map(|part| part.1.clone()));
-        let last = LastPack::at(&built.output, &self.project.state_dir(), self.trusts_cache)?;
-        built.files = files.len() as u64;
-        let written = last.renew(files, &pack, &self.state.hashes);
-        match written {
-            // Losing them costs the next build time, and nothing else.
-            Ok(_) => _ = self.state.hashes.save(),
-            Err(_) => self.state.hashes.forget(),
-        }
-        built.bytes = written?;
-        Ok(built)
     }
 
-    /// Takes out of `files` what no root reaches, and gives its paths.
-    pub fn prune(&mut self, links: &Links, files: &mut Vec<Shipped>) -> Vec<AssetPath> {
-        let main_scene = self.project.main_scene();
-        if self.config.keep.is_empty() && !files.iter().any(|file| file.path == *main_scene) {
-            self.findings.fault(format_args!(
-                "{main_scene}: there is no such main scene, so --prune would leave nothing; set `main_scene` or `keep` in project.toml"
-            ));
-        }
-        let reached = links.reach();
-        for (at, problem) in &links.problems {
-            match reached[*at] {
-                // All that it names would be left out.
-                Some(_) if links.unreadable.contains(at) => self.findings.fault(problem),
-                Some(_) if problem.is_error => self.findings.warnings.push(problem.to_string()),
-                _ => {}
-            }
-        }
-        let mut reached = reached.iter();
-        let pruned = files.extract_if(.., |_| reached.next().is_some_and(Option::is_none));
-        pruned.map(|file| file.path).collect()
+    let mut diagnostics = setup.conclude(findings, options.deny_warnings.then_some(&output));
+    // These are never denied, since they say nothing about the pack.
+    diagnostics.extend(setup.unless_allowed(caches.warnings()));
+    let diagnostics = Error::if_any(diagnostics)?;
+    let (mut count, mut bytes) = (0, 0);
+    if is_whole {
+        count = files.len() as u64;
+        bytes = pack::write(setup, caches, &options.pack, files, &output)?;
     }
+    Ok(Built {
+        output,
+        files: count,
+        bytes,
+        converted: work.converted,
+        cached: work.cached,
+        pruned,
+        warnings: texts(&diagnostics, Severity::Warning),
+        diagnostics,
+    })
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use crate::diagnostic::{Diagnostic, Severity, code, texts};
+
 /// Why a job failed: all its faults, not only the first. Each names a file and a cause.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -11,22 +13,43 @@ pub struct Error {
     pub faults: Vec<String>,
     /// What else it noticed on the way.
     pub warnings: Vec<String>,
+    /// Both, as data.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Error {
-    pub(crate) fn new(fault: impl fmt::Display) -> Self {
-        Self {
-            faults: vec![fault.to_string()],
-            warnings: Vec::new(),
-        }
+    pub(crate) fn new(code: &'static str, text: impl fmt::Display) -> Self {
+        Diagnostic::error(code, text).into()
     }
 
-    pub(crate) fn at(file: &Path, cause: impl fmt::Display) -> Self {
-        Self::new(format_args!("{}: {cause}", file.display()))
+    pub(crate) fn at(code: &'static str, file: &Path, text: impl fmt::Display) -> Self {
+        Diagnostic::error(code, text).in_file(file).into()
     }
 
     pub(crate) fn io(file: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |cause| Self::at(file, cause)
+        move |cause| Self::at(code::IO, file, cause)
+    }
+
+    /// For what no input can cause.
+    pub(crate) fn internal(cause: impl fmt::Display) -> Self {
+        let text = format!("internal error: {cause}; this is a bug in rpak, so please report it");
+        Self::new(code::INTERNAL, text)
+    }
+
+    pub(crate) fn of(diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            faults: texts(&diagnostics, Severity::Error),
+            warnings: texts(&diagnostics, Severity::Warning),
+            diagnostics,
+        }
+    }
+
+    /// Gives `diagnostics` back if all are warnings.
+    pub(crate) fn if_any(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Self::of(diagnostics));
+        }
+        Ok(diagnostics)
     }
 }
 
@@ -38,41 +61,20 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::of(vec![diagnostic])
+    }
+}
+
 impl From<rpak_archive::Error> for Error {
     fn from(error: rpak_archive::Error) -> Self {
-        Self::new(error)
+        Diagnostic::from(&error).into()
     }
 }
 
 impl From<rpak_vfs::ProjectError> for Error {
     fn from(error: rpak_vfs::ProjectError) -> Self {
-        Self::new(error)
-    }
-}
-
-/// Faults and warnings, gathered while a job goes on to find the rest.
-#[derive(Default)]
-pub(crate) struct Findings {
-    pub faults: Vec<String>,
-    pub warnings: Vec<String>,
-}
-
-impl Findings {
-    pub fn fault(&mut self, fault: impl fmt::Display) {
-        self.faults.push(fault.to_string());
-    }
-
-    pub fn warn(&mut self, file: impl fmt::Display, warning: impl fmt::Display) {
-        self.warnings.push(format!("{file}: {warning}"));
-    }
-
-    /// The warnings, if there was no fault.
-    pub fn finish(self) -> Result<Vec<String>, Error> {
-        let Self { faults, warnings } = self;
-        if faults.is_empty() {
-            Ok(warnings)
-        } else {
-            Err(Error { faults, warnings })
-        }
+        Diagnostic::from(&error).into()
     }
 }

@@ -8,9 +8,10 @@ use rpak_archive::{AssetPath, Guard};
 use rpak_importer::{Batch, Importer, Settings};
 use rpak_registry::Index;
 
-use crate::error::Findings;
-use crate::output::{path_under, write_whole};
-use crate::{Error, Progress, Stage, models};
+use crate::diagnostic::{Findings, texts};
+use crate::files::{path_under, write_whole};
+use crate::stages::choose;
+use crate::{Diagnostic, Error, Progress, Severity, Stage, code};
 
 /// How [`import`] converts.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,8 @@ pub struct ImportedModels {
     pub outputs: Vec<PathBuf>,
     /// What was lost or guessed, each with its model.
     pub warnings: Vec<String>,
+    /// The warnings as data.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Converts the model `source` to the GLB `output`, or every model under the folder `source` to the
@@ -69,16 +72,18 @@ pub fn import(
     let mut outputs = Vec::new();
     for result in results.collect::<Vec<_>>() {
         match result {
-            Ok(model) => {
-                outputs.extend(model.outputs);
-                findings.warnings.extend(model.warnings);
+            Ok((files, warnings)) => {
+                outputs.extend(files);
+                findings.0.extend(warnings);
             }
-            Err(error) => findings.faults.extend(error.faults),
+            Err(error) => findings.0.extend(error.diagnostics),
         }
     }
+    let diagnostics = Error::if_any(findings.0)?;
     Ok(ImportedModels {
         outputs,
-        warnings: findings.finish()?,
+        warnings: texts(&diagnostics, Severity::Warning),
+        diagnostics,
     })
 }
 
@@ -89,6 +94,7 @@ fn folder_jobs(
 ) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
     if Guard::default().protect(source).is_input(output) {
         return Err(Error::at(
+            code::OUTPUT,
             output,
             "the GLBs would be taken for sources by the next run; give another folder as the output",
         ));
@@ -97,24 +103,26 @@ fn folder_jobs(
     let index = Index::scan(source, |path: &AssetPath| {
         path.file_name().starts_with('.') || own.as_ref() == Some(path)
     });
-    index.faults.iter().for_each(|fault| findings.fault(fault));
+    index.faults.iter().for_each(|fault| findings.add(fault));
     let mut jobs = BTreeMap::new();
-    for file in models::choose(&index, findings) {
+    for file in choose::models(&index, findings) {
         // Only a `.gltf` beside another source gets here twice: a build ships it under its own name.
         let glb = output.join(file.path.as_str()).with_extension("glb");
         if let Some(other) = jobs.insert(glb.clone(), index.location(file)) {
-            findings.fault(format_args!(
+            let text = format!(
                 "{} and {} would both become {}; rename one",
                 other.display(),
                 index.location(file).display(),
                 glb.display()
-            ));
+            );
+            findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
             jobs.remove(&glb);
         }
     }
-    if jobs.is_empty() && findings.faults.is_empty() {
+    if jobs.is_empty() && !findings.has_errors() {
         let formats = Vec::from_iter(rpak_importer::extensions()).join(", ");
         return Err(Error::at(
+            code::ARGUMENT,
             source,
             format_args!("no model is in this folder; rpak converts {formats}"),
         ));
@@ -122,7 +130,7 @@ fn folder_jobs(
     Ok(jobs.into_iter().map(|(glb, model)| (model, glb)).collect())
 }
 
-/// `guard` protects the models of the whole batch, and `glbs` are their outputs.
+/// Gives the files that it wrote, and the warnings. `guard` protects the models of the whole batch, and `glbs` are their outputs.
 fn convert(
     batch: &Batch,
     model: &Path,
@@ -130,18 +138,21 @@ fn convert(
     settings: &Settings,
     guard: &Guard,
     glbs: &HashSet<&Path>,
-) -> Result<ImportedModels, Error> {
+) -> Result<(Vec<PathBuf>, Vec<Diagnostic>), Error> {
     if !glb
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("glb"))
     {
         return Err(Error::at(
+            code::OUTPUT,
             glb,
             "the output is a GLB; give it a name that ends in .glb",
         ));
     }
     guard.check(glb)?;
-    let converted = batch.convert(model, settings).map_err(Error::new)?;
+    let converted = batch
+        .convert(model, settings)
+        .map_err(|error| Diagnostic::from(&error))?;
     let (model_stem, glb_stem) = (
         converted.outputs[0]
             .path
@@ -169,7 +180,7 @@ fn convert(
         if number > 0 && glbs.contains(file.as_path()) {
             let model = model.display();
             let cause = format!("{model} and another model would both write it; rename one");
-            return Err(Error::at(&file, cause));
+            return Err(Error::at(code::OUTPUT, &file, cause));
         }
         guard.check(&file)?;
         read.check(&file)?;
@@ -181,7 +192,7 @@ fn convert(
     let warnings = converted
         .warnings
         .iter()
-        .map(|warning| format!("{}: {warning}", model.display()))
+        .map(|warning| Diagnostic::from(warning).in_file(model))
         .collect();
-    Ok(ImportedModels { outputs, warnings })
+    Ok((outputs, warnings))
 }

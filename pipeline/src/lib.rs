@@ -2,7 +2,7 @@
 //! library, which prints nothing and so also serves a `build.rs`.
 //!
 //! ```
-//! use rpak_cli::{BuildOptions, build, new_project};
+//! use rpak_pipeline::{BuildOptions, build, new_project};
 //!
 //! let folder = tempfile::tempdir()?;
 //! let project = folder.path().join("harbour");
@@ -20,43 +20,45 @@ mod build;
 mod cache;
 mod check;
 mod config;
-mod diff;
+mod diagnostic;
 mod error;
 mod export;
+mod files;
 mod globs;
-mod hashes;
 mod import;
-mod keys;
 mod links;
-mod models;
-mod output;
-mod pack;
+mod options;
+mod packs;
+mod problem;
 mod progress;
-mod report;
-mod scan;
-mod split;
+mod setup;
+mod shard;
+mod shipped;
+mod stages;
 mod starter;
-mod state;
-mod team;
 #[cfg(feature = "watch")]
 mod watch;
 mod why;
 
-pub use build::{BuildOptions, Built, Shard, build};
-pub use cache::cache;
+pub use build::{Built, build};
+pub use cache::size::cache;
 pub use check::{Checked, check, check_reproducible};
-pub use diff::{Change, Difference, diff};
+pub use diagnostic::{Diagnostic, Severity, code};
 pub use error::Error;
 pub use export::{ExportOptions, Exported, Target, export};
 pub use import::{ImportOptions, ImportedModels, import};
-pub use keys::{new_secret, new_signing_key, read_key};
-pub use links::Problem;
-pub use pack::{PackOptions, pack};
+pub use options::BuildOptions;
+pub use packs::diff::{Change, Difference, diff};
+pub use packs::folder::pack;
+pub use packs::keys::{new_secret, new_signing_key, read_key};
+pub use packs::options::PackOptions;
+pub use packs::report::report;
+pub use packs::split::PartRule;
+pub use problem::Problem;
 pub use progress::{Progress, Stage};
-pub use report::report;
 pub use rpak_archive::Format;
-pub use scan::scan;
-pub use split::PartRule;
+pub use shard::Shard;
+pub use stages::scan::scan;
 pub use starter::new_project;
 #[cfg(feature = "watch")]
 pub use watch::{Event, Watch, WatchOptions};

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::Error;
+use crate::{Error, code};
 
 /// Share `I` of `N`, counted from 1. It parses from `I/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +12,7 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub(super) fn has(self, number: usize) -> bool {
+    pub(crate) fn has(self, number: usize) -> bool {
         number % self.count == self.index
     }
 }
@@ -26,6 +26,11 @@ impl FromStr for Shard {
             let (index, count) = (number(index)?.checked_sub(1)?, number(count)?);
             (index < count).then_some(Self { index, count })
         });
-        shard.ok_or_else(|| Error::new("a shard is I/N with I from 1 to N, such as 2/3"))
+        shard.ok_or_else(|| {
+            Error::new(
+                code::ARGUMENT,
+                "a shard is I/N with I from 1 to N, such as 2/3",
+            )
+        })
     }
 }

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use rpak_archive::AssetPath;
-use rpak_vfs::Project;
 
-use crate::build::Session;
+use crate::cache::Caches;
 use crate::links::{Links, Reason};
-use crate::{BuildOptions, Error};
+use crate::setup::Setup;
+use crate::stages::{contents, import, scan};
+use crate::{BuildOptions, Diagnostic, Error, code};
 
 /// Why a pruned pack holds a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,18 +27,24 @@ pub fn why(
     path: &AssetPath,
     options: &BuildOptions,
 ) -> Result<Option<Chain>, Error> {
-    let project = Project::open(folder)?;
-    let mut session = Session::open(&project, options)?;
-    let (sources, files) = session.gather(None)?;
+    let setup = &Setup::of_build(folder, options)?;
+    let caches = &Caches::of_build(setup, options)?;
+    let mut findings = setup.findings();
+    let sources = scan::sources(setup, &mut findings);
+    let imports = import::models(setup, caches, options, &sources, &mut findings);
+    let files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
     let Some(mut at) = files.iter().position(|file| file.names().contains(&path)) else {
-        session.findings.finish()?;
-        let cause = match project.asset_root().join(path.as_str()).is_file() {
-            true => "the build leaves it out, with or without --prune",
-            false => "the project has no such file; give its path from the asset root",
+        Error::if_any(setup.conclude(findings, None))?;
+        let cause = if setup.project.asset_root().join(path.as_str()).is_file() {
+            "the build leaves it out, with or without --prune"
+        } else {
+            "the project has no such file; give its path from the asset root"
         };
-        return Err(Error::new(format_args!("{path}: {cause}")));
+        return Err(Diagnostic::error(code::ARGUMENT, cause)
+            .in_asset(path)
+            .into());
     };
-    let reached = Links::of(&session, &sources, &files).reach();
+    let reached = Links::of(setup, &sources, &files).reach();
     let mut chain = vec![(files[at].path.clone(), None)];
     loop {
         match reached[at] {

@@ -19,8 +19,10 @@
 mod fault;
 mod index;
 mod kind;
+mod nearest;
 mod walk;
 
 pub use fault::{Cause, Fault};
 pub use index::{File, Index, Stamp};
 pub use kind::Kind;
+pub use nearest::nearest;

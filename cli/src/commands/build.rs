@@ -34,12 +34,8 @@ pub struct BuildFlags {
     /// Ship only what main_scene and keep reach
     #[arg(long)]
     prune: bool,
-    /// The team's cache: a folder or s3://BUCKET/PREFIX [default: that of project.toml]
-    #[arg(long, value_name = "URL", env = "RPAK_CACHE")]
-    cache: Option<String>,
-    /// Add nothing to the team's cache
-    #[arg(long)]
-    cache_read_only: bool,
+    #[command(flatten)]
+    cache: CacheFlags,
     /// Do all the work again, whatever the cache holds
     #[arg(long)]
     no_cache: bool,
@@ -50,14 +46,24 @@ pub struct BuildFlags {
     pub pack: PackFlags,
 }
 
+#[derive(clap::Args)]
+pub struct CacheFlags {
+    /// The team's cache: a folder or s3://BUCKET/PREFIX [default: that of project.toml]
+    #[arg(long, value_name = "URL", env = "RPAK_CACHE")]
+    pub cache: Option<String>,
+    /// Add nothing to the team's cache
+    #[arg(long)]
+    pub cache_read_only: bool,
+}
+
 impl BuildFlags {
     pub fn options(&self, console: &Console) -> Result<BuildOptions, Failure> {
         let mut options = BuildOptions::default();
         options.pack = self.pack.options(console)?;
         options.profile.clone_from(&self.profile);
         options.prune = self.prune;
-        options.cache.clone_from(&self.cache);
-        options.cache_read_only = self.cache_read_only;
+        options.cache.clone_from(&self.cache.cache);
+        options.cache_read_only = self.cache.cache_read_only;
         options.no_cache = self.no_cache;
         options.deny_warnings = self.deny_warnings;
         Ok(options)
@@ -73,7 +79,7 @@ impl Build {
         options.output = self.output;
         options.shard = self.shard;
         let built = rpak_cli::build(&self.project, &options)?;
-        console.warn(&built.warnings);
+        console.report(&built.diagnostics);
         let value = json!({
             "output": self.shard.is_none().then(|| built.output.to_string_lossy()),
             "files": built.files,
@@ -82,6 +88,7 @@ impl Build {
             "bytes": built.bytes,
             "pruned": Vec::from_iter(built.pruned.iter().map(|path| path.as_str())),
             "warnings": built.warnings,
+            "diagnostics": built.diagnostics,
         });
         let (files, size) = (count(built.files, "file"), HumanBytes(built.bytes));
         let work = format!("{} converted, {} cached", built.converted, built.cached);

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use rpak_archive::{AssetPath, Pack};
+use rpak_cli::code;
 
 use crate::console::{Failure, Outcome};
 use crate::secrets::Secrets;
@@ -23,13 +24,17 @@ pub struct Cat {
 impl Cat {
     pub fn run(self) -> Outcome {
         let pack = self.secrets.open(&self.pack)?;
-        let path = AssetPath::new(&self.path).map_err(Failure::fault)?;
+        let path =
+            AssetPath::new(&self.path).map_err(|cause| Failure::fault(code::ARGUMENT, cause))?;
         let Some(entry) = pack.entry(&path)? else {
-            return Err(Failure::fault(format_args!(
-                "{}: {path} not found; {}",
-                pack.name(),
-                advice(&pack, &path)?
-            )));
+            return Err(Failure::fault(
+                code::ARGUMENT,
+                format_args!(
+                    "{}: {path} not found; {}",
+                    pack.name(),
+                    advice(&pack, &path)?
+                ),
+            ));
         };
         let mut out = io::stdout().lock();
         entry
@@ -43,24 +48,15 @@ fn advice(pack: &Pack, path: &AssetPath) -> Result<String, Failure> {
     if pack.is_dir(path)? {
         return Ok("it is a folder, so name a file in it".into());
     }
-    let (wanted, shipped) = (
-        path.as_str().to_lowercase(),
-        rpak_importer::shipped_path(path),
-    );
-    let distance = |other: &AssetPath| {
-        if *other == shipped {
-            0
-        } else {
-            strsim::osa_distance(&wanted, &other.as_str().to_lowercase())
-        }
+    let shipped = rpak_importer::shipped_path(path);
+    let near = if pack.entry(&shipped)?.is_some() {
+        Some(shipped.to_string())
+    } else {
+        let paths = pack.entries().flatten().map(|it| it.path().to_string());
+        rpak_registry::nearest(path.as_str(), paths)
     };
-    let nearest = pack
-        .entries()
-        .flatten()
-        .map(|entry| (distance(entry.path()), entry.path().clone()))
-        .min();
-    Ok(match nearest {
-        Some((..=2, near)) => format!("did you mean {near}?"),
-        _ => "`rpak list` shows what the pack holds".into(),
+    Ok(match near {
+        Some(near) => format!("did you mean {near}?"),
+        None => "`rpak list` shows what the pack holds".into(),
     })
 }

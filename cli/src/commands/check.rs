@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rpak_cli::Severity;
 use serde_json::json;
 
 use super::build::BuildFlags;
@@ -31,7 +32,14 @@ impl Check {
         if self.reproducible && checked.faults.is_empty() {
             match rpak_cli::check_reproducible(&self.project, &options) {
                 Ok(same) => hash = Some(same.to_string()),
-                Err(error) => checked.faults = error.faults,
+                Err(error) => {
+                    let errors = error
+                        .diagnostics
+                        .into_iter()
+                        .filter(|it| it.severity == Severity::Error);
+                    checked.diagnostics.splice(..0, errors);
+                    checked.faults = error.faults;
+                }
             }
         }
         let problems = |is_error| {
@@ -43,8 +51,7 @@ impl Check {
         };
         let warnings = Vec::from_iter(checked.warnings.iter().cloned().chain(problems(false)));
         let errors = Vec::from_iter(checked.faults.iter().cloned().chain(problems(true)));
-        console.warn(&warnings);
-        console.complain("error", &errors);
+        console.report(&checked.diagnostics);
 
         let problems = checked.problems.iter().map(|problem| {
             json!({
@@ -60,6 +67,7 @@ impl Check {
             "errors": errors,
             "warnings": warnings,
             "problems": Vec::from_iter(problems),
+            "diagnostics": checked.diagnostics,
             "blake3": hash,
         "skipped_steps": checked.skipped_steps,
         });
@@ -78,9 +86,10 @@ impl Check {
             ),
         };
         let line = format!("Checked {files}: {errors}, {warnings}{same}");
-        match checked.holds() {
-            true => console.summary(&value, line),
-            false => console.verdict(false, &value, [line]),
+        if checked.holds() {
+            console.summary(&value, line)
+        } else {
+            console.verdict(false, &value, [line])
         }
     }
 }

@@ -32,14 +32,21 @@ pub struct Export {
     /// Put the pack inside the executable (linux, windows, macos)
     #[arg(long)]
     embed: bool,
+    #[command(flatten)]
+    build: BuildFlags,
+    #[command(flatten)]
+    android: AndroidFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Android")]
+struct AndroidFlags {
     /// Sign the APK with apksigner. Passwords come from RPAK_KEYSTORE_PASSWORD and RPAK_KEY_PASSWORD
     #[arg(long, value_name = "FILE")]
     keystore: Option<PathBuf>,
     /// The key to sign with, if the keystore has several
     #[arg(long, value_name = "NAME", requires = "keystore")]
     key_alias: Option<String>,
-    #[command(flatten)]
-    build: BuildFlags,
 }
 
 impl Export {
@@ -51,8 +58,8 @@ impl Export {
         }
         options.pack = self.pack;
         options.embed = self.embed;
-        options.keystore = self.keystore;
-        options.key_alias = self.key_alias;
+        options.keystore = self.android.keystore;
+        options.key_alias = self.android.key_alias;
         let done = rpak_cli::export(
             self.target,
             &self.project,
@@ -60,10 +67,10 @@ impl Export {
             &self.output,
             &options,
         )?;
-        console.warn(&done.warnings);
+        console.report(&done.diagnostics);
         let outputs = Vec::from_iter(done.outputs.iter().map(|file| file.to_string_lossy()));
         console.summary(
-            &json!({ "outputs": outputs, "pack_bytes": done.pack_bytes, "warnings": done.warnings }),
+            &json!({ "outputs": outputs, "pack_bytes": done.pack_bytes, "warnings": done.warnings, "diagnostics": done.diagnostics }),
             format_args!("Exported {}, with a pack of {}", outputs.join(" and "), HumanBytes(done.pack_bytes)),
         )
     }

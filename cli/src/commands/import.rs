@@ -72,7 +72,7 @@ impl Import {
             .map_err(|cause| Failure::Usage(cause.to_string()))?;
         options.progress = console.bar().progress();
         let imported = rpak_cli::import(&self.model, &self.output, &options)?;
-        console.warn(&imported.warnings);
+        console.report(&imported.diagnostics);
         let outputs: Vec<_> = imported
             .outputs
             .iter()
@@ -87,7 +87,7 @@ impl Import {
             ),
         };
         console.summary(
-            &json!({ "outputs": outputs, "warnings": imported.warnings }),
+            &json!({ "outputs": outputs, "warnings": imported.warnings, "diagnostics": imported.diagnostics }),
             line,
         )
     }

@@ -69,6 +69,20 @@ impl Command {
         )
     }
 
+    /// Whether its result under `--json` is one object, and not a list, lines or a file's bytes.
+    pub fn prints_object(&self) -> bool {
+        !matches!(
+            self,
+            Self::Cat(_)
+                | Self::Completions(_)
+                | Self::Diff(_)
+                | Self::List(_)
+                | Self::Man(_)
+                | Self::Scan(_)
+                | Self::Watch(_)
+        )
+    }
+
     pub fn run(self, console: &Console) -> Outcome {
         match self {
             Self::New(command) => command.run(console),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rpak_vfs::{Vfs, VfsBuilder};
 use serde_json::json;
 
-use crate::console::{Console, Failure, Outcome};
+use crate::console::{Console, Outcome};
 use crate::secrets::Secrets;
 
 /// Show which layer serves a path, and all that was tried; exit status 1 if none does
@@ -61,9 +61,9 @@ impl Resolve {
         if self.no_rpak {
             builder = builder.no_packs();
         }
-        let vfs = builder.build().map_err(Failure::fault)?;
+        let vfs = builder.build()?;
         console.warn(vfs.warnings());
-        let found = vfs.resolve(&self.path).map_err(Failure::fault)?;
+        let found = vfs.resolve(&self.path)?;
 
         let tried = Vec::from_iter(found.tried.iter().map(ToString::to_string));
         let shadowed = Vec::from_iter(found.shadowed.iter().map(ToString::to_string));

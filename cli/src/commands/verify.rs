@@ -32,7 +32,9 @@ impl Verify {
         let pack = opener.open(&self.pack)?;
         let found = pack.verify(console.bar().over("Verifying", &pack))?;
         if !found.damaged.is_empty() {
-            return Err(Failure::faults(found.damaged));
+            return Err(Failure::Faults(
+                found.damaged.iter().map(Into::into).collect(),
+            ));
         }
         let root_hash = pack.root_hash().map(|hash| hash.to_string());
         let signer = pack.signer()?.map(|key| key.to_string());

@@ -5,9 +5,10 @@ use std::path::{self, PathBuf};
 use std::process::{self, Command};
 use std::{env, io, thread};
 
-use rpak_cli::{Event, WatchOptions};
+use rpak_cli::{Event, WatchOptions, code};
 use serde_json::json;
 
+use super::build::CacheFlags;
 use crate::console::{Console, Failure, Outcome};
 
 const PROJECT_VARIABLE: &str = "BEVY_ASSET_ROOT";
@@ -19,6 +20,8 @@ pub struct Watch {
     /// The project's folder
     #[arg(default_value = ".")]
     project: PathBuf,
+    #[command(flatten)]
+    cache: CacheFlags,
     /// The game to start. The watch ends with it, and takes its exit status
     #[arg(last = true)]
     command: Vec<OsString>,
@@ -27,6 +30,8 @@ pub struct Watch {
 impl Watch {
     pub fn run(self, console: &Console) -> Outcome {
         let mut options = WatchOptions::default();
+        options.cache.clone_from(&self.cache.cache);
+        options.cache_read_only = self.cache.cache_read_only;
         options.progress = console.bar().progress();
         for event in rpak_cli::Watch::start(&self.project, options)? {
             match event {
@@ -46,10 +51,16 @@ impl Watch {
                     &json!({ "event": "removed", "path": path.as_str() }),
                     format_args!("Removed {path}"),
                 )?,
-                Event::Failed { path, cause, .. } => {
-                    console.complain("error", [&cause]);
+                Event::Failed {
+                    path,
+                    cause,
+                    diagnostic,
+                    ..
+                } => {
+                    let diagnostics = [*diagnostic];
+                    console.report(&diagnostics);
                     console.result(
-                        &json!({ "event": "failed", "path": path.as_str(), "error": cause }),
+                        &json!({ "event": "failed", "path": path.as_str(), "error": cause, "diagnostics": diagnostics }),
                         None::<&str>,
                     )?;
                 }
@@ -73,10 +84,10 @@ impl Watch {
             game.stdout(io::stderr());
         }
         let mut game = game.args(arguments).spawn().map_err(|cause| {
-            Failure::fault(format_args!(
-                "{}: cannot start it: {cause}",
-                program.display()
-            ))
+            Failure::fault(
+                code::ARGUMENT,
+                format_args!("{}: cannot start it: {cause}", program.display()),
+            )
         })?;
         // Every file that a watch writes appears by a rename, so it may end at any moment.
         thread::spawn(move || {

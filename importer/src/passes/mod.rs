@@ -99,12 +99,7 @@ pub enum PassError {
 }
 
 fn advice(name: &str, known: &[String]) -> String {
-    let distance = |known: &&String| strsim::damerau_levenshtein(&name.to_lowercase(), known);
-    match known
-        .iter()
-        .min_by_key(distance)
-        .filter(|near| distance(near) <= 2)
-    {
+    match rpak_registry::nearest(name, known) {
         Some(near) => format!("did you mean {near:?}?"),
         None => format!("the passes are: {}", known.join(", ")),
     }

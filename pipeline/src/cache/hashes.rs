@@ -10,7 +10,7 @@ use rpak_archive::ContentHash;
 use rpak_registry::Stamp;
 
 use crate::Error;
-use crate::output::{read_checked, write_checked};
+use crate::files::{read_checked, write_checked};
 
 const KEY_LEN: usize = 16;
 /// Stands for a place and a stamp.
@@ -117,6 +117,13 @@ impl Hashes {
         records.sort_unstable();
         records.dedup();
         write_checked(&self.file, records.as_flattened())
+    }
+
+    /// As [`Hashes::save`], for a run that has looked at only some of the files.
+    #[cfg(feature = "watch")]
+    pub fn save_adding(&self) -> Result<(), Error> {
+        self.used.iter().for_each(|used| used.store(true, Relaxed));
+        self.save()
     }
 
     /// For when a remembered hash may have been wrong.

@@ -5,8 +5,8 @@ use std::path::Path;
 use rpak_importer::CacheSize;
 use rpak_vfs::Project;
 
+use super::state::State;
 use crate::Error;
-use crate::state::State;
 
 /// Measures the cache of the project in `folder`. With `trim_to`, the results that were used longest
 /// ago are removed first, until no more than that many bytes are left.

@@ -10,9 +10,9 @@ use rpak_importer::Blob;
 use rpak_registry::Index;
 use rpak_vfs::Project;
 
-use crate::Error;
-use crate::hashes::Hashes;
-use crate::output::write_whole;
+use super::hashes::Hashes;
+use crate::files::write_whole;
+use crate::{Diagnostic, Error, code};
 
 /// For an authored glTF that import changed. The VFS reads this folder before the asset root.
 const EDITED: &str = ".edited/";
@@ -22,7 +22,7 @@ pub(crate) struct State {
     imported: PathBuf,
     pub hashes: Hashes,
     /// Why other builds do not wait for this one.
-    pub warning: Option<String>,
+    pub warning: Option<Diagnostic>,
     _lock: File,
 }
 
@@ -42,14 +42,15 @@ impl State {
         };
         let lock = open().map_err(|cause| {
             Error::at(
+                code::IO,
                 &folder,
                 format_args!("{cause}; a build keeps its cache here, so it must be writable"),
             )
         })?;
         // Some network file systems have no locks. Every write below is whole even then.
         let warning = lock.lock().err().map(|cause| {
-            let folder = folder.display();
-            format!("{folder}: it cannot be locked ({cause}); run one build at a time here")
+            let text = format!("it cannot be locked ({cause}); run one build at a time here");
+            Diagnostic::warning(code::CACHE, text).in_file(&folder)
         });
         // Earlier releases kept a second copy of a split pack here.
         _ = fs::remove_file(folder.join("whole.rpak"));
@@ -91,7 +92,7 @@ impl State {
                 .take_while(|folder| *folder != self.imported)
                 .try_for_each(fs::remove_dir);
             let path = stale.path.as_str();
-            AssetPath::new(path.strip_prefix(EDITED).unwrap_or(path)).map_err(Error::new)
+            AssetPath::new(path.strip_prefix(EDITED).unwrap_or(path)).map_err(Error::internal)
         };
         stale.map(remove).collect()
     }

@@ -1,16 +1,17 @@
 //! Finds what would break for players: references, names and sizes. It runs no outside step.
 
-mod budgets;
 mod names;
 mod reproducible;
 
 use std::path::Path;
 
-use rpak_vfs::Project;
-
-use crate::build::{Session, Steps};
+use crate::cache::Caches;
+use crate::diagnostic::texts;
 use crate::links::Links;
-use crate::{BuildOptions, Error, Problem};
+use crate::setup::Setup;
+use crate::stages::cook::{Cooking, Steps};
+use crate::stages::{budgets, contents, import, prune, scan};
+use crate::{BuildOptions, Diagnostic, Error, Problem, Severity};
 pub use reproducible::check_reproducible;
 
 /// What [`check`] found.
@@ -27,6 +28,8 @@ pub struct Checked {
     pub faults: Vec<String>,
     /// What a build would warn of.
     pub warnings: Vec<String>,
+    /// The faults, the warnings and the problems, as data.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Checked {
@@ -39,19 +42,20 @@ impl Checked {
 /// Checks the project in `folder` as a build with `options` would ship it. It converts models, to know
 /// what they use, and cooks only if a budget needs the sizes.
 pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
-    let project = Project::open(folder)?;
-    let mut session = Session::open(&project, options)?;
-    session.steps = Steps::Skip;
-    let (sources, mut files) = session.gather(None)?;
-    let (mut links, usages) = (
-        Links::of(&session, &sources, &files),
-        session.usages(&files),
-    );
+    let setup = &Setup::of_build(folder, options)?;
+    let caches = &Caches::of_build(setup, options)?;
+    let mut findings = setup.findings();
+    let sources = scan::sources(setup, &mut findings);
+    let imports = import::models(setup, caches, options, &sources, &mut findings);
+    let mut files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
+    let cooking = Cooking::plan(setup, options, Steps::Skip, &files);
+
+    let mut links = Links::of(setup, &sources, &files);
     let mut problems = std::mem::take(&mut links.problems);
     if options.prune {
         let reached = links.reach();
         problems.retain(|(at, _)| reached[*at].is_some());
-        session.prune(&links, &mut files);
+        prune::unreached(setup, &links, &mut files, &mut findings);
     }
     let mut problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));
     // A model's LODs have its source.
@@ -62,23 +66,28 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
             .iter()
             .filter_map(|file| names::on_windows(&file.path)),
     );
-    let steps =
-        (files.iter()).filter_map(|file| session.config.cooking(&session.profile, file.names()));
-    let skipped_steps = steps.filter(|(_, step)| !step.run.is_empty()).count() as u64;
-    if !session.config.budgets.is_empty() {
-        session.cook(&mut files, &usages)?;
-        problems.extend(session.over_budget(&files)?);
+
+    let rules = files
+        .iter()
+        .filter_map(|file| setup.config.cooking(&setup.profile, file.names()));
+    let skipped_steps = rules.filter(|(_, step)| !step.run.is_empty()).count() as u64;
+    if !setup.config.budgets.is_empty() {
+        cooking.run(caches, &mut files, &mut findings)?;
+        problems.extend(budgets::exceeded(setup, &files));
     }
-    let found = session.conclude(folder).map(|warnings| Error {
-        warnings,
-        ..Error::default()
-    });
-    let (Ok(Error { faults, warnings }) | Err(Error { faults, warnings })) = found;
+    problems.retain(|problem| !setup.allows(&problem.into()));
+
+    let mut diagnostics = setup.conclude(findings, options.deny_warnings.then_some(folder));
+    diagnostics.extend(setup.unless_allowed(caches.warnings()));
+    let faults = texts(&diagnostics, Severity::Error);
+    let warnings = texts(&diagnostics, Severity::Warning);
+    diagnostics.extend(setup.unless_allowed(problems.iter().map(Into::into).collect()));
     Ok(Checked {
         files: files.len() as u64,
         skipped_steps,
         problems,
         faults,
         warnings,
+        diagnostics,
     })
 }

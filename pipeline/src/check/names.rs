@@ -2,7 +2,7 @@
 
 use rpak_archive::AssetPath;
 
-use crate::Problem;
+use crate::{Problem, code};
 
 pub(super) fn on_windows(path: &AssetPath) -> Option<Problem> {
     let cause = path.as_str().split('/').find_map(|part| {
@@ -22,5 +22,10 @@ pub(super) fn on_windows(path: &AssetPath) -> Option<Problem> {
             Some(format!("Windows allows no {letter:?} in a name"))
         }
     })?;
-    Some(Problem::error(path, None, format!("{cause}; rename it")))
+    Some(Problem::error(
+        code::RESERVED_NAME,
+        path,
+        None,
+        format!("{cause}; rename it"),
+    ))
 }

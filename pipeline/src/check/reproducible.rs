@@ -4,26 +4,23 @@ use std::fs;
 use std::path::Path;
 
 use rpak_archive::ContentHash;
-use rpak_vfs::Project;
 
-use crate::build::{Session, Steps};
-use crate::{BuildOptions, Error, diff};
+use crate::cache::{Caches, team_of};
+use crate::setup::Setup;
+use crate::stages::cook::Steps;
+use crate::{BuildOptions, Diagnostic, Error, code, diff};
 
 /// Builds the project in `folder` as usual, then from nothing on another number of threads, both
 /// without outside steps. Gives the hash of the pack, or fails with the first entry that differs.
 pub fn check_reproducible(folder: &Path, options: &BuildOptions) -> Result<ContentHash, Error> {
-    let project = Project::open(folder)?;
+    let setup = Setup::of_build(folder, options)?;
     let build = |trusts_cache: bool| {
-        let mut session =
-            Session::new(&project, options, options.profile.as_deref(), trusts_cache)?;
-        session.steps = Steps::Skip;
-        let file = project
-            .state_dir()
-            .join(format!("compared-{}.rpak", u8::from(trusts_cache)));
-        let pack = options
-            .pack
-            .opener()
-            .open(session.build(file.clone())?.output)?;
+        let team = team_of(&setup, options.cache.as_deref(), options.cache_read_only);
+        let caches = Caches::open(&setup, team, trusts_cache)?;
+        let name = format!("compared-{}.rpak", u8::from(trusts_cache));
+        let file = setup.project.state_dir().join(name);
+        crate::build::run(&setup, &caches, options, Steps::Skip, file.clone())?;
+        let pack = options.pack.opener().open(&file)?;
         // It stays readable while it is open.
         for part in [&pack].into_iter().chain(pack.parts()) {
             _ = fs::remove_file(part.name());
@@ -34,7 +31,7 @@ pub fn check_reproducible(folder: &Path, options: &BuildOptions) -> Result<Conte
     };
     let (first, hash) = build(true)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads() + 1);
-    let pool = pool.stack_size(8 << 20).build().map_err(Error::new)?;
+    let pool = pool.stack_size(8 << 20).build().map_err(Error::internal)?;
     let (second, other) = pool.install(|| build(false))?;
     if hash == other {
         return Ok(hash);
@@ -42,11 +39,14 @@ pub fn check_reproducible(folder: &Path, options: &BuildOptions) -> Result<Conte
     let fix =
         "its source changed in between, or its conversion or the cache gives other bytes each time";
     Err(match diff(&first, &second)?.first() {
-        Some(first) => Error::new(format_args!(
-            "{}: the first entry that differs between two builds; {fix}",
-            first.path
-        )),
+        Some(first) => {
+            let text = format!("the first entry that differs between two builds; {fix}");
+            Diagnostic::error(code::NOT_REPRODUCIBLE, text)
+                .in_asset(&first.path)
+                .into()
+        }
         None => Error::at(
+            code::NOT_REPRODUCIBLE,
             folder,
             "two builds have the same files, but store them in other bytes",
         ),

@@ -1,20 +1,41 @@
 //! The `[rpak]` table of project.toml.
 
+mod allow;
 mod profile;
-mod reader;
+mod renzora;
 mod rules;
+mod sections;
+mod table;
+
+use std::ops::Range;
 
 use rpak_archive::AssetPath;
 use rpak_importer::cook::{Step, TextureSettings};
 use rpak_importer::{Passes, Settings};
 use rpak_vfs::Project;
-use toml::{Table, Value};
+use toml::Value;
+use toml::de::DeTable;
 
-use crate::Error;
 use crate::globs::Globs;
-use crate::output::path_under;
+use crate::{Diagnostic, Error, code};
+use allow::Allowed;
 pub(crate) use profile::Profile;
 use profile::Profiles;
+use rules::Rule;
+pub(crate) use sections::Budget;
+use sections::{Part, Plugins, TeamCache};
+use table::{Reader, Table};
+
+/// These are plainly ours wherever they stand.
+const UNMISTAKABLE_KEYS: [&str; 6] = [
+    "root",
+    "exclude",
+    "keep",
+    "allow_folders",
+    "blender",
+    "rule",
+];
+const CHECKED: &str = "each key was checked when it was read";
 
 #[derive(Debug, Default)]
 pub(crate) struct Config {
@@ -22,58 +43,57 @@ pub(crate) struct Config {
     pub keep: Globs,
     /// What references may name although the project lacks it.
     pub allow_missing: Globs,
+    pub allowed: Vec<Allowed>,
     pub plugins: Plugins,
     pub budgets: Vec<Budget>,
-    /// Each with the profiles that it is for.
-    pub parts: Vec<(Vec<String>, crate::PartRule)>,
-    /// The team's cache.
-    pub cache: Option<String>,
-    pub cache_read_only: bool,
-    /// Where it is, if it is a folder among the assets.
-    pub cache_folder: Option<AssetPath>,
+    pub parts: Vec<Part>,
+    pub cache: TeamCache,
     pub profiles: Profiles,
     /// The import settings that hold before any rule.
-    defaults: Table,
+    defaults: toml::Table,
     rules: Vec<Rule>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
 }
-
-/// Changes to the files that ship beside a desktop runtime.
-#[derive(Debug, Default)]
-pub(crate) struct Plugins {
-    pub include: Globs,
-    pub exclude: Globs,
-}
-
-/// Limits on the size of the files that match.
-#[derive(Debug, Default)]
-pub(crate) struct Budget {
-    /// Where it is written, for messages.
-    pub line: usize,
-    pub globs: Option<Globs>,
-    pub profiles: Vec<String>,
-    pub total: Option<u64>,
-    pub each: Option<u64>,
-}
-
-#[derive(Debug, Default)]
-struct Rule {
-    globs: Globs,
-    profiles: Vec<String>,
-    import: Table,
-    cook: Table,
-}
-
-const CHECKED: &str = "each key was checked when it was read";
 
 impl Config {
     /// Fails with every mistake in the table, each with its line.
     pub fn read(project: &Project, passes: &Passes) -> Result<Self, Error> {
-        let read = |manifest| reader::read(manifest, passes);
-        let mut config = project.manifest().map_or(Ok(Self::default()), read)?;
-        config.cache_folder = (config.cache.as_ref())
-            .and_then(|url| path_under(project.asset_root(), &project.dir().join(url)));
+        let Some(manifest) = project.manifest() else {
+            return Ok(Self::default());
+        };
+        let top = DeTable::parse(manifest.text())
+            .map_err(|error| Error::at(code::CONFIG, manifest.path(), error.message()))?;
+        let reader = Reader::new(manifest);
+        let mut config = Self::default();
+        for (key, value) in top.get_ref() {
+            if key.get_ref() == "rpak" {
+                config = reader.table("[rpak]", value, |table| Self::from_table(table, passes));
+            } else {
+                check_foreign_key(&reader, key.get_ref(), key.span());
+            }
+        }
+        config.warnings = Error::if_any(reader.finish())?;
         Ok(config)
+    }
+
+    fn from_table(table: &mut Table, passes: &Passes) -> Self {
+        // The project's layout has read it.
+        table.get("root");
+        let profiles = Profiles::read(table);
+        Self {
+            exclude: table.globs("exclude").unwrap_or_default(),
+            keep: table.globs("keep").unwrap_or_default(),
+            allow_missing: table.globs("allow_missing").unwrap_or_default(),
+            allowed: table.list("allow", Allowed::read),
+            defaults: rules::import_settings(table, ["allow_folders", "blender"], passes),
+            rules: table.list("rule", |it| Rule::read(it, &profiles, passes)),
+            budgets: table.list("budget", |it| Budget::read(it, &profiles)),
+            parts: table.list("part", |it| Part::read(it, &profiles)),
+            cache: table.table("cache", TeamCache::read),
+            plugins: table.table("plugins", Plugins::read),
+            profiles,
+            warnings: Vec::new(),
+        }
     }
 
     /// The folders that any `allow_folders` names, as written.
@@ -107,7 +127,7 @@ impl Config {
     ) -> Option<(TextureSettings, Step)> {
         let rules = self.cooking_rules(profile);
         let rules = rules.filter(|rule| names.iter().any(|name| rule.globs.matches(name)));
-        let merged = Table::from_iter(rules.flat_map(|rule| rule.cook.clone()));
+        let merged = toml::Table::from_iter(rules.flat_map(|rule| rule.cook.clone()));
         (!merged.is_empty()).then(|| {
             let textures = merged.clone().try_into().expect(CHECKED);
             (textures, merged.try_into().expect(CHECKED))
@@ -124,4 +144,19 @@ impl Config {
     fn cooking_rules(&self, profile: &Profile) -> impl Iterator<Item = &Rule> {
         (self.rules.iter()).filter(|rule| !rule.cook.is_empty() && profile.is_among(&rule.profiles))
     }
+}
+
+/// Other keys belong to the engine, so one that looks like ours earns only a warning.
+fn check_foreign_key(reader: &Reader, name: &str, span: Range<usize>) {
+    // Two edits from so short a word as `rpak` lie many an engine's own keys.
+    let is_slip =
+        |ours: &&str| name != *ours && strsim::osa_distance(&name.to_lowercase(), ours) <= 1;
+    let text = match ["rpak", "main_scene"].into_iter().find(is_slip) {
+        Some(ours) => format!("rpak does not read `{name}`; did you mean `{ours}`?"),
+        None if UNMISTAKABLE_KEYS.contains(&name) => {
+            format!("rpak reads `{name}` only under [rpak]; move it there")
+        }
+        None => return,
+    };
+    reader.warn(code::FOREIGN_KEY, span, text);
 }

@@ -5,43 +5,13 @@ use std::collections::BTreeMap;
 use rpak_archive::AssetPath;
 use rpak_importer::cook::Components;
 
-use super::reader::{Item, Reader, suggestion};
-use crate::Error;
+use super::renzora::PRESET;
+use super::table::{Table, suggestion};
 use crate::globs::Globs;
+use crate::{Error, code};
 
 const CLIENT: &str = "client";
 const SERVER: &str = "server";
-
-// The Renzora engine's rules.
-const EDITOR_CRATES: [&str; 11] = [
-    "camera",
-    "editor_framework",
-    "gizmo",
-    "grid",
-    "hierarchy",
-    "inspector",
-    "debugger",
-    "console",
-    "viewport",
-    "keybindings",
-    "settings",
-];
-const SERVER_CRATES: [&str; 6] = [
-    "scripting",
-    "physics",
-    "blueprint",
-    "terrain",
-    "network",
-    "engine",
-];
-/// With this plugin's own, which nest scenes.
-const SERVER_KEEPS: [&str; 4] = ["bevy_ecs::", "bevy_transform::", "renzora::", "bevy_rpak::"];
-const SERVER_DROPS: [&str; 3] = [
-    "renzora::MeshInstanceData",
-    "renzora::MeshColor",
-    "renzora::MeshPrimitive",
-];
-const SERVER_FILES: [&str; 7] = ["ron", "bsn", "lua", "rhai", "blueprint", "toml", "json"];
 
 /// One `[rpak.profile.NAME]`.
 #[derive(Clone, Debug, Default)]
@@ -98,15 +68,18 @@ impl Profiles {
         };
         let lineage = self.lineage(name).ok_or_else(|| {
             let fix = suggestion(name, &Vec::from_iter(self.names()), "the profiles are");
-            Error::new(format!("project.toml has no [rpak.profile.{name}]; {fix}"))
+            Error::new(
+                code::CONFIG,
+                format!("project.toml has no [rpak.profile.{name}]; {fix}"),
+            )
         })?;
-        let of_crate = |name: &str| format!("renzora_{name}::");
         let mut components = Components::default();
-        components.drop.extend(EDITOR_CRATES.map(of_crate));
+        components.drop.clone_from(&PRESET.client.drop_components);
         if lineage[0].0 == SERVER {
-            let keep = SERVER_KEEPS.map(String::from).into_iter();
-            components.keep = Some(keep.chain(SERVER_CRATES.map(of_crate)).collect());
-            components.drop.extend(SERVER_DROPS.map(String::from));
+            components.keep = Some(PRESET.server.keep_components.clone());
+            components
+                .drop
+                .extend_from_slice(&PRESET.server.drop_components);
         }
         for (_, changes) in &lineage {
             let kept = &changes.keep_components;
@@ -140,73 +113,77 @@ impl Profile {
             return true;
         };
         let is_editors = path.as_str().to_ascii_lowercase().ends_with(".camera.ron");
-        let by_default = !is_editors && (base != SERVER || path.has_extension(&SERVER_FILES));
+        let is_servers = || {
+            PRESET
+                .server
+                .extensions
+                .iter()
+                .any(|it| path.has_extension(&[it]))
+        };
+        let by_default = !is_editors && (base != SERVER || is_servers());
         self.lineage.iter().fold(by_default, |ships, (_, changes)| {
             changes.include.matches(path) || ships && !changes.exclude.matches(path)
         })
     }
 }
 
-impl Reader<'_> {
-    pub(super) fn profile_tables(&mut self, tables: &Item) -> Profiles {
-        let mut profiles = Profiles::default();
-        let Some(tables) = tables.get_ref().as_table() else {
-            self.fault(
-                tables.span(),
+impl Profiles {
+    /// Reads the `profile` key of `[rpak]`.
+    pub(super) fn read(rpak: &mut Table) -> Self {
+        let mut profiles = Self::default();
+        let Some(item) = rpak.get("profile") else {
+            return profiles;
+        };
+        let Some(tables) = item.get_ref().as_table() else {
+            rpak.fault_at(
+                "profile",
                 "a profile is a table; start it with [rpak.profile.NAME]",
             );
             return profiles;
         };
-        for (name, table) in tables {
-            let changes = self.changes(name.get_ref(), table);
-            profiles.0.insert(name.get_ref().to_string(), changes);
+        for (name, item) in tables {
+            let name: &str = name.get_ref();
+            let title = format!("[rpak.profile.{name}]");
+            let changes = rpak
+                .reader
+                .table(&title, item, |it| Changes::read(it, name));
+            profiles.0.insert(name.into(), changes);
         }
-        for name in tables
-            .keys()
-            .filter(|name| profiles.lineage(name.get_ref()).is_none())
-        {
-            let cause = "this profile inherits from one that does not exist, or from itself";
-            self.fault(
-                name.span(),
-                format!("{cause}; have `inherits` lead to client or server"),
-            );
+        for name in tables.keys() {
+            if profiles.lineage(name.get_ref()).is_none() {
+                let text = "this profile inherits from one that does not exist, or from itself; have `inherits` lead to client or server";
+                rpak.reader.fault(name.span(), text);
+            }
         }
         profiles
     }
 
-    fn changes(&mut self, name: &str, table: &Item) -> Changes {
-        let known = [
-            "inherits",
-            "exclude",
-            "include",
-            "drop_components",
-            "keep_components",
-        ];
-        let is_base = [CLIENT, SERVER].contains(&name);
-        let mut changes = Changes {
-            inherits: (!is_base).then(|| CLIENT.into()),
-            ..Changes::default()
-        };
-        for (key, value) in self.keys(
-            &format!("[rpak.profile.{name}]"),
-            table,
-            &known[is_base.into()..],
-        ) {
-            let mut types = || {
-                let starts = self.strings(key, value, "my_game::debug::");
-                starts
-                    .into_iter()
-                    .map(|it| it.into_inner().into())
-                    .collect()
-            };
-            match key {
-                "drop_components" => changes.drop_components = types(),
-                "keep_components" => changes.keep_components = types(),
-                "inherits" => changes.inherits = self.typed(key, value),
-                "exclude" => changes.exclude = self.globs(key, value),
-                _ => changes.include = self.globs(key, value),
-            }
+    /// Reads the `profile` key of a rule, a budget or a part.
+    pub(super) fn named_in(&self, table: &mut Table) -> Vec<String> {
+        let known = Vec::from_iter(self.names());
+        table.choices("profile", &known, |name| {
+            let fix = suggestion(name, &known, "the profiles are");
+            format!("there is no [rpak.profile.{name}]; {fix}")
+        })
+    }
+}
+
+impl Changes {
+    fn read(table: &mut Table, name: &str) -> Self {
+        let mut inherits = None;
+        if ![CLIENT, SERVER].contains(&name) {
+            inherits = Some(table.typed("inherits").unwrap_or(CLIENT.into()));
         }
-        changes
+        let type_paths = |table: &mut Table, key| {
+            let starts = table.strings(key, "my_game::debug::").into_iter();
+            starts.map(|it| it.into_inner().into()).collect()
+        };
+        Self {
+            inherits,
+            exclude: table.globs("exclude").unwrap_or_default(),
+            include: table.globs("include").unwrap_or_default(),
+            drop_components: type_paths(table, "drop_components"),
+            keep_components: type_paths(table, "keep_components"),
+        }
     }
 }

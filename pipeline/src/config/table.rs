@@ -1,249 +1,226 @@
-//! Reads `[rpak]` key by key, so that every mistake is found and has its line.
+//! Reads the tables of project.toml key by key, so that every mistake is found and has its line.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-use rpak_importer::Passes;
 use rpak_vfs::Manifest;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, ValueDeserializer};
+use toml::de::{DeValue, ValueDeserializer};
 
-use super::{Config, Plugins};
-use crate::Error;
-use crate::error::Findings;
+use crate::Diagnostic;
 use crate::globs::Globs;
-
-/// The first six are plainly ours wherever they stand.
-const KEYS: [&str; 12] = [
-    "root",
-    "exclude",
-    "keep",
-    "allow_folders",
-    "blender",
-    "rule",
-    "allow_missing",
-    "budget",
-    "cache",
-    "part",
-    "plugins",
-    "profile",
-];
 
 pub(super) type Item<'a> = Spanned<DeValue<'a>>;
 
+/// The file that is being read, and its mistakes so far.
 pub(super) struct Reader<'a> {
-    pub manifest: &'a Manifest,
-    pub passes: &'a Passes,
-    /// The names of all profiles.
-    pub profiles: Vec<String>,
-    findings: Findings,
+    manifest: &'a Manifest,
+    found: RefCell<Vec<Diagnostic>>,
 }
 
-pub(super) fn read(manifest: &Manifest, passes: &Passes) -> Result<Config, Error> {
-    let top = DeTable::parse(manifest.text())
-        .map_err(|error| Error::at(manifest.path(), error.message()))?;
-    let mut reader = Reader {
-        manifest,
-        passes,
-        profiles: Vec::new(),
-        findings: Findings::default(),
-    };
-    let mut config = Config::default();
-    for (key, value) in top.get_ref() {
-        match key.get_ref().as_ref() {
-            "rpak" => config = reader.config(value),
-            name => reader.foreign_key(name, key.span()),
+impl<'a> Reader<'a> {
+    pub fn new(manifest: &'a Manifest) -> Self {
+        Self {
+            manifest,
+            found: RefCell::default(),
         }
     }
-    config.warnings = reader.findings.finish()?;
-    Ok(config)
-}
 
-impl Reader<'_> {
-    pub fn fault(&mut self, span: Range<usize>, cause: impl Into<String>) {
-        self.findings.fault(self.manifest.error(span, cause));
+    pub fn fault(&self, span: Range<usize>, text: impl Into<String>) {
+        let error = self.manifest.error(span, text);
+        self.found.borrow_mut().push((&error).into());
     }
 
-    /// Other keys belong to the engine, so one that looks like ours earns only a warning.
-    fn foreign_key(&mut self, name: &str, span: Range<usize>) {
-        let near =
-            |ours: &&str| name != *ours && strsim::osa_distance(&name.to_lowercase(), ours) <= 1;
-        let cause = match ["rpak", "main_scene"].into_iter().find(near) {
-            Some(ours) => format!("rpak does not read `{name}`; did you mean `{ours}`?"),
-            None if KEYS[..6].contains(&name) => {
-                format!("rpak reads `{name}` only under [rpak]; move it there")
-            }
-            None => return,
-        };
-        self.findings
-            .warnings
-            .push(self.manifest.error(span, cause).to_string());
+    pub fn warn(&self, code: &'static str, span: Range<usize>, text: String) {
+        let mut warning = Diagnostic::from(&self.manifest.error(span, text)).into_warning();
+        warning.code = code;
+        self.found.borrow_mut().push(warning);
     }
 
-    /// The keys of the table called `title`, apart from those not `known`, which are faults.
-    pub fn keys<'v, 'i>(
-        &mut self,
+    /// Has `read` take what it knows from the table called `title`. Any other key there is a mistake.
+    pub fn table<T>(
+        &'a self,
         title: &str,
-        table: &'v Item<'i>,
-        known: &[&str],
-    ) -> Vec<(&'v str, &'v Item<'i>)> {
-        let Some(table) = table.get_ref().as_table() else {
-            let cause = format!(
-                "this must be a table; start it with {title}, and give it {}",
-                known.join(", ")
-            );
-            self.fault(table.span(), cause);
-            return Vec::new();
+        item: &'a Item<'a>,
+        read: impl FnOnce(&mut Table<'a>) -> T,
+    ) -> T {
+        let mut table = Table {
+            reader: self,
+            item,
+            known: Vec::new(),
         };
-        let mut found = Vec::new();
-        for (key, value) in table {
-            match key.get_ref().as_ref() {
-                name if known.contains(&name) => found.push((name, value)),
-                name => {
-                    let fix = suggestion(name, known, "its keys are");
-                    self.fault(
-                        key.span(),
-                        format!("unknown key `{name}` in {title}; {fix}"),
-                    );
-                }
+        let result = read(&mut table);
+        let Some(entries) = item.get_ref().as_table() else {
+            let keys = table.known.join(", ");
+            self.fault(
+                item.span(),
+                format!("this must be a table; start it with {title}, and give it {keys}"),
+            );
+            return result;
+        };
+        for key in entries.keys() {
+            let name: &str = key.get_ref();
+            if !table.known.iter().any(|known| known == name) {
+                let fix = suggestion(name, &table.known, "its keys are");
+                self.fault(
+                    key.span(),
+                    format!("unknown key `{name}` in {title}; {fix}"),
+                );
             }
         }
+        result
+    }
+
+    /// All that was noted, in the order of the lines.
+    pub fn finish(&self) -> Vec<Diagnostic> {
+        let mut found = self.found.take();
+        found.sort_by_key(|it| it.line);
         found
     }
+}
 
-    /// The tables of `[[rpak.NAME]]`.
-    fn list<'v, 'i>(&mut self, name: &str, list: &'v Item<'i>) -> &'v [Item<'i>] {
-        let DeValue::Array(tables) = list.get_ref() else {
-            self.fault(
-                list.span(),
-                format!("a {name} starts with [[rpak.{name}]], in double brackets"),
-            );
-            return &[];
-        };
-        tables
+/// One table. Each method that takes a key's name makes that key known, and notes any mistake in its value.
+pub(super) struct Table<'a> {
+    pub reader: &'a Reader<'a>,
+    item: &'a Item<'a>,
+    known: Vec<String>,
+}
+
+impl<'a> Table<'a> {
+    pub fn get(&mut self, name: &str) -> Option<&'a Item<'a>> {
+        if !self.known.iter().any(|known| known == name) {
+            self.known.push(name.into());
+        }
+        self.item.get_ref().as_table()?.get(name)
     }
 
-    fn config(&mut self, table: &Item) -> Config {
-        let mut config = Config::default();
-        let mut keys = self.keys("[rpak]", table, &KEYS);
-        // Rules and budgets name profiles.
-        if let Some(at) = keys.iter().position(|key| key.0 == "profile") {
-            config.profiles = self.profile_tables(keys.remove(at).1);
-        }
-        self.profiles = config.profiles.names().map(Into::into).collect();
-        for (name, value) in keys {
-            match name {
-                "root" => {}
-                "exclude" => config.exclude = self.globs(name, value),
-                "keep" => config.keep = self.globs(name, value),
-                "allow_missing" => config.allow_missing = self.globs(name, value),
-                "plugins" => config.plugins = self.plugins(value),
-                "cache" => self.cache(value, &mut config),
-                "rule" => {
-                    config.rules = self
-                        .list(name, value)
-                        .iter()
-                        .map(|it| self.rule(it))
-                        .collect()
-                }
-                "part" => {
-                    config.parts = self
-                        .list(name, value)
-                        .iter()
-                        .filter_map(|it| self.part(it))
-                        .collect()
-                }
-                "budget" => {
-                    config.budgets = self
-                        .list(name, value)
-                        .iter()
-                        .map(|it| self.budget(it))
-                        .collect()
-                }
-                _ => config.defaults.extend(self.import_setting(name, value)),
+    /// The line of its heading.
+    pub fn line(&self) -> usize {
+        let before = &self.reader.manifest.text()[..self.item.span().start];
+        1 + before.matches('\n').count()
+    }
+
+    /// Notes a mistake of the whole table.
+    pub fn fault(&self, text: impl Into<String>) {
+        self.reader.fault(self.item.span(), text);
+    }
+
+    /// Notes a mistake in the value of `name`.
+    pub fn fault_at(&mut self, name: &str, text: impl Into<String>) {
+        let item = self.get(name).unwrap_or(self.item);
+        self.reader.fault(item.span(), text);
+    }
+
+    pub fn typed<T: DeserializeOwned>(&mut self, name: &str) -> Option<T> {
+        match T::deserialize(ValueDeserializer::from(self.get(name)?.clone())) {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.fault_at(name, format!("`{name}`: {}", error.message().trim_end()));
+                None
             }
         }
-        config
-    }
-
-    fn plugins(&mut self, table: &Item) -> Plugins {
-        let mut plugins = Plugins::default();
-        for (name, value) in self.keys("[rpak.plugins]", table, &["include", "exclude"]) {
-            match name {
-                "include" => plugins.include = self.globs(name, value),
-                _ => plugins.exclude = self.globs(name, value),
-            }
-        }
-        plugins
-    }
-
-    fn cache(&mut self, table: &Item, config: &mut Config) {
-        for (name, value) in self.keys("[rpak.cache]", table, &["url", "read_only"]) {
-            match name {
-                "url" => config.cache = self.typed(name, value),
-                _ => config.cache_read_only = self.typed(name, value).unwrap_or_default(),
-            }
-        }
-    }
-
-    pub fn typed<T: DeserializeOwned>(&mut self, name: &str, value: &Item) -> Option<T> {
-        let read = <T as Deserialize>::deserialize(ValueDeserializer::from(value.clone()));
-        read.map_err(|error| {
-            self.fault(
-                value.span(),
-                format!("`{name}`: {}", error.message().trim_end()),
-            )
-        })
-        .ok()
     }
 
     /// One string, or a list of them.
-    pub fn strings<'v>(
-        &mut self,
-        key: &str,
-        value: &'v Item,
-        example: &str,
-    ) -> Vec<Spanned<&'v str>> {
+    pub fn strings(&mut self, name: &str, example: &str) -> Vec<Spanned<&'a str>> {
+        let Some(value) = self.get(name) else {
+            return Vec::new();
+        };
         let items = match value.get_ref() {
             DeValue::Array(items) => items,
             _ => std::slice::from_ref(value),
         };
-        let string = |item: &'v Item| Some(Spanned::new(item.span(), item.get_ref().as_str()?));
-        items
-            .iter()
-            .map(string)
-            .collect::<Option<_>>()
-            .unwrap_or_else(|| {
-                self.fault(
-                    value.span(),
-                    format!("`{key}` takes text in quotes, such as [\"{example}\"]"),
-                );
-                Vec::new()
-            })
+        let string = |item: &'a Item| Some(Spanned::new(item.span(), item.get_ref().as_str()?));
+        let strings: Option<_> = items.iter().map(string).collect();
+        if strings.is_none() {
+            self.fault_at(
+                name,
+                format!("`{name}` takes text in quotes, such as [\"{example}\"]"),
+            );
+        }
+        strings.unwrap_or_default()
     }
 
-    pub fn globs(&mut self, key: &str, value: &Item) -> Globs {
-        let patterns = self.strings(key, value, "models/**");
-        Globs::new(patterns.iter().map(|it| *it.get_ref())).unwrap_or_else(|(number, cause)| {
-            self.fault(
-                patterns.get(number).map_or(value.span(), Spanned::span),
-                cause,
-            );
+    /// As [`Table::strings`], where each must be one of `known`. `unknown` words that mistake.
+    pub fn choices(
+        &mut self,
+        name: &str,
+        known: &[impl AsRef<str>],
+        unknown: impl Fn(&str) -> String,
+    ) -> Vec<String> {
+        let example = known.first().map_or("", AsRef::as_ref);
+        let chosen = self.strings(name, example);
+        for choice in &chosen {
+            if !known.iter().any(|it| it.as_ref() == *choice.get_ref()) {
+                self.reader.fault(choice.span(), unknown(choice.get_ref()));
+            }
+        }
+        chosen
+            .into_iter()
+            .map(|it| it.into_inner().into())
+            .collect()
+    }
+
+    pub fn globs(&mut self, name: &str) -> Option<Globs> {
+        let value = self.get(name)?;
+        let patterns = self.strings(name, "models/**");
+        let globs = Globs::new(patterns.iter().map(|it| *it.get_ref()));
+        Some(globs.unwrap_or_else(|(number, cause)| {
+            let span = patterns.get(number).map_or(value.span(), Spanned::span);
+            self.reader.fault(span, cause);
             Globs::default()
-        })
+        }))
+    }
+
+    pub fn size(&mut self, name: &str) -> Option<u64> {
+        let size = match self.typed(name)? {
+            toml::Value::Integer(bytes) => bytes.try_into().ok(),
+            toml::Value::String(text) => text.parse().ok().map(|size: bytesize::ByteSize| size.0),
+            _ => None,
+        };
+        if size.is_none() {
+            self.fault_at(
+                name,
+                format!("`{name}` takes a size, such as \"200 MB\" or \"1.5 GiB\""),
+            );
+        }
+        size
+    }
+
+    /// Reads `[rpak.NAME]`.
+    pub fn table<T: Default>(&mut self, name: &str, read: impl FnOnce(&mut Self) -> T) -> T {
+        match self.get(name) {
+            Some(item) => self.reader.table(&format!("[rpak.{name}]"), item, read),
+            None => T::default(),
+        }
+    }
+
+    /// Reads each `[[rpak.NAME]]`.
+    pub fn list<T>(&mut self, name: &str, read: impl Fn(&mut Self) -> T) -> Vec<T> {
+        let title = format!("[[rpak.{name}]]");
+        match self.get(name).map(Spanned::get_ref) {
+            None => Vec::new(),
+            Some(DeValue::Array(items)) => items
+                .iter()
+                .map(|item| self.reader.table(&title, item, &read))
+                .collect(),
+            Some(_) => {
+                self.fault_at(
+                    name,
+                    format!("a {name} starts with {title}, in double brackets"),
+                );
+                Vec::new()
+            }
+        }
     }
 }
 
 /// The one of `known` that `name` may be meant for, or else all of them after `lead`.
 pub(super) fn suggestion(name: &str, known: &[impl AsRef<str>], lead: &str) -> String {
     let known = Vec::from_iter(known.iter().map(AsRef::as_ref));
-    let likeness = |key: &str| strsim::jaro_winkler(&name.to_lowercase(), key);
-    match known
-        .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-    {
-        Some(near) if likeness(near) > 0.8 => format!("did you mean `{near}`?"),
-        _ => format!("{lead} {}", known.join(", ")),
+    match rpak_registry::nearest(name, &known) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("{lead} {}", known.join(", ")),
     }
 }

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use rpak_archive::{AtomicFolder, Executable, Pack};
 
-use super::{Job, copy_file, plugins};
-use crate::Error;
+use super::copy::copy_file;
+use super::job::{Job, Platform};
+use super::plugins;
+use crate::{Error, code};
 
 pub(super) struct System {
     pub format: Executable,
@@ -31,7 +33,19 @@ pub(super) const MACOS: System = System {
     library: "dylib",
 };
 
-pub(super) fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
+pub(super) const LINUX_PLATFORM: Platform = Platform {
+    flags: &["--embed"],
+    takes_split_pack: true,
+    export: |job| export(job, &LINUX),
+};
+
+pub(super) const WINDOWS_PLATFORM: Platform = Platform {
+    flags: &["--embed"],
+    takes_split_pack: true,
+    export: |job| export(job, &WINDOWS),
+};
+
+fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
     check_runtime(job, job.runtime, system)?;
     let libraries = plugins::choose(job, job.runtime, system)?;
     let (pack, out) = (job.pack()?, AtomicFolder::create(job.output)?);
@@ -70,12 +84,12 @@ pub(super) fn check_runtime(job: &Job, exe: &Path, system: &System) -> Result<()
         let is = other.map_or(String::new(), |it| format!(", but one for {}", it.name));
         let (name, fix) = (system.name, "give the game as built for that system");
         let cause = format!("this is not an executable for {name}{is}; {fix}");
-        return Err(Error::at(exe, cause));
+        return Err(Error::at(code::RUNTIME, exe, cause));
     }
     if !job.options.embed && job.opener().open_embedded(exe)?.is_some() {
         let cause = "it embeds a pack, which the game would read in place of the one beside it; \
             pass --embed to replace that, or give the executable as it was built";
-        return Err(Error::at(exe, cause));
+        return Err(Error::at(code::RUNTIME, exe, cause));
     }
     Ok(())
 }

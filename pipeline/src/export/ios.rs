@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 
 use rpak_archive::AtomicFile;
 
+use super::copy::{require_no_key, resolved};
+use super::job::{Job, Platform};
 use super::macos::executable_name;
 use super::template::Template;
 use super::zipped::Zipped;
-use super::{Job, require_no_key, resolved};
-use crate::Error;
+use crate::{Error, code};
 
 const PACK: &str = "game.rpak";
 const WRONG_KIND: &str = "this is not an iOS app; give as the runtime an .app folder with \
@@ -19,14 +20,20 @@ const WRONG_KIND: &str = "this is not an iOS app; give as the runtime an .app fo
 /// Uncompressed. From "Maximum build file sizes" in App Store Connect Help.
 const APP_STORE: u64 = 4_000_000_000;
 
-pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
+pub(super) const PLATFORM: Platform = Platform {
+    flags: &[],
+    takes_split_pack: false,
+    export: export,
+};
+
+fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let (app, mut template) = if job.runtime.is_dir() {
         (app_of_folder(job.runtime), None)
     } else {
         let template = Template::open(job.runtime, WRONG_KIND)?;
         (app_of_ipa(&template), Some(template))
     };
-    let app = app.ok_or_else(|| Error::at(job.runtime, WRONG_KIND))?;
+    let app = app.ok_or_else(|| Error::at(code::RUNTIME, job.runtime, WRONG_KIND))?;
     template.as_mut().map(Template::check).transpose()?;
     check_executable(job.runtime, |name| match &mut template {
         Some(template) => start_of(template.entry(&format!("{app}/{name}"))?),
@@ -49,7 +56,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     }
     out.pack(&format!("{app}/{PACK}"), &pack)?;
     if out.content_bytes >= APP_STORE {
-        job.warn(format_args!(
+        job.warn(code::STORE_LIMIT, format_args!(
             "the app is {} MB uncompressed, and the App Store takes under 4 GB; make the pack smaller",
             out.content_bytes / 1_000_000
         ))?;
@@ -84,7 +91,7 @@ fn check_executable(
     let cause = format!(
         "its executable, {name}, is missing or is not Mach-O; give the game as built for iOS"
     );
-    Err(Error::at(runtime, cause))
+    Err(Error::at(code::RUNTIME, runtime, cause))
 }
 
 /// The folder's name in the IPA.
@@ -132,7 +139,13 @@ fn add_tree(
     if !keep(name) {
         return Ok(());
     }
-    let not_text = |path: &Path| Error::at(path, "a name in an IPA must be UTF-8; rename it");
+    let not_text = |path: &Path| {
+        Error::at(
+            code::RUNTIME,
+            path,
+            "a name in an IPA must be UTF-8; rename it",
+        )
+    };
     let found = path.symlink_metadata().map_err(Error::io(path))?;
     if found.is_symlink() {
         let target = fs::read_link(path).map_err(Error::io(path))?;
@@ -153,7 +166,7 @@ fn add_tree(
         })
     } else {
         let cause = "this is not a file, a folder or a link; remove it from the app";
-        Err(Error::at(path, cause))
+        Err(Error::at(code::RUNTIME, path, cause))
     }
 }
 

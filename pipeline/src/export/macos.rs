@@ -7,13 +7,21 @@ use std::path::{Path, PathBuf};
 use plist::{Dictionary, Value};
 use rpak_archive::AtomicFolder;
 
+use super::copy::copy_file;
 use super::desktop::{MACOS, check_runtime, write_game};
-use super::{Job, copy_file, plugins};
-use crate::Error;
+use super::job::{Job, Platform};
+use super::plugins;
+use crate::{Error, code};
 
 const INFO: &str = "Contents/Info.plist";
 
-pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
+pub(super) const PLATFORM: Platform = Platform {
+    flags: &["--embed"],
+    takes_split_pack: true,
+    export: export,
+};
+
+fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let template = Some(job.runtime).filter(|it| it.is_dir());
     let exe = template.map_or(Ok(job.runtime.into()), executable_of)?;
     check_runtime(job, &exe, &MACOS)?;
@@ -47,8 +55,8 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     }
     fs::create_dir_all(&resources).map_err(Error::io(&app))?;
     if template.is_none() {
-        let written = info(job.project.name(), name).to_file_xml(out.path().join(INFO));
-        written.map_err(|cause| Error::at(&app, cause))?;
+        let written = info(job.setup.project.name(), name).to_file_xml(out.path().join(INFO));
+        written.map_err(|cause| Error::at(code::IO, &app, cause))?;
     }
     write_game(job, &exe, &pack, &code.join(name), &contents.join(beside))?;
     plugins::copy(&libraries, &code)?;
@@ -60,7 +68,7 @@ fn executable_of(app: &Path) -> Result<PathBuf, Error> {
     let file = app.join(INFO);
     if !file.is_file() {
         let cause = "this is not a macOS app; give a Mach-O executable, or an .app with Contents/Info.plist";
-        return Err(Error::at(app, cause));
+        return Err(Error::at(code::RUNTIME, app, cause));
     }
     let name = executable_name(app, &fs::read(&file).map_err(Error::io(&file))?)?;
     Ok(app.join("Contents/MacOS").join(name))
@@ -72,7 +80,7 @@ pub(super) fn executable_name(app: &Path, info: &[u8]) -> Result<String, Error> 
     let name = info.and_then(|it| it.into_dictionary()?.remove("CFBundleExecutable"));
     name.and_then(Value::into_string).ok_or_else(|| {
         let cause = "its Info.plist is damaged or has no CFBundleExecutable; build the app again";
-        Error::at(app, cause)
+        Error::at(code::RUNTIME, app, cause)
     })
 }
 

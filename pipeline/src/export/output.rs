@@ -9,10 +9,10 @@ use rpak_archive::{AssetPath, AtomicFolder, ContentHash, Guard};
 use rpak_registry::Index;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, resolved};
-use crate::Error;
-use crate::output::{read_checked, write_checked};
-use crate::scan::is_left_out;
+use super::copy::resolved;
+use super::job::Job;
+use crate::files::{read_checked, write_checked};
+use crate::{Error, code};
 
 /// A file as an export wrote it. Once it is changed, it is the user's.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,33 +37,37 @@ impl Job<'_> {
     /// With a pack given, the working directory is no project unless it says so.
     fn has_project(&self) -> bool {
         self.options.pack.is_none()
-            || self.project.manifest().is_some()
-            || self.project.asset_root() != self.project.dir()
+            || self.setup.project.manifest().is_some()
+            || self.setup.project.asset_root() != self.setup.project.dir()
     }
 
     /// Refuses an output that the next build would pack, or that is, holds or lies in an input.
     pub(super) fn check_output(&self, output: &Path) -> Result<(), Error> {
         let place = resolved(output);
-        let root = resolved(self.project.asset_root());
+        let root = resolved(self.setup.project.asset_root());
         let skipped = |below: &Path| {
             let path = below.to_str().and_then(|it| it.parse().ok());
             std::iter::successors(path, AssetPath::parent).any(|path| {
-                !path.is_root() && (self.project.skips(&path) || self.config.exclude.matches(&path))
+                !path.is_root()
+                    && (self.setup.project.skips(&path) || self.setup.config.exclude.matches(&path))
             })
         };
         if self.has_project() && place.strip_prefix(&root).is_ok_and(|below| !skipped(below)) {
             let cause = "the output is inside the asset root, so the next build would pack it; choose a place outside";
-            return Err(Error::at(output, cause));
+            return Err(Error::at(code::OUTPUT, output, cause));
         }
         let runtime = resolved(self.runtime);
         let mut inputs = vec![runtime.clone()];
         inputs.extend(self.options.pack.as_deref().map(resolved));
         if self.has_project() {
-            inputs.extend([root, resolved(&self.project.dir().join("project.toml"))]);
+            inputs.extend([
+                root,
+                resolved(&self.setup.project.dir().join("project.toml")),
+            ]);
         }
         if place.starts_with(&runtime) || inputs.iter().any(|input| input.starts_with(&place)) {
             let cause = "the output would replace, hold or change an input; choose another place";
-            return Err(Error::at(output, cause));
+            return Err(Error::at(code::OUTPUT, output, cause));
         }
         Ok(())
     }
@@ -74,16 +78,13 @@ impl Job<'_> {
         if let Some(pack) = &self.options.pack {
             guard.protect_pack(pack);
         }
-        if let Some(keystore) = &self.options.keystore {
-            guard.protect(keystore);
-        }
         guard.protect(self.runtime);
         let mut trees = vec![Index::scan(self.runtime, |_| false)];
         if self.has_project() && self.output.exists() {
-            let (project, config) = (&self.project, &self.config);
+            let project = &self.setup.project;
             guard.protect(project.dir().join("project.toml"));
             trees.push(Index::scan(project.asset_root(), |path| {
-                is_left_out(project, config, path)
+                self.setup.leaves_out(path)
             }));
         }
         for tree in trees {
@@ -126,7 +127,10 @@ impl Job<'_> {
         let with_text_names = in_subfolders.filter(|path| path.to_str().is_some());
         written.extend(with_text_names.filter_map(|path| Written::at(out.path(), path)));
         if let Some(record) = record.filter(|_| !written.is_empty()) {
-            write_checked(&record, &serde_json::to_vec(&written).map_err(Error::new)?)?;
+            write_checked(
+                &record,
+                &serde_json::to_vec(&written).map_err(Error::internal)?,
+            )?;
         }
         out.commit_guarded(&self.guard)?;
 
@@ -142,15 +146,18 @@ impl Job<'_> {
 
     pub(super) fn warn_of_leftover(&mut self, path: &Path) -> Result<(), Error> {
         let path = path.display();
-        self.warn(format_args!(
-            "{path} is there already and is no part of this export; remove it before you ship"
-        ))
+        self.warn(
+            code::LEFTOVER_FILE,
+            format_args!(
+                "{path} is there already and is no part of this export; remove it before you ship"
+            ),
+        )
     }
 
     /// The list of what exports wrote in `folder`. It is kept in the project, so that it does not ship.
     fn record_of(&self, folder: &Path) -> Option<PathBuf> {
         let name = ContentHash::of(resolved(folder).as_os_str().as_encoded_bytes()).to_string();
-        let state = self.project.state_dir();
+        let state = self.setup.project.state_dir();
         (self.has_project() && state.exists()).then(|| state.join("exports").join(&name[..32]))
     }
 }

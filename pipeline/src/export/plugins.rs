@@ -5,10 +5,11 @@ use std::path::Path;
 use rpak_archive::AssetPath;
 use rpak_registry::Index;
 
+use super::copy::{copy_file, resolved};
 use super::desktop::System;
-use super::{Job, copy_file, resolved};
-use crate::Error;
-use crate::output::path_under;
+use super::job::Job;
+use crate::files::path_under;
+use crate::{Diagnostic, Error, code};
 
 /// The bundle whose presence turns the game into the editor.
 pub(super) fn editor_files() -> impl Iterator<Item = String> {
@@ -23,7 +24,10 @@ pub(super) fn is_editor(name: &str) -> bool {
 /// The built libraries in `plugins/` beside `exe`, as project.toml narrows and extends them.
 pub(super) fn choose(job: &mut Job, exe: &Path, system: &System) -> Result<Index, Error> {
     let folder = resolved(exe.parent().unwrap_or(exe).join(".").as_path());
-    let (include, exclude) = (&job.config.plugins.include, &job.config.plugins.exclude);
+    let (include, exclude) = (
+        &job.setup.config.plugins.include,
+        &job.setup.config.plugins.exclude,
+    );
     let in_plugins = |path: &AssetPath| path.as_str().split('/').next() == Some("plugins");
     let own = path_under(&folder, job.output);
     let mut index = Index::scan(&folder, |path| {
@@ -54,13 +58,14 @@ pub(super) fn choose(job: &mut Job, exe: &Path, system: &System) -> Result<Index
         (path.and_then(|it| it.parse().ok())).is_some_and(|path| ships(&path))
     };
     if let Some(fault) = index.faults.iter().find(concerns_us) {
-        return Err(Error::new(fault));
+        return Err(Diagnostic::from(fault).into());
     }
     if !include.is_empty() && !index.files.iter().any(|file| include.matches(&file.path)) {
         let folder = folder.display();
-        job.warn(format_args!(
-            "`include` under [rpak.plugins] matches no file in {folder}"
-        ))?;
+        job.warn(
+            code::UNMATCHED_PATTERN,
+            format_args!("`include` under [rpak.plugins] matches no file in {folder}"),
+        )?;
     }
     for file in &index.files {
         job.guard.protect(index.location(file));

@@ -7,9 +7,9 @@ use std::path::Path;
 use zip::read::ZipFile;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::require_no_key;
+use super::copy::require_no_key;
 use super::zipped::Zipped;
-use crate::Error;
+use crate::{Error, code};
 
 pub(super) struct Template<'a> {
     path: &'a Path,
@@ -20,11 +20,11 @@ impl<'a> Template<'a> {
     /// Reads the zip's directory. `wrong_kind` is the error for what is no zip at all.
     pub fn open(path: &'a Path, wrong_kind: &str) -> Result<Self, Error> {
         if !path.is_file() {
-            return Err(Error::at(path, wrong_kind));
+            return Err(Error::at(code::RUNTIME, path, wrong_kind));
         }
         let mut file = BufReader::new(File::open(path).map_err(Error::io(path))?);
         if !file.fill_buf().map_err(Error::io(path))?.starts_with(b"PK") {
-            return Err(Error::at(path, wrong_kind));
+            return Err(Error::at(code::RUNTIME, path, wrong_kind));
         }
         let zip = ZipArchive::new(file).map_err(|cause| damaged(path, cause))?;
         Ok(Self { path, zip })
@@ -102,5 +102,9 @@ fn check_entry(entry: ZipFile<'_, impl Read>) -> io::Result<()> {
 
 fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
     let fix = "build or download it again";
-    Error::at(path, format!("the template is damaged ({cause}); {fix}"))
+    Error::at(
+        code::RUNTIME,
+        path,
+        format!("the template is damaged ({cause}); {fix}"),
+    )
 }

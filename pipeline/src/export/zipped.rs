@@ -10,7 +10,7 @@ use zip::result::ZipResult;
 use zip::write::FullFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use crate::Error;
+use crate::{Error, code};
 
 /// The largest memory page on Android and iOS.
 pub(super) const PAGE: u16 = 16 << 10;
@@ -75,7 +75,10 @@ impl<'a> Zipped<'a> {
 
     /// Writes the directory, and gives the size of the whole zip.
     pub fn finish(self) -> Result<u64, Error> {
-        let mut file = self.zip.finish().map_err(|it| Error::at(self.output, it))?;
+        let mut file = self
+            .zip
+            .finish()
+            .map_err(|it| Error::at(code::IO, self.output, it))?;
         let size = file.flush().and_then(|()| file.stream_position());
         size.map_err(Error::io(self.output))
     }
@@ -97,7 +100,13 @@ impl<'a> Zipped<'a> {
     }
 
     fn failed(&self, name: &str) -> impl Fn(zip::result::ZipError) -> Error {
-        move |cause| Error::at(self.output, format_args!("cannot add {name}: {cause}"))
+        move |cause| {
+            Error::at(
+                code::IO,
+                self.output,
+                format_args!("cannot add {name}: {cause}"),
+            )
+        }
     }
 }
 

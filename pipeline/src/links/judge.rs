@@ -8,10 +8,11 @@ use rpak_importer::references::{Kind, Reference};
 use rpak_importer::{is_model, shipped_path};
 use rpak_registry::{Index, Kind as FileKind};
 
-use super::Problem;
 use super::lookup::Lookup;
 use super::reach::Targets;
-use crate::build::{Session, Shipped, position};
+use crate::setup::Setup;
+use crate::shipped::{Shipped, position};
+use crate::{Problem, code};
 
 /// Where a format string or a pattern has its hole.
 const HOLES: [char; 6] = ['%', '{', '$', '*', '?', '<'];
@@ -30,7 +31,7 @@ const LUA_LIBRARIES: [&str; 11] = [
 ];
 
 pub(super) struct Judge<'a> {
-    session: &'a Session<'a>,
+    setup: &'a Setup,
     sources: &'a Index,
     /// The first source with each path in ASCII lower case.
     lower_case_sources: OnceLock<HashMap<String, &'a AssetPath>>,
@@ -41,13 +42,13 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(
-        session: &'a Session,
+        setup: &'a Setup,
         sources: &'a Index,
         files: &'a [Shipped],
         names: BTreeMap<&'a str, usize>,
     ) -> Self {
         Self {
-            session,
+            setup,
             sources,
             lower_case_sources: OnceLock::new(),
             lookup: Lookup::new(files),
@@ -139,14 +140,14 @@ impl<'a> Judge<'a> {
     /// What is wrong with a reference that leads to no shipped file, if anything.
     fn problem(&self, file: &Shipped, reference: &Reference) -> Option<Problem> {
         let (
-            Session {
+            Setup {
                 config,
                 profile,
                 project,
                 ..
             },
             text,
-        ) = (self.session, &reference.text);
+        ) = (self.setup, &reference.text);
         let (places, source) = (&reference.places, file.names()[1]);
         let in_sources = places
             .iter()
@@ -206,10 +207,16 @@ impl<'a> Judge<'a> {
         let fix = near
             .as_ref()
             .map_or(String::new(), |near| format!("; did you mean {near}?"));
+        let code = match other_case {
+            Some(_) => code::LETTER_CASE,
+            None if is_error => code::MISSING_FILE,
+            None => code::POSSIBLY_MISSING_FILE,
+        };
         Some(Problem {
             near,
             is_error,
             ..Problem::error(
+                code,
                 source,
                 Some(reference.line),
                 format!("{text:?} {cause}{fix}"),

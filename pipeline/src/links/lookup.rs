@@ -9,7 +9,7 @@ use rpak_archive::AssetPath;
 use rpak_registry::Kind;
 
 use super::slips::{Slips, shared_end};
-use crate::build::Shipped;
+use crate::shipped::Shipped;
 
 /// The most files of one name among which the likeliest is looked for.
 const NAMESAKES: usize = 100;

@@ -6,7 +6,6 @@ mod reach;
 mod slips;
 
 use std::collections::{BTreeMap, HashSet};
-use std::fmt;
 
 use rayon::prelude::*;
 use rpak_archive::AssetPath;
@@ -14,46 +13,11 @@ use rpak_importer::references::{self, Kind, Reference};
 use rpak_registry::Index;
 use rpak_vfs::Manifest;
 
-use crate::build::{Session, Shipped, position};
+use crate::setup::Setup;
+use crate::shipped::{Shipped, position};
+use crate::{Problem, code};
 use judge::Judge;
 use reach::Targets;
-
-/// Something wrong with a project, at one place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Problem {
-    /// The source that holds it.
-    pub file: AssetPath,
-    /// Its line there, from 1.
-    pub line: Option<usize>,
-    /// The cause, and the fix where there is one.
-    pub message: String,
-    /// The file that a broken reference may be meant for.
-    pub near: Option<AssetPath>,
-    /// Whether it is sure to be wrong. A string that only might be a path is not.
-    pub is_error: bool,
-}
-
-impl Problem {
-    pub(crate) fn error(file: &AssetPath, line: Option<usize>, message: String) -> Self {
-        Self {
-            file: file.clone(),
-            line,
-            message,
-            near: None,
-            is_error: true,
-        }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}:{line}: {}", self.file, self.message),
-            None => write!(f, "{}: {}", self.file, self.message),
-        }
-    }
-}
 
 /// Why a pruned pack holds a file. Files are positions in the list that the links are of.
 #[derive(Clone, Copy)]
@@ -70,16 +34,14 @@ pub(crate) struct Links {
     /// The files, in an order in which those that complete one partial path lie together.
     completed_files: Vec<usize>,
     pub problems: Vec<(usize, Problem)>,
-    /// The files whose references are unknown.
-    pub unreadable: HashSet<usize>,
 }
 
 impl Links {
     /// `files` are in path order.
-    pub fn of(session: &Session, sources: &Index, files: &[Shipped]) -> Self {
+    pub fn of(setup: &Setup, sources: &Index, files: &[Shipped]) -> Self {
         let read: Vec<_> = files
             .par_iter()
-            .map(|file| read(session, sources, file))
+            .map(|file| read(setup, sources, file))
             .collect();
         let mut names = BTreeMap::new();
         for (at, found) in read.iter().enumerate() {
@@ -89,7 +51,7 @@ impl Links {
                 .filter(|it| it.kind == Kind::DefinesName);
             names.extend(defined.map(|it| (it.text.as_str(), at)));
         }
-        let judge = Judge::new(session, sources, files, names);
+        let judge = Judge::new(setup, sources, files, names);
         let linked = files.par_iter().zip(&read).map(|(file, found)| {
             let companions = companions(file, files).map(Targets::file);
             let mut edges = Vec::from_iter(companions.map(|to| (to, None)));
@@ -108,8 +70,7 @@ impl Links {
         let (edges, problems): (_, Vec<_>) = linked.unzip();
         let problems = problems.into_iter().enumerate();
         Self {
-            roots: roots(session, files),
-            unreadable: (0..files.len()).filter(|at| read[*at].is_err()).collect(),
+            roots: roots(setup, files),
             edges,
             completed_files: judge.lookup.completed_files(),
             problems: problems
@@ -119,15 +80,15 @@ impl Links {
     }
 }
 
-fn roots(session: &Session, files: &[Shipped]) -> Vec<(usize, &'static str)> {
+fn roots(setup: &Setup, files: &[Shipped]) -> Vec<(usize, &'static str)> {
     let named = |path, why| position(files, path).map(|at| (at, why));
     let is_kept = |file: &Shipped| {
         file.names()
             .iter()
-            .any(|name| session.config.keep.matches(name))
+            .any(|name| setup.config.keep.matches(name))
     };
     let kept = (0..files.len()).filter(|at| is_kept(&files[*at]));
-    (named(session.project.main_scene().as_str(), "main_scene").into_iter())
+    (named(setup.project.main_scene().as_str(), "main_scene").into_iter())
         .chain(kept.map(|at| (at, "keep")))
         .chain(named(Manifest::FILE_NAME, "always"))
         .collect()
@@ -150,23 +111,30 @@ fn companions<'a>(file: &'a Shipped, files: &'a [Shipped]) -> impl Iterator<Item
 }
 
 /// The references in a file's source, where a person can mend them.
-fn read(session: &Session, sources: &Index, file: &Shipped) -> Result<Vec<Reference>, Problem> {
+fn read(setup: &Setup, sources: &Index, file: &Shipped) -> Result<Vec<Reference>, Problem> {
     let [_, path] = file.names();
-    if let Some(manifest) = session
+    if let Some(manifest) = setup
         .project
         .manifest()
         .filter(|_| path.as_str() == Manifest::FILE_NAME)
     {
-        return Ok(of_manifest(manifest, path, session.project.main_scene()));
+        return Ok(of_manifest(manifest, path, setup.project.main_scene()));
     }
     let source = file.model.as_ref().and_then(|_| sources.get(path));
     let source = source.map(|source| sources.location(source));
     references::in_file(
         path,
         source.as_deref().unwrap_or(&file.place),
-        &session.profile.components,
+        &setup.profile.components,
     )
-    .map_err(|cause| Problem::error(path, None, format!("cannot be read: {cause}")))
+    .map_err(|cause| {
+        Problem::error(
+            code::UNREADABLE,
+            path,
+            None,
+            format!("cannot be read: {cause}"),
+        )
+    })
 }
 
 /// The engine's settings name files. rpak's own patterns and the editor's state do not.

@@ -2,88 +2,19 @@
 
 use std::path::Path;
 
-use rpak_archive::{AssetPath, Format, Guard, Opener, PackWriter, Secret, Written};
+use rpak_archive::{AssetPath, Written};
 use rpak_registry::Index;
 
-use crate::output::{PackOutput, path_under};
-use crate::scan::require_sound;
-use crate::{Error, PartRule, Progress, Stage};
-
-/// How a pack is written.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct PackOptions {
-    /// The format version.
-    pub format: Format,
-    /// zstd's level, from 1 to 22, or 0 to store everything raw.
-    pub level: u8,
-    /// Encrypts the pack with this.
-    pub secret: Option<Secret>,
-    /// Files and folders that the pack takes away from those mounted below it.
-    pub delete: Vec<AssetPath>,
-    /// Splits the pack by path.
-    pub parts: Vec<PartRule>,
-    /// Splits it further, so that no file has more bytes than this.
-    pub max_size: Option<u64>,
-    /// Hears how far the job has come.
-    pub progress: Progress,
-}
-
-impl Default for PackOptions {
-    fn default() -> Self {
-        Self {
-            format: Format::default(),
-            level: PackWriter::DEFAULT_LEVEL,
-            secret: None,
-            delete: Vec::new(),
-            parts: Vec::new(),
-            max_size: None,
-            progress: Progress::default(),
-        }
-    }
-}
-
-impl PackOptions {
-    pub(crate) fn recipe(&self) -> String {
-        self.silent_writer().recipe()
-    }
-
-    fn silent_writer(&self) -> PackWriter {
-        let mut writer = PackWriter::new();
-        writer.format(self.format).level(self.level);
-        self.secret.iter().fold(&mut writer, PackWriter::encrypt);
-        self.delete
-            .iter()
-            .cloned()
-            .fold(&mut writer, PackWriter::delete);
-        writer
-    }
-
-    /// A writer for `bytes` of content.
-    pub(crate) fn writer(&self, bytes: u64) -> PackWriter {
-        let mut writer = self.silent_writer();
-        writer.on_progress(self.progress.start(Stage::Pack, bytes));
-        writer
-    }
-
-    pub(crate) fn guard(&self) -> Guard {
-        Guard::new(self.secret.as_slice())
-    }
-
-    /// Opens what these options write.
-    pub(crate) fn opener(&self) -> Opener {
-        let mut opener = Opener::default();
-        opener.unmapped = true;
-        opener.secrets.extend(self.secret.clone());
-        opener
-    }
-}
+use super::output::PackOutput;
+use crate::files::{path_under, require_sound};
+use crate::{Error, PackOptions, code};
 
 /// Packs every file under `folder` into `output`, following links. Nothing is converted or left out,
 /// apart from `output` itself and its parts.
 pub fn pack(folder: &Path, output: &Path, options: &PackOptions) -> Result<Written, Error> {
     if !folder.is_dir() {
         return Err(Error::at(
+            code::ARGUMENT,
             folder,
             "no such folder; give the folder that holds the files to pack",
         ));

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use rpak_archive::{KeyError, Secret, SigningKey};
 
-use crate::Error;
+use crate::{Error, code};
 
 /// Writes a new signing key to `file`, for its owner alone to read, and the public key beside it.
 /// Gives the public key's path. No file is replaced.
@@ -37,7 +37,8 @@ pub fn read_key<K: FromStr<Err = KeyError>>(file: &Path) -> Result<K, Error> {
     // It may be a pipe, as from `<(vault read …)`.
     let read = File::open(file).and_then(|it| it.take(4096).read_to_end(&mut bytes));
     read.map_err(Error::io(file))?;
-    (encoding_rs::UTF_8.decode(&bytes).0.parse()).map_err(|cause| Error::at(file, cause))
+    (encoding_rs::UTF_8.decode(&bytes).0.parse())
+        .map_err(|cause| Error::at(code::SIGNING, file, cause))
 }
 
 #[cfg_attr(
@@ -47,7 +48,7 @@ pub fn read_key<K: FromStr<Err = KeyError>>(file: &Path) -> Result<K, Error> {
 fn write_new(file: &Path, text: &str, mode: u32) -> Result<(), Error> {
     if file.symlink_metadata().is_ok() {
         let cause = "it exists already, and a key that is replaced is lost; choose another name";
-        return Err(Error::at(file, cause));
+        return Err(Error::at(code::OUTPUT, file, cause));
     }
     let mut options = File::options();
     #[cfg(unix)]

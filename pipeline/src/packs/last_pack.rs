@@ -11,9 +11,9 @@ use rpak_archive::{AssetPath, ContentHash};
 use rpak_registry::Stamp;
 use serde::{Deserialize, Serialize};
 
-use super::contents::Shipped;
-use crate::hashes::{Hashes, Key, stamp_bytes};
-use crate::output::{read_checked, write_checked};
+use crate::cache::hashes::{Hashes, Key, stamp_bytes};
+use crate::files::{read_checked, write_checked};
+use crate::shipped::Shipped;
 use crate::{Error, PackOptions};
 
 /// What is known of the pack that a build last wrote to one place.
@@ -45,7 +45,7 @@ struct Packed {
     key: Option<Key>,
 }
 
-pub(super) struct LastPack<'a> {
+pub(crate) struct LastPack<'a> {
     output: &'a Path,
     file: PathBuf,
     record: Option<Record>,

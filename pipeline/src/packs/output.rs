@@ -1,44 +1,14 @@
-//! Writes outputs whole, and keeps them from being taken for sources or written over them.
+//! Keeps a pack from being taken for a source, or written over one.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
-use rpak_archive::{AssetPath, AtomicFile, Guard};
+use rpak_archive::Guard;
 use rpak_registry::Index;
 
-use crate::{Error, PackOptions};
-
-pub(crate) fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let out = AtomicFile::create(file)?;
-    out.file().write_all(bytes).map_err(Error::io(file))?;
-    Ok(out.commit()?)
-}
-
-/// Writes state that rpak can do without, followed by its hash.
-pub(crate) fn write_checked(file: &Path, bytes: &[u8]) -> Result<(), Error> {
-    write_whole(file, &[bytes, blake3::hash(bytes).as_bytes()].concat())
-}
-
-/// What [`write_checked`] wrote, unless it is gone or damaged.
-pub(crate) fn read_checked(file: &Path) -> Option<Vec<u8>> {
-    let mut bytes = std::fs::read(file).ok()?;
-    let hash = bytes.split_off(bytes.len().checked_sub(32)?);
-    (blake3::hash(&bytes) == *hash).then_some(bytes)
-}
-
-/// The path of `output` under `root`, if it exists and is there.
-pub(crate) fn path_under(root: &Path, output: &Path) -> Option<AssetPath> {
-    let folder = Path::new(".").join(output.parent()?).canonicalize().ok()?;
-    let output = folder.join(output.file_name()?);
-    AssetPath::new(
-        output
-            .strip_prefix(root.canonicalize().ok()?)
-            .ok()?
-            .to_str()?,
-    )
-    .ok()
-}
+use crate::files::path_under;
+use crate::{Error, PackOptions, code};
 
 /// The place where a pack is about to be written, and what is there now.
 pub(crate) struct PackOutput<'a> {
@@ -107,7 +77,7 @@ impl<'a> PackOutput<'a> {
 
     fn replaces_source(&self) -> Error {
         let cause = "the output would replace one of the files to pack; choose another name";
-        Error::at(self.file, cause)
+        Error::at(code::OUTPUT, self.file, cause)
     }
 }
 
@@ -116,13 +86,4 @@ fn is_pack_file(file: &Path) -> bool {
     let mut magic = [0; 4];
     _ = File::open(file).and_then(|mut it| it.read_exact(&mut magic));
     magic == *b"RPAK" || (file.extension()).is_some_and(|end| end.eq_ignore_ascii_case("rpak"))
-}
-
-pub(crate) fn is_pack(path: &AssetPath) -> bool {
-    path.has_extension(&["rpak"])
-}
-
-/// `text` as the content of an HTML element.
-pub(crate) fn escape_html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;")
 }

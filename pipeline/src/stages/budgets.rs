@@ -3,22 +3,23 @@
 use bytesize::ByteSize;
 use rpak_vfs::Manifest;
 
-use crate::build::{Session, Shipped};
 use crate::config::Budget;
-use crate::{Error, Problem};
+use crate::setup::Setup;
+use crate::shipped::Shipped;
+use crate::{Problem, code};
 
-impl Session<'_> {
-    /// Where `files` pass a budget of this profile.
-    pub fn over_budget(&self, files: &[Shipped]) -> Result<Vec<Problem>, Error> {
-        let (budgets, mut problems) = (self.config.budgets.iter(), Vec::new());
-        for budget in budgets.filter(|budget| self.profile.is_among(&budget.profiles)) {
-            check(budget, files, &mut problems)?;
+/// Where `files` are over a budget of the profile.
+pub(crate) fn exceeded(setup: &Setup, files: &[Shipped]) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for budget in &setup.config.budgets {
+        if setup.profile.is_among(&budget.profiles) {
+            check(budget, files, &mut problems);
         }
-        Ok(problems)
     }
+    problems
 }
 
-fn check(budget: &Budget, files: &[Shipped], problems: &mut Vec<Problem>) -> Result<(), Error> {
+fn check(budget: &Budget, files: &[Shipped], problems: &mut Vec<Problem>) {
     let counts = |file: &&Shipped| {
         (budget.globs.as_ref())
             .is_none_or(|globs| file.names().iter().any(|name| globs.matches(name)))
@@ -36,7 +37,7 @@ fn check(budget: &Budget, files: &[Shipped], problems: &mut Vec<Problem>) -> Res
                 over(file.size, most),
                 budget.line
             );
-            problems.push(Problem::error(&file.path, None, message));
+            problems.push(Problem::error(code::OVER_BUDGET, &file.path, None, message));
         }
     }
     let (total, largest) = (
@@ -45,12 +46,16 @@ fn check(budget: &Budget, files: &[Shipped], problems: &mut Vec<Problem>) -> Res
     );
     if let Some((most, largest)) = budget.total.filter(|most| total > *most).zip(largest) {
         let message = format!(
-            "its files are {}; the largest is {}",
+            "its files are {}, and the largest is {}",
             over(total, most),
             largest.path
         );
-        let manifest = Manifest::FILE_NAME.parse().map_err(Error::new)?;
-        problems.push(Problem::error(&manifest, Some(budget.line), message));
+        let manifest = Manifest::FILE_NAME.parse().expect("it is a path");
+        problems.push(Problem::error(
+            code::OVER_BUDGET,
+            &manifest,
+            Some(budget.line),
+            message,
+        ));
     }
-    Ok(())
 }

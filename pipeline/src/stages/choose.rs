@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use rpak_importer::{is_model, shipped_path};
 use rpak_registry::{File, Index};
 
-use crate::error::Findings;
+use crate::diagnostic::Findings;
 use crate::globs::quoted_pattern;
+use crate::{Diagnostic, code};
 
 /// A source's claim on its output. The lowest wins.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +26,7 @@ fn rank(file: &File) -> Rank {
 }
 
 /// The models of `index` to convert, in path order. Those that lose to another source are warned of.
-pub(crate) fn choose<'a>(index: &'a Index, findings: &mut Findings) -> Vec<&'a File> {
+pub(crate) fn models<'a>(index: &'a Index, findings: &mut Findings) -> Vec<&'a File> {
     // By output, in lower case, since `Hero.glb` and `hero.glb` are one file on most artists' machines.
     let mut claims = BTreeMap::<_, Vec<&File>>::new();
     for file in index.files.iter().filter(|file| is_model(&file.path)) {
@@ -57,11 +58,12 @@ pub(crate) fn choose<'a>(index: &'a Index, findings: &mut Findings) -> Vec<&'a F
             let (ours, theirs) = (&other.path, &winner.path);
             if rank(other) == rank(winner) {
                 let output = shipped_path(theirs);
-                findings.fault(format_args!(
+                let text = format!(
                     "{theirs} and {ours} would both ship as {output}; rename one, or add this under [rpak] in project.toml: {line}"
-                ));
+                );
+                findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
             } else {
-                findings.warn(ours, format_args!("not converted, because {theirs} takes its place; if that is meant, add this under [rpak] in project.toml: {line}"));
+                findings.warn(code::SHADOWED_MODEL, ours, format_args!("not converted, because {theirs} takes its place; if that is meant, add this under [rpak] in project.toml: {line}"));
             }
         }
     }

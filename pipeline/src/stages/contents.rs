@@ -1,97 +1,71 @@
-//! What ships: the sources that need no conversion, the converted files and project.toml.
+//! Lists what ships: the sources that need no conversion, the converted files and project.toml.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
-use rpak_archive::{AssetPath, ContentHash};
+use rpak_archive::AssetPath;
 use rpak_importer::{Blob, Imported, is_model};
 use rpak_registry::{File, Index, Kind, Stamp};
-use rpak_vfs::{Manifest, Project};
+use rpak_vfs::Manifest;
 
-use crate::Error;
-use crate::config::Config;
-use crate::error::Findings;
-use crate::hashes::Hashes;
+use super::import::Imports;
+use crate::cache::Caches;
+use crate::cache::hashes::Hashes;
+use crate::cache::state::place;
+use crate::diagnostic::Findings;
+use crate::setup::Setup;
+use crate::shipped::{Model, Shipped, position};
+use crate::{Diagnostic, Error, code};
 
-/// One file of the pack.
-#[derive(Clone)]
-pub(crate) struct Shipped {
-    pub path: AssetPath,
-    /// Where its bytes are.
-    pub place: Box<Path>,
-    pub size: u64,
-    pub hash: Option<ContentHash>,
-    /// That of a source. What is in the cache has none.
-    pub stamp: Option<Stamp>,
-    pub model: Option<Box<Model>>,
-}
-
-/// What import knows of a shipped model.
-#[derive(Clone)]
-pub(crate) struct Model {
-    pub source: AssetPath,
-    /// The files that it needs, and the others that its source gave.
-    pub uses: Vec<AssetPath>,
-}
-
-impl Shipped {
-    /// Its path, and that of its source.
-    pub fn names(&self) -> [&AssetPath; 2] {
-        [
-            &self.path,
-            self.model
-                .as_ref()
-                .map_or(&self.path, |model| &model.source),
-        ]
+/// What ships before it is pruned or cooked, in path order. Converted files also go where a running
+/// game reads them.
+pub(crate) fn shipped(
+    setup: &Setup,
+    caches: &Caches,
+    sources: &Index,
+    imports: Imports,
+    findings: &mut Findings,
+) -> Result<Vec<Shipped>, Error> {
+    let state = &caches.state;
+    let contents = Contents::gather(setup, sources, &imports.models, findings)?;
+    let outputs = || contents.converted.values();
+    // Only a build that knows every model removes any, so that one that broke keeps its last good form.
+    if imports.is_complete && !findings.has_errors() {
+        state.sweep(&outputs().map(|(blob, model)| place(model, blob)).collect())?;
     }
-}
-
-impl From<&Blob> for Shipped {
-    fn from(blob: &Blob) -> Self {
-        Self {
-            path: blob.path.clone(),
-            place: blob.file.as_path().into(),
-            size: blob.size,
-            hash: Some(blob.hash),
-            stamp: None,
-            model: None,
-        }
-    }
-}
-
-/// Where `path` is in `files`, which are in path order.
-pub(crate) fn position(files: &[Shipped], path: &str) -> Option<usize> {
-    files
-        .binary_search_by(|file| file.path.as_str().cmp(path))
-        .ok()
+    outputs()
+        .par_bridge()
+        .try_for_each(|(blob, model)| state.publish(model, blob).map(drop))?;
+    let mut files = contents.shipped(&state.hashes);
+    files.retain(|file| setup.profile.ships(&file.path));
+    Ok(files)
 }
 
 /// By shipped path: each converted file, and the first model that gave it.
 type Converted<'a> = BTreeMap<&'a AssetPath, (&'a Blob, &'a AssetPath)>;
 
-pub(super) struct Contents<'a> {
+struct Contents<'a> {
     index: &'a Index,
     imports: &'a [(&'a File, Imported)],
     sources: Vec<&'a File>,
-    pub converted: Converted<'a>,
+    converted: Converted<'a>,
     manifest: Option<(AssetPath, PathBuf, Stamp)>,
 }
 
 impl<'a> Contents<'a> {
-    pub fn gather(
-        project: &Project,
-        config: &Config,
+    fn gather(
+        setup: &Setup,
         index: &'a Index,
         imports: &'a [(&'a File, Imported)],
         findings: &mut Findings,
     ) -> Result<Self, Error> {
         let converted = converted(index, imports, findings);
-        let manifest = project.manifest().map(manifest_file).transpose()?;
+        let manifest = setup.project.manifest().map(manifest_file).transpose()?;
 
         let all = || imports.iter().map(|(_, imported)| &imported.dependencies);
         let used: HashSet<_> = all().flat_map(|files| &files.references).collect();
-        let spent: HashSet<_> = all().flat_map(|files| &files.import_only).collect();
+        let import_only: HashSet<_> = all().flat_map(|files| &files.import_only).collect();
         let whole: HashSet<_> = imports
             .iter()
             .filter(|(_, imported)| imported.ships_source)
@@ -106,7 +80,9 @@ impl<'a> Contents<'a> {
             } else if is_model(path) {
                 whole.contains(path)
             } else {
-                !spent.contains(path) || used.contains(path) || config.keep.matches(path)
+                !import_only.contains(path)
+                    || used.contains(path)
+                    || setup.config.keep.matches(path)
             }
         };
         let sources: Vec<_> = index.files.iter().filter(ships).collect();
@@ -115,13 +91,13 @@ impl<'a> Contents<'a> {
             .iter()
             .filter(|file| file.kind() == Kind::Model && !is_model(&file.path))
         {
-            findings.warn(&file.path, "this build of rpak cannot convert the format, so the file ships as it is; export it as glTF or FBX");
+            findings.warn(code::CANNOT_CONVERT, &file.path, "this build of rpak cannot convert the format, so the file ships as it is; export it as glTF or FBX");
         }
         for (model, imported) in imports {
             let absent =
                 |path: &&AssetPath| index.get(path).is_none() && !converted.contains_key(path);
             for path in imported.dependencies.references.iter().filter(absent) {
-                findings.warn(&model.path, format_args!("it uses {path}, which the build leaves out; move that file, or stop excluding it"));
+                findings.warn(code::EXCLUDED_FILE, &model.path, format_args!("it uses {path}, which the build leaves out; move that file, or stop excluding it"));
             }
         }
         Ok(Self {
@@ -134,7 +110,7 @@ impl<'a> Contents<'a> {
     }
 
     /// All files, in path order, with the hashes that are known without reading them.
-    pub fn shipped(&self, hashes: &Hashes) -> Vec<Shipped> {
+    fn shipped(&self, hashes: &Hashes) -> Vec<Shipped> {
         let on_disk = |path: &AssetPath, place: PathBuf, stamp: Stamp| Shipped {
             path: path.clone(),
             size: stamp.size,
@@ -175,7 +151,7 @@ impl<'a> Contents<'a> {
 
 fn manifest_file(manifest: &Manifest) -> Result<(AssetPath, PathBuf, Stamp), Error> {
     let (name, file) = (
-        AssetPath::new(Manifest::FILE_NAME).map_err(Error::new)?,
+        AssetPath::new(Manifest::FILE_NAME).map_err(Error::internal)?,
         manifest.path(),
     );
     Ok((
@@ -202,10 +178,11 @@ fn converted<'a>(
             _ if first.hash != blob.hash => maker,
             _ => continue,
         };
-        findings.fault(format_args!(
+        let text = format!(
             "{model} and {rival} would both ship as {}; rename one, or exclude it in project.toml",
             blob.path
-        ));
+        );
+        findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
     }
     made
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rpak_archive::AtomicFolder;
 
-use crate::Error;
-use crate::output::write_whole;
+use crate::files::write_whole;
+use crate::{Error, code};
 
 /// Writes a small project that builds into `folder`, and lists its files. The folder may exist, as a
 /// game's crate does, but no file in it is replaced.
@@ -28,6 +28,7 @@ pub fn new_project(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let places = files.map(|(name, _)| folder.join(name));
     if let Some(taken) = places.iter().find(|file| file.symlink_metadata().is_ok()) {
         return Err(Error::at(
+            code::OUTPUT,
             taken,
             "this file exists already; give a folder that holds no project yet",
         ));

@@ -1,53 +1,21 @@
 //! Keeps `.rpak/imported/` fresh while artists work.
 
-mod session;
+mod event;
+mod round;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use rpak_archive::AssetPath;
-use rpak_importer::Importer;
 use rpak_vfs::{FolderChanges, FolderWatcher};
 
-use crate::{Error, Progress};
-use session::Session;
-
-/// How a [`Watch`] works.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct WatchOptions {
-    /// The importer, whose passes a caller may change.
-    pub importer: Importer,
-    /// Hears how far the first round of conversions has come.
-    pub progress: Progress,
-}
-
-/// What a [`Watch`] reports. Paths are those that the game asks for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Event {
-    /// The first round is done, and a game may start.
-    Ready,
-    /// A converted file has new content, or is good again.
-    Converted(AssetPath),
-    /// A converted file has gone with its source.
-    Removed(AssetPath),
-    /// A source could not be used. Its last good form stays.
-    #[non_exhaustive]
-    Failed {
-        /// The file that was not renewed.
-        path: AssetPath,
-        /// The source and the cause.
-        cause: String,
-    },
-    /// Something was lost or guessed. The text names the file.
-    Warning(String),
-}
+use crate::{Error, Progress, code};
+pub use event::{Event, WatchOptions};
+use round::Watched;
 
 /// Converts each model whose files change. As an iterator it never ends, and waits for each event.
 pub struct Watch {
-    session: Session,
+    project: Watched,
     events: VecDeque<Event>,
     changes: (Sender<FolderChanges>, Receiver<FolderChanges>),
     watcher: Option<(Vec<PathBuf>, FolderWatcher)>,
@@ -57,16 +25,17 @@ impl Watch {
     /// Brings the project in `folder` up to date. The first events are that round's failures and
     /// warnings, then [`Event::Ready`].
     pub fn start(folder: &Path, options: WatchOptions) -> Result<Self, Error> {
-        let session = Session::open(folder, options.importer)?;
+        let progress = options.progress.clone();
+        let project = Watched::open(folder, options)?;
         let mut watch = Self {
-            session,
+            project,
             events: VecDeque::new(),
             changes: mpsc::channel(),
             watcher: None,
         };
         // Before the first round, so that a save during it is not lost.
         watch.follow_folders()?;
-        let events = watch.session.update(None, &options.progress)?.into_iter();
+        let events = watch.project.update(None, &progress)?.into_iter();
         watch.events.extend(
             events.filter(|event| matches!(event, Event::Failed { .. } | Event::Warning(_))),
         );
@@ -76,17 +45,20 @@ impl Watch {
 
     /// Starts watching, or starts anew if project.toml now names other folders.
     fn follow_folders(&mut self) -> Result<(), Error> {
-        let folders = self.session.folders();
+        let folders = self.project.folders();
         if self
             .watcher
             .as_ref()
             .is_none_or(|(watched, _)| *watched != folders)
         {
             let sender = self.changes.0.clone();
-            let watcher = FolderWatcher::start(&folders, self.session.noise(), move |changes| {
+            let watcher = FolderWatcher::start(&folders, self.project.noise(), move |changes| {
                 _ = sender.send(changes)
             });
-            self.watcher = Some((folders, watcher.map_err(Error::new)?));
+            self.watcher = Some((
+                folders,
+                watcher.map_err(|cause| Error::new(code::IO, cause))?,
+            ));
         }
         Ok(())
     }
@@ -103,7 +75,7 @@ impl Watch {
         let lost = batches.iter().any(|batch| batch.lost_events);
         let paths = Vec::from_iter(batches.into_iter().flat_map(|batch| batch.paths));
         let events = self
-            .session
+            .project
             .update((!lost).then_some(&paths), &Progress::default())?;
         self.follow_folders().map(|()| events)
     }

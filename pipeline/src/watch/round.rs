@@ -3,23 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use rpak_archive::AssetPath;
-use rpak_importer::{Imported, Importer, is_model, shipped_path};
+use rpak_importer::{Imported, is_model, shipped_path};
 use rpak_registry::Index;
-use rpak_vfs::{Manifest, Project};
+use rpak_vfs::Manifest;
 
-use super::Event;
-use crate::config::Config;
-use crate::error::Findings;
-use crate::scan::is_left_out;
-use crate::state::{State, place};
-use crate::{Error, Progress, Stage, models};
+use super::event::{Event, WatchOptions};
+use crate::cache::state::place;
+use crate::cache::{Caches, team_of};
+use crate::setup::Setup;
+use crate::stages::{choose, import, scan};
+use crate::{Diagnostic, Error, Progress};
 
-pub(super) struct Session {
-    project: Project,
-    config: Config,
-    importer: Importer,
+pub(super) struct Watched {
+    setup: Setup,
+    options: WatchOptions,
+    /// As of the last time that a model may have come or gone.
+    sources: Index,
     models: BTreeMap<AssetPath, Model>,
     /// Faults and warnings about the tree that still hold, so that each is told once.
     told: BTreeSet<String>,
@@ -43,18 +43,25 @@ impl Model {
     }
 }
 
-impl Session {
-    pub fn open(folder: &Path, importer: Importer) -> Result<Self, Error> {
+fn read_setup(folder: &Path, options: &WatchOptions) -> Result<Setup, Error> {
+    Setup::read(
+        folder,
+        options.importer.passes(),
+        None,
+        options.cache.as_deref(),
+    )
+}
+
+impl Watched {
+    pub fn open(folder: &Path, options: WatchOptions) -> Result<Self, Error> {
         // The importer and the watcher must spell each path alike.
         let absolute = std::path::absolute(folder)
             .ok()
             .and_then(|folder| lexical(&folder));
-        let project = Project::open(absolute.as_deref().unwrap_or(folder))?;
-        let config = Config::read(&project, importer.passes())?;
         Ok(Self {
-            project,
-            config,
-            importer,
+            setup: read_setup(absolute.as_deref().unwrap_or(folder), &options)?,
+            options,
+            sources: Index::default(),
             models: BTreeMap::new(),
             told: BTreeSet::new(),
             in_step: false,
@@ -63,12 +70,13 @@ impl Session {
 
     /// Every folder that a model may read from.
     pub fn folders(&self) -> Vec<PathBuf> {
-        let dir = self.project.dir();
+        let dir = self.setup.project.dir();
         let others = self
+            .setup
             .config
             .allowed_folders()
             .map(|folder| dir.join(folder))
-            .chain([self.project.asset_root().into()]);
+            .chain([self.setup.project.asset_root().into()]);
         let outside = others
             .filter_map(|folder| lexical(&folder))
             .filter(|folder| !folder.starts_with(dir));
@@ -80,8 +88,8 @@ impl Session {
 
     /// Tells the paths that are not worth watching. `.rpak/imported/` is, to mend it if it is deleted.
     pub fn noise(&self) -> impl Fn(&Path) -> bool + Send + use<> {
-        let (folders, imported) = (self.folders(), self.project.imported_dir());
-        let target = self.project.dir().join("target");
+        let (folders, imported) = (self.folders(), self.setup.project.imported_dir());
+        let target = self.setup.project.dir().join("target");
         move |path| {
             let hidden = |below: &Path| {
                 below
@@ -102,10 +110,13 @@ impl Session {
         changed: Option<&[PathBuf]>,
         progress: &Progress,
     ) -> Result<Vec<Event>, Error> {
-        let (mut events, manifest) = (Vec::new(), self.project.dir().join(Manifest::FILE_NAME));
+        let (mut events, manifest) = (
+            Vec::new(),
+            self.setup.project.dir().join(Manifest::FILE_NAME),
+        );
         // An `assets/` folder that comes or goes moves the root.
         let layout =
-            |path: &PathBuf| *path == manifest || *path == self.project.dir().join("assets");
+            |path: &PathBuf| *path == manifest || *path == self.setup.project.dir().join("assets");
         let changed = changed
             .filter(|paths| self.in_step && !paths.iter().any(layout) && !self.lost_outputs(paths));
         if changed.is_none() {
@@ -127,41 +138,50 @@ impl Session {
         );
         if rescan || !due.is_empty() {
             self.in_step = false;
-            let state = State::lock(&self.project, true)?;
-            self.convert(&due, &state, progress, &mut events)?;
-            events.extend(state.sweep(&self.places())?.into_iter().map(Event::Removed));
+            let (setup, options) = (&self.setup, &self.options);
+            // What was saved a moment ago is in nobody's cache, and its reload must not wait for a server.
+            let team = match changed {
+                None => team_of(setup, options.cache.as_deref(), options.cache_read_only),
+                Some(_) => None,
+            };
+            let caches = Caches::open(setup, team, true)?;
+            self.convert(&due, &caches, progress, &mut events)?;
+            events.extend(
+                caches
+                    .state
+                    .sweep(&self.places())?
+                    .into_iter()
+                    .map(Event::Removed),
+            );
+            if changed.is_none() {
+                events.extend(warnings(&self.setup, caches.warnings()));
+                // Losing them costs the next start time, and nothing else.
+                _ = caches.state.hashes.save_adding();
+            }
             self.in_step = true;
         }
         Ok(events)
     }
 
     fn read_manifest(&mut self) -> Vec<Event> {
-        let read = Project::open(self.project.dir()).map_err(Error::from);
-        match read
-            .and_then(|project| Ok((Config::read(&project, self.importer.passes())?, project)))
-        {
-            Ok(read) => {
-                (self.config, self.project) = read;
+        match read_setup(self.setup.project.dir(), &self.options) {
+            Ok(setup) => {
+                self.setup = setup;
                 Vec::new()
             }
             Err(error) => {
-                let path = Manifest::FILE_NAME.parse().ok();
-                error
-                    .faults
-                    .into_iter()
-                    .filter_map(|cause| {
-                        Some(Event::Failed {
-                            path: path.clone()?,
-                            cause,
-                        })
-                    })
-                    .collect()
+                let path = || Manifest::FILE_NAME.parse().expect("it is a path");
+                let errors = error.diagnostics.into_iter().filter(Diagnostic::is_error);
+                errors.map(|error| Event::failed(path(), error)).collect()
             }
         }
     }
 
     fn lost_outputs(&self, changed: &[PathBuf]) -> bool {
-        let (state, imported) = (self.project.state_dir(), self.project.imported_dir());
+        let (state, imported) = (
+            self.setup.project.state_dir(),
+            self.setup.project.imported_dir(),
+        );
         let good = self
             .models
             .iter()
@@ -181,15 +201,13 @@ impl Session {
 
     fn may_add_or_remove_models(&self, changed: &Path) -> bool {
         let below = changed
-            .strip_prefix(self.project.asset_root())
+            .strip_prefix(self.setup.project.asset_root())
             .ok()
             .and_then(Path::to_str);
         let Some(path) = below.and_then(|below| AssetPath::new(below).ok()) else {
             return false;
         };
-        if is_left_out(&self.project, &self.config, &path)
-            || self.models.contains_key(&path) && changed.is_file()
-        {
+        if self.setup.leaves_out(&path) || self.models.contains_key(&path) && changed.is_file() {
             return false;
         }
         is_model(&path)
@@ -201,15 +219,10 @@ impl Session {
     }
 
     fn rescan(&mut self) -> Vec<Event> {
-        let index = Index::scan(self.project.asset_root(), |path| {
-            is_left_out(&self.project, &self.config, path)
-        });
-        let mut findings = Findings {
-            warnings: self.config.warnings.clone(),
-            ..Findings::default()
-        };
+        let mut findings = self.setup.findings();
+        let index = scan::sources(&self.setup, &mut findings);
         let mut known = std::mem::take(&mut self.models);
-        for file in models::choose(&index, &mut findings) {
+        for file in choose::models(&index, &mut findings) {
             let (last_good, failure) = known
                 .remove(&file.path)
                 .map_or((None, None), |model| (model.last_good, model.failure));
@@ -222,12 +235,12 @@ impl Session {
                 },
             );
         }
-        let faults = index
-            .faults
-            .iter()
-            .map(ToString::to_string)
-            .chain(findings.faults);
-        let told = std::mem::replace(&mut self.told, faults.chain(findings.warnings).collect());
+        self.sources = index;
+        let found = self.setup.conclude(findings, None);
+        let told = std::mem::replace(
+            &mut self.told,
+            found.iter().map(ToString::to_string).collect(),
+        );
         self.told
             .difference(&told)
             .cloned()
@@ -238,27 +251,22 @@ impl Session {
     fn convert(
         &mut self,
         due: &[AssetPath],
-        state: &State,
+        caches: &Caches,
         progress: &Progress,
         events: &mut Vec<Event>,
     ) -> Result<(), Error> {
-        let surroundings = rpak_importer::Project::new(
-            self.project.dir(),
-            self.project.asset_root(),
-            &self.project.cache_dir(),
+        let files = Vec::from_iter(due.iter().filter_map(|path| self.sources.get(path)));
+        let importer = &self.options.importer;
+        let results = import::convert(
+            &self.setup,
+            caches,
+            importer,
+            &self.sources,
+            &files,
+            progress,
         );
-        let advance = progress.start(Stage::Import, due.len() as u64);
-        let results = due.par_iter().with_max_len(1).map(|path| {
-            let result = self.importer.import(
-                &surroundings,
-                path,
-                &self.models[path].file,
-                &self.config.settings(path),
-            );
-            advance(1);
-            result
-        });
-        for (result, path) in results.collect::<Vec<_>>().into_iter().zip(due) {
+        for (result, file) in results.into_iter().zip(files) {
+            let path = &file.path;
             let Some(model) = self.models.get_mut(path) else {
                 continue;
             };
@@ -266,26 +274,25 @@ impl Session {
             let imported = match result {
                 Ok(imported) => imported,
                 Err(failure) => {
-                    events.push(Event::Failed {
-                        path: shipped,
-                        cause: format!("{path}: {}", failure.kind),
-                    });
+                    events.push(Event::failed(
+                        shipped,
+                        Diagnostic::from(&failure).in_asset(path),
+                    ));
                     model.failure = Some(failure);
                     continue;
                 }
             };
             let last = model.last_good.as_ref();
             if last.is_none_or(|last| last.warnings != imported.warnings) {
-                events.extend(
-                    imported
-                        .warnings
-                        .iter()
-                        .map(|warning| Event::Warning(format!("{path}: {warning}"))),
-                );
+                let found = imported
+                    .warnings
+                    .iter()
+                    .map(|it| Diagnostic::from(it).in_asset(path));
+                events.extend(warnings(&self.setup, found.collect()));
             }
             // Textures first, so that a game that reloads the model finds them.
             for blob in imported.outputs.iter().rev() {
-                if state.publish(path, blob)? && blob.path != shipped {
+                if caches.state.publish(path, blob)? && blob.path != shipped {
                     events.push(Event::Converted(blob.path.clone()));
                 }
             }
@@ -318,7 +325,7 @@ impl Session {
                 }
                 // It was broken from the start, so its last good form and any texture of that must stay.
                 None => {
-                    let present = Index::scan(self.project.imported_dir(), |_| false)
+                    let present = Index::scan(self.setup.project.imported_dir(), |_| false)
                         .files
                         .into_iter()
                         .map(|file| file.path);
@@ -332,12 +339,18 @@ impl Session {
     }
 }
 
+fn warnings(setup: &Setup, found: Vec<Diagnostic>) -> Vec<Event> {
+    let found = setup.unless_allowed(found).into_iter();
+    found.map(|it| Event::Warning(it.to_string())).collect()
+}
+
 /// `folder` with `..` resolved by name, as the importer spells the files in it.
 fn lexical(folder: &Path) -> Option<PathBuf> {
     let mut plain = PathBuf::new();
     for part in folder.components() {
         match part {
-            std::path::Component::ParentDir => plain.pop().then_some(())?,
+            std::path::Component::ParentDir if plain.parent().is_none() => return None,
+            std::path::Component::ParentDir => _ = plain.pop(),
             part => plain.push(part),
         }
     }

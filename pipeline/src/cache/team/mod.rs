@@ -12,7 +12,8 @@ use std::sync::OnceLock;
 
 use rpak_importer::SharedCache;
 
-use crate::output::write_whole;
+use crate::files::write_whole;
+use crate::{Diagnostic, code};
 
 enum Store {
     Folder(PathBuf),
@@ -36,7 +37,7 @@ pub(crate) struct Team {
     url: String,
     /// Or the mistake in its settings.
     store: Result<Store, String>,
-    read_only: bool,
+    pub read_only: bool,
     /// After one failure it is not asked again, so that a dead server costs one timeout.
     unreadable: OnceLock<String>,
     unwritable: OnceLock<String>,
@@ -56,7 +57,7 @@ impl Team {
         })
     }
 
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
         let warnings = [
             (self.store.as_ref().err().or(self.unreadable.get()))
                 .map(|cause| format!("cannot be read, so the work is done here: {cause}")),
@@ -72,14 +73,18 @@ impl Team {
             Ok(Store::Bucket(bucket)) => bucket.warnings(),
             _ => Vec::new(),
         };
-        let named = |warning| format!("{}: the team's cache {warning}", self.url);
+        let named = |warning| {
+            Diagnostic::warning(code::CACHE, format!("the team's cache {warning}")).about(&self.url)
+        };
         warnings.into_iter().flatten().chain(others).map(named)
     }
 }
 
 impl SharedCache for Team {
     fn get(&self, name: &str) -> Option<Vec<u8>> {
-        self.unreadable.get().is_none().then_some(())?;
+        if self.unreadable.get().is_some() {
+            return None;
+        }
         let found = match self.store.as_ref().ok()? {
             Store::Folder(folder) => match fs::read(folder.join(name)) {
                 Err(cause) if cause.kind() == NotFound => Ok(None),

@@ -8,10 +8,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rpak_archive::{AssetPath, AtomicFolder};
 use rpak_registry::Index;
 
-use super::{Job, copy_file};
-use crate::Error;
-use crate::output::escape_html;
-use crate::scan::require_sound;
+use super::copy::copy_file;
+use super::job::{Job, Platform};
+use crate::files::require_sound;
+use crate::{Error, code};
 
 const PAGE: &str = "index.html";
 const LOADER: &str = "rpak-loader.js";
@@ -19,9 +19,15 @@ const WRONG_KIND: &str =
     "this is not a web build; give the folder that `wasm-bindgen --target web` or Trunk wrote";
 const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-');
 
-pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
+pub(super) const PLATFORM: Platform = Platform {
+    flags: &[],
+    takes_split_pack: false,
+    export: export,
+};
+
+fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     if !job.runtime.is_dir() {
-        return Err(Error::at(job.runtime, WRONG_KIND));
+        return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND));
     }
     let renewed = |name: &str| [PAGE, LOADER].contains(&name) || is_hashed_pack(name);
     let files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
@@ -42,7 +48,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let written = Index::scan(out.path(), |_| false).files;
     let sizes = Vec::from_iter(written.iter().map(|it| (it.path.as_str(), it.stamp.size)));
     for warning in itch_warnings(&sizes) {
-        job.warn(warning)?;
+        job.warn(code::STORE_LIMIT, warning)?;
     }
     job.commit(out, job.output, None)?;
 
@@ -90,7 +96,7 @@ fn page(job: &Job, files: &Index) -> Result<String, Error> {
         _ = fs::File::open(&file).and_then(|mut it| it.read_exact(&mut magic));
         if magic != *b"\0asm" {
             let cause = "it is damaged, or is not WebAssembly; build it again";
-            return Err(Error::at(&file, cause));
+            return Err(Error::at(code::RUNTIME, &file, cause));
         }
     }
     let own = job.runtime.join(PAGE);
@@ -104,23 +110,32 @@ fn page(job: &Job, files: &Index) -> Result<String, Error> {
     };
     let scripts = Vec::from_iter(modules.iter().filter_map(|module| script(&module.path)));
     let url = match scripts[..] {
-        [] => return Err(Error::at(job.runtime, WRONG_KIND)),
+        [] => return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND)),
         [script] => Vec::from_iter(
             (script.as_str().split('/')).map(|part| utf8_percent_encode(part, IN_URL).to_string()),
         ),
         _ => {
             let cause = "it holds several games; keep one, or add an index.html that starts one";
-            return Err(Error::at(job.runtime, cause));
+            return Err(Error::at(code::RUNTIME, job.runtime, cause));
         }
     };
     let page = include_str!("index.html").replace("{module}", &url.join("/"));
-    Ok(page.replace("{title}", &escape_html(job.project.name())))
+    Ok(page.replace("{title}", &escape_html(job.setup.project.name())))
+}
+
+/// `text` as the content of an HTML element.
+fn escape_html(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
 fn read_page(file: &Path) -> Result<String, Error> {
     let bytes = fs::read(file).map_err(Error::io(file))?;
     match encoding_rs::UTF_8.decode(&bytes) {
-        (_, _, true) => Err(Error::at(file, "this is not UTF-8 text; save it as UTF-8")),
+        (_, _, true) => Err(Error::at(
+            code::RUNTIME,
+            file,
+            "this is not UTF-8 text; save it as UTF-8",
+        )),
         (text, ..) => Ok(text.into()),
     }
 }

@@ -8,7 +8,7 @@ use rpak_registry::Kind;
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::output::write_whole;
+use crate::files::write_whole;
 
 /// Writes the page for `pack` to `output`, with its growth since `older`.
 pub fn report(pack: &Pack, older: Option<&Pack>, output: &Path) -> Result<(), Error> {

@@ -1,15 +1,18 @@
 //! Android: an APK, and the asset pack that a Gradle build takes.
 
+mod apksigner;
+mod page_size;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{AtomicFile, AtomicFolder, Pack};
 
-use super::apksigner::Signer;
+use super::job::{Job, Platform};
 use super::template::Template;
 use super::zipped::{PAGE, Zipped};
-use super::{Job, page_size};
-use crate::Error;
+use crate::{Error, code};
+use apksigner::Signer;
 
 const PACK: &str = "assets/game.rpak";
 const WRONG_KIND: &str = "this is not an APK, a zip with AndroidManifest.xml at its top; \
@@ -53,14 +56,20 @@ android {
     ),
 ];
 
-pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
+pub(super) const PLATFORM: Platform = Platform {
+    flags: &["--keystore"],
+    takes_split_pack: false,
+    export: export,
+};
+
+fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     if (job.output.extension()).is_some_and(|end| end.eq_ignore_ascii_case("aab")) {
         let cause = "the export is an APK, beside the asset pack from which Gradle makes a bundle; name it .apk";
-        return Err(Error::at(job.output, cause));
+        return Err(Error::at(code::OUTPUT, job.output, cause));
     }
     let mut template = Template::open(job.runtime, WRONG_KIND)?;
     if !template.names().any(|name| name == "AndroidManifest.xml") {
-        return Err(Error::at(job.runtime, WRONG_KIND));
+        return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND));
     }
     template.check()?;
     let mut name = job.output.file_stem().unwrap_or_default().to_owned();
@@ -68,6 +77,9 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let gradle = job.output.with_file_name(name);
     job.check_output(&gradle)?;
     let signer = Signer::of(job, &gradle)?;
+    if let Some(keystore) = &job.options.keystore {
+        job.guard.protect(keystore);
+    }
     job.guard.check(job.output)?;
     let pack = job.pack()?;
     if let Some(signer) = &signer {
@@ -75,7 +87,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     }
 
     for warning in page_size::warnings(&mut template) {
-        job.warn(warning)?;
+        job.warn(code::STORE_LIMIT, warning)?;
     }
 
     // The signature adds three entries.
@@ -91,7 +103,7 @@ pub(super) fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let size = out.finish()?;
     check_zip32(job.output, entries, size)?;
     for warning in play_warnings(size - pack.size(), pack.size()) {
-        job.warn(warning)?;
+        job.warn(code::STORE_LIMIT, warning)?;
     }
     if let Some(signer) = signer {
         signer.sign(apk.file(), job.output, &folder.path().join("signing"))?;
@@ -117,7 +129,7 @@ fn is_kept(name: &str) -> bool {
 }
 
 /// The alignment of an entry that ships uncompressed.
-pub(super) fn alignment(name: &str, stored: bool) -> Option<u16> {
+fn alignment(name: &str, stored: bool) -> Option<u16> {
     let mapped = name == PACK || name.ends_with(".so");
     // Android 11 does not install an app that targets it with a compressed resource table.
     (stored || name == "resources.arsc").then_some(if mapped { PAGE } else { 4 })
@@ -131,7 +143,7 @@ fn check_zip32(output: &Path, entries: usize, size: u64) -> Result<(), Error> {
     } else {
         return Ok(());
     };
-    Err(Error::at(output, cause))
+    Err(Error::at(code::OUTPUT, output, cause))
 }
 
 fn play_warnings(base: u64, pack: u64) -> Vec<String> {

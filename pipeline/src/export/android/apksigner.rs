@@ -9,8 +9,9 @@ use rpak_archive::Pack;
 use zip::result::ZipResult;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::{Job, android, resolved};
-use crate::Error;
+use crate::export::copy::resolved;
+use crate::export::job::Job;
+use crate::{Error, code};
 
 const STORE_PASSWORD: &str = "RPAK_KEYSTORE_PASSWORD";
 const KEY_PASSWORD: &str = "RPAK_KEY_PASSWORD";
@@ -34,11 +35,11 @@ impl<'a> Signer<'a> {
         let replaces = |output: &Path| resolved(keystore).starts_with(resolved(output));
         if replaces(job.output) || replaces(folder) {
             let cause = "the output would replace or hold the keystore; choose another place";
-            return Err(Error::at(keystore, cause));
+            return Err(Error::at(code::SIGNING, keystore, cause));
         }
         if std::env::var_os(STORE_PASSWORD).is_none() {
             let cause = format!("no password; put it in the environment variable {STORE_PASSWORD}");
-            return Err(Error::at(keystore, cause));
+            return Err(Error::at(code::SIGNING, keystore, cause));
         }
         let alias = job.options.key_alias.as_deref();
         Ok(Some(Self { keystore, alias }))
@@ -46,12 +47,15 @@ impl<'a> Signer<'a> {
 
     /// A keystore in the asset root is packed like any file, and would go to every player.
     pub fn check_not_packed(&self, job: &Job, pack: &Pack) -> Result<(), Error> {
-        let (file, root) = (resolved(self.keystore), resolved(job.project.asset_root()));
+        let (file, root) = (
+            resolved(self.keystore),
+            resolved(job.setup.project.asset_root()),
+        );
         let below = file.strip_prefix(root).ok().and_then(Path::to_str);
         let path = below.and_then(|it| it.parse().ok());
         if let Some(Some(_)) = path.map(|path| pack.entry(&path)).transpose()? {
             let cause = "the keystore would ship in the pack; move it out of the asset root";
-            return Err(Error::at(self.keystore, cause));
+            return Err(Error::at(code::SIGNING, self.keystore, cause));
         }
         Ok(())
     }
@@ -65,9 +69,11 @@ impl<'a> Signer<'a> {
             .map_err(Error::io(output))?;
         let signed = copy.with_file_name("signed.apk");
         self.run(&copy, &signed, output)?;
-        if let Some(name) = misaligned(&signed).map_err(|cause| Error::at(output, cause))? {
+        if let Some(name) =
+            misaligned(&signed).map_err(|cause| Error::at(code::SIGNING, output, cause))?
+        {
             let cause = format!("{PROGRAM} broke the alignment of {name}; use another version");
-            return Err(Error::at(output, cause));
+            return Err(Error::at(code::SIGNING, output, cause));
         }
         apk.set_len(0)
             .and_then(|()| apk.rewind())
@@ -90,7 +96,11 @@ impl<'a> Signer<'a> {
         let run = command.arg("--out").arg(signed).arg(unsigned).output();
         let run = run.map_err(|cause| {
             let fix = "put the Android SDK's build-tools folder on PATH";
-            Error::at(output, format!("cannot run {PROGRAM}: {cause}; {fix}"))
+            Error::at(
+                code::SIGNING,
+                output,
+                format!("cannot run {PROGRAM}: {cause}; {fix}"),
+            )
         })?;
         if run.status.success() {
             return Ok(());
@@ -101,7 +111,7 @@ impl<'a> Signer<'a> {
         let said = Vec::from_iter(said.lines().filter(|line| !line.starts_with('\t'))).join("\n  ");
         let keystore = self.keystore.display();
         let cause = format!("{PROGRAM} could not sign it with {keystore}:\n  {said}");
-        Err(Error::at(output, cause))
+        Err(Error::at(code::SIGNING, output, cause))
     }
 }
 
@@ -111,7 +121,7 @@ fn misaligned(apk: &Path) -> ZipResult<Option<String>> {
     for index in 0..zip.len() {
         let entry = zip.by_index_raw(index)?;
         let stored = entry.compression() == CompressionMethod::Stored;
-        let needed = android::alignment(entry.name(), stored).filter(|_| entry.size() > 0);
+        let needed = super::alignment(entry.name(), stored).filter(|_| entry.size() > 0);
         if let Some((needed, start)) = needed.zip(entry.data_start())
             && !start.is_multiple_of(needed.into())
         {

@@ -7,8 +7,8 @@ use elf::endian::AnyEndian;
 use elf::file::{Class, FileHeader, parse_ident};
 use elf::segment::SegmentTable;
 
-use super::template::Template;
-use super::zipped::PAGE;
+use crate::export::template::Template;
+use crate::export::zipped::PAGE;
 
 const HEADER_LEN: usize = 64;
 const SEGMENT_LEN: usize = 56;

@@ -1,0 +1,40 @@
+//! `[[rpak.allow]]`: diagnostics that a project has seen and accepts.
+
+use super::table::{Table, suggestion};
+use crate::globs::Globs;
+use crate::{Diagnostic, code};
+
+#[derive(Debug)]
+pub(crate) struct Allowed {
+    codes: Vec<String>,
+    /// Without them, it holds everywhere.
+    globs: Option<Globs>,
+}
+
+impl Allowed {
+    pub(super) fn read(table: &mut Table) -> Self {
+        if table.get("code").is_none() {
+            table.fault("this table has no `code`; add one, such as code = \"missing-file\"");
+        }
+        let known = code::allowable();
+        let unknown = |name: &str| {
+            let fix = suggestion(name, &known, "the codes that can be allowed are");
+            format!("`{name}` is no code that can be allowed; {fix}")
+        };
+        Self {
+            codes: table.choices("code", &known, unknown),
+            globs: table.globs("match"),
+        }
+    }
+
+    pub fn covers(&self, diagnostic: &Diagnostic) -> bool {
+        if !self.codes.iter().any(|code| code == diagnostic.code) {
+            return false;
+        }
+        let Some(globs) = &self.globs else {
+            return true;
+        };
+        let path = diagnostic.path.as_ref().and_then(|path| path.parse().ok());
+        path.is_some_and(|path| globs.matches(&path))
+    }
+}

@@ -1,0 +1,90 @@
+//! The stable names of diagnostics. The importer has more, for its own errors and warnings.
+
+/// The system refused to read or write a file.
+pub const IO: &str = "io";
+/// project.toml has a mistake.
+pub const CONFIG: &str = "config";
+/// A flag or a path that was given cannot be used.
+pub const ARGUMENT: &str = "argument";
+/// A file's name or kind keeps it out of a pack, or its link is broken.
+pub const BAD_NAME: &str = "bad-name";
+/// The output cannot go where it was asked to.
+pub const OUTPUT: &str = "output";
+/// Two sources would ship under one path.
+pub const OUTPUT_CLASH: &str = "output-clash";
+/// Pruning has nothing to start from.
+pub const NO_ROOTS: &str = "no-roots";
+/// A file cannot be read for its references.
+pub const UNREADABLE: &str = "unreadable";
+/// The compiled game does not suit the export.
+pub const RUNTIME: &str = "runtime";
+/// A key cannot be used, or signing failed.
+pub const SIGNING: &str = "signing";
+/// Two builds differ.
+pub const NOT_REPRODUCIBLE: &str = "not-reproducible";
+/// There were warnings under `--deny-warnings`.
+pub const WARNINGS_DENIED: &str = "warnings-denied";
+/// The file neither is a pack nor embeds one.
+pub const NOT_A_PACK: &str = "not-a-pack";
+/// The pack is damaged.
+pub const CORRUPT: &str = "corrupt";
+/// The pack needs a newer rpak.
+pub const UNSUPPORTED: &str = "unsupported";
+/// The pack is not signed by a trusted key.
+pub const UNTRUSTED: &str = "untrusted";
+/// The pack needs its secret.
+pub const ENCRYPTED: &str = "encrypted";
+/// The patch was made for another pack.
+pub const WRONG_BASE: &str = "wrong-base";
+/// The pack cannot be read or written as asked.
+pub const REFUSED: &str = "refused";
+/// rpak has a bug.
+pub const INTERNAL: &str = "internal";
+/// A reference names a file that does not ship.
+pub const MISSING_FILE: &str = "missing-file";
+/// A string looks like the path of a file that does not ship.
+pub const POSSIBLY_MISSING_FILE: &str = "possibly-missing-file";
+/// A reference differs from its file in letter case.
+pub const LETTER_CASE: &str = "letter-case";
+/// A model uses a file that the build leaves out.
+pub const EXCLUDED_FILE: &str = "excluded-file";
+/// Windows refuses the file's name.
+pub const RESERVED_NAME: &str = "reserved-name";
+/// Files are larger than their budget.
+pub const OVER_BUDGET: &str = "over-budget";
+/// A model ships as it is, since this rpak cannot convert its format.
+pub const CANNOT_CONVERT: &str = "cannot-convert";
+/// Another source takes this model's place.
+pub const SHADOWED_MODEL: &str = "shadowed-model";
+/// A conversion lost or guessed something.
+pub const CONVERSION: &str = "conversion";
+/// A key outside `[rpak]` looks like one of rpak's.
+pub const FOREIGN_KEY: &str = "foreign-key";
+/// A pattern matches no file.
+pub const UNMATCHED_PATTERN: &str = "unmatched-pattern";
+/// An export does not meet a store's limits.
+pub const STORE_LIMIT: &str = "store-limit";
+/// The output folder holds a file that is no part of the export.
+pub const LEFTOVER_FILE: &str = "leftover-file";
+/// A cache cannot be used as it should, which costs time.
+pub const CACHE: &str = "cache";
+
+/// The codes that a project may allow. After any other, there is no sound result to write.
+pub(crate) fn allowable() -> Vec<&'static str> {
+    vec![
+        MISSING_FILE,
+        POSSIBLY_MISSING_FILE,
+        LETTER_CASE,
+        EXCLUDED_FILE,
+        RESERVED_NAME,
+        OVER_BUDGET,
+        CANNOT_CONVERT,
+        SHADOWED_MODEL,
+        CONVERSION,
+        FOREIGN_KEY,
+        UNMATCHED_PATTERN,
+        STORE_LIMIT,
+        LEFTOVER_FILE,
+        CACHE,
+    ]
+}

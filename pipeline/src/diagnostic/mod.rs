@@ -1,0 +1,150 @@
+//! Errors and warnings as data.
+
+pub mod code;
+mod convert;
+mod findings;
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use rpak_archive::AssetPath;
+use serde::Serialize;
+
+pub(crate) use findings::{Findings, texts};
+
+/// Whether a [`Diagnostic`] makes its job fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// Something was lost, guessed or left out.
+    Warning,
+    /// The job fails.
+    Error,
+}
+
+impl Severity {
+    /// `warning` or `error`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// One error or warning. It displays as `PATH:LINE: MESSAGE; FIX`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Whether the job fails.
+    pub severity: Severity,
+    /// What kind of thing is wrong. A [code] keeps its meaning in later releases.
+    pub code: &'static str,
+    /// The asset path or the file that it is about.
+    pub path: Option<String>,
+    /// The line there, from 1.
+    pub line: Option<usize>,
+    /// The cause.
+    pub message: String,
+    /// What to do about it.
+    pub fix: Option<String>,
+    /// Where `path` is on disk.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
+    /// Mistakes in project.toml display as `PATH: line LINE`.
+    #[serde(skip)]
+    spells_out_line: bool,
+}
+
+impl Diagnostic {
+    /// An error. As every message of rpak, `text` is a cause, and then perhaps a semicolon and a fix.
+    pub fn error(code: &'static str, text: impl Display) -> Self {
+        let text = text.to_string();
+        let (message, fix) = split_fix(&text);
+        Self {
+            severity: Severity::Error,
+            code,
+            path: None,
+            line: None,
+            message: message.into(),
+            fix: fix.map(Into::into),
+            file: None,
+            spells_out_line: false,
+        }
+    }
+
+    /// As [`Diagnostic::error`], for a warning.
+    pub fn warning(code: &'static str, text: impl Display) -> Self {
+        Self::error(code, text).into_warning()
+    }
+
+    /// Says which file it is about.
+    #[must_use]
+    pub fn in_file(mut self, file: &Path) -> Self {
+        self.path = Some(file.display().to_string());
+        self.file = Some(file.into());
+        self
+    }
+
+    pub(crate) fn in_asset(self, path: &AssetPath) -> Self {
+        self.about(path)
+    }
+
+    /// For what is no file, such as a flag or a URL.
+    pub(crate) fn about(mut self, subject: impl Display) -> Self {
+        self.path = Some(subject.to_string());
+        self
+    }
+
+    pub(crate) fn into_warning(mut self) -> Self {
+        self.severity = Severity::Warning;
+        self
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.path, self.line) {
+            (Some(path), Some(line)) if self.spells_out_line => write!(f, "{path}: line {line}: ")?,
+            (Some(path), Some(line)) => write!(f, "{path}:{line}: ")?,
+            (Some(path), None) => write!(f, "{path}: ")?,
+            (None, _) => {}
+        }
+        f.write_str(&self.message)?;
+        match &self.fix {
+            Some(fix) => write!(f, "; {fix}"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Splits at the first semicolon outside quotes, since a quoted name is the user's text.
+fn split_fix(text: &str) -> (&str, Option<&str>) {
+    let mut is_quoted = false;
+    let mut letters = text.char_indices();
+    while let Some((at, letter)) = letters.next() {
+        match letter {
+            '\\' if is_quoted => _ = letters.next(),
+            '"' => is_quoted = !is_quoted,
+            ';' if !is_quoted && text[at..].starts_with("; ") => {
+                return (&text[..at], Some(&text[at + 2..]));
+            }
+            _ => {}
+        }
+    }
+    (text, None)
+}
+
+#[test]
+fn a_semicolon_in_a_quoted_name_starts_no_fix() {
+    let text = r#""a\"; b.png" does not exist; did you mean a.png?"#;
+    let diagnostic = Diagnostic::error(code::MISSING_FILE, text);
+    assert_eq!(diagnostic.message, r#""a\"; b.png" does not exist"#);
+    assert_eq!(diagnostic.fix.as_deref(), Some("did you mean a.png?"));
+    assert_eq!(diagnostic.to_string(), text);
+}

@@ -1,0 +1,85 @@
+//! One export, as each target's file sees it.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use rpak_archive::{Guard, Opener, Pack};
+
+use super::options::ExportOptions;
+use crate::cache::Caches;
+use crate::setup::{Setup, warnings_denied};
+use crate::stages::cook::Steps;
+use crate::{Diagnostic, Error, code};
+
+/// What a target supports, and how it is exported.
+pub(super) struct Platform {
+    /// Of those that only some targets take.
+    pub flags: &'static [&'static str],
+    pub takes_split_pack: bool,
+    /// Gives the files and folders that it wrote.
+    pub export: fn(&mut Job) -> Result<Vec<PathBuf>, Error>,
+}
+
+pub(super) struct Job<'a> {
+    pub platform: &'static Platform,
+    pub setup: Setup,
+    pub runtime: &'a Path,
+    pub output: &'a Path,
+    pub options: &'a ExportOptions,
+    pub warnings: Vec<Diagnostic>,
+    pub pack_bytes: u64,
+    /// Protects every file that the export reads.
+    pub guard: Guard,
+}
+
+impl Job<'_> {
+    pub fn opener(&self) -> Opener {
+        let mut opener = self.options.build.pack.opener();
+        opener.secrets.extend_from_slice(&self.options.secrets);
+        opener
+    }
+
+    /// Builds or opens the pack, and verifies it. It may take long, so the runtime is checked first.
+    pub fn pack(&mut self) -> Result<Pack, Error> {
+        let pack = match &self.options.pack {
+            Some(file) => self.opener().open(file)?,
+            None => self.build()?,
+        };
+        pack.require_whole()?;
+        if self.options.build.pack.secret.is_some() && !pack.is_encrypted() {
+            let cause =
+                "it is not encrypted, and --pack ships it unchanged; build it with the secret";
+            return Err(Error::at(code::ARGUMENT, pack.name().as_ref(), cause));
+        }
+        if pack.is_split() && !self.platform.takes_split_pack {
+            let cause = "only a desktop export takes a split pack; leave out --split and --max-size, and give the parts in project.toml a `profile` that this export does not use";
+            return Err(Error::at(code::ARGUMENT, self.output, cause));
+        }
+        pack.require_sound()?;
+        self.pack_bytes = pack.size();
+        Ok(pack)
+    }
+
+    fn build(&mut self) -> Result<Pack, Error> {
+        let (setup, options) = (&self.setup, &self.options.build);
+        let file = setup.project.state_dir().join("export.rpak");
+        // Their lock keeps the pack this build's until it is open.
+        let caches = Caches::of_build(setup, options)?;
+        let built = crate::build::run(setup, &caches, options, Steps::Run, file)?;
+        self.warnings.extend(built.diagnostics);
+        Ok(self.opener().open(built.output)?)
+    }
+
+    /// Notes a warning about the output, or fails if they are denied. It comes before the commit.
+    pub fn warn(&mut self, code: &'static str, text: impl Display) -> Result<(), Error> {
+        let warning = Diagnostic::warning(code, text).in_file(self.output);
+        if self.setup.allows(&warning) {
+            return Ok(());
+        }
+        self.warnings.push(warning);
+        if self.options.build.deny_warnings {
+            return Err(warnings_denied(self.output).into());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,10 @@
+//! Writing packs, and looking inside them.
+
+pub mod diff;
+pub mod folder;
+pub mod keys;
+pub mod last_pack;
+pub mod options;
+pub mod output;
+pub mod report;
+pub mod split;

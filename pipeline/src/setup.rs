@@ -1,0 +1,101 @@
+//! A project with its settings, which every stage reads and none changes.
+
+use std::path::Path;
+
+use rpak_archive::AssetPath;
+use rpak_importer::Passes;
+use rpak_vfs::{Manifest, Project};
+
+use crate::config::{Config, Profile};
+use crate::diagnostic::Findings;
+use crate::files::path_under;
+use crate::{BuildOptions, Diagnostic, Error, code};
+
+const WORKING_FILES: [&str; 7] = ["psd", "kra", "xcf", "spp", "ma", "mb", "max"];
+
+pub(crate) struct Setup {
+    pub project: Project,
+    pub config: Config,
+    pub profile: Profile,
+    /// The team's caches that are folders among the assets.
+    cache_folders: Vec<AssetPath>,
+}
+
+impl Setup {
+    /// `cache` is the team's cache that the caller names.
+    pub fn read(
+        folder: &Path,
+        passes: &Passes,
+        profile: Option<&str>,
+        cache: Option<&str>,
+    ) -> Result<Self, Error> {
+        let project = Project::open(folder)?;
+        let config = Config::read(&project, passes)?;
+        let configured = config.cache.url.as_ref().map(|url| project.dir().join(url));
+        let caches = [configured.as_deref(), cache.map(Path::new)]
+            .into_iter()
+            .flatten();
+        let cache_folders = caches
+            .filter_map(|it| path_under(project.asset_root(), it))
+            .collect();
+        Ok(Self {
+            profile: config.profiles.get(profile)?,
+            project,
+            config,
+            cache_folders,
+        })
+    }
+
+    pub fn of_build(folder: &Path, options: &BuildOptions) -> Result<Self, Error> {
+        let (profile, cache) = (options.profile.as_deref(), options.cache.as_deref());
+        Self::read(folder, options.importer.passes(), profile, cache)
+    }
+
+    /// Whether no build looks at this file or folder.
+    pub fn leaves_out(&self, path: &AssetPath) -> bool {
+        // Any pack may be an earlier build's output, under another name than this build's.
+        let only_if_kept = path.has_extension(&WORKING_FILES) || path.has_extension(&["rpak"]);
+        self.project.skips(path)
+            || self.cache_folders.contains(path)
+            || self.config.exclude.matches(path)
+            || only_if_kept && !self.config.keep.matches(path)
+    }
+
+    /// What a job starts with: the warnings about project.toml.
+    pub fn findings(&self) -> Findings {
+        Findings(self.config.warnings.clone())
+    }
+
+    pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
+        self.config.allowed.iter().any(|it| it.covers(diagnostic))
+    }
+
+    /// Those that the project does not allow, each with its file on disk.
+    pub fn unless_allowed(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        diagnostics.retain(|it| !self.allows(it));
+        for diagnostic in diagnostics.iter_mut().filter(|it| it.file.is_none()) {
+            let file = diagnostic.path.as_deref().map(|path| match path {
+                Manifest::FILE_NAME => self.project.dir().join(path),
+                _ => self.project.asset_root().join(path),
+            });
+            diagnostic.file = file.filter(|file| file.exists());
+        }
+        diagnostics
+    }
+
+    /// What to report. Any warning keeps the output `denied` from being written.
+    pub fn conclude(&self, findings: Findings, denied: Option<&Path>) -> Vec<Diagnostic> {
+        let mut diagnostics = self.unless_allowed(findings.0);
+        if let Some(output) = denied
+            && diagnostics.iter().any(|it| !it.is_error())
+        {
+            diagnostics.push(warnings_denied(output));
+        }
+        diagnostics
+    }
+}
+
+pub(crate) fn warnings_denied(output: &Path) -> Diagnostic {
+    let text = "not written, because warnings are denied";
+    Diagnostic::error(code::WARNINGS_DENIED, text).in_file(output)
+}

@@ -1,0 +1,60 @@
+//! A file on its way into a pack.
+
+use std::path::Path;
+
+use rpak_archive::{AssetPath, ContentHash};
+use rpak_importer::Blob;
+use rpak_registry::Stamp;
+
+/// One file of the pack.
+#[derive(Clone)]
+pub(crate) struct Shipped {
+    pub path: AssetPath,
+    /// Where its bytes are.
+    pub place: Box<Path>,
+    pub size: u64,
+    pub hash: Option<ContentHash>,
+    /// That of a source. What is in the cache has none.
+    pub stamp: Option<Stamp>,
+    pub model: Option<Box<Model>>,
+}
+
+/// What import knows of a shipped model.
+#[derive(Clone)]
+pub(crate) struct Model {
+    pub source: AssetPath,
+    /// The files that it needs, and the others that its source gave.
+    pub uses: Vec<AssetPath>,
+}
+
+impl Shipped {
+    /// Its path, and that of its source.
+    pub fn names(&self) -> [&AssetPath; 2] {
+        [
+            &self.path,
+            self.model
+                .as_ref()
+                .map_or(&self.path, |model| &model.source),
+        ]
+    }
+}
+
+impl From<&Blob> for Shipped {
+    fn from(blob: &Blob) -> Self {
+        Self {
+            path: blob.path.clone(),
+            place: blob.file.as_path().into(),
+            size: blob.size,
+            hash: Some(blob.hash),
+            stamp: None,
+            model: None,
+        }
+    }
+}
+
+/// Where `path` is in `files`, which are in path order.
+pub(crate) fn position(files: &[Shipped], path: &str) -> Option<usize> {
+    files
+        .binary_search_by(|file| file.path.as_str().cmp(path))
+        .ok()
+}

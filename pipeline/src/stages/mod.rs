@@ -1,0 +1,11 @@
+//! The stages of a build. `build.rs` has their order, and a check or a watch runs some of them.
+
+pub mod budgets;
+pub mod choose;
+pub mod contents;
+pub mod cook;
+pub mod import;
+pub mod pack;
+pub mod prune;
+pub mod scan;
+mod work;
