@@ -4,6 +4,7 @@ mod bad_packs;
 mod build;
 mod check;
 mod collisions;
+mod diagnostics;
 mod embed;
 mod export_desktop;
 mod export_mobile;

@@ -93,6 +93,7 @@ impl Scratch {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rpak"));
         command
             .args(line.split_whitespace())
+            .env_remove("GITHUB_ACTIONS")
             .current_dir(self.0.path());
         command
     }

@@ -228,3 +228,18 @@ fn a_folder_that_is_linked_while_it_runs_is_followed_under_each_name() {
     scratch.write("assets/models/own/b.obj", triangle(4));
     watch.expect(&["converted models/own/b.glb"]);
 }
+
+#[test]
+fn a_watch_shares_its_first_round_through_the_teams_cache() {
+    let team = Scratch::new();
+    let manifest = format!("[rpak.cache]\nurl = '{}'", team.path("cache").display());
+    let checkout = || Scratch::with(&[("assets/a.obj", TRIANGLE), ("project.toml", &manifest)]);
+    let first = checkout();
+    drop(Watch::start(&first));
+    assert!(first.path(".rpak/hashes").exists());
+    let built = checkout().json("build");
+    assert_eq!(
+        (&built["converted"], &built["cached"]),
+        (&0.into(), &1.into())
+    );
+}

@@ -22,9 +22,10 @@ pub struct Keygen {
 
 impl Keygen {
     pub fn run(self, console: &Console) -> Outcome {
-        let public = match self.encryption {
-            true => rpak_cli::new_secret(&self.output).map(|()| None),
-            false => rpak_cli::new_signing_key(&self.output).map(Some),
+        let public = if self.encryption {
+            rpak_cli::new_secret(&self.output).map(|()| None)
+        } else {
+            rpak_cli::new_signing_key(&self.output).map(Some)
         };
         let (output, public) = (
             self.output.display(),

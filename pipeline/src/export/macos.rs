@@ -112,9 +112,10 @@ fn copy_tree(from: &Path, to: &Path, left_out: &[PathBuf]) -> Result<(), Error> 
             std::os::unix::fs::symlink(target, &to).map_err(Error::io(&to))?;
             continue;
         }
-        match from.is_dir() {
-            true => copy_tree(&from, &to, left_out)?,
-            false => copy_file(&from, &to)?,
+        if from.is_dir() {
+            copy_tree(&from, &to, left_out)?
+        } else {
+            copy_file(&from, &to)?
         }
     }
     Ok(())

@@ -94,9 +94,10 @@ fn check_entry(entry: ZipFile<'_, impl Read>) -> io::Result<()> {
         return Err(io::Error::other("the name leads out of the archive"));
     }
     let size = entry.size();
-    match io::copy(&mut entry.take(size.saturating_add(1)), &mut io::sink())? == size {
-        true => Ok(()),
-        false => Err(io::Error::other("its size is not the one recorded")),
+    if io::copy(&mut entry.take(size.saturating_add(1)), &mut io::sink())? == size {
+        Ok(())
+    } else {
+        Err(io::Error::other("its size is not the one recorded"))
     }
 }
 

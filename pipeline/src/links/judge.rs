@@ -76,9 +76,10 @@ impl<'a> Judge<'a> {
             }
             _ => {}
         }
-        match targets.is_empty() {
-            true => self.problem(file, reference).map_or(Ok(targets), Err),
-            false => Ok(targets),
+        if targets.is_empty() {
+            self.problem(file, reference).map_or(Ok(targets), Err)
+        } else {
+            Ok(targets)
         }
     }
 
@@ -237,7 +238,10 @@ impl<'a> Judge<'a> {
             || !path.has_extension(&[
                 "x", "off", "ts", "py", "abc", "comp", "mat", "material", "scene", "vert",
             ]);
-        (is_named && is_whole && is_plain && (has_folder || !text.contains(' '))).then_some(())?;
+        let is_prose = !has_folder && text.contains(' ');
+        if !is_named || !is_whole || !is_plain || is_prose {
+            return None;
+        }
         // A game may write a scene or data of its own, but not into a folder that ships.
         let top = path.as_str().split_inclusive('/').next()?;
         let is_shipped_kind = is_media || !self.lookup.starting_with(top).is_empty();

@@ -15,9 +15,10 @@ use crate::{Error, code};
 
 const STORE_PASSWORD: &str = "RPAK_KEYSTORE_PASSWORD";
 const KEY_PASSWORD: &str = "RPAK_KEY_PASSWORD";
-const PROGRAM: &str = match cfg!(windows) {
-    true => "apksigner.bat",
-    false => "apksigner",
+const PROGRAM: &str = if cfg!(windows) {
+    "apksigner.bat"
+} else {
+    "apksigner"
 };
 
 pub(super) struct Signer<'a> {
