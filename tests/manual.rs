@@ -48,6 +48,41 @@ fn every_setting_in_the_manual_is_read_without_a_warning() {
     assert!(checked.count() >= 8);
 }
 
+/// The test command compiles these files, so it compiles each block that one of them holds.
+const COMPILED: [&str; 2] = [
+    include_str!("manual_rust.rs"),
+    include_str!("../engine-glue/game/tests/game/manual.rs"),
+];
+
+#[test]
+fn every_rust_block_in_the_manual_is_compiled() {
+    let unindented = |code: &str| {
+        let lines = code.lines().map(|line| format!("\n{}", line.trim()));
+        lines.collect::<String>() + "\n"
+    };
+    let compiled = COMPILED.map(unindented);
+    let mut count = 0;
+    for (page, blocks) in blocks("rust") {
+        let text = fs::read_to_string(&page).unwrap();
+        let fences = text.matches("```rust").count() + text.matches("```rs").count();
+        assert_eq!(
+            blocks.len(),
+            fences,
+            "{page}: mark each Rust block as plain `rust`"
+        );
+        for block in blocks {
+            assert!(
+                compiled
+                    .iter()
+                    .any(|file| file.contains(&unindented(&block))),
+                "{page}: copy this block into a file that COMPILED lists:\n{block}"
+            );
+            count += 1;
+        }
+    }
+    assert!(count >= 10, "{count}");
+}
+
 /// What the manual's commands take for granted.
 #[cfg(target_os = "linux")]
 fn desk() -> Scratch {

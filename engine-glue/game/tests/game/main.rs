@@ -2,3 +2,4 @@
 
 mod demo;
 mod load_assets;
+mod manual;
