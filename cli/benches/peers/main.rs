@@ -1,4 +1,4 @@
-//! Runs rpak and its peers in turn, and prints the tables of docs/performance.md.
+//! Runs rpak and its peers in turn, and prints the figures for docs/performance.md.
 //!
 //! `cargo bench -p rpak-cli [-- TOPIC…]`. Inputs are kept in `RPAK_BENCH_DIR`, or else under `target/`.
 
