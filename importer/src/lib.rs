@@ -42,7 +42,6 @@ pub mod references;
 pub mod scene;
 mod settings;
 mod textures;
-mod tokens;
 mod write;
 
 pub use cache::{CacheSize, SharedCache};

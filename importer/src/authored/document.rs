@@ -1,14 +1,11 @@
 //! A glTF's JSON and the bytes of its buffers, as the file has them.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use percent_encoding::percent_decode_str;
 use rpak_archive::AssetPath;
+pub(crate) use rpak_references::gltf::{read_json, spellings};
 use serde_json::Value;
 
 use crate::ErrorKind;
@@ -126,34 +123,6 @@ impl<'a> Document<'a> {
     }
 }
 
-/// The JSON of the glTF or GLB at `file`, without reading a GLB's buffer.
-pub(crate) fn read_json(file: &Path) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(file)?, Vec::new());
-    file.by_ref().take(20).read_to_end(&mut bytes)?;
-    let len = match bytes[..] {
-        [
-            b'g',
-            b'l',
-            b'T',
-            b'F',
-            ..,
-            a,
-            b,
-            c,
-            d,
-            b'J',
-            b'S',
-            b'O',
-            b'N',
-        ] => {
-            bytes.clear();
-            u32::from_le_bytes([a, b, c, d]).into()
-        }
-        _ => u64::MAX,
-    };
-    file.take(len).read_to_end(&mut bytes).map(|_| bytes)
-}
-
 pub(crate) fn parse_json(bytes: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_str(encoding_rs::UTF_8.decode(bytes).0.trim_end_matches('\0'))
 }
@@ -208,16 +177,6 @@ pub(super) fn data_uri(bytes: &[u8]) -> String {
     let mut uri = String::from("data:application/octet-stream;base64,");
     BASE64.encode_string(bytes, &mut uri);
     uri
-}
-
-/// The path that a URI means, then the URI itself, as some exporters do not escape.
-pub(crate) fn spellings(uri: &str) -> Vec<String> {
-    let mut paths = vec![
-        percent_decode_str(uri).decode_utf8_lossy().into_owned(),
-        uri.into(),
-    ];
-    paths.dedup();
-    paths
 }
 
 pub(crate) fn list(value: &Value) -> &[Value] {

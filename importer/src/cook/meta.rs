@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::textures::encode::{Format, JPEG, KTX2};
-use crate::tokens::Kind::{Mark, Text, Word};
-use crate::tokens::{Syntax, tokens};
+use rpak_references::tokens::Kind::{Mark, Text, Word};
+use rpak_references::tokens::{Syntax, tokens};
 
 /// The text around the value of `format`.
 pub(super) struct Meta {

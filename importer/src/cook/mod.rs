@@ -102,7 +102,7 @@ impl Project<'_> {
         let hash = ContentHash::of(&dish.bytes);
         crate::convert::contain_panic(|| {
             let cooked = match (recipe, &command) {
-                (Recipe::Strip(components), _) => components.strip(&mut dish),
+                (Recipe::Strip(components), _) => strip::strip(components, &mut dish),
                 (Recipe::Texture(settings, meta), _) => settings.cook(&mut dish, meta),
                 (Recipe::Run(_), command) => command.iter().try_for_each(|it| it.run(&mut dish)),
             };

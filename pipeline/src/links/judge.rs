@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
 use rpak_archive::AssetPath;
-use rpak_importer::references::{Kind, Reference};
 use rpak_importer::{is_model, shipped_path};
+use rpak_references::{Kind, Reference};
 use rpak_registry::{Index, Kind as FileKind};
 
 use super::lookup::Lookup;

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 use rpak_archive::AssetPath;
-use rpak_importer::references::{self, Kind, Reference};
+use rpak_references::{Kind, Reference};
 use rpak_registry::Index;
 use rpak_vfs::Manifest;
 
@@ -122,7 +122,7 @@ fn read(setup: &Setup, sources: &Index, file: &Shipped) -> Result<Vec<Reference>
     }
     let source = file.model.as_ref().and_then(|_| sources.get(path));
     let source = source.map(|source| sources.location(source));
-    references::in_file(
+    rpak_references::in_file(
         path,
         source.as_deref().unwrap_or(&file.place),
         &setup.profile.components,
@@ -141,9 +141,9 @@ fn read(setup: &Setup, sources: &Index, file: &Shipped) -> Result<Vec<Reference>
 fn of_manifest(manifest: &Manifest, path: &AssetPath, main_scene: &AssetPath) -> Vec<Reference> {
     let mut top: toml::Table = manifest.text().parse().unwrap_or_default();
     top.retain(|key, _| !["rpak", "editor", "name"].contains(&key));
-    let settings = references::in_text(path, &top.to_string());
+    let settings = rpak_references::in_text(path, &top.to_string());
     let settings = HashSet::<_>::from_iter(settings.into_iter().map(|it| it.text));
-    let mut found = references::in_text(path, manifest.text());
+    let mut found = rpak_references::in_text(path, manifest.text());
     found.retain(|it| settings.contains(&it.text));
     for reference in found.iter_mut().filter(|it| it.places.contains(main_scene)) {
         reference.kind = Kind::Certain;

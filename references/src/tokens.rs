@@ -4,10 +4,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    /// BSN too.
+/// How a language writes strings and comments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// RON and BSN.
     Ron,
+    /// Lua and Luau.
     Lua,
     /// JSON, JavaScript, Rhai and shaders.
     C,
@@ -15,22 +18,30 @@ pub(crate) enum Syntax {
     Hash,
 }
 
+/// What a [`Token`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind<'a> {
+#[non_exhaustive]
+pub enum Kind<'a> {
     /// What stands between the quotes, and whether a backslash escapes there.
     Text(&'a str, bool),
     /// A name or a number. `::` does not end it.
     Word(&'a str),
+    /// Any other character.
     Mark(u8),
 }
 
+/// One string, word or mark.
 #[derive(Clone, Debug)]
-pub(crate) struct Token<'a> {
+#[non_exhaustive]
+pub struct Token<'a> {
+    /// What it is.
     pub kind: Kind<'a>,
+    /// Its bytes in the text, with any quotes.
     pub span: Range<usize>,
 }
 
-pub(crate) fn tokens(text: &str, syntax: Syntax) -> impl Iterator<Item = Token<'_>> {
+/// The tokens of `text`, in order.
+pub fn tokens(text: &str, syntax: Syntax) -> impl Iterator<Item = Token<'_>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {

@@ -2,7 +2,8 @@
 
 use rpak_archive::AssetPath;
 
-use super::{Found, Kind, LONGEST};
+use crate::Kind;
+use crate::found::{Found, LONGEST};
 use crate::tokens::Kind::{Mark, Text, Word};
 use crate::tokens::{Syntax, Token, tokens};
 
@@ -15,10 +16,14 @@ pub(super) fn scan(text: &str, found: &mut Found) {
             Word("import" | "include") => Kind::ImportsName,
             _ => continue,
         };
-        each_name(&mut tokens, |at, name, is_quoted| match is_quoted {
-            true => found.string(at, name, Kind::Certain),
-            false if is_directive => found.add(at, name, kind, Vec::new()),
-            false => wesl(at, name, found),
+        each_name(&mut tokens, |at, name, is_quoted| {
+            if is_quoted {
+                found.string(at, name, Kind::Certain);
+            } else if is_directive {
+                found.add(at, name, kind, Vec::new());
+            } else {
+                wesl(at, name, found);
+            }
         });
     }
 }

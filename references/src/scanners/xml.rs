@@ -1,7 +1,14 @@
 //! The attribute values and texts of XML, well-formed or not.
 
+use crate::Kind;
+use crate::found::Found;
+
+pub(super) fn scan(text: &str, found: &mut Found) {
+    values(text, |at, value| found.string(at, value, Kind::Possible));
+}
+
 /// Hands each to `take`, with its offset.
-pub(super) fn values(text: &str, mut take: impl FnMut(usize, &str)) {
+fn values(text: &str, mut take: impl FnMut(usize, &str)) {
     let mut give = |start: usize, end: usize| {
         let value = text[start..end].trim_ascii_start();
         let (at, value) = (end - value.len(), value.trim_ascii_end());

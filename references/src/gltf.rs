@@ -1,0 +1,45 @@
+//! Where a glTF's references are, and how they are spelled.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use percent_encoding::percent_decode_str;
+
+/// The JSON of the glTF or GLB at `file`, without reading a GLB's buffer.
+pub fn read_json(file: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(file)?, Vec::new());
+    file.by_ref().take(20).read_to_end(&mut bytes)?;
+    let len = match bytes[..] {
+        [
+            b'g',
+            b'l',
+            b'T',
+            b'F',
+            ..,
+            a,
+            b,
+            c,
+            d,
+            b'J',
+            b'S',
+            b'O',
+            b'N',
+        ] => {
+            bytes.clear();
+            u32::from_le_bytes([a, b, c, d]).into()
+        }
+        _ => u64::MAX,
+    };
+    file.take(len).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// The path that a URI means, then the URI itself, as some exporters do not escape.
+pub fn spellings(uri: &str) -> Vec<String> {
+    let mut paths = vec![
+        percent_decode_str(uri).decode_utf8_lossy().into_owned(),
+        uri.into(),
+    ];
+    paths.dedup();
+    paths
+}

@@ -1,0 +1,33 @@
+//! What a scanner finds.
+
+use rpak_archive::AssetPath;
+
+/// One mention of another file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reference {
+    /// As it is written, less any `#label`.
+    pub text: String,
+    /// Its line, from 1; outside scenes, the first that has it. In a GLB, the line of its JSON.
+    pub line: usize,
+    /// How it names its file.
+    pub kind: Kind,
+    /// The paths that it may mean, likeliest first. None if it leads out of the asset root.
+    pub places: Vec<AssetPath>,
+}
+
+/// How a [`Reference`] names its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// The syntax says that it is a file: a glTF URI, a scene's `Path("…")`, a shader's import.
+    Certain,
+    /// A string that may be a path, or a part of one.
+    Possible,
+    /// A script's `require` or `import`, which the host may also serve.
+    Module,
+    /// A shader's import of what another, or the engine, defines.
+    ImportsName,
+    /// A shader's `#define_import_path`.
+    DefinesName,
+}
