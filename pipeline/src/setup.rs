@@ -4,14 +4,13 @@ use std::path::Path;
 
 use rpak_archive::AssetPath;
 use rpak_importer::Passes;
+use rpak_registry::Role;
 use rpak_vfs::{Manifest, Project};
 
 use crate::config::{Config, Profile};
 use crate::diagnostic::Findings;
 use crate::files::path_under;
 use crate::{BuildOptions, Diagnostic, Error, code};
-
-const WORKING_FILES: [&str; 7] = ["psd", "kra", "xcf", "spp", "ma", "mb", "max"];
 
 pub(crate) struct Setup {
     pub project: Project,
@@ -54,7 +53,7 @@ impl Setup {
     /// Whether no build looks at this file or folder.
     pub fn leaves_out(&self, path: &AssetPath) -> bool {
         // Any pack may be an earlier build's output, under another name than this build's.
-        let only_if_kept = path.has_extension(&WORKING_FILES) || path.has_extension(&["rpak"]);
+        let only_if_kept = Role::of(path) == Role::WorkingFile || path.has_extension(&["rpak"]);
         self.project.skips(path)
             || self.cache_folders.contains(path)
             || self.config.exclude.matches(path)

@@ -16,13 +16,23 @@
 
 #![forbid(unsafe_code)]
 
-mod fault;
-mod index;
+mod extension;
 mod kind;
+
+#[cfg(feature = "scan")]
+mod fault;
+#[cfg(feature = "scan")]
+mod index;
+#[cfg(feature = "scan")]
 mod nearest;
+#[cfg(feature = "scan")]
 mod walk;
 
-pub use fault::{Cause, Fault};
-pub use index::{File, Index, Stamp};
+pub use extension::{Role, extensions};
 pub use kind::Kind;
-pub use nearest::nearest;
+#[cfg(feature = "scan")]
+pub use {
+    fault::{Cause, Fault},
+    index::{File, Index, Stamp},
+    nearest::nearest,
+};

@@ -118,3 +118,25 @@ pub(crate) fn refuse_stand_in(bytes: &[u8]) -> Result<(), ErrorKind> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rpak_registry::{Kind, Role};
+
+    use super::{FORMATS, external};
+
+    #[test]
+    fn the_readers_agree_with_the_table_of_extensions() {
+        let own = FORMATS.iter().map(|format| format.0);
+        let read = own.chain(external::ASSIMP_EXTENSIONS.iter().copied());
+        let sources = rpak_registry::extensions()
+            .filter(|&(_, kind, role)| kind == Kind::Model && role == Role::ModelSource)
+            .map(|(name, ..)| name);
+        assert_eq!(
+            BTreeSet::from_iter(read),
+            BTreeSet::from_iter(sources.chain(["glb", "gltf"]))
+        );
+    }
+}

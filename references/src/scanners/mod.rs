@@ -64,3 +64,27 @@ pub(crate) fn for_path(path: &AssetPath) -> Option<&'static Scanner> {
         .iter()
         .find(|scanner| path.has_extension(scanner.extensions))
 }
+
+#[cfg(test)]
+mod tests {
+    use rpak_registry::{Kind, Role};
+
+    use super::SCANNERS;
+
+    #[test]
+    fn the_scanners_agree_with_the_table_of_extensions() {
+        let scanned = Vec::from_iter(SCANNERS.iter().flat_map(|it| it.extensions).copied());
+        for (at, name) in scanned.iter().enumerate() {
+            assert!(!scanned[..at].contains(name), "{name} has two scanners");
+        }
+        for (name, kind, role) in rpak_registry::extensions() {
+            let needs_scanner = match kind {
+                Kind::Scene | Kind::Script | Kind::Material => role == Role::Asset,
+                // An engine loads these two whole, with no imports.
+                Kind::Shader => !["spv", "metal"].contains(&name),
+                _ => ["glb", "gltf", "fnt"].contains(&name),
+            };
+            assert_eq!(scanned.contains(&name), needs_scanner, "{name}");
+        }
+    }
+}
