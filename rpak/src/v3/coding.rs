@@ -39,7 +39,7 @@ impl Coding {
         match self {
             Self::Raw => [0, 0, 0, 0],
             Self::Zstd => [1, 0, 0, 0],
-            Self::Filtered(filter, skip) => [1, filter as u8, skip as u8, (skip >> 8) as u8],
+            Self::Filtered(filter, skip) => [1, filter.byte(), skip as u8, (skip >> 8) as u8],
         }
     }
 

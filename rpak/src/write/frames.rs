@@ -3,7 +3,7 @@
 use super::batch::Piece;
 use super::encoder::Encoder;
 use super::input::{Origin, Version};
-use super::texture::{self, Texture};
+use super::texture::Texture;
 use crate::error::Fault;
 use crate::v3::cipher::Cipher;
 use crate::v3::coding::Coding;
@@ -88,7 +88,7 @@ fn encode(
     let texture = if piece.is_first() {
         Texture::sniff(&buffer[..len])
     } else {
-        let mut header = [0; texture::HEADER_LEN];
+        let mut header = [0; crate::v3::filter::HEADER_LEN];
         input.read(0..header.len() as u64, &mut header)?;
         Texture::sniff(&header)
     };

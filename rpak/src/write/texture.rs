@@ -2,10 +2,7 @@
 
 use crate::v3::filter::Filter;
 
-/// The longest DDS header, with the DX10 extension.
-pub(super) const HEADER_LEN: usize = 148;
-
-/// The filter for a DDS texture, and where its records start.
+/// The filter for a texture, and where its records start.
 #[derive(Clone, Copy)]
 pub(super) struct Texture {
     pub filter: Filter,
@@ -14,18 +11,7 @@ pub(super) struct Texture {
 
 impl Texture {
     pub fn sniff(start: &[u8]) -> Option<Self> {
-        let header = start.first_chunk::<HEADER_LEN>()?;
-        header.starts_with(b"DDS ").then_some(())?;
-        let (four_cc, bits, dxgi_format) = (&header[84..88], header[88], header[128]);
-        let filter = match (four_cc, dxgi_format) {
-            (b"DXT1", _) | (b"DX10", 70..=72) => Filter::Bc1,
-            (b"DXT2" | b"DXT3", _) | (b"DX10", 73..=75) => Filter::Bc2,
-            (b"DXT4" | b"DXT5", _) | (b"DX10", 76..=78) => Filter::Bc3,
-            (b"DX10", 27..=29 | 87 | 91) => Filter::Pixels,
-            ([0, 0, 0, 0], _) if bits == 32 => Filter::Pixels,
-            _ => return None,
-        };
-        let data = if four_cc == b"DX10" { 148 } else { 128 };
+        let (filter, data) = Filter::for_file(start)?;
         Some(Self { filter, data })
     }
 
