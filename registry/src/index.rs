@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use rpak_archive::AssetPath;
 
-use crate::{Fault, Kind, walk};
+use crate::{Fault, Kind};
 
 /// What a tree held when it was scanned.
 #[derive(Debug, Default)]
@@ -23,12 +23,6 @@ pub struct Index {
 }
 
 impl Index {
-    /// Scans `root` on the current rayon pool, following links. A file or folder for which `skip` is
-    /// true is neither entered nor reported.
-    pub fn scan(root: impl AsRef<Path>, skip: impl Fn(&AssetPath) -> bool + Sync) -> Self {
-        walk::walk(root.as_ref(), &skip)
-    }
-
     /// The file at `path`.
     pub fn get(&self, path: &AssetPath) -> Option<&File> {
         self.files

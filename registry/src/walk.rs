@@ -29,7 +29,15 @@ struct Listing {
     faults: Vec<Fault>,
 }
 
-pub(crate) fn walk(root: &Path, skip: Skip) -> Index {
+impl Index {
+    /// Scans `root` on the current rayon pool, following links. A file or folder for which `skip` is
+    /// true is neither entered nor reported.
+    pub fn scan(root: impl AsRef<Path>, skip: impl Fn(&AssetPath) -> bool + Sync) -> Self {
+        walk(root.as_ref(), &skip)
+    }
+}
+
+fn walk(root: &Path, skip: Skip) -> Index {
     let mut index = Index {
         root: root.to_owned(),
         ..Index::default()

@@ -1,13 +1,11 @@
-//! One file of a pack, and reading it whole or in pieces.
+//! One file of a pack, and where its bytes are.
 
-use std::io;
 use std::sync::Arc;
 
-use crate::bytes::reserve;
 use crate::error::Fault;
-use crate::patch::Delta;
 use crate::v3::frames::Frames;
-use crate::{AssetPath, Bytes, ContentHash, EntryReader, Error, Pack, Source, v2, v3};
+use crate::v3::plan::Run;
+use crate::{AssetPath, Error, Pack, Source, v2, v3};
 
 /// A file in a pack. It keeps the pack open.
 #[derive(Clone, Debug)]
@@ -23,6 +21,28 @@ pub(crate) enum Stored {
     V2(v2::Content),
     V3(v3::page::Content),
     Delta(Arc<Delta>),
+}
+
+/// A file that is put together, as it is read, from runs of an old file and of a patch's data.
+#[derive(Debug)]
+pub(crate) struct Delta {
+    pub old: Option<Entry>,
+    pub data: Entry,
+    pub runs: Arc<[Run]>,
+}
+
+impl Delta {
+    pub fn size(&self) -> u64 {
+        self.runs.last().map_or(0, |run| run.start + run.len)
+    }
+
+    pub fn new_bytes(&self) -> u64 {
+        self.runs
+            .iter()
+            .filter(|run| !run.is_old)
+            .map(|run| run.len)
+            .sum()
+    }
 }
 
 impl Entry {
@@ -52,78 +72,6 @@ impl Entry {
             Stored::V2(content) => content.stored,
             Stored::V3(content) => content.stored,
             Stored::Delta(delta) => delta.new_bytes(),
-        }
-    }
-
-    /// The BLAKE3 hash of its content. In version 2, and for a file that a patch makes, it is read.
-    pub fn hash(&self) -> Result<ContentHash, Error> {
-        if let Stored::V3(content) = &self.stored {
-            return Ok(content.hash);
-        }
-        let mut hasher = blake3::Hasher::new();
-        _ = self.copy_to(&mut hasher)?;
-        Ok(ContentHash(hasher.finalize().into()))
-    }
-
-    /// Its whole content, verified.
-    pub fn read(&self) -> Result<Bytes, Error> {
-        let read = match (&self.stored, self.frames()) {
-            (Stored::V2(content), _) => content.read_all(self.source()),
-            (_, Some(frames)) => frames.read_all(self.source()),
-            (_, None) => {
-                let mut bytes = reserve(self.size()).map_err(|it| self.error(Fault::Io(it)))?;
-                return self.copy_to(&mut bytes).map(|_| bytes.into());
-            }
-        };
-        read.map_err(|fault| self.error(fault))
-    }
-
-    /// A reader that seeks, and decodes only the frames that are read. In version 2 the whole entry
-    /// is one frame.
-    pub fn reader(&self) -> EntryReader {
-        EntryReader::new(self.clone())
-    }
-
-    /// Writes its content to `out` in bounded memory. No byte is written before it is verified.
-    /// The outer error is the pack's and the inner one is `out`'s.
-    pub fn copy_to(&self, mut out: impl io::Write) -> Result<io::Result<()>, Error> {
-        match &self.stored {
-            Stored::V2(content) if content.size.max(content.stored) > 1 << 22 => {
-                self.copy_large(content, out)
-            }
-            _ if self.size() == 0 && !matches!(self.stored, Stored::Delta(_)) => {
-                self.read().map(|_| Ok(()))
-            }
-            _ => {
-                let (mut reader, mut at) = (self.reader(), 0);
-                while at < self.size() {
-                    let piece = reader.bytes_at(at)?;
-                    at += piece.len() as u64;
-                    if let Err(error) = out.write_all(piece) {
-                        return Ok(Err(error));
-                    }
-                }
-                Ok(Ok(()))
-            }
-        }
-    }
-
-    /// Version 2's one check comes at the end, so a large entry is decoded twice rather than held.
-    fn copy_large(
-        &self,
-        content: &v2::Content,
-        mut out: impl io::Write,
-    ) -> Result<io::Result<()>, Error> {
-        let mut written = Ok(());
-        let copied = content.stream(self.source(), |_| Ok(())).and_then(|()| {
-            content.stream(self.source(), |piece| {
-                written = out.write_all(piece);
-                (written.as_ref().copied()).map_err(|error| Fault::Io(error.kind().into()))
-            })
-        });
-        match copied {
-            Err(fault) if written.is_ok() => Err(self.error(fault)),
-            _ => Ok(written),
         }
     }
 

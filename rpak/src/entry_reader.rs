@@ -1,13 +1,89 @@
-//! `Read + Seek` over an entry, one frame at a time.
+//! Reads an entry, whole or one frame at a time.
 
 use std::fmt;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
+use std::sync::Arc;
 
-use crate::entry::Stored;
+use crate::bytes::reserve;
+use crate::entry::{Delta, Stored};
 use crate::error::Fault;
-use crate::patch::DeltaReader;
 use crate::v3::frames::Frames;
-use crate::{Bytes, Entry, Error};
+use crate::v3::plan::Run;
+use crate::{Bytes, ContentHash, Entry, Error, v2};
+
+impl Entry {
+    /// The BLAKE3 hash of its content. In version 2, and for a file that a patch makes, it is read.
+    pub fn hash(&self) -> Result<ContentHash, Error> {
+        if let Stored::V3(content) = &self.stored {
+            return Ok(content.hash);
+        }
+        let mut hasher = blake3::Hasher::new();
+        _ = self.copy_to(&mut hasher)?;
+        Ok(ContentHash(hasher.finalize().into()))
+    }
+
+    /// Its whole content, verified.
+    pub fn read(&self) -> Result<Bytes, Error> {
+        let read = match (&self.stored, self.frames()) {
+            (Stored::V2(content), _) => content.read_all(self.source()),
+            (_, Some(frames)) => frames.read_all(self.source()),
+            (_, None) => {
+                let mut bytes = reserve(self.size()).map_err(|it| self.error(Fault::Io(it)))?;
+                return self.copy_to(&mut bytes).map(|_| bytes.into());
+            }
+        };
+        read.map_err(|fault| self.error(fault))
+    }
+
+    /// A reader that seeks, and decodes only the frames that are read. In version 2 the whole entry
+    /// is one frame.
+    pub fn reader(&self) -> EntryReader {
+        EntryReader::new(self.clone())
+    }
+
+    /// Writes its content to `out` in bounded memory. No byte is written before it is verified.
+    /// The outer error is the pack's and the inner one is `out`'s.
+    pub fn copy_to(&self, mut out: impl io::Write) -> Result<io::Result<()>, Error> {
+        match &self.stored {
+            Stored::V2(content) if content.size.max(content.stored) > 1 << 22 => {
+                self.copy_large(content, out)
+            }
+            _ if self.size() == 0 && !matches!(self.stored, Stored::Delta(_)) => {
+                self.read().map(|_| Ok(()))
+            }
+            _ => {
+                let (mut reader, mut at) = (self.reader(), 0);
+                while at < self.size() {
+                    let piece = reader.bytes_at(at)?;
+                    at += piece.len() as u64;
+                    if let Err(error) = out.write_all(piece) {
+                        return Ok(Err(error));
+                    }
+                }
+                Ok(Ok(()))
+            }
+        }
+    }
+
+    /// Version 2's one check comes at the end, so a large entry is decoded twice rather than held.
+    fn copy_large(
+        &self,
+        content: &v2::Content,
+        mut out: impl io::Write,
+    ) -> Result<io::Result<()>, Error> {
+        let mut written = Ok(());
+        let copied = content.stream(self.source(), |_| Ok(())).and_then(|()| {
+            content.stream(self.source(), |piece| {
+                written = out.write_all(piece);
+                (written.as_ref().copied()).map_err(|error| Fault::Io(error.kind().into()))
+            })
+        });
+        match copied {
+            Err(fault) if written.is_ok() => Err(self.error(fault)),
+            _ => Ok(written),
+        }
+    }
+}
 
 /// Reads and seeks in an [`Entry`] as in a file. Damage is [`io::ErrorKind::InvalidData`].
 pub struct EntryReader {
@@ -118,5 +194,34 @@ impl Seek for EntryReader {
 impl fmt::Debug for EntryReader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "EntryReader({:?} at {})", self.entry.path, self.position)
+    }
+}
+
+struct DeltaReader {
+    runs: Arc<[Run]>,
+    old: Option<EntryReader>,
+    data: EntryReader,
+}
+
+impl DeltaReader {
+    fn new(delta: &Delta) -> Self {
+        Self {
+            runs: delta.runs.clone(),
+            old: delta.old.as_ref().map(Entry::reader),
+            data: delta.data.reader(),
+        }
+    }
+
+    /// One or more bytes from `position` on, which is in the file.
+    fn bytes_at(&mut self, position: u64) -> Result<&[u8], Error> {
+        let run = self.runs[self.runs.partition_point(|run| run.start <= position) - 1];
+        let reader = self
+            .old
+            .as_mut()
+            .filter(|_| run.is_old)
+            .unwrap_or(&mut self.data);
+        let within = position - run.start;
+        let bytes = reader.bytes_at(run.offset + within)?;
+        Ok(&bytes[..(run.len - within).min(bytes.len() as u64) as usize])
     }
 }

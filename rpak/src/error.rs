@@ -3,8 +3,6 @@
 use std::io;
 use std::path::Path;
 
-use crate::{AssetPath, Pack};
-
 /// A failure to read or write a pack. Its message names the file, the cause and the fix.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -132,7 +130,7 @@ impl Fault {
         Self::Corrupt(cause.into())
     }
 
-    pub fn in_entry(self, path: &AssetPath) -> Self {
+    pub fn in_entry(self, path: &impl std::fmt::Debug) -> Self {
         match self {
             Self::Corrupt(cause) => Self::Corrupt(format!("entry {path:?}: {cause}")),
             other => other,
@@ -159,16 +157,4 @@ pub(crate) fn require(holds: bool, otherwise: &str) -> Result<(), Fault> {
     } else {
         Err(Fault::corrupt(otherwise))
     }
-}
-
-/// Refuses a declared number of files, or a file's size, that is past its limit.
-pub(crate) fn require_limits(files: u64, size: u64) -> Result<(), Fault> {
-    let cause = match (files, size) {
-        (..=Pack::MAX_FILES, ..=Pack::MAX_FILE_SIZE) => return Ok(()),
-        (..=Pack::MAX_FILES, _) => {
-            format!("it has a file of {size} bytes, over the limit of 256 GiB")
-        }
-        _ => format!("it has {files} files, over the limit of 4,000,000"),
-    };
-    Err(Fault::Corrupt(cause))
 }

@@ -19,7 +19,7 @@ impl ContentHash {
         let mut hasher = blake3::Hasher::new();
         Ok(Self(
             hasher
-                .update_reader(crate::opener::open_file(path)?)?
+                .update_reader(crate::regular_file::open_file(path)?)?
                 .finalize()
                 .into(),
         ))

@@ -1,6 +1,5 @@
 //! Opens packs: finds one in its file, checks its signature, and gathers the parts of a split one.
 
-use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -8,6 +7,7 @@ use crate::error::Fault;
 use crate::locate::{hint, locate};
 use crate::pack::Contents;
 use crate::parts::{part_file, waiting_parts};
+use crate::regular_file::open_file;
 use crate::v3::cipher::Cipher;
 use crate::v3::index::Index;
 use crate::v3::trailer;
@@ -33,6 +33,23 @@ pub struct Opener {
     pub secrets: Vec<Secret>,
     /// Opens the main file of a split pack alone.
     pub without_parts: bool,
+}
+
+impl Pack {
+    /// Maps a pack, or a file that embeds one. [`Source::map`] says what the file must not do, and
+    /// [`Opener`] has the other ways to open it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Opener::default().open(path)
+    }
+
+    /// As [`Pack::open`], with [`Opener::unmapped`].
+    pub fn open_unmapped(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Opener {
+            unmapped: true,
+            ..Opener::default()
+        }
+        .open(path)
+    }
 }
 
 impl Opener {
@@ -149,20 +166,5 @@ impl Opener {
             Contents::Split(main, parts),
             None,
         ))
-    }
-}
-
-/// Opens a regular file. Opening a named pipe would wait for ever.
-pub(crate) fn open_file(path: &Path) -> io::Result<File> {
-    match path.metadata()? {
-        found if found.is_file() => File::open(path),
-        found if found.is_dir() => Err(io::Error::new(
-            io::ErrorKind::IsADirectory,
-            "a folder, where a file is needed",
-        )),
-        _ => Err(io::Error::new(
-            io::ErrorKind::InvalidInput,
-            "a pipe or device, where a file is needed",
-        )),
     }
 }

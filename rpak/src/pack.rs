@@ -3,16 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::iter::Peekable;
-use std::path::{Path, PathBuf};
+#[cfg(feature = "write")]
+use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::entry::Stored;
 use crate::error::Fault;
-use crate::patch::Patched;
 use crate::v3::index::Index;
+use crate::v3::plan::Plan;
 use crate::v3::sections::Sections;
-use crate::{AssetPath, ContentHash, Entry, Error, Opener, Source, v2};
+use crate::{AssetPath, ContentHash, Entry, Error, Source, limits, v2};
 
 /// A version of the archive format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,13 +65,20 @@ pub(crate) enum Contents {
     Patched(Patched),
 }
 
+/// A base pack, seen through a patch.
+pub(crate) struct Patched {
+    pub base: Pack,
+    pub plan: Plan,
+    pub data: Entry,
+}
+
 pub(crate) type Entries<'a> = Box<dyn Iterator<Item = Result<Entry, Error>> + Send + 'a>;
 
 impl Pack {
     /// The most files that a pack holds.
-    pub const MAX_FILES: u64 = 4_000_000;
+    pub const MAX_FILES: u64 = limits::MAX_FILES;
     /// The size of the largest file that it holds: 256 GiB.
-    pub const MAX_FILE_SIZE: u64 = 1 << 38;
+    pub const MAX_FILE_SIZE: u64 = limits::MAX_FILE_SIZE;
 
     pub(crate) fn new(
         name: String,
@@ -83,21 +92,6 @@ impl Pack {
             contents,
             file,
         }))
-    }
-
-    /// Maps a pack, or a file that embeds one. [`Source::map`] says what the file must not do, and
-    /// [`Opener`] has the other ways to open it.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Opener::default().open(path)
-    }
-
-    /// As [`Pack::open`], with [`Opener::unmapped`].
-    pub fn open_unmapped(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Opener {
-            unmapped: true,
-            ..Opener::default()
-        }
-        .open(path)
     }
 
     /// The pack's path, or the name that it was given.

@@ -53,7 +53,7 @@ impl Reopened {
     fn open(&self) -> io::Result<File> {
         let mut opened = Err(io::ErrorKind::NotFound.into());
         for place in &self.0 {
-            opened = opened.or_else(|_| crate::opener::open_file(place));
+            opened = opened.or_else(|_| crate::regular_file::open_file(place));
         }
         opened
     }

@@ -3,7 +3,8 @@
 use std::io::{BufReader, Read};
 
 use crate::bytes::reserve;
-use crate::error::{Fault, require, require_limits};
+use crate::error::{Fault, require};
+use crate::limits::require_limits;
 use crate::wire::Fields;
 use crate::{AssetPath, Bytes, Source, unzstd};
 

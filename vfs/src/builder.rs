@@ -33,6 +33,13 @@ pub struct VfsBuilder {
     opener: Opener,
 }
 
+impl Vfs {
+    /// Starts from this process's executable and working directory, with no project.
+    pub fn builder() -> VfsBuilder {
+        VfsBuilder::default()
+    }
+}
+
 impl VfsBuilder {
     /// The project folder. Without one there is no project layer.
     pub fn project(mut self, dir: impl Into<PathBuf>) -> Self {

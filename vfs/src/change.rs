@@ -60,24 +60,15 @@ impl fmt::Debug for Subscription {
     }
 }
 
-impl crate::Vfs {
-    /// Calls `on_change` with the files that differ whenever packs are mounted or unmounted, on the
-    /// thread that does so. It watches no folder.
-    pub fn subscribe(&self, on_change: impl FnMut(&[Change]) + Send + 'static) -> Subscription {
+impl Listeners {
+    pub fn add(&self, on_change: impl FnMut(&[Change]) + Send + 'static) -> Subscription {
         let listener: Arc<Listener> = Arc::new(Mutex::new(on_change));
-        let mut all = self
-            .0
-            .listeners
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         all.retain(|listener| listener.strong_count() > 0);
         all.push(Arc::downgrade(&listener));
         Subscription(listener)
     }
-}
 
-impl Listeners {
     pub fn tell(&self, changes: &[Change]) {
         let all = self
             .0

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use rpak_archive::{AssetPath, Bytes, Pack};
 
-use crate::change::Listeners;
+use crate::change::{Change, Listeners, Subscription};
 use crate::folder::file_at;
 use crate::mount::Mount;
 use crate::packs::Packs;
 use crate::stack::{Stack, deletes};
-use crate::{Asset, AssetFile, Attempt, Error, Layer, Outcome, Project, Resolution, VfsBuilder};
+use crate::{Asset, AssetFile, Attempt, Error, Layer, Outcome, Project, Resolution};
 
 /// The layers that serve a game's assets. A clone is a reference count.
 ///
@@ -42,14 +42,15 @@ pub struct DirEntry {
 }
 
 impl Vfs {
-    /// Starts from this process's executable and working directory, with no project.
-    pub fn builder() -> VfsBuilder {
-        VfsBuilder::default()
-    }
-
     /// The project that backs the project layer, if that layer is on.
     pub fn project(&self) -> Option<&Project> {
         self.0.project.as_ref()
+    }
+
+    /// Calls `on_change` with the files that differ whenever packs are mounted or unmounted, on the
+    /// thread that does so. It watches no folder.
+    pub fn subscribe(&self, on_change: impl FnMut(&[Change]) + Send + 'static) -> Subscription {
+        self.0.listeners.add(on_change)
     }
 
     /// The mounted packs, in search order.

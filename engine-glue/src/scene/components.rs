@@ -1,10 +1,12 @@
 //! The components that place scenes and track their entities, and the message that reports on them.
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 use bevy_reflect::Reflect;
 
 use super::SceneError;
-use super::document::Values;
+use super::document::{Document, Values};
 
 /// Spawns a scene as children of this entity. A save holds this reference and not those children.
 ///
@@ -65,4 +67,11 @@ pub(super) struct Members(Vec<Entity>);
 pub(super) struct Origin {
     pub id: u64,
     pub skipped: Values,
+}
+
+/// The version that an instance's entities came from.
+#[derive(Component)]
+pub(super) struct Spawned {
+    pub source: String,
+    pub document: Arc<Document>,
 }

@@ -7,7 +7,7 @@ use bevy_asset::{AssetLoadFailedEvent, AssetServer, Assets, Handle};
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 
-use super::components::{MemberOf, Members};
+use super::components::{MemberOf, Members, Spawned};
 use super::document::{Document, SceneAsset};
 use super::save::adopt_saved;
 use super::spawn::spawn;
@@ -23,13 +23,6 @@ pub(super) struct Following {
     handle: Option<Handle<SceneAsset>>,
     /// The version that was last tried, whether or not it spawned.
     tried: Option<Arc<Document>>,
-}
-
-/// The version that an instance's entities came from.
-#[derive(Component)]
-pub(super) struct Spawned {
-    pub source: String,
-    pub document: Arc<Document>,
 }
 
 type Instances = QueryState<(Entity, &'static SceneInstance, Option<&'static Following>)>;

@@ -10,9 +10,8 @@ use bevy_ecs::reflect::{AppTypeRegistry, ReflectComponent, ReflectResource};
 use bevy_reflect::{TypePath, TypeRegistration};
 use rpak_archive::AtomicFile;
 
-use super::components::{MemberOf, Origin};
+use super::components::{MemberOf, Origin, Spawned};
 use super::document::{Document, Record, Values};
-use super::instances::Spawned;
 use super::value::{Codec, Mapper, build, is_relationship_target};
 use super::{MainScene, SceneError, SceneSettings, hierarchy, select};
 

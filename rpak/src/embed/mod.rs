@@ -10,8 +10,8 @@ use std::path::Path;
 
 use crate::error::Fault;
 use crate::locate::{self, MAGIC, ZIP_MAGIC, before_footer};
-use crate::opener::open_file;
 use crate::output::StagedPack;
+use crate::regular_file::open_file;
 use crate::{Error, Guard, Pack, Source};
 use plan::Plan;
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::locate::locate;
-use crate::opener::open_file;
 use crate::parts::part_file;
+use crate::regular_file::open_file;
 use crate::v3::cipher::{Cipher, OVERHEAD};
 use crate::v3::header::{ENCRYPTED, Header, PARTS, PATCH};
 use crate::v3::index::Index;

@@ -5,14 +5,13 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use super::delta::Run;
 use super::matcher::matches;
-use super::plan::{Change, Plan};
 use super::{DATA, MAX_PLAN_LEN, PLAN, apply};
 use crate::entry::Stored;
 use crate::pack::Contents;
 use crate::v3::header::PATCH;
 use crate::v3::index::Index;
+use crate::v3::plan::{Change, Plan, Run};
 use crate::v3::trailer;
 use crate::{AssetPath, AtomicFile, AtomicFolder, Entry, Error, Pack, PackWriter, Source};
 

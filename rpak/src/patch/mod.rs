@@ -2,22 +2,19 @@
 
 #[cfg(feature = "write")]
 mod apply;
-mod delta;
 #[cfg(feature = "write")]
 mod make;
 #[cfg(feature = "write")]
 mod matcher;
-mod plan;
 
 use std::ops::Bound;
 
-use crate::entry::Stored;
+use crate::entry::{Delta, Stored};
 use crate::error::Fault;
-use crate::pack::{Contents, Entries, merged};
+use crate::pack::{Contents, Entries, Patched, merged};
 use crate::v3::header::PATCH;
+use crate::v3::plan::{Change, Plan};
 use crate::{AssetPath, Entry, Error, Pack};
-pub(crate) use delta::{Delta, DeltaReader};
-use plan::{Change, Plan};
 #[cfg(feature = "write")]
 pub use {
     apply::apply,
@@ -27,13 +24,6 @@ pub use {
 const PLAN: &str = "plan";
 const DATA: &str = "data";
 const MAX_PLAN_LEN: u64 = 1 << 26;
-
-/// A base pack, seen through a patch.
-pub(crate) struct Patched {
-    pub base: Pack,
-    pub plan: Plan,
-    pub data: Entry,
-}
 
 impl Pack {
     /// Whether it is a patch, whose two entries mean nothing without its base.

@@ -2,7 +2,8 @@
 
 use super::cipher::SecretId;
 use super::page::Block;
-use crate::error::{Fault, require, require_limits};
+use crate::error::{Fault, require};
+use crate::limits::require_limits;
 use crate::wire::Fields;
 use crate::{ContentHash, Source};
 

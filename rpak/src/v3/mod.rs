@@ -7,5 +7,6 @@ pub(crate) mod frames;
 pub(crate) mod header;
 pub(crate) mod index;
 pub(crate) mod page;
+pub(crate) mod plan;
 pub(crate) mod sections;
 pub(crate) mod trailer;

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::cipher::Cipher;
 use super::coding::Coding;
-use crate::error::{Fault, require, require_limits};
+use crate::error::{Fault, require};
+use crate::limits::require_limits;
 use crate::wire::Fields;
 use crate::{AssetPath, ContentHash, Source};
 

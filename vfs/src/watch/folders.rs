@@ -11,19 +11,9 @@ use notify::event::ModifyKind;
 
 use super::links::{Links, below};
 use super::roots::Roots;
-use super::settle::Settling;
+use super::settle::{FolderChanges, Settling};
 use super::watch_set::WatchSet;
 use crate::Error;
-
-/// One batch of changes on disk.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct FolderChanges {
-    /// What was written, made, renamed or removed. A folder stands for all that is or was in it.
-    pub paths: Vec<PathBuf>,
-    /// The system dropped events, so anything may have changed.
-    pub lost_events: bool,
-}
 
 /// Watches paths on disk until it is dropped. It does no work while nothing changes.
 pub struct FolderWatcher(Sender<Message>);

@@ -16,7 +16,8 @@ use rpak_archive::{AssetPath, ContentHash};
 use crate::change::{Change, Subscription};
 use crate::mount::Mount;
 use crate::{Asset, Error, Vfs};
-pub use folders::{FolderChanges, FolderWatcher};
+pub use folders::FolderWatcher;
+pub use settle::FolderChanges;
 use snapshot::Snapshot;
 
 /// Reports a [`Vfs`]'s changes until it is dropped.

@@ -7,8 +7,6 @@ use std::time::{Duration, Instant};
 use notify::EventKind;
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
 
-use super::FolderChanges;
-
 /// Only Linux says when a writer closes its file.
 const SEES_CLOSE: bool = cfg!(any(target_os = "linux", target_os = "android"));
 /// The silence that ends a save, long enough to span "rename away, write anew".
@@ -17,6 +15,16 @@ const QUIET: Duration = Duration::from_millis(if SEES_CLOSE { 20 } else { 60 });
 const STALLED: Duration = Duration::from_secs(3);
 /// How long a steady stream of events can hold back the paths that are done.
 const PATIENCE: Duration = Duration::from_millis(500);
+
+/// One batch of changes on disk.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FolderChanges {
+    /// What was written, made, renamed or removed. A folder stands for all that is or was in it.
+    pub paths: Vec<PathBuf>,
+    /// The system dropped events, so anything may have changed.
+    pub lost_events: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Settling {

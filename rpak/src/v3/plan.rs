@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::delta::Run;
-use crate::error::{Fault, require, require_limits};
+use crate::error::{Fault, require};
+use crate::limits::require_limits;
 use crate::v3::sections::Sections;
 use crate::wire::Fields;
 use crate::{AssetPath, ContentHash};
@@ -14,6 +14,17 @@ const COPIED: u8 = 1;
 const MADE: u8 = 2;
 /// As `COPIED`, and it stands for the removal of its source.
 const MOVED: u8 = 3;
+
+/// Bytes of a new file that come from one place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    /// Where it is in the new file.
+    pub start: u64,
+    pub len: u64,
+    /// Whether `offset` is in the old file, or in the data.
+    pub is_old: bool,
+    pub offset: u64,
+}
 
 #[cfg_attr(not(feature = "write"), expect(dead_code, reason = "for `apply`"))]
 pub(crate) struct Plan {
