@@ -13,7 +13,9 @@ struct Watcher {
 impl AssetWatcher for Watcher {}
 
 pub(crate) fn start(vfs: &Vfs, events: Sender<AssetSourceEvent>) -> Option<Box<dyn AssetWatcher>> {
-    crate::remount::CAN_WATCH.then_some(())?;
+    if !crate::remount::CAN_WATCH {
+        return None;
+    }
     let watcher = vfs.watch(move |changes| {
         for event in changes.iter().filter_map(event) {
             // It fails only once the app is gone.

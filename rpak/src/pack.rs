@@ -137,9 +137,10 @@ impl Pack {
     /// Refuses a patch, whose entries are not a game's files.
     pub fn require_whole(&self) -> Result<(), Error> {
         let cause = "this is a patch; give the pack that `rpak apply` makes with it";
-        match self.is_patch() {
-            true => Err(Error::refused(self.name(), cause)),
-            false => Ok(()),
+        if self.is_patch() {
+            Err(Error::refused(self.name(), cause))
+        } else {
+            Ok(())
         }
     }
 

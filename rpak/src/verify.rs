@@ -93,9 +93,10 @@ fn check_frames(source: &Source, content: &Content, mut frames: Frames) -> Resul
         require(frame.offset == end, "its frames are out of order")?;
         end += frame.stored;
         let bytes = frame.read(source)?;
-        nodes.push(match frame.is_plain() {
-            true => frame.check,
-            false => ContentHash::of_frame(&bytes, frame.start, content.size),
+        nodes.push(if frame.is_plain() {
+            frame.check
+        } else {
+            ContentHash::of_frame(&bytes, frame.start, content.size)
         });
     }
     require(

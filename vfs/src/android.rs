@@ -36,9 +36,10 @@ fn file_of(library: &str) -> &str {
 /// `base.apk`, then its splits, among which are the asset packs.
 pub(crate) fn apks(code: &Path) -> Vec<PathBuf> {
     let is_apk = |file: &Path| file.extension().is_some_and(|it| it == "apk");
-    let folder = match is_apk(code) {
-        true => code.parent(),
-        false => (code.ancestors().nth(2).filter(|it| it.ends_with("lib"))).and_then(Path::parent),
+    let folder = if is_apk(code) {
+        code.parent()
+    } else {
+        (code.ancestors().nth(2).filter(|it| it.ends_with("lib"))).and_then(Path::parent)
     };
     let folder = folder.filter(|folder| folder.join("base.apk").exists());
     let items = folder.and_then(|folder| fs::read_dir(folder).ok());

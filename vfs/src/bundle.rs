@@ -58,9 +58,10 @@ impl Bundle {
             Self::Descriptor { file, offset, len } => {
                 let name = "the app's bundle";
                 // A 32-bit process may have no room to map a whole APK.
-                let whole = match opener.unmapped || usize::BITS < 64 {
-                    true => file.try_clone().and_then(Source::positioned),
-                    false => Source::map(file),
+                let whole = if opener.unmapped || usize::BITS < 64 {
+                    file.try_clone().and_then(Source::positioned)
+                } else {
+                    Source::map(file)
                 };
                 let range = whole.and_then(|whole| {
                     whole.range(*offset, *len).ok_or_else(|| {

@@ -74,9 +74,10 @@ impl Search {
         }
         if self.required && packs.is_empty() {
             let places = Vec::from_iter(tried.iter().map(|file| file.display().to_string()));
-            return Err(Error::NoPack(match places.is_empty() {
-                true => "packs are switched off, as by --no-rpak".into(),
-                false => format!("looked in {}", places.join(", ")),
+            return Err(Error::NoPack(if places.is_empty() {
+                "packs are switched off, as by --no-rpak".into()
+            } else {
+                format!("looked in {}", places.join(", "))
             }));
         }
         let (base, over) = packs.split_at(packs.len().min(1));
@@ -97,14 +98,13 @@ impl Search {
             let holders = |files: Vec<PathBuf>| files.into_iter().map(|file| (file, true));
             let places = holders(vec![exe.clone()]).chain(beside(exe).map(|file| (file, false)));
             for (file, may_lack_one) in places.chain(holders(android::apks(exe))) {
-                let pack = match may_lack_one {
-                    true => self.opener.open_embedded(&file)?,
+                let pack = if may_lack_one {
+                    self.opener.open_embedded(&file)?
+                } else if file.symlink_metadata().is_ok() {
                     // A broken link is a pack that is present and unreadable.
-                    false => (file
-                        .symlink_metadata()
-                        .ok()
-                        .map(|_| self.opener.open(&file)))
-                    .transpose()?,
+                    Some(self.opener.open(&file)?)
+                } else {
+                    None
                 };
                 if pack.is_some() {
                     return Ok(pack);

@@ -75,10 +75,12 @@ impl<'a> Stack<'a> {
         place: (usize, &Mount),
         (path, is_dir): &(AssetPath, bool),
     ) -> Result<bool, Error> {
-        match is_dir {
-            _ if self.packs_above(place.0).next().is_none() => Ok(true),
-            true => self.shows_folder(place, path),
-            false => Ok(!self.hides(place.0, path)?),
+        if self.packs_above(place.0).next().is_none() {
+            Ok(true)
+        } else if *is_dir {
+            self.shows_folder(place, path)
+        } else {
+            Ok(!self.hides(place.0, path)?)
         }
     }
 

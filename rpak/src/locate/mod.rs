@@ -127,9 +127,10 @@ impl Record {
     pub fn get(&self, Field(at, width): Field) -> u64 {
         let bytes = self.bytes.get(at..at + width).unwrap_or_default().iter();
         let push = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
-        match self.big_endian {
-            true => bytes.fold(0, push),
-            false => bytes.rev().fold(0, push),
+        if self.big_endian {
+            bytes.fold(0, push)
+        } else {
+            bytes.rev().fold(0, push)
         }
     }
 

@@ -46,11 +46,10 @@ fn directory(zip: &Source) -> Result<Vec<u8>, Fault> {
     let end = (tail.windows(END_LEN as usize)).rposition(|it| it.starts_with(b"PK\x05\x06"));
     let end = from + end.ok_or_else(|| Fault::corrupt(DAMAGED))? as u64;
     let locator = Record::little(zip, end.saturating_sub(20), 20)?;
-    let range = match locator.bytes.starts_with(b"PK\x06\x07") {
-        true => {
-            Record::little(zip, locator.get(Field(8, 8)), 56)?.range(Field(48, 8), Field(40, 8))
-        }
-        false => Record::little(zip, end, END_LEN)?.range(Field(16, 4), Field(12, 4)),
+    let range = if locator.bytes.starts_with(b"PK\x06\x07") {
+        Record::little(zip, locator.get(Field(8, 8)), 56)?.range(Field(48, 8), Field(40, 8))
+    } else {
+        Record::little(zip, end, END_LEN)?.range(Field(16, 4), Field(12, 4))
     };
     require(range.end - range.start <= MAX_DIRECTORY_LEN, DAMAGED)?;
     Ok(zip.get(range.start, range.end - range.start)?.into_owned())

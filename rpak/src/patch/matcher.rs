@@ -32,7 +32,9 @@ pub(super) fn matches(old: &[u8], new: &[u8]) -> Vec<Match> {
     let (mut at, mut new_end, mut old_end) = (0, 0, 0);
     while let Some(block) = new.get(at..).and_then(<[u8]>::first_chunk) {
         let extend = |from: usize| {
-            old.get(from..)?.starts_with(block).then_some(())?;
+            if !old.get(from..)?.starts_with(block) {
+                return None;
+            }
             let before = old[..from].iter().rev().zip(new[new_end..at].iter().rev());
             let before = before.take_while(|(a, b)| a == b).count();
             let new = at - before..at + shared_len(&old[from..], &new[at..]);

@@ -34,9 +34,10 @@ impl Frame {
     }
 
     pub fn check(&self, stored: &[u8]) -> Result<(), Fault> {
-        let found = match self.is_plain() {
-            true => ContentHash::of_frame(stored, self.start, self.file_size),
-            false => ContentHash::of(stored),
+        let found = if self.is_plain() {
+            ContentHash::of_frame(stored, self.start, self.file_size)
+        } else {
+            ContentHash::of(stored)
         };
         require(found.passes(self.check), "a frame does not match its hash")
     }

@@ -78,7 +78,9 @@ impl Encoder {
 }
 
 fn append(context: &mut CCtx, level: u8, bytes: &[u8], out: &mut Vec<u8>) -> Option<()> {
-    (level > 0).then_some(())?;
+    if level == 0 {
+        return None;
+    }
     out.reserve(compress_bound(bytes.len()));
     let end = out.len() as u64;
     let mut tail = Cursor::new(out);
