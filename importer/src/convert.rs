@@ -1,34 +1,18 @@
 //! The stages of one conversion, in order.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rpak_archive::AssetPath;
 
-use crate::error::Warnings;
+use crate::conversion::{Conversion, Job};
+use crate::formats;
 use crate::inputs::Inputs;
-use crate::memory::Shortage;
+use crate::panics::contain_panic;
 use crate::read::{self, Reader};
 use crate::scene::{Scene, space};
-use crate::{Converted, ErrorKind, Output, Passes, Settings, authored, textures, write};
-
-/// What was asked for.
-pub(crate) struct Job<'a> {
-    pub(crate) source: &'a AssetPath,
-    pub(crate) settings: &'a Settings,
-    pub(crate) passes: &'a Passes,
-}
-
-/// A conversion under way.
-pub(crate) struct Conversion<'a> {
-    pub(crate) job: &'a Job<'a>,
-    pub(crate) inputs: &'a mut Inputs,
-    pub(crate) warnings: Warnings,
-    /// The model and those derived from it.
-    pub(crate) models: Vec<Output>,
-    /// Textures that ship beside the model.
-    pub(crate) shared: BTreeMap<AssetPath, Vec<u8>>,
-}
+use crate::stand_in::refuse_stand_in;
+use crate::warning::Warnings;
+use crate::{Converted, ErrorKind, Output, authored, textures, write};
 
 pub(crate) fn run(job: &Job<'_>, inputs: &mut Inputs) -> Result<Converted, ErrorKind> {
     job.settings
@@ -56,20 +40,6 @@ pub(crate) fn run(job: &Job<'_>, inputs: &mut Inputs) -> Result<Converted, Error
     })
 }
 
-/// Decoders and users' passes are others' code. Their panic must not end a batch.
-pub(crate) fn contain_panic(work: impl FnOnce() -> Result<(), ErrorKind>) -> Result<(), ErrorKind> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        if let Some(&Shortage(bytes)) = panic.downcast_ref() {
-            return Err(ErrorKind::OutOfMemory { bytes });
-        }
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(panic.downcast_ref::<&str>().copied());
-        Err(ErrorKind::Internal(text.unwrap_or("no message").into()))
-    })
-}
-
 impl Conversion<'_> {
     fn stages(&mut self) -> Result<(), ErrorKind> {
         let Job {
@@ -77,10 +47,10 @@ impl Conversion<'_> {
             settings,
             passes,
         } = *self.job;
-        let reader = read::reader_for(source).ok_or(ErrorKind::UnknownFormat)?;
-        let selected = passes.select(settings, read::is_authored(source));
+        let (reader, _) = read::converter_for(source).ok_or(ErrorKind::UnknownFormat)?;
+        let selected = passes.select(settings, formats::is_authored(source));
         let bytes = self.inputs.read_model()?;
-        read::refuse_stand_in(&bytes)?;
+        refuse_stand_in(&bytes)?;
 
         let mut context = read::Context {
             inputs: self.inputs,
@@ -118,18 +88,5 @@ impl Conversion<'_> {
     fn write(&mut self, scene: &mut Scene, path: &AssetPath) -> Result<Vec<u8>, ErrorKind> {
         let images = textures::place_all(scene, self);
         write::glb(scene, &images, path, &mut self.warnings)
-    }
-
-    /// The path of the GLB with `suffix` after the model's name.
-    pub(crate) fn glb_path(&self, suffix: &str) -> Result<AssetPath, ErrorKind> {
-        read::with_ending(self.job.source, &format!("{suffix}.glb"))
-            .filter(|path| {
-                !suffix.contains(['/', '\\']) && self.models.iter().all(|model| model.path != *path)
-            })
-            .ok_or_else(|| {
-                ErrorKind::Setting(format!(
-                    "the suffix {suffix:?} gives no new file name; choose another"
-                ))
-            })
     }
 }

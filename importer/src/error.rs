@@ -3,11 +3,6 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
-
-use crate::PassError;
-
 /// Why one model was not converted. Its text names the file and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {kind}", path.display())]
@@ -142,30 +137,27 @@ impl ErrorKind {
     }
 }
 
-/// Something that was lost or guessed. Its text does not name the model.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Why a name does not address a pass.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub struct Warning {
-    /// The cause, and the fix where there is one.
-    pub message: String,
+pub enum PassError {
+    /// No pass has the name.
+    #[error("there is no pass named {name:?}; {}", advice(name, known))]
+    #[non_exhaustive]
+    Unknown {
+        /// The name asked for.
+        name: String,
+        /// The names there are.
+        known: Vec<String>,
+    },
+    /// A pass has the name already.
+    #[error("there is already a pass named {0:?}; choose another name")]
+    Duplicate(String),
 }
 
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-/// The warnings of one conversion, each once.
-#[derive(Debug, Default)]
-pub(crate) struct Warnings(IndexSet<String>);
-
-impl Warnings {
-    pub(crate) fn add(&mut self, message: impl Into<String>) {
-        self.0.insert(message.into());
-    }
-
-    pub(crate) fn into_vec(self) -> Vec<Warning> {
-        Vec::from_iter(self.0.into_iter().map(|message| Warning { message }))
+fn advice(name: &str, known: &[String]) -> String {
+    match rpak_registry::nearest(name, known) {
+        Some(near) => format!("did you mean {near:?}?"),
+        None => format!("the passes are: {}", known.join(", ")),
     }
 }

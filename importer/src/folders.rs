@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind::PermissionDenied;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use unicode_normalization::UnicodeNormalization;
@@ -81,7 +81,7 @@ fn fold(name: &OsStr) -> String {
 
 /// Whether `changed` is one of `files` or a folder above one, in any case or Unicode form.
 pub(crate) fn covers<'a>(changed: &Path, mut files: impl Iterator<Item = &'a PathBuf>) -> bool {
-    let changed = crate::inputs::absolute(changed);
+    let changed = absolute(changed);
     files.any(|file| {
         let mut parts = file.iter();
         let mut same = |own| {
@@ -91,4 +91,25 @@ pub(crate) fn covers<'a>(changed: &Path, mut files: impl Iterator<Item = &'a Pat
         };
         changed.iter().all(&mut same)
     })
+}
+
+/// `path` made absolute, with `..` resolved by name. Links stay as they are, as they do in a build.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    let path = if path.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        path
+    };
+    let mut plain = PathBuf::new();
+    for part in std::path::absolute(path)
+        .as_deref()
+        .unwrap_or(path)
+        .components()
+    {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            part => plain.push(part),
+        }
+    }
+    plain
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use rpak_archive::AssetPath;
 
-use crate::cache::models::Slot;
-use crate::convert::{self, Job};
+use crate::conversion::Job;
+use crate::convert;
 use crate::folders::Folders;
 use crate::inputs::Inputs;
+use crate::model_cache::Slot;
 use crate::{Converted, Error, ErrorKind, Imported, Passes, Project, Settings};
 
 /// Converts models. It is `Send + Sync`, so one importer serves many threads.

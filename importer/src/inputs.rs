@@ -1,14 +1,14 @@
 //! Every file access of one conversion: confined to the allowed folders, and recorded for the cache.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
 
 use rpak_archive::AssetPath;
 
-use crate::folders::Folders;
-use crate::textures::memo::Memo;
+use crate::folders::{Folders, absolute};
+use crate::images::memo::Memo;
 use crate::{ContentHash, Dependencies, ErrorKind, Input, Project, Settings};
 
 pub(crate) struct Inputs {
@@ -259,25 +259,4 @@ impl Inputs {
             import_only: self.import_only.iter().cloned().collect(),
         }
     }
-}
-
-/// `path` made absolute, with `..` resolved by name. Links stay as they are, as they do in a build.
-pub(crate) fn absolute(path: &Path) -> PathBuf {
-    let path = if path.as_os_str().is_empty() {
-        Path::new(".")
-    } else {
-        path
-    };
-    let mut plain = PathBuf::new();
-    for part in std::path::absolute(path)
-        .as_deref()
-        .unwrap_or(path)
-        .components()
-    {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            part => plain.push(part),
-        }
-    }
-    plain
 }

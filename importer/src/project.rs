@@ -4,12 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::folders::Folders;
-use crate::inputs::absolute;
-use crate::textures::memo::Memo;
-use crate::{ContentHash, SharedCache};
-
-type HashFile<'a> = dyn Fn(&Path) -> io::Result<ContentHash> + Send + Sync + 'a;
+use crate::cache::Cache;
+use crate::folders::{Folders, absolute};
+use crate::images::memo::Memo;
+use crate::{CacheSize, ContentHash, SharedCache};
 
 /// The surroundings of [`Importer::import`](crate::Importer::import). One serves all threads.
 ///
@@ -18,12 +16,9 @@ type HashFile<'a> = dyn Fn(&Path) -> io::Result<ContentHash> + Send + Sync + 'a;
 pub struct Project<'a> {
     pub(crate) folder: PathBuf,
     pub(crate) root: PathBuf,
-    pub(crate) cache: PathBuf,
-    pub(crate) reuse: bool,
-    pub(crate) shared: Option<&'a dyn SharedCache>,
+    pub(crate) cache: Cache<'a>,
     pub(crate) folders: Arc<Folders>,
     pub(crate) images: Arc<Memo>,
-    pub(crate) hash_file: Box<HashFile<'a>>,
 }
 
 impl<'a> Project<'a> {
@@ -33,12 +28,9 @@ impl<'a> Project<'a> {
         Self {
             folder: absolute(folder),
             root: absolute(asset_root),
-            cache: absolute(cache),
-            reuse: true,
-            shared: None,
+            cache: Cache::new(absolute(cache)),
             folders: Arc::default(),
             images: Arc::new(Memo::new(absolute(cache))),
-            hash_file: Box::new(ContentHash::of_file),
         }
     }
 
@@ -51,22 +43,38 @@ impl<'a> Project<'a> {
         mut self,
         hash_file: impl Fn(&Path) -> io::Result<ContentHash> + Send + Sync + 'a,
     ) -> Self {
-        self.hash_file = Box::new(hash_file);
+        self.cache.hash_file = Box::new(hash_file);
         self
     }
 
     /// Looks in `shared` for what the cache lacks, and adds to it what it lacks.
     #[must_use]
     pub fn with_shared(mut self, shared: &'a dyn SharedCache) -> Self {
-        self.shared = Some(shared);
+        self.cache.shared = Some(shared);
         self
     }
 
     /// With `false`, every model is converted again. Results are still stored.
     #[must_use]
     pub fn reuse_cached(mut self, reuse: bool) -> Self {
-        self.reuse = reuse;
+        self.cache.reuse = reuse;
         self
+    }
+
+    /// Measures the cache.
+    pub fn cache_size(&self) -> CacheSize {
+        self.cache.size()
+    }
+
+    /// Removes the results that were used longest ago, until at most `bytes` are left.
+    /// No conversion may be under way.
+    pub fn trim_cache(&self, bytes: u64) -> io::Result<()> {
+        self.cache.trim(bytes)
+    }
+
+    /// Removes what killed conversions left. No other may be under way.
+    pub fn clear_unfinished(&self) {
+        self.cache.clear_unfinished();
     }
 }
 
@@ -75,7 +83,7 @@ impl fmt::Debug for Project<'_> {
         f.debug_struct("Project")
             .field("folder", &self.folder)
             .field("root", &self.root)
-            .field("cache", &self.cache)
+            .field("cache", &self.cache.folder)
             .finish_non_exhaustive()
     }
 }

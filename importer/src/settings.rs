@@ -5,8 +5,6 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Passes;
-
 /// The options of one conversion. All of them are part of its cache key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -43,33 +41,6 @@ impl Default for Settings {
             allow_folders: Vec::new(),
             blender: None,
         }
-    }
-}
-
-impl Settings {
-    /// Finds the first value that a conversion with `passes` would refuse.
-    pub fn check(&self, passes: &Passes) -> Result<(), SettingError> {
-        let fault = |key, pass, message| Err(SettingError { key, pass, message });
-        if !(self.scale.is_finite() && self.scale > 0.0) {
-            let message = format!("the scale is {}; set it above zero", self.scale);
-            return fault("scale", None, message);
-        }
-        let mut above = 1.0;
-        for &ratio in &self.lods {
-            if !(ratio > 0.0 && ratio < above) {
-                let message = format!(
-                    "the LOD ratio {ratio} is not between 0 and {above}; list falling shares of the triangles, such as [0.5, 0.25]"
-                );
-                return fault("lods", None, message);
-            }
-            above = ratio;
-        }
-        for name in self.passes.keys() {
-            if let Err(unknown) = passes.position(name) {
-                return fault("passes", Some(name.clone()), unknown.to_string());
-            }
-        }
-        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::ErrorKind;
 use crate::inputs::Inputs;
-use crate::read::refuse_stand_in;
+use crate::stand_in::refuse_stand_in;
 use crate::textures::find::find;
 
 pub(super) struct Document<'a> {
@@ -29,11 +29,12 @@ pub(super) struct Data<'a> {
 
 impl<'a> Document<'a> {
     pub(super) fn parse(file: &'a [u8], inputs: &mut Inputs) -> Result<Self, ErrorKind> {
-        let (text, mut chunk) = match file.starts_with(b"glTF") {
-            true => chunks(file).ok_or_else(|| {
+        let (text, mut chunk) = if file.starts_with(b"glTF") {
+            chunks(file).ok_or_else(|| {
                 ErrorKind::malformed("the file is cut short, or is not a GLB of version 2")
-            })?,
-            false => (file, None),
+            })?
+        } else {
+            (file, None)
         };
         let json = parse_json(text).map_err(|cause| {
             ErrorKind::malformed(format_args!("it is cut short or not glTF ({cause})"))

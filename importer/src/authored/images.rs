@@ -6,9 +6,9 @@ use image::{Rgb, RgbImage};
 
 use super::document::{Document, index, inline, list, spellings};
 use crate::ErrorKind;
-use crate::convert::Conversion;
+use crate::conversion::Conversion;
+use crate::images::encode::{self, Encoded};
 use crate::scene::ImageSource;
-use crate::textures::encode::{self, Encoded};
 use crate::textures::{self, Placed};
 
 /// The new place of each image that is not already right where it is, by index.
@@ -60,8 +60,8 @@ pub(super) fn place_all(
 /// One texel that changes nothing, in place of an image that is lost.
 fn blank(texel: [u8; 3]) -> Result<Placed, ErrorKind> {
     let texel = Rgb(texel);
-    let bytes =
-        encode::png(RgbImage::from_pixel(1, 1, texel).into()).map_err(ErrorKind::malformed)?;
+    let bytes = encode::png(RgbImage::from_pixel(1, 1, texel).into())
+        .map_err(|cause| ErrorKind::Internal(cause.to_string()))?;
     Ok(Placed::Embedded(Encoded {
         bytes,
         format: encode::PNG,

@@ -14,12 +14,13 @@ use std::mem::take;
 use rpak_archive::AssetPath;
 use serde_json::{Value, json};
 
-use crate::convert::{Conversion, Job};
+use crate::conversion::{Conversion, Job};
 use crate::scene::{Mesh, Scene, space};
 use crate::textures::{self, Placed};
+use crate::warning::WarningKind;
 use crate::write::buffer::Buffer;
 use crate::write::{self, put};
-use crate::{ErrorKind, Output, read};
+use crate::{ErrorKind, Output, formats};
 use document::{Document, index, list};
 
 pub(crate) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -54,9 +55,10 @@ pub(crate) fn repack(
         .into_iter()
         .filter(|&name| list(&document.json["extensionsRequired"]).contains(&name.into()))
     {
-        conversion.warnings.add(format!(
-            "it requires {name}, which Bevy cannot load; export it without"
-        ));
+        conversion.warnings.add(
+            WarningKind::EngineLimit,
+            format!("it requires {name}, which Bevy cannot load; export it without"),
+        );
     }
 
     let mut original = Vec::new();
@@ -66,9 +68,10 @@ pub(crate) fn repack(
             .primitives_mut()
             .any(|primitive| primitive.positions.is_empty())
         {
-            conversion
-                .warnings
-                .add("passes and UV flips skip its compressed meshes; export it uncompressed");
+            conversion.warnings.add(
+                WarningKind::NotApplied,
+                "passes and UV flips skip its compressed meshes; export it uncompressed",
+            );
         }
         original.clone_from(&scene.meshes);
         if settings.flip_uvs {
@@ -85,7 +88,7 @@ pub(crate) fn repack(
         original: &original,
         images: &images,
     };
-    let keeps_path = conversion.inputs.is_in_project() && read::is_authored(source);
+    let keeps_path = conversion.inputs.is_in_project() && formats::is_authored(source);
     let path = if keeps_path {
         source.clone()
     } else {

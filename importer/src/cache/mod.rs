@@ -5,7 +5,6 @@
 //! are checked when read, so neither a lock nor a sync is needed: a lost or damaged file costs one
 //! conversion. A shared cache has the same files.
 
-pub(crate) mod models;
 mod shared;
 mod trim;
 
@@ -17,17 +16,24 @@ use std::path::{Path, PathBuf};
 use rpak_archive::AssetPath;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blob, ContentHash, Converted, Dependencies, ErrorKind, Imported, Project, Warning};
+use crate::revision::Revision;
+use crate::{Blob, ContentHash, Converted, Dependencies, ErrorKind, Imported, Warning};
 pub use shared::SharedCache;
 pub use trim::CacheSize;
 
-const VERSION: &str = concat!(
-    env!("CARGO_PKG_VERSION"),
-    "+",
-    env!("RPAK_IMPORTER_SOURCES")
-);
 /// The results kept for one job, so that going back to a branch converts nothing.
 const RECORDS: usize = 4;
+
+type HashFile<'a> = dyn Fn(&Path) -> io::Result<ContentHash> + Send + Sync + 'a;
+
+/// The results of conversions and cooks, in a folder and perhaps in a team's storage too.
+pub(crate) struct Cache<'a> {
+    pub(crate) folder: PathBuf,
+    /// Whether stored results are used. New ones are stored either way.
+    pub(crate) reuse: bool,
+    pub(crate) shared: Option<&'a dyn SharedCache>,
+    pub(crate) hash_file: Box<HashFile<'a>>,
+}
 
 /// The name of a job.
 #[derive(Clone, Copy)]
@@ -37,15 +43,15 @@ pub(crate) struct Key(ContentHash);
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     /// Paths and hashes. These paths, and those in `lookups`, hold in any checkout.
-    read: Vec<(String, String)>,
+    pub(crate) read: Vec<(String, String)>,
     /// Each path that was asked for, and the file that answered to it.
-    lookups: Vec<(String, Option<String>)>,
+    pub(crate) lookups: Vec<(String, Option<String>)>,
     /// Shipped paths, hashes and sizes.
-    outputs: Vec<(String, String, u64)>,
-    ships_source: bool,
-    references: Vec<String>,
-    import_only: Vec<String>,
-    warnings: Vec<Warning>,
+    pub(crate) outputs: Vec<(String, String, u64)>,
+    pub(crate) ships_source: bool,
+    pub(crate) references: Vec<String>,
+    pub(crate) import_only: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 impl Record {
@@ -61,8 +67,9 @@ impl Record {
 }
 
 impl Key {
-    pub(crate) fn of(job: &impl Serialize) -> Option<Self> {
-        let json = serde_json::to_vec(&(VERSION, OS, ARCH, job)).ok()?;
+    pub(crate) fn of(revision: &Revision, job: &impl Serialize) -> Option<Self> {
+        let release = (env!("CARGO_PKG_VERSION"), OS, ARCH);
+        let json = serde_json::to_vec(&(release, revision.identity(), job)).ok()?;
         Some(Self(ContentHash::of(&json)))
     }
 
@@ -91,7 +98,16 @@ impl Key {
     }
 }
 
-impl Project<'_> {
+impl Cache<'_> {
+    pub(crate) fn new(folder: PathBuf) -> Self {
+        Self {
+            folder,
+            reuse: true,
+            shared: None,
+            hash_file: Box::new(ContentHash::of_file),
+        }
+    }
+
     /// The first result of a job whose inputs still `hold`, from here or from the shared cache.
     pub(crate) fn recall(
         &self,
@@ -113,11 +129,13 @@ impl Project<'_> {
             };
             Some((record, imported))
         };
-        self.reuse.then_some(())?;
+        if !self.reuse {
+            return None;
+        }
         if let Some((record, found)) =
             (self.records(key).into_iter()).find_map(|it| revive(it, false))
         {
-            trim::mark_used(&self.cache.join(key.name()));
+            trim::mark_used(&self.folder.join(key.name()));
             self.share(key, &record, false);
             return Some(found);
         }
@@ -162,7 +180,7 @@ impl Project<'_> {
 
     pub(crate) fn remember(&self, key: Key, record: Record) -> Result<(), ErrorKind> {
         if let Err(cause) = self.add_record(key, &record)
-            && !self.cache.join(key.name()).is_file()
+            && !self.folder.join(key.name()).is_file()
         {
             return Err(self.unwritable(cause));
         }
@@ -171,19 +189,19 @@ impl Project<'_> {
     }
 
     fn records(&self, key: Key) -> Vec<Record> {
-        let entry = fs::read(self.cache.join(key.name())).unwrap_or_default();
+        let entry = fs::read(self.folder.join(key.name())).unwrap_or_default();
         key.decode(&entry).unwrap_or_default()
     }
 
     fn add_record(&self, key: Key, record: &Record) -> io::Result<()> {
         let entry = key.encode(record, &self.records(key));
-        replace(&self.cache.join(key.name()), &entry)
+        replace(&self.folder.join(key.name()), &entry)
     }
 
     fn blob(&self, path: AssetPath, hash: ContentHash, size: u64) -> Blob {
         Blob {
             path,
-            file: blob_file(&self.cache, hash),
+            file: blob_file(&self.folder, hash),
             hash,
             size,
         }
@@ -194,12 +212,12 @@ impl Project<'_> {
     }
 
     fn unwritable(&self, cause: io::Error) -> ErrorKind {
-        let folder = self.cache.clone();
+        let folder = self.folder.clone();
         ErrorKind::Cache { folder, cause }
     }
 }
 
-fn parse_hash(hex: &str) -> Option<ContentHash> {
+pub(crate) fn parse_hash(hex: &str) -> Option<ContentHash> {
     Some(ContentHash::from_bytes(
         blake3::Hash::from_hex(hex).ok()?.into(),
     ))

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use super::{Key, Record, blob_file, name, parse_hash, replace};
-use crate::{Blob, ContentHash, Project};
+use super::{Cache, Key, Record, blob_file, name, parse_hash, replace};
+use crate::{Blob, ContentHash};
 
 /// Storage for conversions that other machines read too. Names are relative paths with `/`.
 ///
@@ -19,7 +19,7 @@ pub trait SharedCache: Sync {
     fn damaged(&self, name: &str);
 }
 
-impl Project<'_> {
+impl Cache<'_> {
     fn shared_get<T>(&self, name: &str, check: impl Fn(Vec<u8>) -> Option<T>) -> Option<T> {
         let shared = self.shared?;
         check(shared.get(name)?).or_else(|| {
@@ -41,16 +41,22 @@ impl Project<'_> {
 
     /// Uploads a result that the shared cache lacks. One that is `fresh` goes up regardless, since
     /// damage there may be why it was made.
-    pub(super) fn share(&self, key: Key, record: &Record, fresh: bool) -> Option<()> {
-        let shared = self.shared.filter(|shared| shared.is_writable())?;
+    pub(super) fn share(&self, key: Key, record: &Record, fresh: bool) {
+        let Some(shared) = self.shared.filter(|shared| shared.is_writable()) else {
+            return;
+        };
         let theirs = self.shared_records(key);
-        (fresh || !theirs.contains(record)).then_some(())?;
+        if !fresh && theirs.contains(record) {
+            return;
+        }
         // The entry goes last, so that nobody finds it without its blobs.
         for (_, hash, _) in &record.outputs {
-            let hash = parse_hash(hash)?;
-            let bytes = fs::read(blob_file(&self.cache, hash)).ok()?;
-            shared.put(&name("blobs", hash), bytes).then_some(())?;
+            let Some(hash) = parse_hash(hash) else { return };
+            let bytes = fs::read(blob_file(&self.folder, hash));
+            if !bytes.is_ok_and(|bytes| shared.put(&name("blobs", hash), bytes)) {
+                return;
+            }
         }
-        (shared.put(&key.name(), key.encode(record, &theirs))).then_some(())
+        shared.put(&key.name(), key.encode(record, &theirs));
     }
 }

@@ -6,8 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{Key, blob_file, parse_hash};
-use crate::Project;
+use super::{Cache, Key, blob_file, parse_hash};
 
 pub(super) const UNFINISHED: &str = "unfinished";
 
@@ -24,14 +23,15 @@ pub struct CacheSize {
 /// An entry's mtime is when it was last used, to the minute.
 pub(super) fn mark_used(entry: &Path) -> Option<()> {
     let age = entry.metadata().ok()?.modified().ok()?.elapsed().ok()?;
-    (age > Duration::from_secs(60)).then_some(())?;
+    if age <= Duration::from_secs(60) {
+        return Some(());
+    }
     let file = File::options().write(true).open(entry).ok()?;
     file.set_modified(SystemTime::now()).ok()
 }
 
-impl Project<'_> {
-    /// Measures the cache.
-    pub fn cache_size(&self) -> CacheSize {
+impl Cache<'_> {
+    pub(crate) fn size(&self) -> CacheSize {
         let (entries, blobs) = (self.files("entries"), self.files("blobs"));
         CacheSize {
             entries: entries.len() as u64,
@@ -39,9 +39,7 @@ impl Project<'_> {
         }
     }
 
-    /// Removes the results that were used longest ago, until at most `bytes` are left.
-    /// No conversion may be under way.
-    pub fn trim_cache(&self, bytes: u64) -> io::Result<()> {
+    pub(crate) fn trim(&self, bytes: u64) -> io::Result<()> {
         self.clear_unfinished();
         let mut entries = self.files("entries");
         entries.sort_by_key(|(_, found)| std::cmp::Reverse(found.modified().ok()));
@@ -52,7 +50,7 @@ impl Project<'_> {
                 .and_then(|name| parse_hash(name.to_str()?));
             let records = key.map(|key| self.records(Key(key))).unwrap_or_default();
             let outputs = records.iter().flat_map(|record| &record.outputs);
-            let files = outputs.filter_map(|it| Some(blob_file(&self.cache, parse_hash(&it.1)?)));
+            let files = outputs.filter_map(|it| Some(blob_file(&self.folder, parse_hash(&it.1)?)));
             let blobs = Vec::from_iter(files.filter_map(|file| unclaimed.remove_entry(&file)));
             total += found.len() + blobs.iter().map(|blob| blob.1.len()).sum::<u64>();
             if total > bytes {
@@ -63,14 +61,13 @@ impl Project<'_> {
         unclaimed.into_keys().try_for_each(fs::remove_file)
     }
 
-    /// Removes what killed conversions left. No other may be under way.
-    pub fn clear_unfinished(&self) {
-        _ = fs::remove_dir_all(self.cache.join(UNFINISHED));
+    pub(crate) fn clear_unfinished(&self) {
+        _ = fs::remove_dir_all(self.folder.join(UNFINISHED));
     }
 
     fn files(&self, kind: &str) -> Vec<(PathBuf, Metadata)> {
         let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
-        let items = list(self.cache.join(kind)).flat_map(|folder| list(folder.path()));
+        let items = list(self.folder.join(kind)).flat_map(|folder| list(folder.path()));
         Vec::from_iter(items.filter_map(|item| Some((item.path(), item.metadata().ok()?))))
     }
 }

@@ -10,12 +10,45 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
-use super::Dish;
-use crate::Project;
+use super::task::{Cook, CookedFile, Counted, Rules, Task, check_as};
+use crate::revision::Revision;
+use crate::{ErrorKind, Project};
 
 const INPUT: &str = "{input}";
 const OUTPUT: &str = "{output}";
 const MESSAGE_LEN: u64 = 2000;
+
+pub(super) const COOK: Cook = Cook {
+    revision: Revision {
+        name: "run",
+        number: 1,
+        golden: "",
+        libraries: &[],
+    },
+    keys: &["run", "timeout"],
+    check,
+    suits: |request| {
+        request
+            .settings::<Step>()
+            .map_or(true, |step| !step.run.is_empty())
+    },
+    plan: |request, project| task(request.settings()?, project),
+    counted: Counted::Always,
+    needs_usage: false,
+    runs_program: true,
+};
+
+fn check(rule: &Rules) -> Result<(), String> {
+    if rule.get("run").is_some_and(|run| run.is_string()) {
+        return Err("`run` is a list, since no shell reads it; write run = [\"luac\", \"-o\", \"{output}\", \"{input}\"]".into());
+    }
+    check_as::<Step>(rule)
+}
+
+pub(super) fn task(step: Step, project: &Project) -> Result<Task<'static>, ErrorKind> {
+    let command = step.resolve(project).map_err(ErrorKind::Cook)?;
+    Ok(Task::new(command, Command::run))
+}
 
 /// An outside program that turns a file into what ships under the same path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,15 +74,17 @@ impl Default for Step {
 }
 
 /// A step whose files have been found.
-pub(super) struct Command<'a> {
-    step: &'a Step,
+#[derive(Serialize)]
+struct Command {
+    step: Step,
     /// For each word of the step, the file that it names.
+    #[serde(skip)]
     files: Vec<Option<PathBuf>>,
-    pub hashes: Vec<[u8; 32]>,
+    hashes: Vec<[u8; 32]>,
 }
 
 impl Step {
-    pub(super) fn resolve(&self, project: &Project) -> Result<Command<'_>, String> {
+    fn resolve(self, project: &Project) -> Result<Command, String> {
         let name = self.run.first().ok_or("`run` names no program")?;
         let program = which::which_in(name, std::env::var_os("PATH"), &project.folder).map_err(|_| {
             format!("the program {name:?} was not found; install it, or give its path from the project folder in `run`")
@@ -57,7 +92,7 @@ impl Step {
         let arguments = self.run[1..].iter().map(|word| project.folder.join(word));
         let arguments = arguments.map(|file| file.is_file().then_some(file));
         let files = Vec::from_iter([Some(program)].into_iter().chain(arguments));
-        let hash = |file: &PathBuf| match (project.hash_file)(file) {
+        let hash = |file: &PathBuf| match (project.cache.hash_file)(file) {
             Ok(hash) => Ok(*hash.as_bytes()),
             Err(cause) => Err(format!("{} cannot be read: {cause}", file.display())),
         };
@@ -69,20 +104,20 @@ impl Step {
     }
 }
 
-impl Command<'_> {
-    pub fn run(&self, dish: &mut Dish) -> Result<(), String> {
+impl Command {
+    fn run(&self, asset: &mut CookedFile) -> Result<(), String> {
         let (name, seconds) = (&self.step.run[0], self.step.timeout);
         let cannot_run = |cause| format!("{name} could not be run: {cause}");
         let folder = tempfile::tempdir().map_err(cannot_run)?;
-        let (status, output) = self.run_in(folder.path(), dish).map_err(cannot_run)?;
+        let (status, output) = self.run_in(folder.path(), asset).map_err(cannot_run)?;
         let cause = match status {
             None => format!(
                 "was stopped after {seconds} s; raise `timeout` in its rule if it needs longer"
             ),
             Some(status) if !status.success() => format!("failed ({status})"),
             Some(_) => match fs::read(output) {
-                Ok(bytes) if !bytes.is_empty() || dish.bytes.is_empty() => {
-                    dish.bytes = bytes;
+                Ok(bytes) if !bytes.is_empty() || asset.bytes.is_empty() => {
+                    asset.bytes = bytes;
                     return Ok(());
                 }
                 _ => {
@@ -99,23 +134,27 @@ impl Command<'_> {
 
     /// It runs beside a copy of the input under its asset path, so that it cannot change the source,
     /// and a name that it records is the same in every checkout.
-    fn run_in(&self, folder: &Path, dish: &Dish) -> io::Result<(Option<ExitStatus>, PathBuf)> {
-        let (work, path) = (folder.join("in"), dish.path.as_str());
+    fn run_in(
+        &self,
+        folder: &Path,
+        asset: &CookedFile,
+    ) -> io::Result<(Option<ExitStatus>, PathBuf)> {
+        let (work, path) = (folder.join("in"), asset.path.as_str());
         let (source, result) = (
             work.join(path),
-            folder.join("out").join(dish.path.file_name()),
+            folder.join("out").join(asset.path.file_name()),
         );
         for file in [&source, &result] {
             fs::create_dir_all(file.parent().unwrap_or(folder))?;
         }
-        fs::write(&source, &dish.bytes)?;
+        fs::write(&source, &asset.bytes)?;
         // A file's name must not pass for an option.
         let input = if path.starts_with(char::is_alphanumeric) {
             path.into()
         } else {
             format!("./{path}")
         };
-        let output = format!("../out/{}", dish.path.file_name());
+        let output = format!("../out/{}", asset.path.file_name());
         let mut words = self.step.run.iter().zip(&self.files).map(|(word, file)| {
             let filled = Vec::from_iter(word.split(INPUT).map(|it| it.replace(OUTPUT, &output)));
             file.clone()

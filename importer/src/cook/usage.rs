@@ -31,16 +31,17 @@ impl Usage {
     /// The usage of an image that serves both, which loses a channel of neither.
     #[must_use]
     pub fn with(self, other: Self) -> Self {
-        match self == other {
-            true => self,
-            false => self.max(other).max(Self::Data),
+        if self == other {
+            self
+        } else {
+            self.max(other).max(Self::Data)
         }
     }
 }
 
 /// The image files that the glTF or GLB `path`, which is at `file`, uses. None if it cannot be read.
 pub fn texture_uses(path: &AssetPath, file: &Path) -> Vec<(AssetPath, Usage)> {
-    let json = super::texture::is_gltf(path).then(|| parse_json(&read_json(file).ok()?).ok());
+    let json = crate::formats::is_authored(path).then(|| parse_json(&read_json(file).ok()?).ok());
     let json = json.flatten().unwrap_or_default();
     let used = |(image, usage): (usize, Usage)| {
         let uri = json["images"][image]["uri"].as_str()?;

@@ -81,9 +81,10 @@ impl<'a> Streams<'a> {
                 slots[vertex].store(first, Relaxed);
             }
         };
-        match self.count > BATCH {
-            true => (0..SHARDS).into_par_iter().for_each(fill),
-            false => (0..SHARDS).for_each(fill),
+        if self.count > BATCH {
+            (0..SHARDS).into_par_iter().for_each(fill)
+        } else {
+            (0..SHARDS).for_each(fill)
         }
         slots.into_iter().map(AtomicU32::into_inner).collect()
     }

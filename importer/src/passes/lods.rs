@@ -7,6 +7,7 @@ use super::equal::Streams;
 use super::{normals, tangents, vertex_cache, vertex_fetch, weld};
 use crate::scene::vector::dot;
 use crate::scene::{Material, Mesh, Primitive, Scene, Topology};
+use crate::warning::WarningKind;
 use crate::{Normals, PassContext, PassResult};
 
 const DEFAULT_RATIOS: [f32; 3] = [0.5, 0.25, 0.125];
@@ -30,7 +31,7 @@ pub(super) fn run(scene: &mut Scene, context: &mut PassContext<'_>) -> PassResul
         })?;
         let kept = triangles(&lod);
         if kept as f32 > (full as f32 * ratio * 1.25).ceil() {
-            context.warn(format!(
+            context.warnings.add(WarningKind::NotApplied, format!(
                 "LOD {level} keeps {kept} of {full} triangles, as fewer would break its shape or seams; raise the ratio {ratio}"
             ));
         }

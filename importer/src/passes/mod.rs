@@ -1,5 +1,6 @@
 //! The ordered list of named changes to a scene.
 
+mod check;
 mod equal;
 mod keys;
 mod lods;
@@ -13,9 +14,9 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use crate::error::Warnings;
 use crate::scene::{Mesh, Primitive, Scene};
-use crate::{ErrorKind, Settings};
+use crate::warning::{WarningKind, Warnings};
+use crate::{ErrorKind, PassError, Settings};
 
 /// What a pass returns. An error fails that one model.
 pub type PassResult = Result<(), Box<dyn std::error::Error + Send + Sync>>;
@@ -80,31 +81,6 @@ fn in_parallel(meshes: &mut [Mesh]) -> impl ParallelIterator<Item = &mut Primiti
     meshes.par_iter_mut().flat_map(|mesh| &mut mesh.primitives)
 }
 
-/// Why a name does not address a pass.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum PassError {
-    /// No pass has the name.
-    #[error("there is no pass named {name:?}; {}", advice(name, known))]
-    #[non_exhaustive]
-    Unknown {
-        /// The name asked for.
-        name: String,
-        /// The names there are.
-        known: Vec<String>,
-    },
-    /// A pass has the name already.
-    #[error("there is already a pass named {0:?}; choose another name")]
-    Duplicate(String),
-}
-
-fn advice(name: &str, known: &[String]) -> String {
-    match rpak_registry::nearest(name, known) {
-        Some(near) => format!("did you mean {near:?}?"),
-        None => format!("the passes are: {}", known.join(", ")),
-    }
-}
-
 /// What a pass works with, besides the scene.
 #[derive(Debug)]
 pub struct PassContext<'a> {
@@ -126,7 +102,7 @@ impl PassContext<'_> {
 
     /// Reports something that was lost or guessed.
     pub fn warn(&mut self, message: impl Into<String>) {
-        self.warnings.add(message);
+        self.warnings.add(WarningKind::CustomPass, message);
     }
 
     /// Ships `scene` too: with the suffix `_lod1`, `hero.fbx` also gives `hero_lod1.glb`. Later

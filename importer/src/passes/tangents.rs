@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::scene::vector::unit;
 use crate::scene::{Material, Primitive, Scene, Topology};
+use crate::warning::WarningKind;
 use crate::{PassContext, PassResult};
 
 pub(super) fn run(scene: &mut Scene, context: &mut PassContext<'_>) -> PassResult {
@@ -22,7 +23,10 @@ pub(super) fn run(scene: &mut Scene, context: &mut PassContext<'_>) -> PassResul
         .map(|primitive| usize::from(!generate(primitive, materials)))
         .sum::<usize>();
     if everywhere && skipped > 0 {
-        context.warn("a mesh without normals gets no tangents; switch the normals pass on");
+        context.warnings.add(
+            WarningKind::NotApplied,
+            "a mesh without normals gets no tangents; switch the normals pass on",
+        );
     }
     Ok(())
 }

@@ -4,9 +4,9 @@ use glam::{DQuat, Mat4, Vec3};
 
 use super::Context;
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::read::words::Words;
 use crate::scene::{Channel, Clip, Node, Property, Scene, Skin};
+use crate::warning::{WarningKind, Warnings};
 
 /// Engines walk a hierarchy by recursion.
 const MAX_DEPTH: usize = 1000;
@@ -34,10 +34,13 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
     let span = corner(Vec3::max as fn(_, _) -> _) - corner(Vec3::min);
     let size = f64::from(span.max_element());
     if context.settings.scale == 1.0 && size > MAX_LIKELY_SIZE {
-        context.warnings.add(format!(
-            "BVH has no unit, so the skeleton spans {size:.0} metres; \
+        context.warnings.add(
+            WarningKind::GuessedValue,
+            format!(
+                "BVH has no unit, so the skeleton spans {size:.0} metres; \
              set the scale to 0.01 for centimetres or 0.0254 for inches"
-        ));
+            ),
+        );
     }
     let inverse_bind = |&place: &Vec3| Mat4::from_translation(Vec3::ZERO - place).to_cols_array();
     scene.skins.push(Skin {
@@ -46,14 +49,16 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
         ..Skin::default()
     });
 
-    let (times, values) = match words.is_done() {
-        true => Default::default(),
-        false => motion(&mut words, columns.len(), context.warnings)?,
+    let (times, values) = if words.is_done() {
+        Default::default()
+    } else {
+        motion(&mut words, columns.len(), context.warnings)?
     };
     if times.is_empty() {
-        context
-            .warnings
-            .add("the file has no frames, so only the skeleton was converted");
+        context.warnings.add(
+            WarningKind::MissingData,
+            "the file has no frames, so only the skeleton was converted",
+        );
     } else {
         scene.clips.push(Clip {
             name: "Motion".into(),
@@ -159,9 +164,10 @@ fn motion(
         let (frame, found) = (times.len() + 1, values.len() - start);
         if found != width {
             let line = words.line_number();
-            let cause = match found < width && words.is_done() {
-                true => "the file is cut short: ",
-                false => "",
+            let cause = if found < width && words.is_done() {
+                "the file is cut short: "
+            } else {
+                ""
             };
             return Err(ErrorKind::malformed(format_args!(
                 "line {line}: {cause}frame {frame} has {found} numbers for {width} channels"
@@ -177,9 +183,10 @@ fn motion(
         return Err(words.fault("the file is cut short before its first frame"));
     }
     if frames as f64 != declared {
-        warnings.add(format!(
-            "the file declares {declared} frames and holds {frames}, which were all used"
-        ));
+        warnings.add(
+            WarningKind::RepairedValue,
+            format!("the file declares {declared} frames and holds {frames}, which were all used"),
+        );
     }
     Ok((times, values))
 }

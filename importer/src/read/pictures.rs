@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use crate::images::decode::decode;
 use crate::read::Context;
 use crate::scene::{AlphaMode, ChannelMap, Image, ImageSource, Material, Texture, UvTransform};
-use crate::textures::decode::decode;
 use crate::textures::find::{file_name, find};
+use crate::warning::WarningKind;
 
 #[derive(Default)]
 pub(super) struct Pictures {
@@ -43,7 +44,7 @@ impl Pictures {
         if material.normal_texture.is_none() && !self.holds_heights(texture.image, context) {
             material.normal_texture = Some(texture);
         } else if material.normal_texture != Some(texture) {
-            context.warnings.add(format!(
+            context.warnings.add(WarningKind::UnsupportedFeature, format!(
                 "material {:?} loses its bump map, which glTF cannot hold; bake it to a normal map",
                 material.name
             ));

@@ -7,10 +7,10 @@ use super::Context;
 use super::ply::color::linear;
 use super::polygon::Triangulator;
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::read::words::Words;
 use crate::scene::vector::{cross, dot, sub, unit};
 use crate::scene::{Material, Mesh, Node, Primitive, Scene};
+use crate::warning::{WarningKind, Warnings};
 
 /// A binary file's free text and its count of facets.
 const HEADER: usize = 84;
@@ -52,6 +52,7 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
         }
         if solid.opposed > primitive.positions.len() / 6 {
             context.warnings.add(
+                WarningKind::RepairedValue,
                 "most normals oppose the order of their facet's corners, which was followed; \
                  if the model is inside out, recalculate its normals and export it again",
             );
@@ -156,7 +157,10 @@ fn binary(bytes: &[u8], warnings: &mut Warnings) -> Result<Solid, ErrorKind> {
         )));
     };
     if surplus.as_flattened().iter().any(|&byte| byte > b' ') {
-        warnings.add("the file holds more data than its header declares; the rest was left out");
+        warnings.add(
+            WarningKind::RepairedValue,
+            "the file holds more data than its header declares; the rest was left out",
+        );
     }
 
     let mut solid = Solid::default();

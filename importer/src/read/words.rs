@@ -64,9 +64,10 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn expect(&mut self, keyword: &str) -> Result<(), ErrorKind> {
-        match self.eat(keyword) {
-            true => Ok(()),
-            false => Err(self.unexpected(&format!("`{keyword}`"))),
+        if self.eat(keyword) {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{keyword}`")))
         }
     }
 

@@ -188,9 +188,12 @@ impl Scene {
 
 fn check_primitive(p: &Primitive) -> Checked {
     let count = p.positions.len();
-    let length = |what: &str, len: usize| match len == count {
-        true => Ok(()),
-        false => Err(format!("{what} is given for {len} of {count} vertices")),
+    let length = |what: &str, len: usize| {
+        if len == count {
+            Ok(())
+        } else {
+            Err(format!("{what} is given for {len} of {count} vertices"))
+        }
     };
     let stream = |what: &str, values: &[f32], width: usize| {
         length(what, values.len() / width).and(finite(what, values))

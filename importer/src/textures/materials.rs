@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use image::RgbaImage;
 
-use super::decode::decode;
-use super::encode::{self, Encoded};
-use super::pack::{self, Coverage, Traits};
 use super::source::Source;
-use super::{Placed, memo, place_source, share};
+use super::{Placed, place_source, share};
 use crate::ContentHash;
-use crate::convert::Conversion;
+use crate::conversion::Conversion;
+use crate::images::decode::decode;
+use crate::images::encode::{self, Encoded};
+use crate::images::memo;
+use crate::images::pack::{self, Coverage, Traits};
 use crate::scene::{AlphaMode, ChannelMap, Image, Material, Scene, Texture};
+use crate::warning::WarningKind;
 
 /// Places the images that materials use, by index, and takes their bytes out of `scene`. One that
 /// cannot be used is left out with a warning.
@@ -136,7 +138,7 @@ impl Packer<'_, '_> {
             return;
         };
         let name = &material.name;
-        self.conversion.warnings.add(format!(
+        self.conversion.warnings.add(WarningKind::GuessedValue, format!(
             "material {name:?} has a height map, which became a normal map of a guessed depth; bake a normal map to set it"
         ));
         let recipe = format!("normals of {}", source.hash);
@@ -174,7 +176,7 @@ impl Packer<'_, '_> {
                 source.hash, map.channel, map.inverted
             );
             if (map.texture.uv_set, map.texture.transform) != (lead.uv_set, lead.transform) {
-                self.conversion.warnings.add(format!(
+                self.conversion.warnings.add(WarningKind::UnsupportedFeature, format!(
                     "material {material:?} has maps that share one image in glTF but differ in UV set or tiling; place them alike"
                 ));
             }
@@ -220,9 +222,10 @@ impl Packer<'_, '_> {
             Ok((traits, Some(png)))
         });
         let warn = |cause: &String| {
-            self.conversion
-                .warnings
-                .add(format!("a map of material {material:?} {cause}"));
+            self.conversion.warnings.add(
+                WarningKind::MissingTexture,
+                format!("a map of material {material:?} {cause}"),
+            );
         };
         let (traits, png) = made.inspect_err(warn).ok()?;
         let encoded = Encoded {

@@ -1,21 +1,16 @@
 //! Decides where each image ships: inside the model, as the project's own file, or as a shared copy.
 
-pub(crate) mod decode;
-pub(crate) mod encode;
 pub(crate) mod find;
 mod materials;
-pub(crate) mod memo;
-mod pack;
-pub(crate) mod rows;
 mod source;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rpak_archive::AssetPath;
 
 use crate::ContentHash;
-use crate::convert::Conversion;
+use crate::conversion::Conversion;
+use crate::images::encode::{Encoded, Format};
 use crate::scene::ImageSource;
-use encode::{Encoded, Format};
 pub(crate) use materials::place_all;
 use source::Source;
 

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::encode::{self, Format};
 use super::find::{find, find_other_kind};
-use super::memo;
-use super::pack::{Tally, Traits};
-use super::rows::Rows;
-use crate::convert::Conversion;
+use crate::conversion::Conversion;
+use crate::images::encode::{self, Format};
+use crate::images::memo;
+use crate::images::pack::{Tally, Traits};
+use crate::images::rows::Rows;
 use crate::inputs::{Found, Unavailable};
 use crate::scene::ImageSource;
+use crate::warning::WarningKind;
 use crate::{ContentHash, ErrorKind};
 
 pub(super) struct Source {
@@ -45,9 +46,10 @@ impl Source {
             }
         };
         let warn = |cause: &String| {
-            conversion
-                .warnings
-                .add(format!("the texture \"{name}\" {cause}"))
+            conversion.warnings.add(
+                WarningKind::MissingTexture,
+                format!("the texture \"{name}\" {cause}"),
+            )
         };
         loaded.inspect_err(warn).ok()
     }
@@ -58,7 +60,7 @@ impl Source {
         extended: bool,
         conversion: &Conversion<'_>,
     ) -> Result<Self, String> {
-        crate::read::refuse_stand_in(&bytes).map_err(|cause| match cause {
+        crate::stand_in::refuse_stand_in(&bytes).map_err(|cause| match cause {
             ErrorKind::LfsPointer => "is a Git LFS pointer; run `git lfs pull`",
             ErrorKind::WebPage => "is a web page, not an image; download the file itself",
             _ => "is empty; save it again",
@@ -110,7 +112,7 @@ fn fetch(
     }
     let found = find_other_kind(conversion.inputs, paths).ok_or_else(|| cause.to_string())?;
     let other = found.file.file_name().unwrap_or_default().to_string_lossy();
-    conversion.warnings.add(format!(
+    conversion.warnings.add(WarningKind::MissingTexture, format!(
         "the texture \"{name}\" was not found, so \"{other}\" is used; name that file in the model"
     ));
     Ok(found)

@@ -1,8 +1,8 @@
 //! Makes a valid scene meet the further rules of glTF.
 
-use crate::error::Warnings;
 use crate::scene::vector::unit;
 use crate::scene::{Influences, Interpolation, Node, Primitive, Property, Scene};
+use crate::warning::{WarningKind, Warnings};
 
 const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
@@ -24,16 +24,19 @@ pub(super) fn scene(scene: &mut Scene, warnings: &mut Warnings) {
                 .max()
                 .unwrap_or(0);
             if part.uv_sets.len() < needed {
-                warnings.add(format!(
-                    "mesh {:?} lacks the UVs that its textures need; unwrap it",
-                    mesh.name
-                ));
+                warnings.add(
+                    WarningKind::MissingData,
+                    format!(
+                        "mesh {:?} lacks the UVs that its textures need; unwrap it",
+                        mesh.name
+                    ),
+                );
                 part.uv_sets
                     .resize(needed, vec![[0.0; 2]; part.positions.len()]);
             }
             primitive(part);
             if keep_four_weights(part) {
-                warnings.add(format!(
+                warnings.add(WarningKind::EngineLimit, format!(
                     "mesh {:?} has over 4 weights a vertex, and Bevy takes 4; the heaviest were kept",
                     mesh.name
                 ));

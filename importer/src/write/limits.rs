@@ -1,14 +1,15 @@
 //! Warns of what glTF holds and Bevy does not.
 
-use crate::error::Warnings;
 use crate::scene::Scene;
+use crate::warning::{WarningKind, Warnings};
 
 pub(crate) fn warn(scene: &Scene, warnings: &mut Warnings) {
     let mut limit = |kind: &str, name: &str, what: &str, count: usize, limit: usize| {
         if count > limit {
-            warnings.add(format!(
-                "{kind} {name:?} has {count} {what}, and Bevy takes {limit}"
-            ));
+            warnings.add(
+                WarningKind::EngineLimit,
+                format!("{kind} {name:?} has {count} {what}, and Bevy takes {limit}"),
+            );
         }
     };
     for mesh in &scene.meshes {

@@ -14,12 +14,12 @@ use rpak_archive::AssetPath;
 use serde_json::{Value, json};
 
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::scene::{
     Camera, Clip, Extras, Interpolation, Light, LightKind, Node, Projection, Property, Scene, Skin,
     Transform,
 };
 use crate::textures::{self, Placed};
+use crate::warning::Warnings;
 use buffer::Buffer;
 
 const LIGHTS: &str = "KHR_lights_punctual";

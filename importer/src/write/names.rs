@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::error::Warnings;
 use crate::scene::Scene;
+use crate::warning::{WarningKind, Warnings};
 
 /// Names the animated nodes and their ancestors, and renames a sibling that has such a name too.
 pub(super) fn make_addressable(scene: &mut Scene, warnings: &mut Warnings) {
@@ -40,7 +40,7 @@ pub(super) fn make_addressable(scene: &mut Scene, warnings: &mut Warnings) {
             scene.nodes[node].name = new;
         }
         if !name.is_empty() && !nodes.is_empty() {
-            warnings.add(format!(
+            warnings.add(WarningKind::RepairedValue, format!(
                 "sibling nodes named {name:?} were numbered, as Bevy animates nodes by name; give each its own"
             ));
         }

@@ -3,7 +3,9 @@
 mod authored;
 mod bvh;
 mod cache;
+mod cook;
 mod dae;
+mod diagnostics;
 mod external;
 mod fbx;
 mod obj;

@@ -68,8 +68,11 @@ fn a_project_refers_to_its_png_and_shares_other_kinds() {
         assert_eq!(glb.json["images"][0]["uri"], uri);
         assert_eq!(imported.outputs.len(), outputs);
         assert_eq!(imported.dependencies.references, [shipped.parse().unwrap()]);
-        let spent = ["art/b.bmp", "models/a.mtl"].map(|path| path.parse().unwrap());
-        assert_eq!(imported.dependencies.import_only, spent[2 - outputs..]);
+        let import_only = ["art/b.bmp", "models/a.mtl"].map(|path| path.parse().unwrap());
+        assert_eq!(
+            imported.dependencies.import_only,
+            import_only[2 - outputs..]
+        );
     }
 }
 

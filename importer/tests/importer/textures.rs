@@ -249,8 +249,8 @@ fn models_share_converted_and_packed_images() {
                 .unwrap()
         });
     assert_eq!((a.outputs.len(), &a.outputs[1..]), (3, &b.outputs[1..]));
-    let spent = ["a.mtl", "atlas.tga", "rough.png"].map(|path| path.parse().unwrap());
-    assert_eq!(a.dependencies.import_only, spent);
+    let import_only = ["a.mtl", "atlas.tga", "rough.png"].map(|path| path.parse().unwrap());
+    assert_eq!(a.dependencies.import_only, import_only);
 }
 
 #[test]

@@ -67,10 +67,7 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
             .filter_map(|file| names::on_windows(&file.path)),
     );
 
-    let rules = files
-        .iter()
-        .filter_map(|file| setup.config.cooking(&setup.profile, file.names()));
-    let skipped_steps = rules.filter(|(_, step)| !step.run.is_empty()).count() as u64;
+    let skipped_steps = cooking.count_outside_steps(&files);
     if !setup.config.budgets.is_empty() {
         cooking.run(caches, &mut files, &mut findings)?;
         problems.extend(budgets::exceeded(setup, &files));

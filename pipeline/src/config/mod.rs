@@ -10,7 +10,7 @@ mod table;
 use std::ops::Range;
 
 use rpak_archive::AssetPath;
-use rpak_importer::cook::{Step, TextureSettings};
+use rpak_importer::cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings};
 use rpak_vfs::Project;
 use toml::Value;
@@ -119,26 +119,21 @@ impl Config {
         merged.try_into().expect(CHECKED)
     }
 
-    /// What the rules ask for a file that goes by any of these `names`, if they ask anything.
-    pub fn cooking(
-        &self,
-        profile: &Profile,
-        names: [&AssetPath; 2],
-    ) -> Option<(TextureSettings, Step)> {
+    /// What the rules ask of the cooks for a file that goes by any of these `names`.
+    pub fn cooking(&self, profile: &Profile, names: [&AssetPath; 2]) -> Rules {
         let rules = self.cooking_rules(profile);
         let rules = rules.filter(|rule| names.iter().any(|name| rule.globs.matches(name)));
-        let merged = toml::Table::from_iter(rules.flat_map(|rule| rule.cook.clone()));
-        (!merged.is_empty()).then(|| {
-            let textures = merged.clone().try_into().expect(CHECKED);
-            (textures, merged.try_into().expect(CHECKED))
-        })
+        rules.flat_map(|rule| rule.cook.clone()).collect()
     }
 
-    pub fn cooks_textures(&self, profile: &Profile) -> bool {
-        let mut keys = self
-            .cooking_rules(profile)
-            .flat_map(|rule| rule.cook.keys());
-        keys.any(|key| rules::TEXTURE_KEYS.contains(&key.as_str()))
+    /// Whether a rule asks for a cook that must know what the models use each image for.
+    pub fn needs_usages(&self, profile: &Profile) -> bool {
+        let cooks = COOKS.iter().filter(|cook| cook.needs_usage());
+        let mut keys = cooks.flat_map(|cook| cook.keys());
+        keys.any(|key| {
+            self.cooking_rules(profile)
+                .any(|rule| rule.cook.contains_key(*key))
+        })
     }
 
     fn cooking_rules(&self, profile: &Profile) -> impl Iterator<Item = &Rule> {

@@ -1,6 +1,6 @@
 //! `[[rpak.rule]]`: settings for the files that match.
 
-use rpak_importer::cook::{Step, TextureSettings};
+use rpak_importer::cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings};
 use serde::de::DeserializeOwned;
 use toml::Value;
@@ -9,14 +9,12 @@ use super::profile::Profiles;
 use super::table::Table;
 use crate::globs::Globs;
 
-pub(super) const TEXTURE_KEYS: [&str; 4] = ["compress", "max_size", "mipmaps", "usage"];
-
 #[derive(Debug)]
 pub(super) struct Rule {
     pub globs: Globs,
     pub profiles: Vec<String>,
     pub import: toml::Table,
-    pub cook: toml::Table,
+    pub cook: Rules,
 }
 
 impl Rule {
@@ -27,17 +25,7 @@ impl Rule {
         }
         let profiles = profiles.named_in(table);
 
-        let mut cook = toml::Table::new();
-        if table.get("run").is_some_and(|it| it.get_ref().is_str()) {
-            let text = "`run` is a list, since no shell reads it; write run = [\"luac\", \"-o\", \"{output}\", \"{input}\"]";
-            table.fault_at("run", text);
-        } else {
-            cook.extend(setting(table, "run", |_: Step| Ok(())));
-        }
-        cook.extend(setting(table, "timeout", |_: Step| Ok(())));
-        for name in TEXTURE_KEYS {
-            cook.extend(setting(table, name, |_: TextureSettings| Ok(())));
-        }
+        let cook = cook_settings(table);
 
         let defaults = serde_json::to_value(Settings::default()).unwrap_or_default();
         let names = defaults.as_object().into_iter().flat_map(|it| it.keys());
@@ -56,6 +44,28 @@ impl Rule {
             cook,
         }
     }
+}
+
+/// The keys of the cooks that the table has, if their values are sound.
+fn cook_settings(table: &mut Table) -> Rules {
+    let mut rules = Rules::new();
+    for cook in COOKS {
+        for &key in cook.keys() {
+            let Some(value) = table.typed::<Value>(key) else {
+                continue;
+            };
+            let json = serde_json::to_value(&value).unwrap_or_default();
+            // JSON has no NaN or infinity, and a cook would take its null for an absent key.
+            if json.is_null() {
+                table.fault_at(key, format!("`{key}` cannot be {value}"));
+            } else if let Err(cause) = cook.check(key, &json) {
+                table.fault_at(key, cause);
+            } else {
+                rules.insert(key.into(), json);
+            }
+        }
+    }
+    rules
 }
 
 /// Those of the import settings `names` that the table has.

@@ -1,5 +1,7 @@
 //! The stable names of diagnostics. The importer has more, for its own errors and warnings.
 
+use rpak_importer::WarningKind;
+
 /// The system refused to read or write a file.
 pub const IO: &str = "io";
 /// project.toml has a mistake.
@@ -56,8 +58,6 @@ pub const OVER_BUDGET: &str = "over-budget";
 pub const CANNOT_CONVERT: &str = "cannot-convert";
 /// Another source takes this model's place.
 pub const SHADOWED_MODEL: &str = "shadowed-model";
-/// A conversion lost or guessed something.
-pub const CONVERSION: &str = "conversion";
 /// A key outside `[rpak]` looks like one of rpak's.
 pub const FOREIGN_KEY: &str = "foreign-key";
 /// A pattern matches no file.
@@ -71,7 +71,7 @@ pub const CACHE: &str = "cache";
 
 /// The codes that a project may allow. After any other, there is no sound result to write.
 pub(crate) fn allowable() -> Vec<&'static str> {
-    vec![
+    let mut codes = vec![
         MISSING_FILE,
         POSSIBLY_MISSING_FILE,
         LETTER_CASE,
@@ -80,11 +80,12 @@ pub(crate) fn allowable() -> Vec<&'static str> {
         OVER_BUDGET,
         CANNOT_CONVERT,
         SHADOWED_MODEL,
-        CONVERSION,
         FOREIGN_KEY,
         UNMATCHED_PATTERN,
         STORE_LIMIT,
         LEFTOVER_FILE,
         CACHE,
-    ]
+    ];
+    codes.extend(WarningKind::ALL.iter().map(|kind| kind.code()));
+    codes
 }

@@ -81,6 +81,6 @@ impl From<&rpak_importer::Error> for Diagnostic {
 
 impl From<&rpak_importer::Warning> for Diagnostic {
     fn from(warning: &rpak_importer::Warning) -> Self {
-        Self::warning(code::CONVERSION, warning)
+        Self::warning(warning.kind.code(), warning)
     }
 }

@@ -1,12 +1,10 @@
-//! Strips scenes, cooks textures and runs outside steps.
+//! Gives each file that ships to the importer's cooks.
 
-use std::collections::{BTreeMap, HashMap};
-use std::fs;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
 use rpak_archive::{AssetPath, ContentHash};
-use rpak_importer::Imported;
-use rpak_importer::cook::{Recipe, Usage, texture_uses};
+use rpak_importer::cook::{COOKS, Cook, Cooked, Request, Rules, Usage, texture_uses};
 use rpak_vfs::Manifest;
 
 use super::work::Work;
@@ -15,7 +13,7 @@ use crate::diagnostic::Findings;
 use crate::files::write_whole;
 use crate::setup::Setup;
 use crate::shipped::{Shipped, position};
-use crate::{BuildOptions, Error, Stage, code};
+use crate::{BuildOptions, Diagnostic, Error, Stage, code};
 
 /// Whether rules may run outside programs.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,9 +21,6 @@ pub(crate) enum Steps {
     Run,
     Skip,
 }
-
-/// The result of each recipe for one file, with whether it counts as a conversion.
-type Results = Vec<(Result<Imported, rpak_importer::Error>, bool)>;
 
 pub(crate) struct Cooking<'a> {
     setup: &'a Setup,
@@ -43,7 +38,7 @@ impl<'a> Cooking<'a> {
         files: &[Shipped],
     ) -> Self {
         let mut usages = HashMap::<_, Usage>::new();
-        if setup.config.cooks_textures(&setup.profile) {
+        if setup.config.needs_usages(&setup.profile) {
             let uses = files
                 .par_iter()
                 .flat_map_iter(|file| texture_uses(&file.path, &file.place));
@@ -67,17 +62,12 @@ impl<'a> Cooking<'a> {
         files: &mut Vec<Shipped>,
         findings: &mut Findings,
     ) -> Result<Work, Error> {
-        let Setup {
-            config, profile, ..
-        } = self.setup;
-        if profile.is_release() {
+        if self.setup.profile.is_release() {
             self.drop_editor_table(files)?;
         }
-        let is_due = |file: &&Shipped| {
-            let has_work = Recipe::Strip(&profile.components).suits(&file.path)
-                || config.cooking(profile, file.names()).is_some();
-            has_work && self.is_ours(file)
-        };
+        let allowed = |cook: &&Cook| self.steps == Steps::Run || !cook.runs_program();
+        let cooks = Vec::from_iter(COOKS.iter().filter(allowed));
+        let is_due = |file: &&Shipped| self.any_suits(&cooks, file) && self.is_ours(file);
         let due: Vec<_> = files.par_iter().filter(is_due).collect();
         if due.is_empty() {
             return Ok(Work::default());
@@ -89,37 +79,53 @@ impl<'a> Cooking<'a> {
             .progress
             .start(Stage::Cook, due.len() as u64);
         let results = due.par_iter().with_max_len(1).map(|file| {
-            let results = self.cook_file(&cache, file, files);
+            let cooked = self.cook_file(&cache, &cooks, file, files);
             advance(1);
-            (&file.path, results)
+            (file.path.clone(), cooked)
         });
+        let results: Vec<_> = results.collect();
 
-        let (mut cooked, mut work) = (BTreeMap::new(), Work::default());
-        for (path, results) in results.collect::<Vec<_>>() {
-            for (result, counts) in results? {
-                findings.note(path, &result);
-                let Ok(done) = result else { continue };
-                if counts {
-                    work.count(&done);
-                }
-                cooked.extend(
-                    done.outputs
-                        .into_iter()
-                        .map(|blob| (blob.path.clone(), blob)),
-                );
+        let mut work = Work::default();
+        for (path, cooked) in &results {
+            for warning in &cooked.warnings {
+                findings.add(Diagnostic::from(warning).in_asset(path));
             }
+            if let Some(error) = &cooked.error {
+                findings.error(error.kind.code(), path, &error.kind);
+            }
+            work.converted += cooked.converted;
+            work.cached += cooked.cached;
         }
-        files.retain(|file| !cooked.contains_key(&file.path));
-        files.extend(cooked.values().map(Shipped::from));
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+        replace(files, &results, findings);
         Ok(work)
+    }
+
+    /// How many of `files` a build gives to an outside program.
+    pub fn count_outside_steps(&self, files: &[Shipped]) -> u64 {
+        let cooks = Vec::from_iter(COOKS.iter().filter(|cook| cook.runs_program()));
+        files
+            .iter()
+            .filter(|file| self.any_suits(&cooks, file))
+            .count() as u64
+    }
+
+    fn any_suits(&self, cooks: &[&Cook], file: &Shipped) -> bool {
+        let rules = self.setup.config.cooking(&self.setup.profile, file.names());
+        let request = self.request(file, &rules);
+        cooks.iter().any(|cook| cook.suits(&request))
+    }
+
+    fn request<'r>(&'r self, file: &'r Shipped, rules: &'r Rules) -> Request<'r> {
+        let mut request = Request::new(&file.path, rules, &self.setup.profile.components);
+        request.usage = self.usages.get(&file.path).copied();
+        request
     }
 
     /// Whether the file falls to this shard.
     fn is_ours(&self, file: &Shipped) -> bool {
         self.options.shard.is_none_or(|shard| {
             // No other shard has what this one's models gave.
-            let only_here = !self.setup.config.cooks_textures(&self.setup.profile)
+            let only_here = !self.setup.config.needs_usages(&self.setup.profile)
                 && (file.model.is_some() || file.stamp.is_none());
             let [low, high, ..] = *ContentHash::of(file.path.as_str().as_bytes()).as_bytes();
             only_here || shard.has(u16::from_le_bytes([low, high]).into())
@@ -129,47 +135,15 @@ impl<'a> Cooking<'a> {
     fn cook_file(
         &self,
         cache: &rpak_importer::Project,
+        cooks: &[&Cook],
         file: &Shipped,
         files: &[Shipped],
-    ) -> Result<Results, Error> {
-        let (mut textures, step) = self
-            .setup
-            .config
-            .cooking(&self.setup.profile, file.names())
-            .unwrap_or_default();
-        textures.usage = textures.usage.or(self.usages.get(&file.path).copied());
-        let meta = position(files, &format!("{}.meta", file.path)).map(|at| &*files[at].place);
-        let meta = meta
-            .map(|file| fs::read(file).map_err(Error::io(file)))
-            .transpose()?;
-        let recipes = [
-            Some(Recipe::Strip(&self.setup.profile.components)),
-            Some(Recipe::Texture(&textures, meta.as_deref())),
-            (self.steps == Steps::Run).then_some(Recipe::Run(&step)),
-        ];
-        let (mut results, mut place) = (Vec::new(), file.place.to_path_buf());
-        for recipe in recipes
-            .into_iter()
-            .flatten()
-            .filter(|it| it.suits(&file.path))
-        {
-            let result = cache.cook(&file.path, &place, recipe);
-            let mut outputs = result.iter().flat_map(|done| &done.outputs);
-            if let Some(blob) = outputs.find(|blob| blob.path == file.path) {
-                place.clone_from(&blob.file);
-            }
-            let has_failed = result.is_err();
-            let counts = match recipe {
-                Recipe::Strip(_) => false,
-                Recipe::Texture(..) => result.as_ref().is_ok_and(|done| !done.ships_source),
-                _ => true,
-            };
-            results.push((result, counts));
-            if has_failed {
-                break;
-            }
-        }
-        Ok(results)
+    ) -> Cooked {
+        let rules = self.setup.config.cooking(&self.setup.profile, file.names());
+        let locate = |path: &str| position(files, path).map(|at| files[at].place.clone());
+        let mut request = self.request(file, &rules);
+        request.locate = &locate;
+        cache.cook_with(cooks, &request, &file.place)
     }
 
     fn drop_editor_table(&self, files: &mut [Shipped]) -> Result<(), Error> {
@@ -195,5 +169,72 @@ impl<'a> Cooking<'a> {
             (files[at].place, files[at].stamp) = (place.into(), None);
         }
         Ok(())
+    }
+}
+
+/// Puts the outputs of each source in its place. One that would take another file's place is a fault.
+fn replace(files: &mut Vec<Shipped>, results: &[(AssetPath, Cooked)], findings: &mut Findings) {
+    let changed = results.iter().filter(|(_, cooked)| !cooked.ships_source);
+    let changed: HashSet<_> = changed.map(|(source, _)| source).collect();
+    files.retain(|file| !changed.contains(&file.path));
+
+    let mut made = BTreeMap::new();
+    for (source, cooked) in results {
+        for blob in &cooked.outputs {
+            let path = &blob.path;
+            let rival = match made.insert(path, (blob, source)) {
+                Some((earlier, maker)) if earlier.hash != blob.hash => Some(maker),
+                _ => position(files, path.as_str()).map(|_| path),
+            };
+            // A cook rewrites the authored .meta file of what it makes.
+            if let Some(rival) = rival
+                && !path.has_extension(&["meta"])
+            {
+                let text = format!(
+                    "{source} and {rival} would both ship as {path}; rename one, or exclude it in project.toml"
+                );
+                findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
+            }
+        }
+    }
+    files.retain(|file| !made.contains_key(&file.path));
+    files.extend(made.values().map(|(blob, _)| Shipped::from(*blob)));
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+}
+
+#[cfg(test)]
+mod tests {
+    use rpak_importer::cook::Components;
+
+    use super::*;
+
+    #[test]
+    fn outputs_replace_their_source_and_no_other_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folder, mut components) = (folder.path(), Components::default());
+        components.drop.push("A".into());
+        let (path, file) = ("made.ron".parse().unwrap(), folder.join("made.ron"));
+        std::fs::write(&file, r#"(entities: {1: (components: {"A": ()})})"#).unwrap();
+        let project = rpak_importer::Project::new(folder, folder, &folder.join("cache"));
+
+        for (other, clashes) in [("other.ron", false), ("made.ron", true)] {
+            let rules = Rules::new();
+            let request = Request::new(&path, &rules, &components);
+            let cooked = project.cook_with(&Vec::from_iter(COOKS), &request, &file);
+            let shipped = |path: &str| Shipped {
+                path: path.parse().unwrap(),
+                ..Shipped::from(&cooked.outputs[0])
+            };
+            let (mut files, mut findings) =
+                (vec![shipped(other), shipped("source")], Findings::default());
+            replace(
+                &mut files,
+                &[("source".parse().unwrap(), cooked)],
+                &mut findings,
+            );
+            assert_eq!(findings.has_errors(), clashes);
+            assert_eq!(position(&files, "made.ron"), Some(0));
+            assert_eq!(position(&files, "source"), None);
+        }
     }
 }

@@ -44,7 +44,7 @@ pub(crate) fn models<'a>(
     for (number, &model) in shipped.enumerate() {
         if options.shard.is_none_or(|shard| shard.has(number)) {
             own.push(model);
-        } else if setup.config.cooks_textures(&setup.profile) {
+        } else if setup.config.needs_usages(&setup.profile) {
             // Any model may say what a texture is for.
             others.push(model);
         }

@@ -10,6 +10,7 @@ use super::transform::{self, Pose};
 use super::{Reader, bake, extras};
 use crate::ErrorKind;
 use crate::scene::{Channel, Clip, Property};
+use crate::warning::WarningKind;
 
 /// A curve and the numbers that it drives.
 struct Track<'a> {
@@ -91,8 +92,10 @@ impl<'a> Reader<'a> {
             name = format!("{name} {}", clips.len() + 1);
         }
         if channels.is_empty() {
-            self.warnings
-                .add(format!("clip {name:?} moves nothing and is left out"));
+            self.warnings.add(
+                WarningKind::MissingData,
+                format!("clip {name:?} moves nothing and is left out"),
+            );
             return;
         }
         clips.push(Clip {
@@ -105,7 +108,7 @@ impl<'a> Reader<'a> {
     fn track(&mut self, channel: Element<'a>) -> Result<Option<Track<'a>>, ErrorKind> {
         let address = channel.attribute("target").unwrap_or_default();
         let Some((target, first)) = self.target(address) else {
-            self.warnings.add(format!(
+            self.warnings.add(WarningKind::MissingData, format!(
                 "the animation of {address:?} is left out, as that is no transform or morph weight in the scene"
             ));
             return Ok(None);
@@ -115,9 +118,12 @@ impl<'a> Reader<'a> {
         if let Some(input) = sampler.input("INPUT")
             && self.document.follow(input, "source", "source").is_err()
         {
-            self.warnings.add(format!(
-                "the animation of {address:?} is left out, as its keys are not in the file"
-            ));
+            self.warnings.add(
+                WarningKind::MissingData,
+                format!(
+                    "the animation of {address:?} is left out, as its keys are not in the file"
+                ),
+            );
             return Ok(None);
         }
         let Some(mut curve) = Curve::read(self.document, sampler)? else {
@@ -128,17 +134,18 @@ impl<'a> Reader<'a> {
             if self.document.tool.contains("glTF") {
                 curve.times.iter_mut().for_each(|time| *time /= 1000.0);
             } else {
-                self.warnings.add("its clips may play slowly, as Assimp writes ticks for seconds; import the file that it was made from");
+                self.warnings.add(WarningKind::GuessedValue, "its clips may play slowly, as Assimp writes ticks for seconds; import the file that it was made from");
             }
         }
         let on_bone = target.parent().and_then(|node| node.attribute("type")) == Some("JOINT");
         if on_bone && target.tag() != "matrix" && self.document.is_from_blender() {
-            self.warnings.add("its bones may move wrongly, as Blender writes their curves without the rest pose; export with Samples and Matrix");
+            self.warnings.add(WarningKind::GuessedValue, "its bones may move wrongly, as Blender writes their curves without the rest pose; export with Samples and Matrix");
         }
         if curve.straightened {
-            self.warnings.add(format!(
-                "the spline of {address:?} becomes straight lines; bake the animation"
-            ));
+            self.warnings.add(
+                WarningKind::UnsupportedFeature,
+                format!("the spline of {address:?} becomes straight lines; bake the animation"),
+            );
         }
         Ok(Some(Track {
             channel,

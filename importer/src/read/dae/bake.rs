@@ -75,9 +75,10 @@ pub(super) fn channel(
             && keys.get(index + 1).is_some_and(|next| {
                 // Testing the middle of the run too stops a slow curve from being flattened.
                 let on_line = |key| lies_between(property, &keys[kept], key, next, 1e-6);
-                match stepped {
-                    true => key.1 == keys[kept].1,
-                    false => on_line(key) && on_line(&keys[(kept + index).div_ceil(2)]),
+                if stepped {
+                    key.1 == keys[kept].1
+                } else {
+                    on_line(key) && on_line(&keys[(kept + index).div_ceil(2)])
                 }
             });
         if !redundant {

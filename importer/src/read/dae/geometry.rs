@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use super::document::{Document, Element};
 use super::source::{Source, index_count, offset, required};
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::read::polygon::Triangulator;
 use crate::scene::{Primitive, Topology};
+use crate::warning::{WarningKind, Warnings};
 
 /// One list of shapes, before a material is bound to it.
 pub(super) struct Part<'a> {
@@ -53,7 +53,7 @@ pub(super) fn read<'a>(
 ) -> Result<Vec<Part<'a>>, ErrorKind> {
     let name = geometry.name();
     let Some(mesh) = geometry.child("mesh") else {
-        warnings.add(format!(
+        warnings.add(WarningKind::UnsupportedFeature, format!(
             "geometry {name:?} is a curve or solid, which glTF cannot hold; convert it to a mesh"
         ));
         return Ok(Vec::new());
@@ -75,18 +75,19 @@ pub(super) fn read<'a>(
         };
         for (input, offset) in inputs(mesh, list) {
             let semantic = input.attribute("semantic").unwrap_or_default();
-            let width = match semantic {
-                "POSITION" | "NORMAL" | "COLOR" => 3,
-                "TEXCOORD" | "UV" => 2,
-                // Tangents are made again, to match the normal maps that bakers write.
-                "TANGENT" | "BINORMAL" | "TEXTANGENT" | "TEXBINORMAL" => continue,
-                _ => {
-                    warnings.add(format!(
+            let width =
+                match semantic {
+                    "POSITION" | "NORMAL" | "COLOR" => 3,
+                    "TEXCOORD" | "UV" => 2,
+                    // Tangents are made again, to match the normal maps that bakers write.
+                    "TANGENT" | "BINORMAL" | "TEXTANGENT" | "TEXBINORMAL" => continue,
+                    _ => {
+                        warnings.add(WarningKind::UnsupportedFeature, format!(
                         "mesh {name:?} loses its {semantic:?} values, which glTF cannot hold"
                     ));
-                    continue;
-                }
-            };
+                        continue;
+                    }
+                };
             let source = match sources.entry(input.attribute("source")) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(slot) => slot.insert(Source::of(document, input, width)?),
@@ -122,7 +123,10 @@ pub(super) fn read<'a>(
         parts.push(part);
     }
     if parts.is_empty() {
-        warnings.add(format!("mesh {name:?} has no faces or lines"));
+        warnings.add(
+            WarningKind::MissingData,
+            format!("mesh {name:?} has no faces or lines"),
+        );
     }
     Ok(parts)
 }

@@ -11,6 +11,7 @@ use crate::scene::{
     UvTransform, Wrap,
 };
 use crate::textures::find::file_name;
+use crate::warning::WarningKind;
 
 /// An effect's names for UV sets other than the first, and which of a primitive's each one is.
 pub(super) type UvSets<'a> = Vec<(&'a str, usize)>;
@@ -100,8 +101,10 @@ impl<'a> Reader<'a> {
         let binding = bindings.iter().find(|b| b.symbol == part.symbol).or(only);
         let Some(element) = binding.map_or(named, |binding| by_symbol(binding.target)) else {
             if let Some(Binding { target, .. }) = binding {
-                self.warnings
-                    .add(format!("material {target:?} is not in the file"));
+                self.warnings.add(
+                    WarningKind::MissingData,
+                    format!("material {target:?} is not in the file"),
+                );
             }
             return Ok(None);
         };
@@ -140,9 +143,10 @@ impl<'a> Reader<'a> {
             |e: &Element<'_>| matches!(e.tag(), "phong" | "blinn" | "lambert" | "constant");
         let Some((element, shader)) = element.and_then(|e| Some((e, e.tree().find(is_shader)?)))
         else {
-            self.warnings.add(format!(
-                "material {name:?} becomes white, as it has no standard shader"
-            ));
+            self.warnings.add(
+                WarningKind::UnsupportedFeature,
+                format!("material {name:?} becomes white, as it has no standard shader"),
+            );
             return Ok(material);
         };
         let effect = Effect {
@@ -213,7 +217,7 @@ impl<'a> Reader<'a> {
                 .is_some()
         });
         for slot in lost {
-            self.warnings.add(format!(
+            self.warnings.add(WarningKind::UnsupportedFeature, format!(
                 "material {name:?} loses its {slot} map, which has no place in metallic-roughness"
             ));
         }
@@ -263,7 +267,7 @@ impl<'a> Reader<'a> {
             let alpha = if inverted { 1.0 - amount } else { amount };
             // Exporters that have the factor backwards make every solid material invisible.
             if alpha < 1e-4 && factor.is_some() && material.base_color[3] > 0.0 {
-                self.warnings.add(format!(
+                self.warnings.add(WarningKind::RepairedValue, format!(
                     "material {:?} would be invisible, so its transparency is taken as inverted",
                     material.name
                 ));
@@ -288,9 +292,12 @@ impl<'a> Reader<'a> {
         };
         let material = effect.material.name();
         if slot.all("texture").count() > 1 {
-            self.warnings.add(format!(
-                "material {material:?} has a layered texture, which glTF cannot hold; bake it"
-            ));
+            self.warnings.add(
+                WarningKind::UnsupportedFeature,
+                format!(
+                    "material {material:?} has a layered texture, which glTF cannot hold; bake it"
+                ),
+            );
         }
         // The name is a sampler's, which leads to a surface and on to the image, or any of those.
         let mut name = texture.attribute("texture").unwrap_or_default().to_owned();
@@ -309,9 +316,10 @@ impl<'a> Reader<'a> {
                 .unwrap_or(name);
         }
         let Some(image) = self.document.get("image", &name) else {
-            self.warnings.add(format!(
-                "material {material:?} uses the image {name:?}, which is not in the file"
-            ));
+            self.warnings.add(
+                WarningKind::MissingTexture,
+                format!("material {material:?} uses the image {name:?}, which is not in the file"),
+            );
             return Ok(None);
         };
         let setting = |tag| sampler.and_then(|s| s.find(tag)).map(Element::text);

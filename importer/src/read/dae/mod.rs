@@ -18,8 +18,8 @@ use foldhash::HashMap;
 
 use self::document::{Document, Element};
 use super::Context;
-use crate::error::Warnings;
 use crate::scene::{Scene, Space};
+use crate::warning::{WarningKind, Warnings};
 use crate::{ErrorKind, UpAxis};
 
 /// A scene under way, and which elements its items came from.
@@ -60,7 +60,9 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
     let mut physics = document.library("library_physics_models");
     if physics.next().is_some() {
         let message = "its physics is left out, as glTF cannot hold it";
-        reader.warnings.add(message);
+        reader
+            .warnings
+            .add(WarningKind::UnsupportedFeature, message);
     }
     Ok(reader.scene)
 }

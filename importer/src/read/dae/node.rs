@@ -7,6 +7,7 @@ use super::transform::{self, Pose};
 use super::{Reader, extras, optics};
 use crate::ErrorKind;
 use crate::scene::Node;
+use crate::warning::WarningKind;
 
 const MAX_NODES: usize = 1_000_000;
 
@@ -38,8 +39,10 @@ impl<'a> Reader<'a> {
         };
         if scenes.len() > 1 {
             let name = root.name();
-            self.warnings
-                .add(format!("of its scenes, only {name:?} is converted"));
+            self.warnings.add(
+                WarningKind::UnsupportedFeature,
+                format!("of its scenes, only {name:?} is converted"),
+            );
         }
         self.scene.extras = extras::read(root);
         self.expand(root)?;
@@ -106,9 +109,10 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn warn_of_shear(&mut self, name: &str) {
-        self.warnings.add(format!(
-            "node {name:?} loses its shear, which glTF cannot hold; apply its transform"
-        ));
+        self.warnings.add(
+            WarningKind::UnsupportedFeature,
+            format!("node {name:?} loses its shear, which glTF cannot hold; apply its transform"),
+        );
     }
 
     pub(super) fn add_node(&mut self, name: &str, parent: Option<usize>) -> usize {
@@ -137,9 +141,12 @@ impl<'a> Reader<'a> {
         let url = instance.attribute("url").unwrap_or_default();
         let found = tags.iter().find_map(|tag| self.document.get(tag, url));
         if found.is_none() {
-            self.warnings.add(format!(
-                "{url:?} is left out, as it is not in the file; export the scene as one file"
-            ));
+            self.warnings.add(
+                WarningKind::MissingData,
+                format!(
+                    "{url:?} is left out, as it is not in the file; export the scene as one file"
+                ),
+            );
         }
         found
     }

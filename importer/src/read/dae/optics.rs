@@ -1,8 +1,8 @@
 //! Cameras and lights.
 
 use super::document::Element;
-use crate::error::Warnings;
 use crate::scene::{Camera, Light, LightKind, Projection};
+use crate::warning::{WarningKind, Warnings};
 
 pub(super) fn camera(camera: Element<'_>) -> Camera {
     let common = camera.find("technique_common").unwrap_or(camera);
@@ -53,9 +53,10 @@ pub(super) fn light(light: Element<'_>, warnings: &mut Warnings) -> Option<Light
             }
         }
         _ => {
-            warnings.add(format!(
-                "light {name:?} is left out, as glTF has no ambient lights"
-            ));
+            warnings.add(
+                WarningKind::UnsupportedFeature,
+                format!("light {name:?} is left out, as glTF has no ambient lights"),
+            );
             return None;
         }
     };

@@ -12,6 +12,7 @@ use super::source::{Source, index_count, names, offset, required};
 use super::transform::{Pose, matrix};
 use crate::ErrorKind;
 use crate::scene::{Influences, Skin};
+use crate::warning::WarningKind;
 
 fn joints_input<'a>(skin: Element<'a>, semantic: &str) -> Result<Element<'a>, ErrorKind> {
     required(skin.child("joints").unwrap_or(skin), semantic)
@@ -119,7 +120,7 @@ impl<'a> Reader<'a> {
                 // glTF lists a joint once, so a child in the same place stands in for it.
                 Some(joint) => self.add_node(name, Some(joint)),
                 None => {
-                    self.warnings.add(format!(
+                    self.warnings.add(WarningKind::MissingData, format!(
                         "joint {name:?} is not in the scene and stays still; export the skeleton too"
                     ));
                     let joint = self.add_node(name, None);

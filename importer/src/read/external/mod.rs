@@ -15,13 +15,6 @@ pub use worker::enable_worker;
 
 pub(super) const BLENDER: Reader = Reader::Gltf(blender::read);
 
-/// Extensions that games also use for other things, such as `mesh`, `mdl` and `xml`, are left out.
-/// `.cargo/assimp.cmake` lists the importers that read these.
-pub(super) const ASSIMP_EXTENSIONS: &[&str] = &[
-    "3ds", "3mf", "ac3d", "amf", "b3d", "dxf", "iqm", "lwo", "lxo", "md2", "md3", "md5mesh",
-    "ms3d", "off", "smd", "x", "x3d",
-];
-
 #[cfg(feature = "assimp")]
 pub(super) const ASSIMP: Reader = Reader::Scene(assimp::read);
 #[cfg(not(feature = "assimp"))]

@@ -1,8 +1,10 @@
 //! Fetches an OBJ's material libraries.
 
 use crate::ErrorKind;
-use crate::read::{Context, refuse_stand_in};
+use crate::read::Context;
+use crate::stand_in::refuse_stand_in;
 use crate::textures::find::find;
+use crate::warning::WarningKind;
 
 pub(super) struct Library {
     /// Its path, as the OBJ wrote it.
@@ -17,7 +19,7 @@ pub(super) fn read(lines: &[String], context: &mut Context<'_>) -> Vec<Library> 
         text: fetch(name, context)
             .map_err(|cause| {
                 let message = format!("the material library \"{name}\" {cause}");
-                context.warnings.add(message);
+                context.warnings.add(WarningKind::MissingData, message);
             })
             .ok(),
     };

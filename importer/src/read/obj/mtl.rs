@@ -7,6 +7,7 @@ use crate::read::Context;
 use crate::read::pictures::{Pictures, set_opacity, uv_transform};
 use crate::read::ufbx::material::{clearcoat, phong_roughness};
 use crate::scene::{ChannelMap, ColorChannel, Material, Scene, Texture, Wrap};
+use crate::warning::WarningKind;
 
 /// The lines after one `newmtl`, by their key in lower case.
 #[derive(Clone)]
@@ -48,9 +49,12 @@ pub(super) fn read_all(
                 .fill(&mut material, &mut pictures, context),
             // Blender's name for no material.
             None if name == "None" => {}
-            None if all_read || libraries.is_empty() => context.warnings.add(format!(
-                "material {name:?} is in no library that an `mtllib` line names, so it is white"
-            )),
+            None if all_read || libraries.is_empty() => context.warnings.add(
+                WarningKind::MissingData,
+                format!(
+                    "material {name:?} is in no library that an `mtllib` line names, so it is white"
+                ),
+            ),
             None => {}
         }
         scene.materials.push(material);
@@ -151,7 +155,7 @@ impl Definition<'_> {
                 Some(&[grey]) => Some([grey; 3]),
                 Some(&[r, g, b, ..]) => Some([r, g, b]),
                 _ => {
-                    context.warnings.add(format!(
+                    context.warnings.add(WarningKind::RepairedValue, format!(
                         "material {:?} has `{key} {line}`, which is left out; write one or three numbers",
                         material.name
                     ));
@@ -213,10 +217,13 @@ impl Definition<'_> {
             key => key.starts_with("map_") || ["disp", "decal", "refl"].contains(&key),
         });
         for key in lost {
-            context.warnings.add(format!(
-                "material {:?} loses its `{key}`, which has no place in metallic-roughness",
-                material.name
-            ));
+            context.warnings.add(
+                WarningKind::UnsupportedFeature,
+                format!(
+                    "material {:?} loses its `{key}`, which has no place in metallic-roughness",
+                    material.name
+                ),
+            );
         }
     }
 }

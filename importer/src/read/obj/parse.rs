@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::scene::Topology;
+use crate::warning::{WarningKind, Warnings};
 
 /// In place of an index that a corner does not give.
 pub(super) const NONE: u32 = u32::MAX;
@@ -108,9 +108,10 @@ fn numbers(mut text: &[u8], least: usize) -> Result<([f32; 7], usize), String> {
             _ => {
                 let written = first_word(word);
                 // Windows prints NaN as `-1.#IND00` or `-nan(ind)`.
-                let value = match written.contains("nan") {
-                    true => Some(f32::NAN),
-                    false => super::mtl::parse(&written),
+                let value = if written.contains("nan") {
+                    Some(f32::NAN)
+                } else {
+                    super::mtl::parse(&written)
                 };
                 let value = value.ok_or_else(|| format!("{written:?} is not a number"))?;
                 (value, word.get(written.len()..).unwrap_or_default())
@@ -203,12 +204,16 @@ impl<'a> Parser<'a> {
                 }
             }
             "curv" | "curv2" | "surf" => {
-                warnings.add("curves and NURBS surfaces are left out; convert them to polygons");
+                warnings.add(
+                    WarningKind::UnsupportedFeature,
+                    "curves and NURBS surfaces are left out; convert them to polygons",
+                );
             }
             _ if key.is_empty() || key.starts_with('#') => {}
-            _ => {
-                warnings.add("lines that are not vertices, faces, groups or materials are left out")
-            }
+            _ => warnings.add(
+                WarningKind::RepairedValue,
+                "lines that are not vertices, faces, groups or materials are left out",
+            ),
         }
         Ok(())
     }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::color;
 use super::table::{CORNERS, Column, RESTART, Table};
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::read::polygon::Triangulator;
 use crate::scene::{Attribute, Primitive};
+use crate::warning::{WarningKind, Warnings};
 
 /// One primitive for each texture in use. Its `material` is the number of that texture, or nothing
 /// where the faces ask for none.
@@ -27,7 +27,10 @@ pub(super) fn primitives(
         return Ok(vec![vertices]);
     }
     if corners.lengths.iter().any(|&length| length < 3) {
-        warnings.add("faces with fewer than three corners were left out");
+        warnings.add(
+            WarningKind::RepairedValue,
+            "faces with fewer than three corners were left out",
+        );
     }
 
     let mut triangulator = Triangulator::default();

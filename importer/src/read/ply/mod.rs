@@ -13,12 +13,12 @@ use std::collections::BTreeMap;
 use self::table::{Column, EDGE_ENDS, Table};
 use super::Context;
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::scene::vector::unit;
 use crate::scene::{
     AlphaMode, Attribute, Image, ImageSource, Material, Mesh, Node, Primitive, Scene, Texture,
     Topology,
 };
+use crate::warning::{WarningKind, Warnings};
 
 const NORMAL_NAMES: [[&str; 3]; 2] = [["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]];
 const UV_NAMES: [[&str; 2]; 4] = [
@@ -77,16 +77,20 @@ pub(super) fn read(mut bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scen
 
     for Table { name, columns, .. } in [face, strip, edge].iter().flatten() {
         for Column { property, .. } in columns {
-            warnings.add(format!(
-                "the {name} property {:?} has no place in glTF and was left out",
-                property.name
-            ));
+            warnings.add(
+                WarningKind::UnsupportedFeature,
+                format!(
+                    "the {name} property {:?} has no place in glTF and was left out",
+                    property.name
+                ),
+            );
         }
     }
     for Table { name, .. } in tables {
-        warnings.add(format!(
-            "the element {name:?} has no place in glTF and was left out"
-        ));
+        warnings.add(
+            WarningKind::UnsupportedFeature,
+            format!("the element {name:?} has no place in glTF and was left out"),
+        );
     }
 
     let mut scene = Scene::default();
@@ -133,7 +137,10 @@ fn vertices(mut table: Table, warnings: &mut Warnings) -> Result<(Primitive, [f3
     for column in table.columns {
         let name = column.property.name;
         if name == "f_dc_0" {
-            warnings.add("these are Gaussian splats, which are drawn as plain points");
+            warnings.add(
+                WarningKind::UnsupportedFeature,
+                "these are Gaussian splats, which are drawn as plain points",
+            );
         }
         if column.property.list.is_none() && finite(&column.numbers) {
             vertices.attributes.push(Attribute {
@@ -142,7 +149,7 @@ fn vertices(mut table: Table, warnings: &mut Warnings) -> Result<(Primitive, [f3
                 values: column.numbers,
             });
         } else {
-            warnings.add(format!(
+            warnings.add(WarningKind::RepairedValue, format!(
                 "the vertex property {name:?} is not one finite number a vertex and was left out"
             ));
         }
@@ -178,12 +185,16 @@ fn paint(parts: &mut [Primitive], textures: &[String], scene: &mut Scene, warnin
         let number = part.material.take().filter(|_| !part.uv_sets.is_empty());
         let file = number.and_then(|number| textures.get(number));
         if let (Some(number @ 1..), None) = (number, file) {
-            warnings.add(format!(
-                "faces use texture {number}, which no `comment TextureFile` line names"
-            ));
+            warnings.add(
+                WarningKind::MissingTexture,
+                format!("faces use texture {number}, which no `comment TextureFile` line names"),
+            );
         }
         if part.uv_sets.is_empty() && !textures.is_empty() {
-            warnings.add("a texture is named, but there are no UVs to show it with");
+            warnings.add(
+                WarningKind::MissingData,
+                "a texture is named, but there are no UVs to show it with",
+            );
         }
         let colors = part.color_sets.first();
         if file.is_none() && colors.is_none() {

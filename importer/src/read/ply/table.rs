@@ -2,8 +2,8 @@
 
 use super::header::{Element, Format, Header, Kind, Property};
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::read::words::Words;
+use crate::warning::{WarningKind, Warnings};
 
 pub(super) const CORNERS: &[&str] = &["vertex_indices", "vertex_index"];
 pub(super) const EDGE_ENDS: [&str; 2] = ["vertex1", "vertex2"];
@@ -119,7 +119,10 @@ fn tables(
         });
     }
     if source.has_more() {
-        warnings.add("the file holds more data than its header declares; the rest was left out");
+        warnings.add(
+            WarningKind::RepairedValue,
+            "the file holds more data than its header declares; the rest was left out",
+        );
     }
     Ok(tables)
 }
@@ -208,9 +211,10 @@ impl Source for Words<'_> {
     /// Without this check, one wrong count would shift every later value unnoticed.
     #[inline]
     fn end_row(&mut self) -> Result<(), String> {
-        match self.ends_line() {
-            true => Ok(()),
-            false => Err(cause(self.fault("the values do not match the header"))),
+        if self.ends_line() {
+            Ok(())
+        } else {
+            Err(cause(self.fault("the values do not match the header")))
         }
     }
 

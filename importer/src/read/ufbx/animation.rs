@@ -4,8 +4,8 @@ use ufbx::{BakedAnim, BakedVec3, evaluate_baked_quat, evaluate_baked_vec3};
 
 use super::{morph, node, quat, vec3};
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::scene::{Channel, Clip, Property};
+use crate::warning::{WarningKind, Warnings};
 
 const WEIGHT: &str = "DeformPercent";
 
@@ -47,11 +47,11 @@ pub(super) fn read_all(
                     vec3(evaluate_baked_vec3(keys, time))
                 })
             };
-            let turns = &keys.rotation_keys;
-            let times = turns.iter().map(|key| key.time);
+            let rotations = &keys.rotation_keys;
+            let times = rotations.iter().map(|key| key.time);
             channels.extend(vectors(Property::Translation, &keys.translation_keys));
             channels.extend(span.channel(node, Property::Rotation, times, |time| {
-                quat(evaluate_baked_quat(turns, time))
+                quat(evaluate_baked_quat(rotations, time))
             }));
             channels.extend(vectors(Property::Scale, &keys.scale_keys));
         }
@@ -70,7 +70,7 @@ pub(super) fn read_all(
                     .any(|c| c.element.name.ends_with(name))
         };
         for prop in props.filter(|prop| !prop.constant_value && !is_weight(&prop.name)) {
-            warnings.add(format!(
+            warnings.add(WarningKind::EngineLimit, format!(
                 "the animation of {:?} is left out, as Bevy plays only motion and morph weights",
                 &*prop.name
             ));

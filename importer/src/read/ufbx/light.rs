@@ -5,8 +5,8 @@ use std::f64::consts::PI;
 use ufbx::{Exporter, LightDecay, LightType};
 
 use super::vec3;
-use crate::error::Warnings;
 use crate::scene::{Light, LightKind};
+use crate::warning::{WarningKind, Warnings};
 
 const LUMENS_PER_WATT: f64 = 683.0;
 
@@ -25,9 +25,12 @@ pub(super) fn read(
             outer: half(light.outer_angle),
         },
         LightType::Area | LightType::Volume => {
-            warnings.add(format!(
-                "light {name:?} becomes a point light, as glTF has no area or volume lights"
-            ));
+            warnings.add(
+                WarningKind::UnsupportedFeature,
+                format!(
+                    "light {name:?} becomes a point light, as glTF has no area or volume lights"
+                ),
+            );
             LightKind::Point
         }
     };
@@ -49,7 +52,7 @@ pub(super) fn read(
             PI * reach * reach
         }
         _ => {
-            warnings.add(format!(
+            warnings.add(WarningKind::UnsupportedFeature, format!(
                 "light {name:?} keeps its brightness at one metre, as in glTF all light fades with the square of distance"
             ));
             PI

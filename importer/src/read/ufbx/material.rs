@@ -9,6 +9,7 @@ use super::extras;
 use crate::read::Context;
 use crate::read::pictures::{Pictures, set_opacity, uv_transform};
 use crate::scene::{ChannelMap, ColorChannel, Material, Sampler, Scene, Texture, Wrap};
+use crate::warning::WarningKind;
 
 struct Reader<'a, 'b> {
     file: &'a ufbx::Scene,
@@ -150,7 +151,7 @@ impl Reader<'_, '_> {
         let used = std::mem::take(&mut self.used);
         for slot in &source.textures {
             if !used.contains(&slot.texture.element.typed_id) {
-                self.context.warnings.add(format!(
+                self.context.warnings.add(WarningKind::UnsupportedFeature, format!(
                     "material {:?} loses its {} map, which is off or has no place in metallic-roughness",
                     material.name, slot.material_prop
                 ));
@@ -185,7 +186,9 @@ impl Reader<'_, '_> {
             if share(map) > 0.0 {
                 let name = &material.name;
                 let message = format!("material {name:?} loses its {what}, which Bevy cannot show");
-                self.context.warnings.add(message);
+                self.context
+                    .warnings
+                    .add(WarningKind::UnsupportedFeature, message);
             }
         }
     }
@@ -194,7 +197,7 @@ impl Reader<'_, '_> {
         let linked = map.texture.as_ref().filter(|_| map.texture_enabled)?;
         self.used.insert(linked.element.typed_id);
         if linked.file_textures.len() != 1 {
-            self.context.warnings.add(format!(
+            self.context.warnings.add(WarningKind::UnsupportedFeature, format!(
                 "material {:?} has a layered or procedural texture, which glTF cannot hold; bake it",
                 &*material.element.name
             ));

@@ -158,10 +158,10 @@ fn streams(all: Corners<'_>, vertices: &[u32], rig: Option<&Rig<'_>>) -> Primiti
                 };
                 points().map(offset).collect()
             };
-            let turns = shape.normal_offsets.iter().any(|&v| vec3(v) != [0.0; 3]);
+            let changes_normals = shape.normal_offsets.iter().any(|&v| vec3(v) != [0.0; 3]);
             MorphTarget {
                 positions: offsets(&shape.position_offsets),
-                normals: if turns {
+                normals: if changes_normals {
                     offsets(&shape.normal_offsets)
                 } else {
                     Vec::new()

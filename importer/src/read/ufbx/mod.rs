@@ -14,6 +14,7 @@ use ufbx::{ErrorType, FileFormat, LoadOpts, SpaceConversion, WarningType};
 use super::Context;
 use crate::ErrorKind;
 use crate::scene::Scene;
+use crate::warning::WarningKind;
 
 pub(super) fn read_fbx(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, ErrorKind> {
     // Blender writes metres with a scale of 100 on each root, which adjusting the roots cancels.
@@ -62,6 +63,9 @@ fn load(bytes: &[u8], options: LoadOpts<'_>) -> Result<ufbx::SceneRoot, ErrorKin
         ..options
     };
     ufbx::load_memory(bytes, options).map_err(|error| {
+        if error.type_ == ErrorType::OutOfMemory {
+            return ErrorKind::Io(std::io::ErrorKind::OutOfMemory.into());
+        }
         ErrorKind::Malformed(match error.type_ {
             ErrorType::TruncatedFile | ErrorType::Io => "the file is cut short".into(),
             ErrorType::BadIndex => "a face has an index that is out of range".into(),
@@ -84,10 +88,13 @@ fn convert(file: &ufbx::Scene, context: &mut Context<'_>) -> Result<Scene, Error
             warning.type_,
             BadUnicode | MissingGeometryData | TruncatedArray | UnsupportedVersion
         ) {
-            warnings.add(format!(
-                "part of the file was not understood: {}",
-                warning.description
-            ));
+            warnings.add(
+                WarningKind::RepairedValue,
+                format!(
+                    "part of the file was not understood: {}",
+                    warning.description
+                ),
+            );
         }
     }
     for (count, what) in [
@@ -113,7 +120,7 @@ fn convert(file: &ufbx::Scene, context: &mut Context<'_>) -> Result<Scene, Error
         ),
     ] {
         if count > 0 {
-            warnings.add(what);
+            warnings.add(WarningKind::UnsupportedFeature, what);
         }
     }
     node::read_all(file, &mut scene, warnings)?;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::rig::Rig;
 use super::{extras, light, mesh, quat, vec3};
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::scene::{Camera, Mesh, Node, Projection, Scene, Transform};
+use crate::warning::{WarningKind, Warnings};
 
 /// A node's index in the scene, which leaves out ufbx's own root. That root has the first id.
 pub(super) fn index(node: &ufbx::Node) -> Option<usize> {
@@ -73,7 +73,7 @@ pub(super) fn read_all(
         if !source.visible
             && (node.mesh.is_some() || !node.children.is_empty() && source.bone.is_none())
         {
-            warnings.add(format!(
+            warnings.add(WarningKind::EngineLimit, format!(
                 "node {:?} is hidden, which Bevy cannot read from glTF; it will show, unless you leave it out of the export",
                 node.name
             ));
@@ -107,9 +107,10 @@ fn tessellate(
         ..Default::default()
     };
     let Ok(polygons) = surface.tessellate(options) else {
-        warnings.add(format!(
-            "the NURBS surface {name:?} is damaged and left out"
-        ));
+        warnings.add(
+            WarningKind::RepairedValue,
+            format!("the NURBS surface {name:?} is damaged and left out"),
+        );
         return None;
     };
     let material = node.materials.first().or(surface.material.as_ref());

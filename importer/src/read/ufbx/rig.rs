@@ -2,8 +2,8 @@
 
 use super::node;
 use crate::ErrorKind;
-use crate::error::Warnings;
 use crate::scene::Skin;
+use crate::warning::{WarningKind, Warnings};
 
 const IDENTITY: [f32; 16] = [
     1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1.,
@@ -41,23 +41,26 @@ impl<'a> Rig<'a> {
                 "the skin of {name:?} lacks a bone, or has over 65,534"
             ))
         })?;
-        for (lost, what) in [
+        for (lost, kind, what) in [
             (
                 mesh.skin_deformers.len() > 1,
+                WarningKind::UnsupportedFeature,
                 "keeps only the first of its skins",
             ),
             (
                 skin.max_weights_per_vertex > 4,
+                WarningKind::EngineLimit,
                 "keeps only the 4 largest weights of a vertex, as Bevy takes no more",
             ),
             (
                 skin.skinning_method == ufbx::SkinningMethod::DualQuaternion
                     || skin.dq_weights.iter().any(|&weight| weight > 0.0),
+                WarningKind::UnsupportedFeature,
                 "is skinned linearly, as glTF has no dual quaternions",
             ),
         ] {
             if lost {
-                warnings.add(format!("mesh {name:?} {what}"));
+                warnings.add(kind, format!("mesh {name:?} {what}"));
             }
         }
         let mut rig = Self {

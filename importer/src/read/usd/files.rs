@@ -14,7 +14,7 @@ use openusd::{usda::parser::Parser, usdc};
 
 use crate::ErrorKind;
 use crate::inputs::Inputs;
-use crate::read::refuse_stand_in;
+use crate::stand_in::refuse_stand_in;
 
 /// The model's own path.
 pub(super) const ROOT: &str = "<model>";

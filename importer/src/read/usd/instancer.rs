@@ -7,6 +7,7 @@ use super::motion::key_times;
 use super::stage::Prim;
 use super::{Builder, xform};
 use crate::ErrorKind;
+use crate::warning::WarningKind;
 
 impl Builder<'_> {
     pub(super) fn add_instances(
@@ -38,13 +39,18 @@ impl Builder<'_> {
             .iter()
             .any(|name| name.starts_with("primvars:"))
         {
-            self.warn(prim, "the primvars of its instances are dropped");
+            self.warn(
+                WarningKind::UnsupportedFeature,
+                prim,
+                "the primvars of its instances are dropped",
+            );
         }
         let mut times = key_times(prim, names, false)?;
         self.count_keys(times.len().saturating_mul(choices.len()))?;
         let mut frames: Vec<_> = times.iter().map(|&time| lists(Some(time))).collect();
         if frames.iter().any(|frame| frame[0].len() != rest[0].len()) {
             self.warn(
+                WarningKind::UnsupportedFeature,
                 prim,
                 "its instances come and go, so only its first frame is kept",
             );

@@ -10,6 +10,7 @@ use crate::scene::{
     AlphaMode, ChannelMap, ColorChannel, Image, ImageSource, Material, Sampler, Texture,
     UvTransform, Wrap,
 };
+use crate::warning::WarningKind;
 
 /// Connections that go on for longer are a cycle.
 const MAX_HOPS: usize = 64;
@@ -141,6 +142,7 @@ impl Builder<'_> {
             .0;
         if material.kind() != "Material" {
             self.warn(
+                WarningKind::MissingData,
                 &material,
                 "it is bound as a material, but there is no such material",
             );
@@ -186,6 +188,7 @@ impl Builder<'_> {
             match &shader {
                 Some(shader) => self.read_surface(shader, &key.1.uv_names, &mut material),
                 None => self.warn(
+                    WarningKind::UnsupportedFeature,
                     prim,
                     "it has no UsdPreviewSurface, so the display colour is used",
                 ),
@@ -226,6 +229,7 @@ impl Builder<'_> {
             material.metallic_map = metallic.map;
         } else {
             self.warn(
+                WarningKind::UnsupportedFeature,
                 shader,
                 "its specular colour is dropped; use the metallic workflow",
             );
@@ -248,6 +252,7 @@ impl Builder<'_> {
             material.occlusion_texture = Some(map.texture);
             if map.channel != ColorChannel::Red || map.inverted {
                 self.warn(
+                    WarningKind::UnsupportedFeature,
                     shader,
                     "glTF reads occlusion from red, so that channel is used as it is",
                 );
@@ -271,7 +276,11 @@ impl Builder<'_> {
         }
         for name in ["displacement", "clearcoat", "clearcoatRoughness", "ior"] {
             if Feed::input(shader, name).source.is_some() {
-                self.warn(shader, format_args!("its {name} map is dropped"));
+                self.warn(
+                    WarningKind::UnsupportedFeature,
+                    shader,
+                    format_args!("its {name} map is dropped"),
+                );
             }
         }
     }
@@ -300,6 +309,7 @@ impl Builder<'_> {
             .and_then(|shader| self.texture(shader, uv_names));
         let Some(texture) = texture else {
             self.warn(
+                WarningKind::UnsupportedFeature,
                 shader,
                 format_args!("it is no UsdUVTexture with a file, so {name} is constant"),
             );
@@ -321,7 +331,11 @@ impl Builder<'_> {
         // glTF itself takes a normal map from 0..1 to -1..1.
         let unpacks = name == "normal" && scale == [2.0; 3] && bias == [-1.0; 3];
         if !inverted && !unpacks && bias.iter().any(|&bias| bias != 0.0) {
-            self.warn(shader, "glTF cannot hold its bias, which is dropped");
+            self.warn(
+                WarningKind::UnsupportedFeature,
+                shader,
+                "glTF cannot hold its bias, which is dropped",
+            );
         }
         factor.map = Some(ChannelMap {
             texture,
@@ -340,6 +354,7 @@ impl Builder<'_> {
                     "mirror" => Wrap::Mirror,
                     "black" => {
                         self.warn(
+                            WarningKind::UnsupportedFeature,
                             shader,
                             "glTF has no black border, so the texture is clamped",
                         );
@@ -369,6 +384,7 @@ impl Builder<'_> {
             .position(|known| Some(known) == name.as_ref());
         if uv_set.is_none() && coordinates.source.is_some() {
             self.warn(
+                WarningKind::MissingData,
                 shader,
                 "a mesh lacks the UVs that it asks for, so the first set is used",
             );
@@ -397,6 +413,7 @@ impl Builder<'_> {
         ];
         if file.contains("<UDIM>") {
             self.warn(
+                WarningKind::UnsupportedFeature,
                 shader,
                 "glTF has no UDIM tiles, so tile 1001 is used for all",
             );

@@ -10,6 +10,7 @@ use super::{Builder, skel};
 use crate::ErrorKind;
 use crate::read::polygon::Triangulator;
 use crate::scene::{Attribute, Mesh, Primitive, Topology};
+use crate::warning::WarningKind;
 
 /// The shared paths of a mesh and of all that it inherits. Prims with one key show one mesh.
 pub(super) type Key = Vec<Option<String>>;
@@ -69,13 +70,19 @@ impl Builder<'_> {
             ..Mesh::default()
         };
         if faces.corners.is_empty() {
-            self.warn(prim, "it has no faces, so its node is empty");
+            self.warn(
+                WarningKind::MissingData,
+                prim,
+                "it has no faces, so its node is empty",
+            );
             return Ok(mesh);
         }
         let kind = prim.kind();
         if kind == "Mesh" && prim.text("subdivisionScheme") != "none" {
-            self.warnings
-                .add("subdivision surfaces are converted as their control meshes");
+            self.warnings.add(
+                WarningKind::UnsupportedFeature,
+                "subdivision surfaces are converted as their control meshes",
+            );
         }
         self.warn_if_animated(prim, &["points", "size", "radius", "height"]);
         let streams = self.read_streams(prim, &faces);
@@ -181,6 +188,7 @@ impl Builder<'_> {
                 streams.others.insert(name.into(), primvar);
             } else {
                 self.warn(
+                    WarningKind::UnsupportedFeature,
                     prim,
                     format_args!("{attribute} is dropped, as it is over four numbers wide"),
                 );
@@ -201,7 +209,10 @@ impl Builder<'_> {
     /// USD's own renderer draws a mesh without a primvar that does not fit it.
     fn usable(&mut self, prim: &Prim<'_>, name: &str, faces: &Faces) -> Option<Primvar> {
         Primvar::read(prim, name, faces).unwrap_or_else(|cause| {
-            self.warnings.add(format!("a primvar is dropped: {cause}"));
+            self.warnings.add(
+                WarningKind::RepairedValue,
+                format!("a primvar is dropped: {cause}"),
+            );
             None
         })
     }

@@ -21,8 +21,8 @@ use openusd::sdf::Path;
 
 use self::stage::{Prim, Stage};
 use super::Context;
-use crate::error::Warnings;
 use crate::scene::{Node, Scene};
+use crate::warning::{WarningKind, Warnings};
 use crate::{ErrorKind, UpAxis};
 
 const MAX_DEPTH: usize = 256;
@@ -77,9 +77,10 @@ fn build(stage: &Stage, warnings: &mut Warnings) -> Result<Scene, ErrorKind> {
     let unit = stage.metadata("metersPerUnit");
     let unit = unit.and_then(|unit| stage::numbers(&unit).0.pop());
     builder.scene.space.metres_per_unit = unit.unwrap_or_else(|| {
-        builder
-            .warnings
-            .add("it states no metersPerUnit, so it is read in centimetres as USD defines");
+        builder.warnings.add(
+            WarningKind::GuessedValue,
+            "it states no metersPerUnit, so it is read in centimetres as USD defines",
+        );
         0.01
     });
     if stage::text(stage.metadata("upAxis")) == "Z" {
@@ -132,6 +133,7 @@ impl Builder<'_> {
             // What is under an instancer is drawn only through it.
             "PointInstancer" => return self.add_instances(node, prim, depth),
             _ => self.warn(
+                WarningKind::UnsupportedFeature,
                 prim,
                 format_args!("a {kind} is not converted, so its node is empty"),
             ),
@@ -157,6 +159,7 @@ impl Builder<'_> {
         let purpose = prim.text("purpose");
         if purpose == "guide" || purpose == "proxy" {
             self.warn(
+                WarningKind::UnsupportedFeature,
                 prim,
                 format_args!("it is left out, as its purpose is {purpose}"),
             );
@@ -166,11 +169,16 @@ impl Builder<'_> {
         let times = prim.times("visibility");
         if times.iter().any(|&time| hidden(Some(time)) != hidden(None)) {
             self.warn(
+                WarningKind::UnsupportedFeature,
                 prim,
                 "glTF cannot animate visibility, so it is always shown",
             );
         } else if hidden(None) {
-            self.warn(prim, "it is left out, as it is invisible");
+            self.warn(
+                WarningKind::UnsupportedFeature,
+                prim,
+                "it is left out, as it is invisible",
+            );
             return false;
         }
         true
@@ -193,8 +201,9 @@ impl Builder<'_> {
         Ok(node)
     }
 
-    fn warn(&mut self, prim: &Prim<'_>, message: impl std::fmt::Display) {
-        self.warnings.add(format!("{}: {message}", prim.path()));
+    fn warn(&mut self, kind: WarningKind, prim: &Prim<'_>, message: impl std::fmt::Display) {
+        self.warnings
+            .add(kind, format!("{}: {message}", prim.path()));
     }
 
     /// Warns if any of `names` changes with time.
@@ -210,6 +219,7 @@ impl Builder<'_> {
                 .any(|&time| prim.value_at(name, Some(time)) != first)
             {
                 self.warn(
+                    WarningKind::UnsupportedFeature,
                     prim,
                     format_args!("glTF cannot animate {name}, so its first value is kept"),
                 );

@@ -5,6 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use super::Builder;
 use super::stage::{Prim, element};
 use crate::scene::{Camera, Light, LightKind, Projection};
+use crate::warning::WarningKind;
 
 impl Builder<'_> {
     pub(super) fn add_camera(&mut self, node: usize, prim: &Prim<'_>) {
@@ -14,6 +15,7 @@ impl Builder<'_> {
         let [near, far] = element(&prim.numbers("clippingRange"), 0).unwrap_or([1.0, 1e6]);
         if !(width > 0.0 && height > 0.0 && focal_length > 0.0 && far > near) {
             return self.warn(
+                WarningKind::RepairedValue,
                 prim,
                 "the camera is left out, as its lens or range has no size",
             );
@@ -31,7 +33,11 @@ impl Builder<'_> {
             .iter()
             .any(|name| prim.number(name, 0.0) != 0.0)
         {
-            self.warn(prim, "glTF cannot hold its lens shift, which is dropped");
+            self.warn(
+                WarningKind::UnsupportedFeature,
+                prim,
+                "glTF cannot hold its lens shift, which is dropped",
+            );
         }
         let projection = match prim.text("projection").as_str() {
             // Apertures are in tenths of a unit.
@@ -82,10 +88,18 @@ impl Builder<'_> {
             None => (LightKind::Point, 1.0),
         };
         if shape != "DistantLight" && shape != "SphereLight" {
-            self.warn(prim, "glTF has no area lights, so it shines from a point");
+            self.warn(
+                WarningKind::UnsupportedFeature,
+                prim,
+                "glTF has no area lights, so it shines from a point",
+            );
         }
         if number("enableColorTemperature") == Some(1.0) {
-            self.warn(prim, "its colour temperature is dropped; set its colour");
+            self.warn(
+                WarningKind::UnsupportedFeature,
+                prim,
+                "its colour temperature is dropped; set its colour",
+            );
         }
         self.warn_if_animated(
             prim,

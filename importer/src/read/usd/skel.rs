@@ -12,6 +12,7 @@ use super::stage::Prim;
 use super::{Builder, xform};
 use crate::ErrorKind;
 use crate::scene::{Influences, MorphTarget, Property, Skin};
+use crate::warning::WarningKind;
 
 const JOINT_INDICES: &str = "primvars:skel:jointIndices";
 const JOINT_WEIGHTS: &str = "primvars:skel:jointWeights";
@@ -147,6 +148,7 @@ impl Builder<'_> {
             let (transform, sheared) = xform::decompose(rest);
             if sheared {
                 self.warn(
+                    WarningKind::UnsupportedFeature,
                     prim,
                     "glTF cannot hold the shear of its joints, which is dropped",
                 );
@@ -194,6 +196,7 @@ impl Builder<'_> {
         );
         if names.len() != targets.len() {
             self.warn(
+                WarningKind::RepairedValue,
                 prim,
                 "its blend shapes are dropped, as their names and targets differ in number",
             );
@@ -207,6 +210,7 @@ impl Builder<'_> {
                 .any(|name| name.starts_with("inbetweens:"))
             {
                 self.warn(
+                    WarningKind::UnsupportedFeature,
                     &shape,
                     "glTF cannot hold its in-between shapes, which are dropped",
                 );
@@ -257,6 +261,7 @@ impl Builder<'_> {
         if let Some(Binding { skeleton, .. }) = binding {
             if prim.text("primvars:skel:skinningMethod") == "dualQuaternion" {
                 self.warn(
+                    WarningKind::UnsupportedFeature,
                     prim,
                     "glTF has no dual-quaternion skinning, so it is skinned linearly",
                 );
@@ -284,7 +289,11 @@ impl Builder<'_> {
                 skin,
             });
         } else if prim.value(JOINT_WEIGHTS).is_some() {
-            self.warn(prim, "its skin is dropped, as it is bound to no skeleton");
+            self.warn(
+                WarningKind::MissingData,
+                prim,
+                "its skin is dropped, as it is bound to no skeleton",
+            );
         }
         let names = &self.scene.meshes[mesh].morph_names;
         if names.is_empty() {
@@ -326,9 +335,12 @@ impl Builder<'_> {
         } in self.unbound.split_off(first)
         {
             let Some(joints) = self.skeletons.get(&skeleton) else {
-                self.warnings.add(format!(
-                    "{skeleton}: it is hidden or outside its SkelRoot, so it poses nothing"
-                ));
+                self.warnings.add(
+                    WarningKind::MissingData,
+                    format!(
+                        "{skeleton}: it is hidden or outside its SkelRoot, so it poses nothing"
+                    ),
+                );
                 continue;
             };
             skin.joints.clone_from(joints);

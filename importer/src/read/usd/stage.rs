@@ -8,7 +8,7 @@ use openusd::{pcp, usd};
 
 use super::files::{Files, ROOT, is_layer};
 use crate::ErrorKind;
-use crate::error::Warnings;
+use crate::warning::{WarningKind, Warnings};
 
 pub(super) struct Stage {
     pub(super) usd: usd::Stage,
@@ -74,16 +74,20 @@ impl Stage {
                     asset_path, reason, ..
                 } => {
                     if !is_layer(asset_path) {
-                        warnings.add(format!(
-                            "{asset_path:?} is left out, as it is not a USD file"
-                        ));
+                        warnings.add(
+                            WarningKind::MissingData,
+                            format!("{asset_path:?} is left out, as it is not a USD file"),
+                        );
                         continue;
                     }
                     (asset_path, format!("is damaged or cut short ({reason})"))
                 }
                 ArcCycle(_) | SublayerCycle { .. } => return Err(ErrorKind::malformed(error)),
                 _ => {
-                    warnings.add(format!("part of the scene is left out: {error}"));
+                    warnings.add(
+                        WarningKind::MissingData,
+                        format!("part of the scene is left out: {error}"),
+                    );
                     continue;
                 }
             };
@@ -227,11 +231,14 @@ impl Prim<'_> {
 
     /// Whole numbers, each below `count`.
     pub(super) fn indices(&self, name: &str, count: usize) -> Result<Vec<u32>, ErrorKind> {
-        let index = |index: f64| match index >= 0.0 && index < count as f64 {
-            true => Ok(index as u32),
-            false => Err(self.malformed(format_args!(
-                "index {index} in {name} is out of range, as there are {count}"
-            ))),
+        let index = |index: f64| {
+            if index >= 0.0 && index < count as f64 {
+                Ok(index as u32)
+            } else {
+                Err(self.malformed(format_args!(
+                    "index {index} in {name} is out of range, as there are {count}"
+                )))
+            }
         };
         self.numbers(name).into_iter().map(index).collect()
     }

@@ -7,6 +7,7 @@ use super::motion::key_times;
 use super::stage::{Prim, element};
 use crate::ErrorKind;
 use crate::scene::Transform;
+use crate::warning::WarningKind;
 
 pub(super) struct Stack {
     /// Each operation's attribute, and whether it is inverted. The outermost comes first.
@@ -44,9 +45,10 @@ impl Stack {
                 .ok_or_else(|| prim.malformed(format_args!("{name} is no valid transform")))?;
             product *= if *inverted { matrix.inverse() } else { matrix };
         }
-        match product.is_finite() {
-            true => Ok(product),
-            false => Err(prim.malformed("its transform is NaN or infinite")),
+        if product.is_finite() {
+            Ok(product)
+        } else {
+            Err(prim.malformed("its transform is NaN or infinite"))
         }
     }
 }
@@ -90,12 +92,12 @@ pub(super) fn rotation(parts: [f64; 4]) -> DQuat {
 }
 
 /// Element `index` of three lists. What a list lacks changes nothing.
-pub(super) fn from_lists([offsets, turns, scales]: &[Vec<f64>; 3], index: usize) -> Transform {
+pub(super) fn from_lists([offsets, rotations, scales]: &[Vec<f64>; 3], index: usize) -> Transform {
     Transform {
         translation: element(offsets, index)
             .unwrap_or_default()
             .map(|n| n as f32),
-        rotation: rotation(element(turns, index).unwrap_or_default())
+        rotation: rotation(element(rotations, index).unwrap_or_default())
             .as_quat()
             .to_array(),
         scale: element(scales, index).unwrap_or([1.0; 3]).map(|n| n as f32),
@@ -165,12 +167,14 @@ impl Builder<'_> {
         let poses: Result<Vec<_>, _> = times.iter().map(|&time| at(Some(time))).collect();
         if sheared {
             self.warn(
+                WarningKind::UnsupportedFeature,
                 prim,
                 "glTF cannot hold its shear, which is dropped; apply the transform",
             );
         }
         if names().any(|name| prim.metadata(name, "spline").is_some()) {
             self.warn(
+                WarningKind::UnsupportedFeature,
                 prim,
                 "its splines are not converted; bake them to time samples",
             );

@@ -14,6 +14,7 @@ use crate::ErrorKind;
 use crate::read::Context;
 use crate::scene::Scene;
 use crate::textures::find::find;
+use crate::warning::WarningKind;
 
 const ASSIMP: Program = Program {
     name: "Assimp",
@@ -62,15 +63,21 @@ fn with_crlf(bytes: &[u8]) -> Vec<u8> {
 fn warn_of_format(extension: &str, bytes: &[u8], context: &mut Context<'_>) {
     let frames = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
     let settings = context.settings;
-    context.warnings.add(match extension {
-        "md2" if frames(40) > Some(1) => "only its first frame is read; export it as glTF",
-        "md3" if frames(76) > Some(1) => "only its first frame is read; export it as glTF",
-        "3mf" | "amf" if settings.scale == 1.0 && settings.up_axis.is_none() => {
+    let first_frame = (
+        WarningKind::UnsupportedFeature,
+        "only its first frame is read; export it as glTF",
+    );
+    let (kind, message) = match extension {
+        "md2" if frames(40) > Some(1) => first_frame,
+        "md3" if frames(76) > Some(1) => first_frame,
+        "3mf" | "amf" if settings.scale == 1.0 && settings.up_axis.is_none() => (
+            WarningKind::GuessedValue,
             "its unit and up axis are not read; for millimetres with Z up, \
-             set the scale to 0.001 and the up axis to z"
-        }
+             set the scale to 0.001 and the up axis to z",
+        ),
         _ => return,
-    });
+    };
+    context.warnings.add(kind, message);
 }
 
 #[cfg(test)]

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use glam::{Mat4, Vec4};
 
 use super::data::{self, Slot};
-use crate::error::Warnings;
 use crate::read::polygon::Triangulator;
 use crate::scene::{
     AlphaMode, Channel, ChannelMap, Clip, ColorChannel, Image, ImageSource, Influences, Material,
     Mesh, Node, Primitive, Property, Scene, Skin, Texture, Topology, Transform, Wrap,
 };
+use crate::warning::{WarningKind, Warnings};
 use crate::{ErrorKind, UpAxis};
 
 /// The first node of each name.
@@ -19,7 +19,10 @@ type Names<'a> = BTreeMap<&'a str, usize>;
 pub(super) fn build(mut model: data::Model, warnings: &mut Warnings) -> Result<Scene, ErrorKind> {
     let mut scene = Scene::default();
     scene.space.up_axis = take_up_axis(&mut model);
-    model.warnings.iter().for_each(|text| warnings.add(text));
+    model
+        .warnings
+        .iter()
+        .for_each(|text| warnings.add(WarningKind::UnsupportedFeature, text));
     let numbered = model.nodes.iter().enumerate().rev();
     let names: Names<'_> = numbered.map(|(at, node)| (&*node.name, at)).collect();
 
@@ -97,9 +100,10 @@ fn transform(node: &data::Node, warnings: &mut Warnings) -> Transform {
     let rebuilt = Mat4::from_scale_rotation_translation(scale, turn, translation);
     if !rebuilt.abs_diff_eq(matrix, 1e-3 * scale.abs().max_element()) {
         let name = &node.name;
-        warnings.add(format!(
-            "node {name:?} loses its shear, which glTF cannot hold"
-        ));
+        warnings.add(
+            WarningKind::UnsupportedFeature,
+            format!("node {name:?} loses its shear, which glTF cannot hold"),
+        );
     }
     Transform {
         translation: translation.into(),
@@ -253,7 +257,10 @@ fn clip(source: &data::Clip, names: &Names<'_>, warnings: &mut Warnings) -> Clip
     for track in &source.tracks {
         let Some(&node) = names.get(&*track.node) else {
             let name = &track.node;
-            warnings.add(format!("a clip moves {name:?}, which the model lacks"));
+            warnings.add(
+                WarningKind::MissingData,
+                format!("a clip moves {name:?}, which the model lacks"),
+            );
             continue;
         };
         lists.insert((node, Property::Translation), &track.translations);

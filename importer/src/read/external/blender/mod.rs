@@ -14,9 +14,12 @@ use serde_json::{Value, json};
 
 use super::child::Program;
 use crate::ErrorKind;
+use crate::images::encode;
 use crate::inputs::Found;
-use crate::read::{Context, refuse_stand_in};
-use crate::textures::{encode, find::find};
+use crate::read::Context;
+use crate::stand_in::refuse_stand_in;
+use crate::textures::find::find;
+use crate::warning::WarningKind;
 pub(super) use locate::identity;
 
 const BLENDER: Program = Program {
@@ -40,7 +43,10 @@ enum Request {
     Image(String),
     /// The place of a file that holds part of the model.
     File(String),
+    /// A warning of something that glTF cannot hold.
     Warn(String),
+    /// A warning of a texture that cannot be decoded.
+    Damaged(String),
 }
 
 pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Vec<u8>, ErrorKind> {
@@ -74,7 +80,10 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Vec<u8>,
 /// `spare` is a path that is free for a copy.
 fn answer(request: Request, spare: &Path, context: &mut Context<'_>) -> Result<Value, ErrorKind> {
     match request {
-        Request::Warn(message) => context.warnings.add(message),
+        Request::Warn(message) => context
+            .warnings
+            .add(WarningKind::UnsupportedFeature, message),
+        Request::Damaged(message) => context.warnings.add(WarningKind::MissingTexture, message),
         Request::File(name) => {
             let found = find(context.inputs, std::slice::from_ref(&name));
             let file = found.map_err(|cause| cause.to_string()).and_then(|found| {
@@ -100,9 +109,10 @@ fn answer(request: Request, spare: &Path, context: &mut Context<'_>) -> Result<V
                     .map_err(|cause| BLENDER.cannot_run(cause))?;
                 return Ok(json!({ "copy": copy.to_string_lossy(), "ships": ships }));
             }
-            Err(cause) => context
-                .warnings
-                .add(format!("the texture \"{name}\" {cause}")),
+            Err(cause) => context.warnings.add(
+                WarningKind::MissingTexture,
+                format!("the texture \"{name}\" {cause}"),
+            ),
         },
     }
     Ok(Value::Null)

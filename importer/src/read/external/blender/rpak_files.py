@@ -98,7 +98,8 @@ def confine_images(folder: Path) -> dict[bytes, str]:
             if reply["ships"]:
                 originals.setdefault(Path(reply["copy"]).read_bytes(), name)
             elif not image.size[0]:
-                warn(f'the texture "{name}" is damaged or not an image; save it as PNG')
+                cause = "is damaged or not an image; save it as PNG"
+                ask("damaged", f'the texture "{name}" {cause}')
                 reply = None
         if not reply:
             bpy.data.images.remove(image)

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::Usage;
+use crate::cook::Usage;
+use crate::images::rows::bands;
 use crate::memory;
-use crate::textures::rows::bands;
 
 /// The light that each half step of sRGB stands for. The odd ones lie between two bytes.
 static LINEAR: LazyLock<[f32; 511]> = LazyLock::new(|| {

@@ -1,5 +1,7 @@
 //! One image to its cooked form. Every encoder here gives the same bytes on every CPU.
 
+use std::any::TypeId;
+
 use block_compression::{CompressionVariant, encode::compress_rgba8};
 use ctt::encoders::Encoder;
 use ctt::{AlphaMode, ColorSpace, Format, FormatDesc, PipelineOutput, SurfaceRef, TargetFormat};
@@ -7,10 +9,14 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, RgbaImage};
 
 use super::resample::{Scaler, passing, resized, restore_coverage};
-use super::{Compression, TextureSettings, Usage};
+use super::settings::{Compression, TextureSettings};
+use crate::cook::Usage;
+use crate::images::encode::{self, Encoded, JPEG, KTX2, PNG};
+use crate::images::rows::Rows;
 use crate::memory;
-use crate::textures::encode::{self, Encoded, JPEG, KTX2, PNG};
-use crate::textures::rows::Rows;
+use crate::revision::Library;
+
+pub(super) const LIBRARIES: &[Library] = &[TypeId::of::<CompressionVariant>, TypeId::of::<Encoder>];
 
 /// `None` if the image is already as it should be. The error is the end of a sentence about it.
 pub(super) fn cook(

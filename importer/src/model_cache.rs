@@ -4,9 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 use rpak_archive::AssetPath;
 
-use super::{Key, Record, parse_hash};
-use crate::convert::Job;
-use crate::inputs::{Inputs, absolute};
+use crate::cache::{Key, Record, parse_hash};
+use crate::conversion::Job;
+use crate::folders::absolute;
+use crate::inputs::Inputs;
 use crate::{Converted, Dependencies, ErrorKind, Imported, Input, Project, Settings, read};
 
 /// The place of one job in a project's cache.
@@ -24,11 +25,11 @@ impl<'a> Slot<'a> {
     pub(crate) fn load(&self, file: &Path, inputs: &Inputs) -> Option<Imported> {
         let file = absolute(file);
         let model = Input {
-            hash: (self.project.hash_file)(&file).ok()?,
+            hash: (self.project.cache.hash_file)(&file).ok()?,
             file,
         };
         let holds = |record: &Record| self.dependencies(record, &model, inputs);
-        self.project.recall(self.key(&model)?, holds)
+        self.project.cache.recall(self.key(&model)?, holds)
     }
 
     /// The record's inputs, if all are as they were.
@@ -39,7 +40,8 @@ impl<'a> Slot<'a> {
         inputs: &Inputs,
     ) -> Option<Dependencies> {
         let on_disk = |path: &String| absolute(&self.project.root.join(path));
-        let holds = |file: &Path, hash| (self.project.hash_file)(file).is_ok_and(|now| now == hash);
+        let holds =
+            |file: &Path, hash| (self.project.cache.hash_file)(file).is_ok_and(|now| now == hash);
         let assets = |paths: &[String]| {
             paths
                 .iter()
@@ -87,10 +89,10 @@ impl<'a> Slot<'a> {
         let read = &converted.dependencies.read;
         let model = read.iter().find(|input| input.file == file).cloned();
         let source = model.as_ref().map(|model| (self.job.source, model.hash));
-        let imported = self.project.keep_outputs(converted, source)?;
+        let imported = self.project.cache.keep_outputs(converted, source)?;
         let key = model.and_then(|model| self.key(&model));
         if let Some((key, record)) = key.zip(self.record(&imported, inputs)) {
-            self.project.remember(key, record)?;
+            self.project.cache.remember(key, record)?;
         }
         Ok(imported)
     }
@@ -158,21 +160,25 @@ impl<'a> Slot<'a> {
             settings,
             passes,
         } = self.job;
+        let (_, revision) = read::converter_for(source)?;
         let places = (
             source.as_str(),
             self.portable(&model.file)?,
             self.portable(&self.project.folder)?,
         );
-        Key::of(&(
-            places,
-            model.hash.to_string(),
-            // Which version converts matters, and where it is installed does not.
-            Settings {
-                blender: None,
-                ..(*settings).clone()
-            },
-            read::program_version(source, settings),
-            passes.switches(),
-        ))
+        Key::of(
+            revision,
+            &(
+                places,
+                model.hash.to_string(),
+                // Which version converts matters, and where it is installed does not.
+                Settings {
+                    blender: None,
+                    ..(*settings).clone()
+                },
+                read::program_version(source, settings),
+                passes.switches(),
+            ),
+        )
     }
 }

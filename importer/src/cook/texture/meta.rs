@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::textures::encode::{Format, JPEG, KTX2};
+use crate::images::encode::{Format, JPEG, KTX2};
 use rpak_references::tokens::Kind::{Mark, Text, Word};
 use rpak_references::tokens::{Syntax, tokens};
 

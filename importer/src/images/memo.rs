@@ -56,7 +56,7 @@ impl Memo {
 }
 
 /// The result of `make`, which `key` must determine. It must not use rayon, as others wait for it.
-pub(super) fn once(
+pub(crate) fn once(
     memo: Option<&Memo>,
     key: ContentHash,
     make: impl Fn() -> Made<Vec<u8>>,

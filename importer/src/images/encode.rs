@@ -51,7 +51,7 @@ pub(crate) fn core_format(bytes: &[u8]) -> Option<Format> {
 }
 
 /// The format of an image that only a glTF extension may name.
-pub(super) fn extension_format(bytes: &[u8]) -> Option<Format> {
+pub(crate) fn extension_format(bytes: &[u8]) -> Option<Format> {
     match image::guess_format(bytes).ok() {
         Some(ImageFormat::WebP) => Some(WEBP),
         Some(ImageFormat::Dds) => Some(DDS),

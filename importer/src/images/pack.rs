@@ -9,14 +9,14 @@ use crate::scene::ColorChannel;
 
 /// What a material needs to know of an image.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Traits {
-    pub(super) grey: bool,
-    pub(super) coverage: Coverage,
+pub(crate) struct Traits {
+    pub(crate) grey: bool,
+    pub(crate) coverage: Coverage,
 }
 
 /// What an image's alpha is like.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Coverage {
+pub(crate) enum Coverage {
     #[default]
     Full,
     /// Solid shapes and holes, with at most soft edges.
@@ -25,7 +25,7 @@ pub(super) enum Coverage {
 }
 
 impl Traits {
-    pub(super) fn of(image: &RgbaImage) -> Self {
+    pub(crate) fn of(image: &RgbaImage) -> Self {
         let mut tally = Tally::default();
         tally.add(image);
         tally.traits()
@@ -34,7 +34,7 @@ impl Traits {
 
 /// The counts that an image's traits follow from.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     colored: bool,
     clear: u64,
     partial: u64,
@@ -43,7 +43,7 @@ pub(super) struct Tally {
 
 impl Tally {
     /// Counts some more RGBA texels.
-    pub(super) fn add(&mut self, texels: &[u8]) {
+    pub(crate) fn add(&mut self, texels: &[u8]) {
         // JPEG and block compression tint grey a little.
         const TINT: u8 = 8;
         for &[r, g, b, a] in texels.as_chunks().0 {
@@ -56,7 +56,7 @@ impl Tally {
         }
     }
 
-    pub(super) fn traits(self) -> Traits {
+    pub(crate) fn traits(self) -> Traits {
         let Self {
             colored,
             clear,
@@ -78,7 +78,7 @@ impl Tally {
 }
 
 /// One channel of an image.
-pub(super) fn plane(image: &RgbaImage, channel: ColorChannel, inverted: bool) -> GrayImage {
+pub(crate) fn plane(image: &RgbaImage, channel: ColorChannel, inverted: bool) -> GrayImage {
     let at = match channel {
         ColorChannel::Green => 1,
         ColorChannel::Blue => 2,
@@ -94,7 +94,7 @@ pub(super) fn plane(image: &RgbaImage, channel: ColorChannel, inverted: bool) ->
 }
 
 /// `base`, or white, with the given channels replaced. It is as large as the largest of them.
-pub(super) fn merge(base: Option<RgbaImage>, planes: Vec<(usize, GrayImage)>) -> RgbaImage {
+pub(crate) fn merge(base: Option<RgbaImage>, planes: Vec<(usize, GrayImage)>) -> RgbaImage {
     let sizes = planes.iter().map(|(_, plane)| plane.dimensions());
     let size = sizes
         .chain(base.as_ref().map(RgbaImage::dimensions))
@@ -121,7 +121,7 @@ pub(super) fn merge(base: Option<RgbaImage>, planes: Vec<(usize, GrayImage)>) ->
 }
 
 /// The normals of a tiling height map.
-pub(super) fn normals(heights: &RgbaImage) -> RgbaImage {
+pub(crate) fn normals(heights: &RgbaImage) -> RgbaImage {
     /// How far white stands above black, as a share of the image's side. No file says.
     const DEPTH: f32 = 1.0 / 64.0;
     let (width, height) = heights.dimensions();

@@ -8,15 +8,18 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::Value;
 
-use super::{Dish, TextureSettings, Usage, encode, usage};
+use super::encode;
+use super::settings::TextureSettings;
 use crate::authored::MESHOPT;
 use crate::authored::document::{chunks, index, inline, list, parse_json};
-use crate::textures::encode::{Encoded, core_format};
+use crate::cook::task::CookedFile;
+use crate::cook::usage::{self, Usage};
+use crate::images::encode::{Encoded, core_format};
 use crate::write::buffer::Buffer;
 
-pub(super) fn cook(settings: &TextureSettings, dish: &mut Dish) -> Result<(), String> {
-    let glb = chunks(&dish.bytes);
-    let (text, binary) = glb.unwrap_or((&dish.bytes, None));
+pub(super) fn cook(settings: &TextureSettings, asset: &mut CookedFile) -> Result<(), String> {
+    let glb = chunks(&asset.bytes);
+    let (text, binary) = glb.unwrap_or((&asset.bytes, None));
     let mut json = parse_json(text).map_err(|cause| format!("it is not glTF: {cause}"))?;
     let (uses, binary) = (usage::by_image(&json), binary.unwrap_or_default());
     let ranges = Vec::from_iter(list(&json["bufferViews"]).iter().map(range));
@@ -55,9 +58,9 @@ pub(super) fn cook(settings: &TextureSettings, dish: &mut Dish) -> Result<(), St
     }
     if changed && glb.is_some() {
         let buffer = rebuilt(&mut json, binary, &ranges, cooked);
-        dish.bytes = buffer.into_glb(&json).map_err(|cause| cause.to_string())?;
+        asset.bytes = buffer.into_glb(&json).map_err(|cause| cause.to_string())?;
     } else if changed {
-        dish.bytes = json.to_string().into_bytes();
+        asset.bytes = json.to_string().into_bytes();
     }
     Ok(())
 }

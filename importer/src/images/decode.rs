@@ -33,7 +33,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     }
 }
 
-pub(super) fn damaged(cause: impl Display) -> String {
+pub(crate) fn damaged(cause: impl Display) -> String {
     let cause = cause.to_string();
     format!(
         "is damaged or of a kind that cannot be read ({}); save it again as PNG",
@@ -41,7 +41,7 @@ pub(super) fn damaged(cause: impl Display) -> String {
     )
 }
 
-pub(super) fn check_size(width: u32, height: u32) -> Result<(), String> {
+pub(crate) fn check_size(width: u32, height: u32) -> Result<(), String> {
     if width.max(height) > SIDE {
         Err(format!(
             "is too large, at {width} x {height} pixels; scale it to {SIDE} or less"

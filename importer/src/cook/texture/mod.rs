@@ -1,0 +1,143 @@
+//! The cook for image files, and for the images inside a glTF or GLB.
+
+#[cfg(feature = "textures")]
+mod embedded;
+#[cfg(feature = "textures")]
+mod encode;
+#[cfg(feature = "textures")]
+mod meta;
+#[cfg(feature = "textures")]
+mod resample;
+mod settings;
+
+use std::fs;
+
+use rpak_archive::AssetPath;
+
+#[cfg(feature = "textures")]
+use super::Usage;
+use super::task::{Cook, CookedFile, Counted, Request, Task, check_as};
+use crate::formats::is_authored;
+use crate::revision::{GLTF_LIBRARIES, IMAGE_LIBRARIES, MATH_LIBRARIES, Revision};
+use crate::{ErrorKind, Project};
+pub use settings::{Compression, TextureSettings};
+
+pub(super) const COOK: Cook = Cook {
+    revision: Revision {
+        name: "texture",
+        number: 1,
+        golden: "0c1a48960ac148dd",
+        libraries: &[
+            GLTF_LIBRARIES,
+            IMAGE_LIBRARIES,
+            MATH_LIBRARIES,
+            #[cfg(feature = "textures")]
+            encode::LIBRARIES,
+        ],
+    },
+    keys: &["compress", "max_size", "mipmaps", "usage"],
+    check: check_as::<TextureSettings>,
+    suits,
+    plan,
+    counted: Counted::IfChanged,
+    needs_usage: true,
+    runs_program: false,
+};
+
+fn suits(request: &Request) -> bool {
+    // Settings that cannot be read are for `plan` to report.
+    request
+        .settings::<TextureSettings>()
+        .map_or(true, |settings| settings.concerns(request.path))
+}
+
+fn plan<'a>(request: &Request<'a>, _: &Project) -> Result<Task<'a>, ErrorKind> {
+    let mut settings: TextureSettings = request.settings()?;
+    settings.usage = settings.usage.or(request.usage);
+    let meta = (request.locate)(&format!("{}.meta", request.path))
+        .map(fs::read)
+        .transpose();
+    let meta =
+        meta.map_err(|cause| ErrorKind::Cook(format!("its .meta file cannot be read: {cause}")))?;
+    Ok(task(settings, meta))
+}
+
+pub(super) fn task(settings: TextureSettings, meta: Option<Vec<u8>>) -> Task<'static> {
+    Task::new((settings, meta), |(settings, meta), asset| {
+        settings.cook(asset, meta.as_deref())
+    })
+}
+
+impl TextureSettings {
+    pub(super) fn concerns(&self, path: &AssetPath) -> bool {
+        let asks =
+            self.compress != Compression::None || self.max_size.is_some() || self.has_mipmaps();
+        let images = ["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp"];
+        asks && (is_authored(path) || path.has_extension(&images))
+    }
+
+    #[cfg(not(feature = "textures"))]
+    fn cook(&self, _: &mut CookedFile, _: Option<&[u8]>) -> Result<(), String> {
+        Err("this build of rpak cannot cook textures; switch on its `textures` feature".into())
+    }
+
+    #[cfg(feature = "textures")]
+    fn cook(&self, asset: &mut CookedFile, meta: Option<&[u8]>) -> Result<(), String> {
+        if is_authored(asset.path) {
+            return embedded::cook(self, asset);
+        }
+        let meta = match meta.map(meta::Meta::read).transpose() {
+            Ok(meta) => meta,
+            Err(cause) => {
+                asset.warnings.add(
+                    crate::WarningKind::NotApplied,
+                    format!("not cooked, because its .meta file {cause}"),
+                );
+                return Ok(());
+            }
+        };
+        let linear = meta
+            .as_ref()
+            .filter(|meta| !meta.is_srgb)
+            .map(|_| Usage::Data);
+        let usage = self.usage.or(linear).unwrap_or(Usage::Color);
+        let cooked = encode::cook(&asset.bytes, self, usage);
+        let Some(cooked) = cooked.map_err(|cause| format!("it {cause}"))? else {
+            return Ok(());
+        };
+        // Bevy picks a decoder by the extension, unless a .meta file names one.
+        if meta.is_some() || !asset.path.has_extension(cooked.format.extensions) {
+            let meta = meta.unwrap_or_else(|| meta::Meta::new(usage >= Usage::Color));
+            let path = format!("{}.meta", asset.path);
+            asset.add_output(&path, meta.with_format(cooked.format).into_bytes())?;
+        }
+        asset.bytes = cooked.bytes;
+        Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "textures"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changed_results_get_a_new_key() {
+        let image = include_bytes!("../../../../fixtures/demo/assets/textures/crate.png");
+        let model = include_bytes!("../../../../fixtures/models/buoy.glb");
+        let mut results = Vec::new();
+        for settings in [
+            r#"{"max_size": 6}"#,
+            r#"{"max_size": 8, "mipmaps": true, "usage": "cutout"}"#,
+            r#"{"max_size": 8, "compress": "astc"}"#,
+            r#"{"max_size": 8, "compress": "bc"}"#,
+            r#"{"max_size": 8, "compress": "bc", "usage": "normal"}"#,
+            r#"{"max_size": 8, "compress": "bc", "usage": "single"}"#,
+        ] {
+            let task = task(serde_json::from_str(settings).unwrap(), None);
+            for (path, bytes) in [("a.png", &image[..]), ("a.glb", &model[..])] {
+                results.push(task.run(&path.parse().unwrap(), bytes.into()).unwrap());
+            }
+        }
+        assert_eq!(COOK.revision.golden_mismatch(&results), None);
+    }
+}

@@ -1,0 +1,20 @@
+//! Turns a panic into one file's error.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::ErrorKind;
+use crate::memory::Shortage;
+
+/// Decoders and users' passes are others' code. Their panic must not end a batch.
+pub(crate) fn contain_panic(work: impl FnOnce() -> Result<(), ErrorKind>) -> Result<(), ErrorKind> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        if let Some(&Shortage(bytes)) = panic.downcast_ref() {
+            return Err(ErrorKind::OutOfMemory { bytes });
+        }
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(ErrorKind::Internal(text.unwrap_or("no message").into()))
+    })
+}

@@ -1,0 +1,90 @@
+//! What a conversion lost or guessed, as data.
+
+use std::fmt;
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+/// Something that was lost or guessed. Its text does not name the model.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Warning {
+    /// What it is about.
+    #[serde(default)]
+    pub kind: WarningKind,
+    /// The cause, and the fix where there is one.
+    pub message: String,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// What a [`Warning`] is about. A project can allow each kind apart, by its [code](Self::code).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// A texture is absent or cannot be decoded.
+    MissingTexture,
+    /// The model lacks something else that it names or needs, such as a material, a joint or UVs.
+    MissingData,
+    /// Something is left out or simplified, because glTF cannot hold it or rpak does not convert it.
+    UnsupportedFeature,
+    /// The model has something that Bevy cannot load, or has more of it than Bevy takes.
+    EngineLimit,
+    /// Something in the file is wrong, and was corrected or skipped.
+    RepairedValue,
+    /// The file leaves something open, such as its unit, so the result may be wrong.
+    GuessedValue,
+    /// A pass or a cook could not do all that was asked of it.
+    NotApplied,
+    /// A pass that the program added has called [`PassContext::warn`](crate::PassContext::warn).
+    #[default]
+    CustomPass,
+}
+
+impl WarningKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[
+        Self::MissingTexture,
+        Self::MissingData,
+        Self::UnsupportedFeature,
+        Self::EngineLimit,
+        Self::RepairedValue,
+        Self::GuessedValue,
+        Self::NotApplied,
+        Self::CustomPass,
+    ];
+
+    /// A name for the kind that stays the same in later releases.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::MissingTexture => "missing-texture",
+            Self::MissingData => "missing-data",
+            Self::UnsupportedFeature => "unsupported-feature",
+            Self::EngineLimit => "engine-limit",
+            Self::RepairedValue => "repaired-value",
+            Self::GuessedValue => "guessed-value",
+            Self::NotApplied => "not-applied",
+            Self::CustomPass => "custom-pass",
+        }
+    }
+}
+
+/// The warnings of one conversion, each once.
+#[derive(Debug, Default)]
+pub(crate) struct Warnings(IndexSet<Warning>);
+
+impl Warnings {
+    pub(crate) fn add(&mut self, kind: WarningKind, message: impl Into<String>) {
+        let message = message.into();
+        self.0.insert(Warning { kind, message });
+    }
+
+    pub(crate) fn into_vec(self) -> Vec<Warning> {
+        Vec::from_iter(self.0)
+    }
+}
