@@ -268,12 +268,13 @@ fn require(holds: bool, cause: &str) -> Checked {
 
 fn finite(what: &str, values: &[f32]) -> Checked {
     // Without an early exit, the loop is vectorised.
-    match values
+    if values
         .iter()
         .fold(true, |all, value| all & value.is_finite())
     {
-        true => Ok(()),
-        false => Err(format!("{what} is NaN or infinite")),
+        Ok(())
+    } else {
+        Err(format!("{what} is NaN or infinite"))
     }
 }
 
