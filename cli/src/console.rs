@@ -51,7 +51,7 @@ impl From<rpak_archive::Error> for Failure {
             .as_mut()
             .filter(|_| diagnostic.code == code::ENCRYPTED)
         {
-            *fix += &format!(", with --secret FILE or in {}", crate::secrets::VARIABLE);
+            fix.push_str(", with --secret FILE or in RPAK_SECRET");
         }
         Self::Faults(vec![diagnostic])
     }

@@ -7,7 +7,7 @@ use rpak_archive::{Guard, Opener, Pack, Secret};
 
 use crate::console::Failure;
 
-pub const VARIABLE: &str = "RPAK_SECRET";
+const VARIABLE: &str = "RPAK_SECRET";
 
 #[derive(clap::Args)]
 pub struct Secrets {

@@ -47,7 +47,7 @@ pub(super) const WINDOWS_PLATFORM: Platform = Platform {
 
 fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
     check_runtime(job, job.runtime, system)?;
-    let libraries = plugins::choose(job, job.runtime, system)?;
+    let libraries = plugins::choose(job, job.runtime, system.library)?;
     let (pack, out) = (job.pack()?, AtomicFolder::create(job.output)?);
     let name = Path::new(job.runtime.file_name().unwrap_or_default());
     let beside = name.with_extension("rpak");

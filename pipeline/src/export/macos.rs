@@ -25,7 +25,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let template = Some(job.runtime).filter(|it| it.is_dir());
     let exe = template.map_or(Ok(job.runtime.into()), executable_of)?;
     check_runtime(job, &exe, &MACOS)?;
-    let libraries = plugins::choose(job, &exe, &MACOS)?;
+    let libraries = plugins::choose(job, &exe, MACOS.library)?;
     let name = Path::new(exe.file_name().unwrap_or_default());
     let app = match job.output.extension() {
         Some(end) if end == "app" => job.output.to_owned(),

@@ -6,7 +6,6 @@ use rpak_archive::AssetPath;
 use rpak_registry::Index;
 
 use super::copy::{copy_file, resolved};
-use super::desktop::System;
 use super::job::Job;
 use crate::files::path_under;
 use crate::{Diagnostic, Error, code};
@@ -21,8 +20,8 @@ pub(super) fn is_editor(name: &str) -> bool {
     editor_files().any(|editor| editor.eq_ignore_ascii_case(name))
 }
 
-/// The built libraries in `plugins/` beside `exe`, as project.toml narrows and extends them.
-pub(super) fn choose(job: &mut Job, exe: &Path, system: &System) -> Result<Index, Error> {
+/// The libraries with this extension in `plugins/` beside `exe`, as project.toml narrows and extends them.
+pub(super) fn choose(job: &mut Job, exe: &Path, extension: &str) -> Result<Index, Error> {
     let folder = resolved(exe.parent().unwrap_or(exe).join(".").as_path());
     let (include, exclude) = (
         &job.setup.config.plugins.include,
@@ -45,7 +44,7 @@ pub(super) fn choose(job: &mut Job, exe: &Path, system: &System) -> Result<Index
         // `libsteam.so.1` is one too.
         let mut parts = path.file_name().rsplit('.');
         let end = parts.find(|part| part.parse::<u32>().is_err());
-        end.is_some_and(|end| end.eq_ignore_ascii_case(system.library)) && parts.next().is_some()
+        end.is_some_and(|end| end.eq_ignore_ascii_case(extension)) && parts.next().is_some()
     };
     let ships = |path: &AssetPath| {
         let by_default = in_plugins(path) && is_library(path) && !is_source(path);

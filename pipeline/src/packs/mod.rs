@@ -3,8 +3,6 @@
 pub mod diff;
 pub mod folder;
 pub mod keys;
-pub mod last_pack;
 pub mod options;
 pub mod output;
 pub mod report;
-pub mod split;

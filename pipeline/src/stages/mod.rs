@@ -5,6 +5,7 @@ pub mod choose;
 pub mod contents;
 pub mod cook;
 pub mod import;
+mod last_pack;
 pub mod pack;
 pub mod prune;
 pub mod scan;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use super::last_pack::LastPack;
 use crate::cache::Caches;
-use crate::packs::last_pack::LastPack;
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Error, PackOptions};
