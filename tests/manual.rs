@@ -132,6 +132,7 @@ fn every_command_in_the_manual_runs() {
             scratch.ok("new harbour");
         }
         scratch.ok("new fixtures/demo");
+        scratch.ok("new engine-glue/harbour");
         if script.contains(".apk")
             && !crate::export_mobile::make_template(&scratch, "template.apk", "release.jks")
         {

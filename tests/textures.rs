@@ -1,4 +1,4 @@
-//! Cooked textures. The example game's tests load them in Bevy.
+//! Cooked textures. The tests in `engine-glue/game` load them in Bevy.
 #![cfg(feature = "textures")]
 
 use std::io::Cursor;

@@ -1,4 +1,4 @@
-//! The demo project's main scene, as `harbour` loads it, less the renderer.
+//! The demo project's main scene, loaded as a game would load it, with no renderer.
 
 use std::fs;
 use std::path::Path;

@@ -1,0 +1,200 @@
+"""Export the example game for one platform, play each export, and compare it with the game on loose files.
+
+.ci/play runs this as: play_exports.py RPAK PLATFORM RUNTIME [FLAGS FOR EVERY EXPORT]
+"""
+
+import math
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image, ImageChops, ImageStat
+
+ROOT = Path(__file__).resolve().parent.parent
+SCREENS = ("pier", "chart")
+# The least PSNR, in decibels, of a picture with cooked textures.
+CLOSE = 33.0
+# A blank screen has one colour, and would equal any other blank screen.
+FEWEST_COLOURS = 200
+COOKING = """
+[[rpak.rule]]
+match = ["models/**", "textures/**", "sprites/**"]
+compress = "bc"
+
+[[rpak.rule]]
+match = ["sprites/**", "textures/foam.png"]
+mipmaps = false
+
+[[rpak.rule]]
+match = "textures/ripples_normal.png"
+usage = "normal"
+"""
+COOKED_IMAGES = {
+    "models/pier.glb#Texture0": "Bc7RgbaUnormSrgb, 7 levels",
+    "models/pier.glb#Texture1": "Bc5RgUnorm, 7 levels",
+    "sprites/boat.png": "Bc7RgbaUnormSrgb, 1 levels",
+    "textures/foam.png": "Bc7RgbaUnorm, 1 levels",
+    "textures/ripples_normal.png": "Bc5RgUnorm, 7 levels",
+    "textures/sky.png": "Bc7RgbaUnormSrgb, 1 levels",
+}
+LOOSE_PAGE = '<!doctype html><script type="module">import init from "./harbour.js"; init();</script>'
+
+
+class Failure(Exception):
+    """The game did not play as it should."""
+
+
+@dataclass
+class Play:
+    """What one run of the game left: a folder with its pictures, and its log."""
+
+    folder: Path
+    log: str
+
+    def facts(self, kind: str) -> dict[str, str]:
+        """The tour's `loaded` or `stored` lines, by asset path."""
+        return {path: fact.strip() for path, fact in re.findall(rf" {kind} (\S+): (.*)", self.log)}
+
+    def picture(self, screen: str) -> Image.Image:
+        return Image.open(self.folder / f"{screen}.png").convert("RGB")
+
+
+@dataclass
+class Platform:
+    rpak: Path
+    name: str
+    runtime: Path
+    export_flags: list[str]
+    scratch: Path
+
+    def project(self, case: str) -> Path:
+        """A copy of the game's project, to change freely."""
+        copy = self.scratch / case / "harbour"
+        unwanted = shutil.ignore_patterns("target", ".rpak", "*.rpak")
+        shutil.copytree(ROOT / "engine-glue/harbour", copy, ignore=unwanted)
+        return copy
+
+    def play_loose(self) -> Play:
+        folder = self.scratch / "loose/game"
+        assets = folder / "assets"
+        shutil.copytree(self.project("loose") / "assets", assets)
+        model = assets / "models/pier.fbx"
+        subprocess.run([self.rpak, "import", "-q", model, "-o", model.with_suffix(".glb")], check=True)
+        if self.name == "web":
+            shutil.copytree(self.runtime, folder, dirs_exist_ok=True)
+            (folder / "index.html").write_text(LOOSE_PAGE)
+        else:
+            shutil.copy(self.runtime, folder)
+        return self.play("loose", folder)
+
+    def play_export(self, case: str, project: Path, *flags: str) -> Play:
+        folder = self.scratch / case / "game"
+        export = [str(self.rpak), "export", self.name, str(project), "--runtime", str(self.runtime)]
+        subprocess.run([*export, "-q", "-o", str(folder), *flags, *self.export_flags], check=True)
+        shutil.rmtree(project)
+        return self.play(case, folder)
+
+    def play(self, case: str, game: Path) -> Play:
+        results = ROOT / "target/play" / self.name / case
+        results.mkdir(parents=True)
+        commands: dict[str, list[str | Path]] = {
+            "linux": [game / "harbour", "--tour"],
+            "windows": ["wine", game / "harbour.exe", "--tour"],
+            "web": ["node", ROOT / ".ci/play_page.cjs", game],
+        }
+        # These would lead the game to other assets, or to another screen.
+        unwanted = ("BEVY_ASSET_ROOT", "CARGO_MANIFEST_DIR", "RUST_LOG", "WAYLAND_DISPLAY")
+        environment = {name: value for name, value in os.environ.items() if name not in unwanted}
+        lavapipe = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+        environment |= {"NO_COLOR": "1", "WGPU_BACKEND": "vulkan", "VK_ICD_FILENAMES": lavapipe}
+        log_file, start = results / "log.txt", time.monotonic()
+        with log_file.open("w") as output:
+            status = subprocess.run(
+                commands[self.name], cwd=results, env=environment, stdout=output, stderr=output, timeout=600
+            ).returncode
+        shutil.rmtree(game)
+        print(f"{self.name}, {case}: status {status} after {time.monotonic() - start:.0f} s")
+        log = log_file.read_text()
+        errors = re.findall(r"\bERROR .*", log)
+        if status != 0 or errors or "tour finished" not in log:
+            raise Failure("\n".join([f"the game ended with status {status}; see {log_file}", *errors]))
+        return Play(results, log)
+
+
+def psnr(one: Image.Image, other: Image.Image) -> float:
+    error = sum(band**2 for band in ImageStat.Stat(ImageChops.difference(one, other)).rms) / 3
+    return 10 * math.log10(255**2 / error) if error else math.inf
+
+
+def compare(play: Play, loose: Play, least_psnr: float) -> None:
+    for screen in SCREENS:
+        likeness = psnr(play.picture(screen), loose.picture(screen))
+        print(f"  {screen}: {'equal' if likeness == math.inf else f'{likeness:.1f} dB'}")
+        if likeness < least_psnr:
+            raise Failure(f"{play.folder / screen}.png differs from {loose.folder / screen}.png")
+    if differences := play.facts("loaded").items() ^ loose.facts("loaded").items():
+        raise Failure(f"{play.folder} and {loose.folder} loaded different things: {sorted(differences)}")
+
+
+def check_loose(loose: Play) -> None:
+    for path, fact in sorted(loose.facts("loaded").items()):
+        print(f"  {path}: {fact}")
+    if unreported := COOKED_IMAGES.keys() - loose.facts("loaded").keys():
+        raise Failure(f"the tour did not report {sorted(unreported)}")
+    for screen in SCREENS:
+        if loose.picture(screen).getcolors(FEWEST_COLOURS):
+            raise Failure(f"{loose.folder / screen}.png is nearly blank")
+
+
+def check_cooked(platform: Platform, loose: Play) -> None:
+    project = platform.project("cooked")
+    (project / "project.toml").write_text(COOKING)
+    cooked = platform.play_export("cooked", project)
+    compare(cooked, loose, CLOSE)
+    for path, expected in COOKED_IMAGES.items():
+        if (found := cooked.facts("stored").get(path)) != expected:
+            raise Failure(f"{path} reached the game as {found}, not as {expected}")
+
+
+def check_removal(platform: Platform, loose: Play, texture: str, symptom: str) -> None:
+    """Shows that these checks can fail. The lenient comparison is used, so the strict one fails too."""
+    case = f"without-{Path(texture).stem}"
+    project = platform.project(case)
+    (project / "assets" / texture).unlink()
+    try:
+        compare(platform.play_export(case, project), loose, CLOSE)
+    except Failure as failure:
+        if symptom not in str(failure):
+            raise
+        print(f"  failed as it should: {symptom}")
+    else:
+        raise Failure(f"the game passed without {texture}")
+
+
+def check(platform: Platform) -> None:
+    shutil.rmtree(ROOT / "target/play" / platform.name, ignore_errors=True)
+    loose = platform.play_loose()
+    check_loose(loose)
+    compare(platform.play_export("plain", platform.project("plain")), loose, math.inf)
+    if platform.name != "web":
+        compare(platform.play_export("embedded", platform.project("embedded"), "--embed"), loose, math.inf)
+    check_cooked(platform, loose)
+    check_removal(platform, loose, "sprites/boat.png", "tour failed: sprites/boat.png")
+    # A model loads without its texture, so only the picture can tell. One platform is enough for that.
+    if platform.name == "linux":
+        check_removal(platform, loose, "textures/planks.png", "pier.png differs")
+
+
+if __name__ == "__main__":
+    rpak, name, runtime, *flags = sys.argv[1:]
+    with TemporaryDirectory() as scratch:
+        try:
+            check(Platform(Path(rpak), name, Path(runtime), flags, Path(scratch)))
+        except Failure as failure:
+            sys.exit(f"error: {failure}")
