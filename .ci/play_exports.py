@@ -36,12 +36,17 @@ match = "textures/ripples_normal.png"
 usage = "normal"
 """
 COOKED_IMAGES = {
-    "models/pier.glb#Texture0": "Bc7RgbaUnormSrgb, 7 levels",
-    "models/pier.glb#Texture1": "Bc5RgUnorm, 7 levels",
     "sprites/boat.png": "Bc7RgbaUnormSrgb, 1 levels",
     "textures/foam.png": "Bc7RgbaUnorm, 1 levels",
+    "textures/planks.png": "Bc7RgbaUnormSrgb, 7 levels",
+    "textures/planks_normal.png": "Bc5RgUnorm, 7 levels",
     "textures/ripples_normal.png": "Bc5RgUnorm, 7 levels",
     "textures/sky.png": "Bc7RgbaUnormSrgb, 1 levels",
+}
+# `rpak import` puts these inside the GLB, and a build leaves them as files.
+MODEL_IMAGES = {
+    "models/pier.glb#Texture0": "textures/planks.png",
+    "models/pier.glb#Texture1": "textures/planks_normal.png",
 }
 LOOSE_PAGE = '<!doctype html><script type="module">import init from "./harbour.js"; init();</script>'
 
@@ -59,7 +64,8 @@ class Play:
 
     def facts(self, kind: str) -> dict[str, str]:
         """The tour's `loaded` or `stored` lines, by asset path."""
-        return {path: fact.strip() for path, fact in re.findall(rf" {kind} (\S+): (.*)", self.log)}
+        lines = re.findall(rf" {kind} (\S+): (.*)", self.log)
+        return {MODEL_IMAGES.get(path, path): fact.strip() for path, fact in lines}
 
     def picture(self, screen: str) -> Image.Image:
         return Image.open(self.folder / f"{screen}.png").convert("RGB")
@@ -121,7 +127,7 @@ class Platform:
         shutil.rmtree(game)
         print(f"{self.name}, {case}: status {status} after {time.monotonic() - start:.0f} s")
         log = log_file.read_text()
-        errors = re.findall(r"\bERROR .*", log)
+        errors = sorted(set(re.findall(r"\bERROR .*", log)))
         if status != 0 or errors or "tour finished" not in log:
             raise Failure("\n".join([f"the game ended with status {status}; see {log_file}", *errors]))
         return Play(results, log)

@@ -20,14 +20,17 @@ const server = http.createServer((request, response) => {
 
 function tour(page, address) {
   return new Promise((resolve, reject) => {
-    let saved = 0;
+    // The game's last line and its pictures arrive in any order.
+    let awaited = PICTURES + 1;
+    const arrived = () => --awaited === 0 && resolve();
     page.on("download", (picture) => {
-      picture.saveAs(picture.suggestedFilename()).then(() => ++saved === PICTURES && resolve(), reject);
+      picture.saveAs(picture.suggestedFilename()).then(arrived, reject);
     });
     page.on("console", (message) => {
       // Bevy's logger colours its lines with %c, and passes the styles after the text.
       const line = message.text().replaceAll("%c", " ").split(" color: ")[0];
       console.log(line);
+      if (line.includes("tour finished")) arrived();
       if (line.includes("tour failed")) reject(new Error("an asset did not load"));
     });
     page.on("pageerror", reject);

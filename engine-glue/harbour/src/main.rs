@@ -45,7 +45,7 @@ fn main() -> AppExit {
             synchronous_pipeline_compilation: on_tour,
             ..default()
         })
-        // Kira plays the sounds.
+        // `sound::plugin` adds the one that this platform uses.
         .disable::<bevy::audio::AudioPlugin>();
 
     let mut app = App::new();

@@ -9,12 +9,11 @@ use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured, save_to_disk};
 use bevy_ecs_ldtk::prelude::{LdtkProject, RawLevelAccessor};
 use bevy_ecs_tiled::prelude::TiledMapAsset;
-use bevy_kira_audio::AudioSource;
 
 use crate::Screen;
 use crate::chart::{ChartAssets, Whirlpool};
 use crate::pier::{PierAssets, Ripples};
-use crate::sound::SoundAssets;
+use crate::sound::{SoundAssets, backend::decode};
 use crate::text::{GameFont, TextAssets};
 
 /// Enough for a screen to spawn its scenes and maps, and for the renderer to prepare them.
@@ -153,9 +152,10 @@ fn report_files(world: &World) {
 fn report_sounds(world: &World) {
     let sounds = world.resource::<SoundAssets>();
     for handle in sounds.bells.iter().chain([&sounds.music]) {
-        report(world, handle, |AudioSource { sound }| {
-            let (frames, rate) = (sound.frames.len(), sound.sample_rate);
-            let energy: f32 = sound.frames.iter().map(|frame| frame.left.powi(2)).sum();
+        report(world, handle, |sound| {
+            let (samples, rate) = decode(sound);
+            let frames = samples.len();
+            let energy: f32 = samples.iter().map(|sample| sample.powi(2)).sum();
             let level = (energy / frames as f32).sqrt();
             format!("{frames} frames at {rate} Hz, level {level:.2}")
         });

@@ -1,13 +1,18 @@
-//! Music and bells, played by Kira at the volumes of a TOML file.
+//! Music and bells, at the volumes of a TOML file.
+
+// Kira and Bevy's audio use two versions of cpal, and wasm-bindgen refuses a module that links both.
+#[cfg_attr(target_family = "wasm", path = "built_in.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "kira.rs")]
+pub mod backend;
 
 use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
 use bevy_asset_loader::prelude::*;
 use bevy_common_assets::toml::TomlAssetPlugin;
-use bevy_kira_audio::{Audio, AudioControl, AudioPlugin, AudioSource};
 use serde::Deserialize;
 
 use crate::Screen;
+use backend::{AudioPlugin, Sound, Speaker};
 
 /// Volumes in decibels.
 #[derive(Asset, TypePath, Deserialize, Debug)]
@@ -21,13 +26,14 @@ pub struct SoundAssets {
     #[asset(path = "data/default.mix.toml")]
     pub mix: Handle<Mix>,
     #[asset(key = "music")]
-    pub music: Handle<AudioSource>,
+    pub music: Handle<Sound>,
     #[asset(key = "bells", collection(typed))]
-    pub bells: Vec<Handle<AudioSource>>,
+    pub bells: Vec<Handle<Sound>>,
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((AudioPlugin, TomlAssetPlugin::<Mix>::new(&["mix.toml"])))
+    app.add_plugins(AudioPlugin::default())
+        .add_plugins(TomlAssetPlugin::<Mix>::new(&["mix.toml"]))
         .configure_loading_state(
             LoadingStateConfig::new(Screen::Loading).load_collection::<SoundAssets>(),
         )
@@ -40,24 +46,21 @@ pub fn plugin(app: &mut App) {
         );
 }
 
-fn play_music(audio: Res<Audio>, assets: Res<SoundAssets>, mixes: Res<Assets<Mix>>) -> Result {
+fn play_music(mut speaker: Speaker, assets: Res<SoundAssets>, mixes: Res<Assets<Mix>>) -> Result {
     let mix = mixes.get(&assets.mix).ok_or("the mix is not loaded")?;
-    audio
-        .play(assets.music.clone())
-        .with_volume(mix.music)
-        .looped();
+    speaker.play_looped(assets.music.clone(), mix.music);
     Ok(())
 }
 
 fn ring_next_bell(
-    audio: Res<Audio>,
+    mut speaker: Speaker,
     assets: Res<SoundAssets>,
     mixes: Res<Assets<Mix>>,
     mut rung: Local<usize>,
 ) -> Result {
     let mix = mixes.get(&assets.mix).ok_or("the mix is not loaded")?;
     let bell = &assets.bells[*rung % assets.bells.len()];
-    audio.play(bell.clone()).with_volume(mix.bells);
+    speaker.play_once(bell.clone(), mix.bells);
     *rung += 1;
     Ok(())
 }
