@@ -1,8 +1,8 @@
 //! Every command that writes, against every kind of file that could be in its way.
-#![cfg(unix)]
 
 use std::collections::BTreeMap;
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
@@ -50,12 +50,17 @@ const BYSTANDERS: &[&str] = &[
     "other/key",
 ];
 
+/// Symbolic links take a privilege on Windows, and Wine makes none.
 #[derive(Clone, Copy, Debug)]
 enum Way {
     Named,
     DotDot,
+    #[cfg(unix)]
     LinkedFolder,
+    #[cfg(unix)]
     Link,
+    #[cfg(windows)]
+    CapitalsAndBackslashes,
     HardLink,
 }
 
@@ -84,11 +89,13 @@ fn workshop() -> Scratch {
         ("wasm/g_bg.wasm", "\0asm"),
         ("digits", &"ab".repeat(32)),
     ]);
+    #[cfg(unix)]
     symlink(
         "../../art/linked.txt",
         scratch.path("game/assets/linked.txt"),
     )
     .unwrap();
+    #[cfg(unix)]
     symlink(".", scratch.path("here")).unwrap();
     for name in ["elf", "pe", "mach-o"] {
         let program = fs::read(fixture("programs").join(name)).unwrap();
@@ -160,17 +167,31 @@ fn no_command_harms_a_file_that_is_not_its_own() {
         clear(&scratch);
 
         for victim in inputs.iter().chain(BYSTANDERS) {
+            // Only a link makes this file an input.
+            if *victim == "art/linked.txt" && cfg!(windows) {
+                continue;
+            }
             for way in [
                 Way::Named,
                 Way::DotDot,
+                #[cfg(unix)]
                 Way::LinkedFolder,
+                #[cfg(unix)]
                 Way::Link,
+                #[cfg(windows)]
+                Way::CapitalsAndBackslashes,
                 Way::HardLink,
             ] {
                 let line = match way {
                     Way::Named => format!("{command} {victim}"),
                     Way::DotDot => format!("{command} data/../{victim}"),
+                    #[cfg(windows)]
+                    Way::CapitalsAndBackslashes => {
+                        format!("{command} {}", victim.to_uppercase().replace('/', "\\"))
+                    }
+                    #[cfg(unix)]
                     Way::LinkedFolder => format!("{command} here/{victim}"),
+                    #[cfg(unix)]
                     Way::Link => {
                         make_folder();
                         symlink(scratch.path(victim), &place).unwrap();
@@ -291,7 +312,8 @@ fn an_export_removes_only_what_an_export_wrote() {
         scratch.path("wasm/lib/new.js"),
     )
     .unwrap();
-    export_all()[0].says(&["plugins/edited.so", "remove it"]);
+    let edited = format!("plugins{}edited.so", std::path::MAIN_SEPARATOR);
+    export_all()[0].says(&[&edited, "remove it"]);
     for name in mine {
         assert_eq!(scratch.read(&format!("out/{name}")), b"the user's");
     }

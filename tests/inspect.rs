@@ -98,7 +98,7 @@ fn quiet_prints_nothing_and_a_pipe_gets_no_progress() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Windows allows none in a name.
 fn control_characters_do_not_reach_the_terminal() {
     let scratch = Scratch::with(&[("data/a\x1b[2Jb\nc", "")]);
     scratch.ok("pack data -o p.rpak");

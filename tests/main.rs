@@ -15,6 +15,7 @@ mod inspect;
 mod limits;
 mod manual;
 mod manual_rust;
+mod nesting;
 mod pack;
 mod posed;
 mod profiles;

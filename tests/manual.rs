@@ -2,10 +2,9 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use crate::programs::installed;
-use crate::scratch::{Scratch, fixture};
+use crate::scratch::Scratch;
 
 /// Each page's name, with the lines of each of its blocks in `language`.
 fn blocks(language: &str) -> Vec<(String, Vec<String>)> {
@@ -98,7 +97,10 @@ fn desk() -> Scratch {
         ("pe", "harbour.exe"),
         ("mach-o", "mac/harbour"),
     ] {
-        scratch.write(name, fs::read(fixture("programs").join(program)).unwrap());
+        scratch.write(
+            name,
+            fs::read(crate::scratch::fixture("programs").join(program)).unwrap(),
+        );
     }
     for (folder, pack) in [
         ("night", "v1"),
@@ -139,7 +141,7 @@ fn every_command_in_the_manual_runs() {
             continue;
         }
         let script = format!("rpak() {{ \"$RPAK\" \"$@\"; }}\n{script}");
-        let mut shell = Command::new("bash");
+        let mut shell = std::process::Command::new("bash");
         shell.args(["-ec", &script]).current_dir(scratch.path(""));
         shell.envs([
             ("RPAK", env!("CARGO_BIN_EXE_rpak")),

@@ -67,7 +67,7 @@ fn the_output_is_not_packed_and_replaces_no_source() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // Other systems cannot hold these names side by side.
 fn every_bad_name_and_link_is_reported_and_the_old_pack_stays() {
     let scratch = Scratch::with(&[("data/Sea.png", ""), ("data/é", "")]);
     scratch.ok("pack data -o p.rpak");
@@ -102,7 +102,7 @@ fn extract_merges_into_a_folder() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Symbolic links take a privilege on Windows.
 fn extract_writes_through_no_link() {
     let scratch = Scratch::with(&[("data/sub/a", "new"), ("elsewhere/a", "old"), ("out/x", "")]);
     scratch.ok("pack data -o p.rpak");

@@ -1,6 +1,6 @@
 //! Building again: only what changed is worked on, and the result is that of a build from nothing.
 
-use std::fs::{self, File};
+use std::fs;
 use std::time::SystemTime;
 
 use crate::scratch::{Scratch, TRIANGLE, noise, tree};
@@ -67,7 +67,7 @@ fn every_kind_of_change_gives_the_bytes_of_a_fresh_build() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Windows has no ctime.
 fn a_change_that_keeps_size_and_mtime_is_seen() {
     let scratch = project();
     for (name, text) in [
@@ -76,7 +76,7 @@ fn a_change_that_keeps_size_and_mtime_is_seen() {
     ] {
         let old = modified(&scratch, name);
         scratch.write(name, text);
-        let file = File::options().write(true).open(scratch.path(name));
+        let file = fs::File::options().write(true).open(scratch.path(name));
         file.unwrap().set_modified(old).unwrap();
         assert_rebuilds_as_from_nothing(&scratch, "");
     }
@@ -106,4 +106,20 @@ fn damage_to_the_last_pack_or_the_state_is_never_carried_over() {
             assert_rebuilds_as_from_nothing(&scratch, "");
         }
     }
+}
+
+#[test]
+fn builds_that_start_together_take_turns() {
+    let scratch = Scratch::with_demo(".");
+    let builds = std::thread::scope(|scope| {
+        let builds = [(); 4].map(|()| scope.spawn(|| scratch.json("build")));
+        builds.map(|build| build.join().unwrap())
+    });
+    let mut converted = 0;
+    for built in builds {
+        assert_eq!(built["warnings"], serde_json::json!([]));
+        converted += built["converted"].as_u64().unwrap();
+    }
+    assert_eq!(converted, 3);
+    scratch.ok("verify game.rpak");
 }

@@ -1,4 +1,5 @@
 //! `rpak report`, in a browser.
+#![cfg(unix)] // Windows allows none of these names.
 
 use serde_json::json;
 
@@ -6,7 +7,6 @@ use crate::programs::browse;
 use crate::scratch::{Scratch, noise};
 
 #[test]
-#[cfg(unix)]
 fn the_report_is_searched_sorted_and_opened_and_names_stay_text() {
     // With its folder, the name closes a script element.
     let markup = "art/</script><img src=x onerror=alert(1)>.png";

@@ -148,6 +148,8 @@ impl Scratch {
         let (before, run) = (visible(), self.run(line));
         assert_eq!(run.status, Some(1), "rpak {line}: {}", run.stderr);
         run.says(words);
+        // Windows puts this before a canonical path, and no user has typed it.
+        assert!(!run.stderr.contains(r"\\?\"), "{}", run.stderr);
         assert!(
             before == visible(),
             "rpak {line} left {:?}",

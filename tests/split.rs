@@ -72,7 +72,7 @@ fn a_pack_in_the_folder_that_it_packs_leaves_out_its_own_parts_and_no_other_pack
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Windows has no such limit to lower.
 fn three_hundred_parts_need_few_open_files() {
     let scratch = Scratch::with(&[("exe", "a program")]);
     for number in 0..300 {

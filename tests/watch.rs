@@ -145,13 +145,18 @@ fn project_toml_applies_at_once_and_a_mistake_in_it_changes_nothing() {
 }
 
 #[test]
-#[cfg(unix)]
 fn the_game_starts_on_fresh_imports_and_ends_the_watch() {
     let scratch = Scratch::with(&[("game/a.obj", TRIANGLE)]);
-    let script = "test -f \"$BEVY_ASSET_ROOT/.rpak/imported/a.glb\" && exit 7";
+    let (name, shell, script) = if cfg!(windows) {
+        let script = r#"@if exist "%BEVY_ASSET_ROOT%\.rpak\imported\a.glb" exit 7"#;
+        ("play.bat", "cmd /c", script)
+    } else {
+        let script = r#"test -f "$BEVY_ASSET_ROOT/.rpak/imported/a.glb" && exit 7"#;
+        ("play.sh", "sh", script)
+    };
+    scratch.write(name, script);
     let run = scratch
-        .command("watch game -- sh -c")
-        .arg(script)
+        .command(&format!("watch game -- {shell} {name}"))
         .env_remove("BEVY_ASSET_ROOT")
         .output()
         .unwrap();
@@ -163,7 +168,7 @@ fn the_game_starts_on_fresh_imports_and_ends_the_watch() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Symbolic links take a privilege on Windows.
 fn a_model_that_is_a_link_is_followed_to_its_file() {
     use std::os::unix::fs::symlink;
 
@@ -206,7 +211,7 @@ fn a_model_that_is_a_link_is_followed_to_its_file() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Symbolic links take a privilege on Windows.
 fn a_folder_that_is_linked_while_it_runs_is_followed_under_each_name() {
     use std::os::unix::fs::symlink;
 

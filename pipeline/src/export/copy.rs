@@ -8,7 +8,8 @@ use rpak_archive::is_private_key;
 
 use crate::{Diagnostic, Error, code};
 
-/// `path` with links followed as far as it exists.
+/// `path` with links followed as far as it exists. It is for comparing and not for messages, since on
+/// Windows it starts with `\\?\`.
 pub(super) fn resolved(path: &Path) -> PathBuf {
     let mut place = PathBuf::new();
     for part in std::path::absolute(path).unwrap_or_default().components() {

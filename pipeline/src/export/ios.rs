@@ -52,7 +52,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         template.copy_to(&mut out, keep, |_, stored| stored.then_some(1))?;
     } else {
         out.folder("Payload", 0o755)?;
-        add_tree(&mut out, &resolved(job.runtime), &app, &keep)?;
+        add_folder(&mut out, job.runtime, &app, &keep)?;
     }
     out.pack(&format!("{app}/{PACK}"), &pack)?;
     if out.content_bytes >= APP_STORE {
@@ -139,13 +139,6 @@ fn add_tree(
     if !keep(name) {
         return Ok(());
     }
-    let not_text = |path: &Path| {
-        Error::at(
-            code::RUNTIME,
-            path,
-            "a name in an IPA must be UTF-8; rename it",
-        )
-    };
     let found = path.symlink_metadata().map_err(Error::io(path))?;
     if found.is_symlink() {
         let target = fs::read_link(path).map_err(Error::io(path))?;
@@ -155,19 +148,34 @@ fn add_tree(
         require_no_key(path.display(), open()?)?;
         out.file(name, mode(&found), found.len(), None, &mut open()?)
     } else if found.is_dir() {
-        out.folder(name, mode(&found))?;
-        let children: BTreeSet<_> = fs::read_dir(path)
-            .and_then(|items| items.map(|item| Ok(item?.file_name())).collect())
-            .map_err(Error::io(path))?;
-        children.iter().try_for_each(|child| {
-            let path = path.join(child);
-            let child = child.to_str().ok_or_else(|| not_text(&path))?;
-            add_tree(out, &path, &format!("{name}/{child}"), keep)
-        })
+        add_folder(out, path, name, keep)
     } else {
         let cause = "this is not a file, a folder or a link; remove it from the app";
         Err(Error::at(code::RUNTIME, path, cause))
     }
+}
+
+/// `path` itself may be a link to the folder.
+fn add_folder(
+    out: &mut Zipped,
+    path: &Path,
+    name: &str,
+    keep: &impl Fn(&str) -> bool,
+) -> Result<(), Error> {
+    out.folder(name, mode(&path.metadata().map_err(Error::io(path))?))?;
+    let children: BTreeSet<_> = fs::read_dir(path)
+        .and_then(|items| items.map(|item| Ok(item?.file_name())).collect())
+        .map_err(Error::io(path))?;
+    children.iter().try_for_each(|child| {
+        let path = path.join(child);
+        let child = child.to_str().ok_or_else(|| not_text(&path))?;
+        add_tree(out, &path, &format!("{name}/{child}"), keep)
+    })
+}
+
+fn not_text(path: &Path) -> Error {
+    let cause = "a name in an IPA must be UTF-8; rename it";
+    Error::at(code::RUNTIME, path, cause)
 }
 
 #[cfg(unix)]

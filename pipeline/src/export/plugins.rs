@@ -5,7 +5,7 @@ use std::path::Path;
 use rpak_archive::AssetPath;
 use rpak_registry::Index;
 
-use super::copy::{copy_file, resolved};
+use super::copy::copy_file;
 use super::job::Job;
 use crate::files::path_under;
 use crate::{Diagnostic, Error, code};
@@ -22,7 +22,7 @@ pub(super) fn is_editor(name: &str) -> bool {
 
 /// The libraries with this extension in `plugins/` beside `exe`, as project.toml narrows and extends them.
 pub(super) fn choose(job: &mut Job, exe: &Path, extension: &str) -> Result<Index, Error> {
-    let folder = resolved(exe.parent().unwrap_or(exe).join(".").as_path());
+    let folder = Path::new(".").join(exe.parent().unwrap_or(exe));
     let (include, exclude) = (
         &job.setup.config.plugins.include,
         &job.setup.config.plugins.exclude,
