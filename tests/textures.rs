@@ -75,7 +75,9 @@ fn an_uncompressed_ktx2_has_two_rows_so_that_bevy_loads_it_as_2d() {
 fn the_format_follows_the_use_and_the_profile() {
     let scratch = project();
     scratch.write("odd.png", png(&waves(30, 1)));
-    assert_eq!(scratch.json("build --profile client")["converted"], 6);
+    let other = String::from_utf8(scratch.read("m.gltf")).unwrap();
+    scratch.write("other.gltf", other.replace("color.png", "odd.png"));
+    assert_eq!(scratch.json("build --profile client")["converted"], 7);
     for (path, format) in [
         ("color.png", Format::BC7_SRGB_BLOCK),
         ("normal.png", Format::BC5_UNORM_BLOCK),
@@ -123,6 +125,21 @@ fn the_format_follows_the_use_and_the_profile() {
     assert_eq!(scratch.json("build --profile client")["converted"], 0);
     scratch.ok("build");
     assert!(packed(&scratch, "color.png") == scratch.read("color.png"));
+}
+
+#[test]
+fn a_sprite_keeps_its_size_and_a_stack_keeps_its_layers() {
+    let rules = "[[rpak.rule]]\nmatch = '*.png'\ncompress = 'bc'\nmax_size = 100";
+    let scratch = Scratch::with(&[("project.toml", rules)]);
+    scratch.write("sprite.png", png(&waves(81, 25)));
+    scratch.write("sky.png", png(&waves(8, 48)));
+    scratch.write("large-sky.png", png(&waves(32, 192)));
+    scratch
+        .ok("build")
+        .says(&["sprite.png: not cooked", "81×25"]);
+    assert!(packed(&scratch, "sprite.png") == scratch.read("sprite.png"));
+    assert_eq!(shape(&packed(&scratch, "sky.png")).1, [8, 48, 1]);
+    assert_eq!(shape(&packed(&scratch, "large-sky.png")).1, [16, 96, 1]);
 }
 
 #[test]

@@ -1,33 +1,127 @@
-//! Cooked textures keep their paths, so Bevy learns their format only from `.meta` files.
+//! Loads cooked textures, which keep their paths, so that a `.png` may hold KTX2.
+//!
+//! A pack's `.meta` files say so, but many games switch those off or replace their settings. So this
+//! loader stands in front of Bevy's, under the same name, and tells it the format by the content.
 
-use bevy_app::App;
-use bevy_asset::{AssetMetaCheck, AssetPlugin};
-use rpak_vfs::Vfs;
+use std::sync::Arc;
 
-/// What to tell a game that does not read a `.meta` file which one of its packs needs.
-pub(crate) fn unread_meta(app: &App, vfs: &Vfs) -> Option<String> {
-    let check = &app.get_added_plugins::<AssetPlugin>().first()?.meta_check;
-    let is_read = |path: &str| match check {
-        AssetMetaCheck::Always => true,
-        AssetMetaCheck::Paths(paths) => paths
-            .iter()
-            .any(|it| it.path() == std::path::Path::new(path)),
-        AssetMetaCheck::Never => false,
-    };
-    if matches!(check, AssetMetaCheck::Always) {
-        return None;
+use async_lock::OnceCell;
+use bevy_app::{App, First};
+use bevy_asset::io::{Reader, VecReader};
+use bevy_asset::{AssetLoader, AssetServer, Assets, ErasedAssetLoader, LoadContext};
+use bevy_ecs::prelude::*;
+use bevy_image::{Image, ImageFormat, ImageFormatSetting, ImageLoader, ImageLoaderSettings};
+use bevy_reflect::TypePath;
+use futures_lite::future::{block_on, poll_once};
+
+/// How each format that a cook writes starts, and its extension.
+const SIGNATURES: [(&[u8], &str); 3] = [
+    (b"\xabKTX 20\xbb", "ktx2"),
+    (b"\x89PNG\r\n", "png"),
+    (b"\xff\xd8\xff", "jpg"),
+];
+
+/// Bevy's own loader, which its renderer registers once it knows the GPU's formats.
+#[derive(Clone, Default, Resource)]
+struct BevysLoader(Arc<OnceCell<Arc<dyn ErasedAssetLoader>>>);
+
+struct CookedImageLoader {
+    bevys: BevysLoader,
+    extensions: &'static [&'static str],
+}
+
+/// Runs when the plugins finish, before the renderer does.
+pub(crate) fn install(app: &mut App, server: &AssetServer) {
+    if !app.world().contains_resource::<Assets<Image>>() {
+        return;
     }
-    vfs.packs().iter().find_map(|pack| {
-        pack.entries().flatten().find_map(|entry| {
-            let texture = entry.path().as_str().strip_suffix(".meta");
-            let texture = texture.filter(|path| !path.ends_with(".ktx2") && !is_read(path))?;
-            String::from_utf8_lossy(&entry.read().ok()?).contains("Format(Ktx2)").then(|| {
-                format!(
-                    "{} has cooked textures, such as {texture}, which load only with their .meta files; \
-                     set `meta_check` of AssetPlugin to AssetMetaCheck::Always",
-                    pack.name()
+    let bevys = BevysLoader::default();
+    let is_registered = bevys.find(server);
+    // This takes the place that `ImagePlugin` reserved, where the loads that have started are waiting.
+    server.register_loader(CookedImageLoader {
+        bevys: bevys.clone(),
+        extensions: ImageLoader::SUPPORTED_FILE_EXTENSIONS,
+    });
+    if !is_registered {
+        server.preregister_loader::<ImageLoader>(&[]);
+    }
+    app.insert_resource(bevys)
+        .add_systems(First, |world: &World| take_over(world));
+}
+
+/// Once Bevy's loader is registered, takes its name back, for the `.meta` files that give it.
+pub(crate) fn take_over(world: &World) {
+    if let Some(bevys) = world.get_resource::<BevysLoader>()
+        && let Some(server) = world.get_resource::<AssetServer>()
+        && !bevys.0.is_initialized()
+        && bevys.find(server)
+    {
+        server.register_loader(CookedImageLoader {
+            bevys: bevys.clone(),
+            extensions: &[],
+        });
+    }
+}
+
+impl BevysLoader {
+    /// Says whether it is registered by now. It does not wait.
+    fn find(&self, server: &AssetServer) -> bool {
+        let asked = server.get_asset_loader_with_type_name(<ImageLoader as TypePath>::type_path());
+        let Some(Ok(loader)) = block_on(poll_once(asked)) else {
+            return false;
+        };
+        block_on(self.0.set(loader)).is_ok()
+    }
+}
+
+impl AssetLoader for CookedImageLoader {
+    type Asset = Image;
+    type Settings = ImageLoaderSettings;
+    type Error = BevyError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        settings: &ImageLoaderSettings,
+        context: &mut LoadContext<'_>,
+    ) -> Result<Image, BevyError> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).await?;
+        let mut settings = settings.clone();
+        if let Some((_, extension)) = SIGNATURES.iter().find(|it| bytes.starts_with(it.0)) {
+            let Some(format) = ImageFormat::from_extension(extension) else {
+                let feature = extension.replace("jpg", "jpeg");
+                return Err(format!(
+                    "this is a {feature} image; add Bevy's `{feature}` feature to the game"
                 )
-            })
-        })
-    })
+                .into());
+            };
+            settings.format = ImageFormatSetting::Format(format);
+        }
+        let bevys = self.bevys.0.wait().await;
+        let mut reader = VecReader::new(bytes);
+        let loaded = bevys
+            .load(&mut reader, &settings, context.begin_labeled_asset())
+            .await?;
+        let mut image: Image = loaded.take().ok_or("Bevy's image loader gave no image")?;
+        if settings.array_layout.is_some() {
+            // Any mip maps are of the whole image, and not of the layers that it was cut into.
+            image.texture_descriptor.mip_level_count = 1;
+        }
+        Ok(image)
+    }
+
+    fn extensions(&self) -> &[&str] {
+        self.extensions
+    }
+}
+
+impl TypePath for CookedImageLoader {
+    fn type_path() -> &'static str {
+        <ImageLoader as TypePath>::type_path()
+    }
+
+    fn short_type_path() -> &'static str {
+        ImageLoader::short_type_path()
+    }
 }

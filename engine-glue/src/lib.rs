@@ -32,6 +32,10 @@ extern crate bevy_ecs_0_19 as bevy_ecs;
 #[cfg(all(feature = "bevy-0-20", not(feature = "bevy-0-19")))]
 extern crate bevy_ecs_0_20 as bevy_ecs;
 #[cfg(feature = "bevy-0-19")]
+extern crate bevy_image_0_19 as bevy_image;
+#[cfg(all(feature = "bevy-0-20", not(feature = "bevy-0-19")))]
+extern crate bevy_image_0_20 as bevy_image;
+#[cfg(feature = "bevy-0-19")]
 extern crate bevy_reflect_0_19 as bevy_reflect;
 #[cfg(all(feature = "bevy-0-20", not(feature = "bevy-0-19")))]
 extern crate bevy_reflect_0_20 as bevy_reflect;
@@ -40,6 +44,8 @@ extern crate bevy_reflect_0_20 as bevy_reflect;
 compile_error!("bevy_rpak needs the feature for your Bevy version: `bevy-0-20` or `bevy-0-19`");
 
 mod cooked;
+mod folders;
+mod gate;
 mod listing;
 mod offload;
 mod plugin;
@@ -47,9 +53,11 @@ mod reader;
 mod remount;
 #[cfg(feature = "scenes")]
 pub mod scene;
+mod source;
 mod stream;
 #[cfg(feature = "watch")]
 mod watcher;
+mod writer;
 
 pub use plugin::RpakPlugin;
 pub use rpak_vfs as vfs;

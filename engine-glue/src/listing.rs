@@ -1,7 +1,7 @@
 //! Which children of a folder Bevy is shown. Its `load_folder` fails on any file with no loader.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rpak_registry::Role;
 use rpak_vfs::{DirEntry, Manifest};
@@ -22,4 +22,18 @@ pub(crate) fn listed(children: &[DirEntry]) -> Vec<PathBuf> {
     };
     let shown = children.iter().filter(|child| !is_hidden(child));
     shown.map(|child| child.path.as_str().into()).collect()
+}
+
+/// Whether it is a licence, a README or the like, as downloaded assets come with.
+pub(crate) fn is_about_the_folder(path: &Path) -> bool {
+    const WORDS: [&str; 8] = [
+        "authors", "copying", "credits", "licence", "license", "notice", "ofl", "readme",
+    ];
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    name.split(|letter: char| !letter.is_alphabetic())
+        .any(|word| WORDS.contains(&word))
 }

@@ -1,15 +1,22 @@
 //! The plugin, and the settings it starts from.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bevy_app::{App, AppExit, Plugin};
+use bevy_app::{App, AppExit, First, Plugin};
 use bevy_asset::io::{AssetSourceBuilder, AssetSourceId};
 use bevy_asset::{AssetApp, AssetServer};
+use bevy_ecs::prelude::*;
 use rpak_vfs::{Error, Manifest, Vfs, VfsBuilder};
 
+use crate::folders::{Folder, Folders};
+use crate::gate::Gate;
+use crate::offload::READS_INLINE;
 use crate::reader::VfsReader;
+use crate::source::Source;
+use crate::writer::SourceWriter;
+use crate::{cooked, remount};
 
 /// Serves Bevy's default asset source from a [`Vfs`].
 ///
@@ -19,10 +26,17 @@ use crate::reader::VfsReader;
 /// # Panics
 ///
 /// When it is added after `AssetPlugin`, which by then has fixed its sources.
-#[derive(Debug)]
 pub struct RpakPlugin {
-    vfs: Result<Vfs, Arc<Error>>,
+    plain: Arc<Source>,
+    /// The default source under `AssetMode::Processed`.
+    processed: Arc<Source>,
+    named: Vec<Arc<Source>>,
+    gate: Arc<Gate>,
 }
+
+/// The watchers and subscriptions that last as long as the app.
+#[derive(Default)]
+struct Following(Vec<Box<dyn std::any::Any>>);
 
 impl RpakPlugin {
     /// Opens a VFS with these settings.
@@ -35,7 +49,35 @@ impl RpakPlugin {
     /// ```
     pub fn new(settings: VfsBuilder) -> Self {
         let vfs = settings.build().map_err(Arc::new);
-        Self { vfs }
+        let gate = Gate::new();
+        Self {
+            plain: Source::new(AssetSourceId::Default, vfs.clone(), &gate),
+            processed: Source::new(AssetSourceId::Default, vfs, &gate),
+            named: Vec::new(),
+            gate,
+        }
+    }
+
+    /// Also serves the source `name`, for paths such as `dlc://maps/isle.ron`, from a VFS of its own.
+    /// If that cannot be opened, its loads fail with the cause, and the game goes on.
+    ///
+    /// ```
+    /// use bevy_rpak::RpakPlugin;
+    ///
+    /// let plugin = RpakPlugin::default().with_source("dlc", RpakPlugin::pack_settings("dlc.rpak"));
+    /// ```
+    #[must_use]
+    pub fn with_source(mut self, name: impl Into<String>, settings: VfsBuilder) -> Self {
+        let id = AssetSourceId::from(name.into());
+        let vfs = settings.build().map_err(Arc::new);
+        self.named.push(Source::new(id, vfs, &self.gate));
+        self
+    }
+
+    /// The settings of a VFS that holds one pack alone. A relative path starts where Bevy's do.
+    pub fn pack_settings(file: impl AsRef<Path>) -> VfsBuilder {
+        let file = base_dir().unwrap_or_default().join(file);
+        Vfs::builder().unmapped().pack(file).pack_only()
     }
 
     /// The default settings: `--rpak` and `--no-rpak` are honoured, and the project is where Bevy
@@ -51,7 +93,15 @@ impl RpakPlugin {
 
     /// The VFS that Bevy will read from, to clone for code that reads without `AssetServer`.
     pub fn vfs(&self) -> Result<&Vfs, &Error> {
-        self.vfs.as_ref().map_err(Arc::as_ref)
+        self.plain.opened().as_ref().map_err(Arc::as_ref)
+    }
+}
+
+impl std::fmt::Debug for RpakPlugin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RpakPlugin")
+            .field("vfs", &self.vfs())
+            .finish_non_exhaustive()
     }
 }
 
@@ -68,30 +118,46 @@ impl Plugin for RpakPlugin {
             "RpakPlugin was added after AssetPlugin (part of DefaultPlugins), so Bevy would never \
              read from it; add it first: app.add_plugins((RpakPlugin::default(), DefaultPlugins))"
         );
-        let vfs = self.vfs.clone();
-        let source = AssetSourceBuilder::new(move || Box::new(VfsReader(vfs.clone())));
-        #[cfg(feature = "watch")]
-        let source = {
-            let vfs = self.vfs.clone().ok();
-            source.with_watcher(move |events| crate::watcher::start(vfs.as_ref()?, events))
+        READS_INLINE.set(true);
+        if self.serves_default_source() {
+            let writer = |source: &Arc<Source>| {
+                let source = source.clone();
+                move |_| Some(Box::new(SourceWriter(source.clone())) as _)
+            };
+            let source = source_builder(&self.plain, &self.processed)
+                .with_writer(writer(&self.plain))
+                .with_processed_writer(writer(&self.processed));
+            app.register_asset_source(AssetSourceId::Default, source);
+        }
+        for source in &self.named {
+            app.register_asset_source(source.id.clone(), source_builder(source, source));
+        }
+        // For an app that is updated by hand, without `finish` and `cleanup`.
+        let (gate, plain) = (self.gate.clone(), self.plain.clone());
+        let open = move |world: &mut World| {
+            if !plain.is_settled() {
+                settle_alone(world, &plain);
+            }
+            READS_INLINE.set(false);
+            gate.open();
         };
-        app.register_asset_source(AssetSourceId::Default, source);
+        app.add_systems(First, open.run_if(run_once));
     }
 
-    // `build` runs before Bevy's logger is set up, so the report waits until here.
+    // `build` runs before `AssetPlugin` is added and Bevy's logger is set up, so the rest waits until here.
     fn finish(&self, app: &mut App) {
-        match &self.vfs {
-            Ok(vfs) => {
+        READS_INLINE.set(false);
+        let opened = self.plain.opened().clone();
+        let folders = opened.and_then(|vfs| Folders::of(app, &vfs).map_err(Arc::new));
+        match &folders {
+            Ok(folders) => {
+                let vfs = &folders.loaded().vfs;
                 for pack in vfs.packs() {
                     log::info!("reading assets from the pack in {}", pack.name());
                 }
                 for warning in vfs.warnings() {
                     log::warn!("{warning}");
                 }
-                if let Some(cause) = crate::cooked::unread_meta(app, vfs) {
-                    log::error!("{cause}");
-                }
-                crate::remount::install(app, vfs);
                 #[cfg(feature = "scenes")]
                 crate::scene::install(app, vfs);
             }
@@ -100,16 +166,107 @@ impl Plugin for RpakPlugin {
                 app.world_mut().write_message(AppExit::error());
             }
         }
+        let Some(server) = app.world().get_resource::<AssetServer>().cloned() else {
+            return;
+        };
+        cooked::install(app, &server);
+        let world = app.world_mut();
+        match folders {
+            Ok(Folders { plain, processed }) => {
+                settle(world, &server, &self.plain, Ok(plain));
+                if let Some(processed) = processed {
+                    settle(world, &server, &self.processed, Ok(processed));
+                }
+            }
+            Err(error) => {
+                settle(world, &server, &self.plain, Err(error.clone()));
+                settle(world, &server, &self.processed, Err(error));
+            }
+        }
+        for source in &self.named {
+            if let Err(error) = source.opened() {
+                log::warn!("{}: {error}", source.id);
+            }
+            settle_alone(world, source);
+        }
+    }
+
+    fn cleanup(&self, app: &mut App) {
+        cooked::take_over(app.world());
+        self.gate.open();
     }
 }
 
-fn project_dir() -> Option<PathBuf> {
-    let named = |variable| env::var_os(variable).filter(|dir| !dir.is_empty());
-    if let Some(dir) = named("BEVY_ASSET_ROOT").or_else(|| named("CARGO_MANIFEST_DIR")) {
-        return Some(dir.into());
+impl RpakPlugin {
+    /// Without a pack, the loose files of a page or an APK are out of the VFS's reach, and Bevy reads them.
+    fn serves_default_source(&self) -> bool {
+        let has_folders = cfg!(not(any(target_family = "wasm", target_os = "android")));
+        let is_empty = |vfs: &Vfs| vfs.packs().is_empty() && vfs.project().is_none();
+        has_folders || !self.vfs().is_ok_and(is_empty)
     }
+}
+
+fn source_builder(plain: &Arc<Source>, processed: &Arc<Source>) -> AssetSourceBuilder {
+    let reader = |source: &Arc<Source>| {
+        let source = source.clone();
+        move || Box::new(VfsReader(source.clone())) as _
+    };
+    let builder = AssetSourceBuilder::new(reader(plain)).with_processed_reader(reader(processed));
+    #[cfg(feature = "watch")]
+    let builder = builder
+        .with_watcher(crate::watcher::on_request(plain.clone()))
+        .with_processed_watcher(crate::watcher::on_request(processed.clone()));
+    builder
+}
+
+/// Settles a source that `AssetPlugin`'s settings have no bearing on.
+fn settle_alone(world: &mut World, source: &Source) {
+    if let Some(server) = world.get_resource::<AssetServer>().cloned() {
+        let folder = source
+            .opened()
+            .as_ref()
+            .map(Folder::whole)
+            .map_err(Arc::clone);
+        settle(world, &server, source, folder);
+    }
+}
+
+/// Has `source` serve `folder`, and Bevy hear of its changes.
+fn settle(
+    world: &mut World,
+    server: &AssetServer,
+    source: &Source,
+    folder: Result<Folder, Arc<Error>>,
+) {
+    source.settle(world, server, folder.clone());
+    let Ok(Folder { vfs, .. }) = folder else {
+        return;
+    };
+    world.init_non_send::<Following>();
+    let following = &mut world.non_send_mut::<Following>().0;
+    // A watcher passes on the changes of packs with the rest.
+    #[cfg(feature = "watch")]
+    if let Some(watcher) = crate::watcher::start(source, &vfs) {
+        return following.push(Box::new(watcher));
+    }
+    following.push(Box::new(remount::follow(server, source.id.clone(), &vfs)));
+}
+
+/// Where Bevy's relative paths start.
+fn base_dir() -> Option<PathBuf> {
+    named_dir().or_else(|| Some(env::current_exe().ok()?.parent()?.to_owned()))
+}
+
+fn named_dir() -> Option<PathBuf> {
+    let named = |variable| env::var_os(variable).filter(|dir| !dir.is_empty());
+    named("BEVY_ASSET_ROOT")
+        .or_else(|| named("CARGO_MANIFEST_DIR"))
+        .map(Into::into)
+}
+
+fn project_dir() -> Option<PathBuf> {
     // Any folder opens as a project, and a game run from Downloads must not serve all of it.
-    let dir = env::current_exe().ok()?.parent()?.to_owned();
     let marks = [Manifest::FILE_NAME, "assets", ".rpak"];
-    (marks.iter().any(|mark| dir.join(mark).exists())).then_some(dir)
+    named_dir()
+        .or_else(|| base_dir().filter(|dir| marks.iter().any(|mark| dir.join(mark).exists())))
 }

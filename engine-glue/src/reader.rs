@@ -7,12 +7,13 @@ use std::sync::Arc;
 use bevy_asset::io::{AssetReader, AssetReaderError, PathStream, Reader};
 use rpak_vfs::{Error, Vfs};
 
-use crate::listing::listed;
+use crate::folders::Folder;
+use crate::listing::{is_about_the_folder, listed};
 use crate::offload::offload;
+use crate::source::Source;
 use crate::stream::AssetStream;
 
-/// A VFS that failed to open fails every load, so that nothing is read from another place.
-pub(crate) struct VfsReader(pub Result<Vfs, Arc<Error>>);
+pub(crate) struct VfsReader(pub Arc<Source>);
 
 impl VfsReader {
     async fn ask<T: Send + 'static>(
@@ -20,8 +21,8 @@ impl VfsReader {
         path: &Path,
         query: fn(&Vfs, String) -> Result<T, Error>,
     ) -> Result<T, AssetReaderError> {
-        let vfs = self.0.clone().map_err(io::Error::other)?;
-        let Some(path) = path.to_str().map(String::from) else {
+        let Folder { vfs, root, .. } = self.0.folder().await?;
+        let Ok(path) = root.join(path).into_os_string().into_string() else {
             let cause = format!("{} is not UTF-8; rename the file", path.display());
             return Err(io::Error::new(io::ErrorKind::InvalidInput, cause).into());
         };
@@ -31,6 +32,16 @@ impl VfsReader {
             Error::NotFound(_) => AssetReaderError::NotFound(error.to_string().into()),
             _ => io::Error::from(error).into(),
         })
+    }
+
+    /// Whether `load_folder` gets past `path`.
+    async fn can_load(&self, path: &Path) -> Result<bool, AssetReaderError> {
+        let Some(server) = self.0.server() else {
+            return Ok(true);
+        };
+        Ok(server.get_path_asset_loader(path.to_owned()).await.is_ok()
+            || self.is_directory(path).await?
+            || self.read_meta(path).await.is_ok())
     }
 }
 
@@ -50,7 +61,14 @@ impl AssetReader for VfsReader {
         &'a self,
         path: &'a Path,
     ) -> Result<Box<PathStream>, AssetReaderError> {
-        let paths = listed(&self.ask(path, Vfs::read_dir).await?);
+        let root = self.0.folder().await?.root;
+        let mut paths = Vec::new();
+        for child in listed(&self.ask(path, Vfs::read_dir).await?) {
+            let child = child.strip_prefix(&root).unwrap_or(&child);
+            if !is_about_the_folder(child) || self.can_load(child).await? {
+                paths.push(child.to_owned());
+            }
+        }
         Ok(Box::new(futures_lite::stream::iter(paths)))
     }
 

@@ -9,12 +9,10 @@ use std::sync::Arc;
 use rpak_archive::{Opener, PublicKey, Secret, Source};
 
 use crate::bundle::Bundle;
-use crate::folder::Folder;
-use crate::mount::Mount;
 use crate::packs::Packs;
 use crate::search::Search;
 use crate::vfs::Layers;
-use crate::{Error, Layer, Manifest, Project, Vfs};
+use crate::{Error, Layer, Project, Vfs, loose};
 
 /// The settings of a [`Vfs`]. No file is opened until [`build`](Self::build).
 #[derive(Clone, Debug, Default)]
@@ -193,19 +191,19 @@ impl VfsBuilder {
         }
         let packs = Packs::open(search)?;
 
-        let (mut mounts, mut project) = (Vec::new(), None);
+        let (mut project, mut bases) = (None, Vec::new());
         if !pack_only {
             project = (self.project.map(|dir| Project::open(anchor(&dir)))).transpose()?;
-            mounts.extend(project.iter().flat_map(project_mounts));
             let exe_dir = exe.as_deref().and_then(Path::parent);
-            for (layer, dir) in [(Layer::Exe, exe_dir), (Layer::Cwd, cwd.as_deref())] {
-                let folder = dir.map(|dir| Folder::new(dir.join("assets"), false));
-                mounts.extend(folder.map(|folder| Mount::Folder(layer, folder)));
-            }
+            bases.extend(exe_dir.map(|dir| (Layer::Exe, dir.to_owned())));
+            bases.extend(cwd.clone().map(|dir| (Layer::Cwd, dir)));
         }
+        let mut loose = Vec::from_iter(project.iter().flat_map(loose::of_project));
+        loose.extend(loose::beside(&bases, "assets".as_ref()));
         Ok(Vfs(Arc::new(Layers {
-            packs,
-            loose: mounts,
+            packs: packs.into(),
+            loose: loose.into(),
+            bases,
             listeners: Default::default(),
             project,
             pack_only,
@@ -227,15 +225,4 @@ fn current_exe() -> Option<PathBuf> {
         return exe.canonicalize().ok();
     }
     Some(exe)
-}
-
-fn project_mounts(project: &Project) -> [Mount; 4] {
-    let root = project.asset_root();
-    let authored = Folder::new(root.into(), root == project.dir());
-    [
-        Mount::Manifest(project.dir().join(Manifest::FILE_NAME)),
-        Mount::Edited(Folder::new(project.imported_dir().join(".edited"), false)),
-        Mount::Folder(Layer::Project, authored),
-        Mount::Folder(Layer::Project, Folder::new(project.imported_dir(), false)),
-    ]
 }

@@ -36,6 +36,7 @@ mod change;
 mod error;
 mod folder;
 mod hashes;
+mod loose;
 mod manifest;
 mod mount;
 mod packs;

@@ -20,13 +20,16 @@ use crate::{Asset, AssetFile, Attempt, Error, Layer, Outcome, Project, Resolutio
 #[derive(Clone)]
 pub struct Vfs(pub(crate) Arc<Layers>);
 
+#[derive(Clone)]
 pub(crate) struct Layers {
-    pub packs: Packs,
+    pub packs: Arc<Packs>,
     /// What is searched after the packs, in order.
-    pub loose: Vec<Mount>,
-    pub listeners: Listeners,
+    pub loose: Arc<[Mount]>,
+    pub listeners: Arc<Listeners>,
     pub project: Option<Project>,
     pub pack_only: bool,
+    /// The executable's folder and the working directory, which may each hold the asset folder.
+    pub bases: Vec<(Layer, std::path::PathBuf)>,
     /// What the paths of packs are relative to.
     pub anchor: std::path::PathBuf,
 }
@@ -129,7 +132,7 @@ impl Vfs {
             return self.children(&path);
         }
         let packs = self.0.packs.mounts();
-        let mounts = packs.iter().chain(&self.0.loose);
+        let mounts = packs.iter().chain(&*self.0.loose);
         let resolution = Resolution {
             path: format!("{path}/"),
             layer: None,
@@ -230,7 +233,7 @@ impl fmt::Debug for Vfs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let root = AssetPath::root();
         let packs = self.0.packs.mounts();
-        let places = (packs.iter().chain(&self.0.loose)).filter_map(|it| it.attempt(&root, true));
+        let places = (packs.iter().chain(&*self.0.loose)).filter_map(|it| it.attempt(&root, true));
         let places: Vec<_> = places.map(|attempt| attempt.to_string()).collect();
         f.debug_tuple("Vfs").field(&places).finish()
     }

@@ -27,4 +27,5 @@ mod reloading;
 mod scenes;
 #[cfg(feature = "scenes")]
 mod scenes_saving;
+mod settings;
 mod streaming;

@@ -105,11 +105,8 @@ fn a_pruned_and_cooked_pack_loads_the_whole_scene_and_a_servers_has_no_media() {
         .arg("--no-meta")
         .arg("--rpak")
         .arg(project.path().join("game.rpak"));
-    let said = String::from_utf8(game.output().unwrap().stderr).unwrap();
-    assert!(
-        said.contains("textures/crate.png") && said.contains("AssetMetaCheck::Always"),
-        "{said}"
-    );
+    let run = game.output().unwrap();
+    assert!(run.status.success() && run.stderr.is_empty(), "{run:?}");
 
     let server = build("server");
     let pack = server.clone().build().unwrap().packs().remove(0);

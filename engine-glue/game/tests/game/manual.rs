@@ -62,6 +62,11 @@ fn pack_only() -> AppExit {
 }
 
 #[rustfmt::skip]
+fn named_source() {
+    let plugin = RpakPlugin::default().with_source("dlc", RpakPlugin::pack_settings("dlc.rpak"));
+}
+
+#[rustfmt::skip]
 fn trusted_key() -> Result {
     let key = include_str!("../release.key.pub").parse()?;
     let plugin = RpakPlugin::new(RpakPlugin::settings().trust(key));

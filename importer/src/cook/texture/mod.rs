@@ -5,6 +5,8 @@ mod embedded;
 #[cfg(feature = "textures")]
 mod encode;
 #[cfg(feature = "textures")]
+mod layout;
+#[cfg(feature = "textures")]
 mod meta;
 #[cfg(feature = "textures")]
 mod resample;
@@ -18,6 +20,8 @@ use rpak_archive::AssetPath;
 use super::Usage;
 use super::task::{Cook, CookedFile, Counted, Request, Task, check_as};
 use crate::formats::is_authored;
+#[cfg(feature = "textures")]
+use crate::images::rows::Rows;
 use crate::revision::{GLTF_LIBRARIES, IMAGE_LIBRARIES, MATH_LIBRARIES, Revision};
 use crate::{ErrorKind, Project};
 pub use settings::{Compression, TextureSettings};
@@ -25,7 +29,7 @@ pub use settings::{Compression, TextureSettings};
 pub(super) const COOK: Cook = Cook {
     revision: Revision {
         name: "texture",
-        number: 1,
+        number: 2,
         golden: "0c1a48960ac148dd",
         libraries: &[
             GLTF_LIBRARIES,
@@ -101,7 +105,20 @@ impl TextureSettings {
             .filter(|meta| !meta.is_srgb)
             .map(|_| Usage::Data);
         let usage = self.usage.or(linear).unwrap_or(Usage::Color);
-        let cooked = encode::cook(&asset.bytes, self, usage);
+        let mut settings = self.clone();
+        if self.usage.is_none() {
+            let size = Rows::open(&asset.bytes)
+                .map_err(|cause| format!("it {cause}"))?
+                .dimensions();
+            if let Err(cause) = layout::keep(&mut settings, size) {
+                let text = format!(
+                    "not cooked, because {cause}; if it is no sprite and may be scaled, give its rule a `usage`"
+                );
+                asset.warnings.add(crate::WarningKind::NotApplied, text);
+                return Ok(());
+            }
+        }
+        let cooked = encode::cook(&asset.bytes, &settings, usage);
         let Some(cooked) = cooked.map_err(|cause| format!("it {cause}"))? else {
             return Ok(());
         };
