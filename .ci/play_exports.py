@@ -64,7 +64,8 @@ class Play:
 
     def facts(self, kind: str) -> dict[str, str]:
         """The tour's `loaded` or `stored` lines, by asset path."""
-        lines = re.findall(rf" {kind} (\S+): (.*)", self.log)
+        # On Windows, Bevy joins a path that one asset names to another's folder with a backslash.
+        lines = re.findall(rf" {kind} (\S+): (.*)", self.log.replace("\\", "/"))
         return {MODEL_IMAGES.get(path, path): fact.strip() for path, fact in lines}
 
     def picture(self, screen: str) -> Image.Image:
