@@ -21,6 +21,7 @@ mod posed;
 mod profiles;
 mod programs;
 mod project_toml;
+mod prune;
 mod rebuild;
 mod released;
 mod released_api;

@@ -11,7 +11,7 @@ use crate::packs::output::PackOutput;
 use crate::setup::Setup;
 use crate::stages::cook::{Cooking, Steps};
 use crate::stages::{budgets, contents, import, pack, prune, scan};
-use crate::{BuildOptions, Diagnostic, Error, Severity};
+use crate::{BuildOptions, Diagnostic, Error, PrunedFolder, Severity};
 
 /// What [`build`] did.
 #[derive(Debug)]
@@ -29,6 +29,8 @@ pub struct Built {
     pub cached: u64,
     /// What pruning left out.
     pub pruned: Vec<AssetPath>,
+    /// The same by folder, the largest first.
+    pub pruned_folders: Vec<PrunedFolder>,
     /// What was lost, guessed or left out, each with its file.
     pub warnings: Vec<String>,
     /// The warnings as data.
@@ -70,8 +72,11 @@ pub(crate) fn run(
     let cooking = Cooking::plan(setup, options, steps, &files);
     let mut pruned = Vec::new();
     if options.prune && is_whole {
-        let links = Links::of(setup, &sources, &files);
+        let links = Links::of(setup, options, &sources, &files, true)?;
         pruned = prune::unreached(setup, &links, &mut files, &mut findings);
+    } else if setup.profile.is_server() && is_whole {
+        let links = Links::of(setup, options, &sources, &files, false)?;
+        prune::warn_of_dropped_data(&links, &mut findings);
     }
     drop(sources);
     work += cooking.run(caches, &mut files, &mut findings)?;
@@ -97,7 +102,8 @@ pub(crate) fn run(
         bytes,
         converted: work.converted,
         cached: work.cached,
-        pruned,
+        pruned_folders: prune::by_folder(&pruned),
+        pruned: pruned.into_iter().map(|file| file.path).collect(),
         warnings: texts(&diagnostics, Severity::Warning),
         diagnostics,
     })

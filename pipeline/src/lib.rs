@@ -18,6 +18,7 @@
 
 mod build;
 mod cache;
+mod cargo;
 mod check;
 mod config;
 mod diagnostic;
@@ -59,6 +60,7 @@ pub use problem::Problem;
 pub use progress::{Progress, Stage};
 pub use rpak_archive::Format;
 pub use shard::Shard;
+pub use stages::prune::PrunedFolder;
 pub use stages::scan::scan;
 pub use starter::new_project;
 #[cfg(feature = "watch")]

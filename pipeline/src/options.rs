@@ -16,8 +16,10 @@ pub struct BuildOptions {
     pub pack: PackOptions,
     /// `client`, `server` or a profile of project.toml. Without one, nothing is stripped.
     pub profile: Option<String>,
-    /// Ships only what `main_scene` and `keep` reach.
+    /// Ships only what the game's code, `main_scene`, `keep` and recorded plays reach.
     pub prune: bool,
+    /// Recorded plays, beside those of project.toml. Pruning keeps their paths, and a check requires them.
+    pub recorded: Vec<PathBuf>,
     /// Converts, reads and compresses everything again, whatever the cache and the last pack hold.
     pub no_cache: bool,
     /// The team's cache, in place of project.toml's: a folder, or `s3://BUCKET/PREFIX`.

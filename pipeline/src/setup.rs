@@ -5,7 +5,7 @@ use std::path::Path;
 use rpak_archive::AssetPath;
 use rpak_importer::Passes;
 use rpak_registry::Role;
-use rpak_vfs::{Manifest, Project};
+use rpak_vfs::Project;
 
 use crate::config::{Config, Profile};
 use crate::diagnostic::Findings;
@@ -73,11 +73,13 @@ impl Setup {
     pub fn unless_allowed(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         diagnostics.retain(|it| !self.allows(it));
         for diagnostic in diagnostics.iter_mut().filter(|it| it.file.is_none()) {
-            let file = diagnostic.path.as_deref().map(|path| match path {
-                Manifest::FILE_NAME => self.project.dir().join(path),
-                _ => self.project.asset_root().join(path),
-            });
-            diagnostic.file = file.filter(|file| file.exists());
+            // project.toml, Rust files and recordings are named from the project folder.
+            let folders = [self.project.asset_root(), self.project.dir()];
+            let mut places = diagnostic
+                .path
+                .iter()
+                .flat_map(|path| folders.map(|it| it.join(path)));
+            diagnostic.file = places.find(|file| file.exists());
         }
         diagnostics
     }

@@ -14,7 +14,8 @@ use crate::{BuildOptions, Diagnostic, Error, code};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Chain {
-    /// What ships the first file: `main_scene`, `keep`, or for project.toml `always`.
+    /// What ships the first file: `main_scene`, `keep`, or for project.toml `always`. With `code` or
+    /// `recorded`, the first file is a Rust file or a recorded play, by its path in the project.
     pub root: &'static str,
     /// Each file, with the line on which it names the next, if it does so in its text.
     pub files: Vec<(AssetPath, Option<usize>)>,
@@ -44,12 +45,18 @@ pub fn why(
             .in_asset(path)
             .into());
     };
-    let reached = Links::of(setup, &sources, &files).reach();
+    let links = Links::of(setup, options, &sources, &files, true)?;
+    let reached = links.reach(&files);
     let mut chain = vec![(files[at].path.clone(), None)];
     loop {
         match reached[at] {
             None => return Ok(None),
             Some(Reason::Root(root)) => return Ok(Some(Chain { root, files: chain })),
+            Some(Reason::Outside(number, line)) => {
+                let (path, root) = links.outside[number].clone();
+                chain.insert(0, (path, Some(line)));
+                return Ok(Some(Chain { root, files: chain }));
+            }
             Some(Reason::From(from, line)) => {
                 at = from;
                 chain.insert(0, (files[at].path.clone(), line));

@@ -16,7 +16,7 @@ pub(crate) struct Found<'a> {
     line_at: Box<dyn FnMut(usize) -> usize + 'a>,
     references: Vec<Reference>,
     /// The strings so far, unless repeats are kept. A map may name one tree ten thousand times.
-    seen: Option<foldhash::HashSet<String>>,
+    seen: Option<foldhash::HashMap<String, Kind>>,
 }
 
 impl<'a> Found<'a> {
@@ -56,17 +56,13 @@ impl<'a> Found<'a> {
 
     /// A path from the asset root, or else from the file's folder.
     pub fn string(&mut self, at: usize, string: &str, kind: Kind) {
-        let has_extension = |text: &str| {
-            let end = text.rsplit_once('.').map_or("", |it| it.1);
-            end.bytes().all(|it| it.is_ascii_alphanumeric()) && end.contains(char::is_alphabetic)
-        };
         // No portable name has these, so what comes before one is an engine's own prefix, unless it is a drive.
         let string = match string.rsplit_once(['|', ':']) {
             Some((_, path)) if !path.starts_with(['/', '\\']) => path,
             _ => string,
         };
         let text = string.rsplit_once('#').map_or(string, |it| it.0);
-        let is_path = kind == Kind::Certain || has_extension(text) || text.contains(['/', '\\']);
+        let is_path = kind != Kind::Possible || has_extension(text) || text.contains(['/', '\\']);
         // Bevy reads `NAME://` as another source of assets.
         if !is_path
             || text.is_empty()
@@ -76,17 +72,67 @@ impl<'a> Found<'a> {
         {
             return;
         }
-        if let Some(seen) = &mut self.seen
-            && (seen.contains(text) || !seen.insert(text.into()))
-        {
+        if self.is_repeat(text, kind) {
             return;
         }
         let bases = [AssetPath::root(), self.folder.clone()];
         let mut places = Vec::new();
         for spelling in spellings(text).iter().rev() {
-            places.extend(bases.iter().filter_map(|base| base.join(spelling).ok()));
+            match spelling.strip_prefix('/') {
+                Some(from_root) => places.extend(AssetPath::new(from_root)),
+                None => places.extend(bases.iter().filter_map(|base| base.join(spelling).ok())),
+            }
         }
         places.dedup();
         self.add(at, text, kind, places);
     }
+
+    /// A file that the syntax names from the file's own folder.
+    pub fn relative(&mut self, at: usize, path: &str) {
+        if !path.is_empty() && !path.contains("://") && !self.is_repeat(path, Kind::Certain) {
+            let place = self
+                .folder
+                .join(path)
+                .or_else(|error| match path.strip_prefix('/') {
+                    Some(from_root) => AssetPath::new(from_root),
+                    None => Err(error),
+                });
+            self.add(at, path, Kind::Certain, Vec::from_iter(place));
+        }
+    }
+
+    /// The value of `key` in a data file of no particular layout.
+    pub fn value(&mut self, at: usize, key: &str, value: &str) {
+        if value.contains("${name}") {
+            self.add(at, value, Kind::Template, Vec::new());
+        } else if key == "inherits" && has_extension(value) {
+            self.string(at, value, Kind::Inherits);
+        } else if !has_extension(value) && !value.contains('/') && names_folder(key) {
+            self.string(at, value, Kind::Guess);
+        } else {
+            self.string(at, value, Kind::Possible);
+        }
+    }
+
+    fn is_repeat(&mut self, text: &str, kind: Kind) -> bool {
+        let Some(seen) = &mut self.seen else {
+            return false;
+        };
+        seen.get(text) == Some(&kind) || seen.insert(text.into(), kind) == Some(kind)
+    }
+}
+
+pub(crate) fn has_extension(text: &str) -> bool {
+    let end = text.rsplit_once('.').map_or("", |it| it.1);
+    end.bytes().all(|it| it.is_ascii_alphanumeric()) && end.contains(char::is_alphabetic)
+}
+
+/// Whether a key or a function of this name may take a folder's name.
+pub(crate) fn names_folder(name: &str) -> bool {
+    let has = |word: &&str| {
+        name.as_bytes()
+            .windows(word.len())
+            .any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    ["dir", "folder", "path"].iter().any(has)
 }

@@ -13,9 +13,11 @@
 #![forbid(unsafe_code)]
 
 mod components;
+mod format;
 mod found;
 pub mod gltf;
 mod reference;
+mod rust;
 mod scanners;
 pub mod tokens;
 
@@ -25,34 +27,21 @@ use std::path::Path;
 use rpak_archive::AssetPath;
 
 pub use components::Components;
-use found::Found;
+pub use format::Format;
 pub use reference::{Kind, Reference};
+pub use rust::in_rust;
 
 /// The references of the asset `path`, which is at `file`. One of a kind that has none is not opened.
 /// In a scene, only the components that `kept` keeps count, and brackets that do not pair are an error.
 pub fn in_file(path: &AssetPath, file: &Path, kept: &Components) -> io::Result<Vec<Reference>> {
-    let Some(scanner) = scanners::for_path(path) else {
-        return Ok(Vec::new());
-    };
-    let bytes = (scanner.read)(file)?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    // A scene or script that only seems to name nothing would have all that it names pruned.
-    if text.bytes().take(2).any(|byte| byte == 0) {
-        return Err(io::Error::other("it is not UTF-8 text; save it as UTF-8"));
+    match path.extension().and_then(Format::of_extension) {
+        Some(format) => format.read(path, file, kept),
+        None => Ok(Vec::new()),
     }
-    if path.has_extension(&["ron"]) && text.trim().is_empty() {
-        return Err(io::Error::other("it is empty; save it again, or delete it"));
-    }
-    let stripped = kept.blanked(path, &text).map_err(io::Error::other)?;
-    Ok(in_text(path, stripped.as_deref().unwrap_or(&text)))
 }
 
 /// The references of the asset `path`, whose content is `text`.
 pub fn in_text(path: &AssetPath, text: &str) -> Vec<Reference> {
-    let Some(scanner) = scanners::for_path(path) else {
-        return Vec::new();
-    };
-    let mut found = Found::new(path, text);
-    (scanner.scan)(text, &mut found);
-    found.into_references()
+    let format = path.extension().and_then(Format::of_extension);
+    format.map_or(Vec::new(), |format| format.scan(path, text))
 }

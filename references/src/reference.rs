@@ -30,4 +30,28 @@ pub enum Kind {
     ImportsName,
     /// A shader's `#define_import_path`.
     DefinesName,
+    /// The syntax says that it is a folder, or else a file, to load whole.
+    Folder,
+    /// A word that keeps a file or a folder if there is one, and is no fault if there is none.
+    Guess,
+    /// A path that is worked out at run time. In `places`, each `*` stands for any text.
+    Pattern,
+    /// A path with `${name}` in it, which stands for the name of the material that is being loaded.
+    Template,
+    /// The material whose settings, and so whose templates, this one starts from.
+    Inherits,
+    /// A path without its extension, and perhaps without its first folders, as a map's face has it.
+    Stem,
+}
+
+impl Reference {
+    /// A reference that no scanner found.
+    pub fn new(text: &str, line: usize, kind: Kind, places: Vec<AssetPath>) -> Self {
+        Self {
+            text: text.into(),
+            line,
+            kind,
+            places,
+        }
+    }
 }

@@ -31,9 +31,12 @@ pub struct BuildFlags {
     /// client, server, or a profile of project.toml [default: none, or for export, client]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
-    /// Ship only what main_scene and keep reach
+    /// Ship only what the game's code, main_scene, keep and recorded plays reach
     #[arg(long)]
     prune: bool,
+    /// A play recorded with RPAK_RECORD, whose paths --prune keeps and check requires; it can be repeated
+    #[arg(long, value_name = "FILE")]
+    recorded: Vec<PathBuf>,
     #[command(flatten)]
     cache: CacheFlags,
     /// Do all the work again, whatever the cache holds
@@ -62,6 +65,7 @@ impl BuildFlags {
         options.pack = self.pack.options(console)?;
         options.profile.clone_from(&self.profile);
         options.prune = self.prune;
+        options.recorded.clone_from(&self.recorded);
         options.cache.clone_from(&self.cache.cache);
         options.cache_read_only = self.cache.cache_read_only;
         options.no_cache = self.no_cache;
@@ -80,6 +84,9 @@ impl Build {
         options.shard = self.shard;
         let built = rpak_cli::build(&self.project, &options)?;
         console.report(&built.diagnostics);
+        let folders = built.pruned_folders.iter();
+        let folders = folders
+            .map(|it| json!({ "path": it.path.as_str(), "files": it.files, "bytes": it.bytes }));
         let value = json!({
             "output": self.shard.is_none().then(|| built.output.to_string_lossy()),
             "files": built.files,
@@ -87,6 +94,7 @@ impl Build {
             "cached": built.cached,
             "bytes": built.bytes,
             "pruned": Vec::from_iter(built.pruned.iter().map(|path| path.as_str())),
+            "pruned_folders": Vec::from_iter(folders),
             "warnings": built.warnings,
             "diagnostics": built.diagnostics,
         });
@@ -97,6 +105,10 @@ impl Build {
             None => format!("Built {}: {files}, {size} ({work})", built.output.display()),
         };
         let pruned = built.pruned.iter().map(|path| format!("Left out {path}"));
-        console.summaries(&value, pruned.chain([last]))
+        let folders = built.pruned_folders.iter().map(|folder| {
+            let (files, size) = (count(folder.files, "file"), HumanBytes(folder.bytes));
+            format!("Pruned {}/: {files}, {size}", folder.path)
+        });
+        console.summaries(&value, pruned.chain(folders).chain([last]))
     }
 }

@@ -27,7 +27,7 @@ pub struct Export {
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
     /// Ship this pack unchanged, in place of building one
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["no_cache", "encrypt", "level", "format", "profile", "prune", "delete", "split", "split_optional", "max_size"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["no_cache", "encrypt", "level", "format", "profile", "prune", "recorded", "delete", "split", "split_optional", "max_size"])]
     pack: Option<PathBuf>,
     /// Put the pack inside the executable (linux, windows, macos)
     #[arg(long)]

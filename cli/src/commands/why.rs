@@ -20,16 +20,21 @@ pub struct Why {
     /// client, server, or a profile of project.toml
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// A play recorded with RPAK_RECORD; it can be repeated
+    #[arg(long, value_name = "FILE")]
+    recorded: Vec<PathBuf>,
 }
 
 impl Why {
     pub fn run(self, console: &Console) -> Outcome {
         let (mut options, path) = (BuildOptions::default(), self.path.as_str());
         options.profile = self.profile;
+        options.recorded = self.recorded;
         options.pack.progress = console.bar().progress();
         let Some(chain) = rpak_cli::why(&self.project, &self.path, &options)? else {
-            let line =
-                format!("{path}: neither main_scene nor keep reaches it, so --prune leaves it out");
+            let line = format!(
+                "{path}: no code, main_scene, keep or recorded play reaches it, so --prune leaves it out"
+            );
             return console.verdict(
                 false,
                 &json!({ "path": path, "root": null, "chain": [] }),

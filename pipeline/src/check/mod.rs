@@ -50,11 +50,11 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
     let mut files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
     let cooking = Cooking::plan(setup, options, Steps::Skip, &files);
 
-    let mut links = Links::of(setup, &sources, &files);
+    let mut links = Links::of(setup, options, &sources, &files, options.prune)?;
     let mut problems = std::mem::take(&mut links.problems);
     if options.prune {
-        let reached = links.reach();
-        problems.retain(|(at, _)| reached[*at].is_some());
+        let reached = links.reach(&files);
+        problems.retain(|(at, _)| at.is_none_or(|at| reached[at].is_some()));
         prune::unreached(setup, &links, &mut files, &mut findings);
     }
     let mut problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));

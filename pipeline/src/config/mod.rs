@@ -1,6 +1,7 @@
 //! The `[rpak]` table of project.toml.
 
 mod allow;
+mod format;
 mod profile;
 mod renzora;
 mod rules;
@@ -12,6 +13,7 @@ use std::ops::Range;
 use rpak_archive::AssetPath;
 use rpak_importer::cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings};
+use rpak_references::Format;
 use rpak_vfs::Project;
 use toml::Value;
 use toml::de::DeTable;
@@ -19,6 +21,7 @@ use toml::de::DeTable;
 use crate::globs::Globs;
 use crate::{Diagnostic, Error, code};
 use allow::Allowed;
+use format::Declared;
 pub(crate) use profile::Profile;
 use profile::Profiles;
 use rules::Rule;
@@ -44,6 +47,9 @@ pub(crate) struct Config {
     /// What references may name although the project lacks it.
     pub allow_missing: Globs,
     pub allowed: Vec<Allowed>,
+    /// Recorded plays, from the project folder.
+    pub recorded: Vec<String>,
+    formats: Vec<Declared>,
     pub plugins: Plugins,
     pub budgets: Vec<Budget>,
     pub parts: Vec<Part>,
@@ -84,6 +90,12 @@ impl Config {
             exclude: table.globs("exclude").unwrap_or_default(),
             keep: table.globs("keep").unwrap_or_default(),
             allow_missing: table.globs("allow_missing").unwrap_or_default(),
+            recorded: table
+                .strings("recorded", "plays/tutorial.txt")
+                .into_iter()
+                .map(|it| it.into_inner().replace('\\', "/"))
+                .collect(),
+            formats: table.list("format", Declared::read),
             allowed: table.list("allow", Allowed::read),
             defaults: rules::import_settings(table, ["allow_folders", "blender"], passes),
             rules: table.list("rule", |it| Rule::read(it, &profiles, passes)),
@@ -94,6 +106,21 @@ impl Config {
             profiles,
             warnings: Vec::new(),
         }
+    }
+
+    /// How the project says to read `path` for references, if it does. The inner `None` is for a file that has none.
+    pub fn format_of(&self, path: &AssetPath) -> Option<Option<Format>> {
+        let declared = self.formats.iter().rfind(|it| it.globs.matches(path))?;
+        if declared.has_like {
+            return Some(declared.format);
+        }
+        Some(path.extension().and_then(Format::of_extension))
+    }
+
+    /// The patterns of the files that, by its name, `path` uses.
+    pub fn uses_of(&self, path: &AssetPath) -> impl Iterator<Item = AssetPath> {
+        let declared = self.formats.iter().filter(|it| it.globs.matches(path));
+        declared.flat_map(|it| it.uses(path))
     }
 
     /// The folders that any `allow_folders` names, as written.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rpak_archive::AssetPath;
 use rpak_importer::cook::Components;
+use rpak_registry::Kind;
 
 use super::renzora::PRESET;
 use super::table::{Table, suggestion};
@@ -106,6 +107,19 @@ impl Profile {
     /// Whether what is meant for the profiles `names`, or with none for all, holds in this one.
     pub fn is_among(&self, names: &[String]) -> bool {
         names.is_empty() || self.lineage.iter().any(|(name, _)| names.contains(name))
+    }
+
+    pub fn is_server(&self) -> bool {
+        self.lineage.first().is_some_and(|(base, _)| base == SERVER)
+    }
+
+    /// Whether this is a server's profile that leaves out `path` for its extension alone, although it is no media file.
+    pub fn drops_data(&self, path: &AssetPath) -> bool {
+        self.is_server()
+            && Kind::of(path) == Kind::Other
+            && !path.has_extension(&["bin", "meta"])
+            && !self.ships(path)
+            && !self.lineage.iter().any(|(_, it)| it.exclude.matches(path))
     }
 
     pub fn ships(&self, path: &AssetPath) -> bool {

@@ -46,6 +46,12 @@ pub const INTERNAL: &str = "internal";
 pub const MISSING_FILE: &str = "missing-file";
 /// A string looks like the path of a file that does not ship.
 pub const POSSIBLY_MISSING_FILE: &str = "possibly-missing-file";
+/// Pruning cannot be sure which files a kept file names.
+pub const UNKNOWN_REFERENCES: &str = "unknown-references";
+/// Pruning leaves out most of the project.
+pub const MOSTLY_PRUNED: &str = "mostly-pruned";
+/// The server profile leaves out data that what it keeps refers to.
+pub const DROPPED_DATA: &str = "dropped-data";
 /// A reference differs from its file in letter case.
 pub const LETTER_CASE: &str = "letter-case";
 /// A model uses a file that the build leaves out.
@@ -74,6 +80,9 @@ pub(crate) fn allowable() -> Vec<&'static str> {
     let mut codes = vec![
         MISSING_FILE,
         POSSIBLY_MISSING_FILE,
+        UNKNOWN_REFERENCES,
+        MOSTLY_PRUNED,
+        DROPPED_DATA,
         LETTER_CASE,
         EXCLUDED_FILE,
         RESERVED_NAME,

@@ -97,6 +97,14 @@ impl<'a> Lookup<'a> {
         from..from + self.endings()[from..].partition_point(|it| ends_with(it.0, part.as_str()))
     }
 
+    /// Whether a file's name ends in a dot and `text`.
+    pub fn has_extension(&self, text: &str) -> bool {
+        let end = format!(".{text}");
+        let endings = self.endings();
+        let at = endings.partition_point(|it| backwards(it.0).lt(end.bytes().rev()));
+        endings.get(at).is_some_and(|it| it.0.ends_with(&end))
+    }
+
     pub fn in_other_case(&self, path: &AssetPath) -> Option<&'a AssetPath> {
         let index = self.by_lower_case.get_or_init(|| {
             let mut index = HashMap::new();

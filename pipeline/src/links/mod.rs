@@ -1,9 +1,15 @@
 //! Which shipped file refers to which, and the references that lead nowhere.
 
+mod broken;
 mod judge;
+mod licences;
 mod lookup;
+mod origin;
+mod outside;
 mod reach;
+mod read;
 mod slips;
+mod targets;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -15,34 +21,57 @@ use rpak_vfs::Manifest;
 
 use crate::setup::Setup;
 use crate::shipped::{Shipped, position};
-use crate::{Problem, code};
+use crate::{BuildOptions, Error, Problem, code};
+use broken::Broken;
 use judge::Judge;
-use reach::Targets;
+use lookup::Lookup;
+use origin::{Origin, Style};
+pub(crate) use read::doubt;
+use targets::Targets;
 
 /// Why a pruned pack holds a file. Files are positions in the list that the links are of.
 #[derive(Clone, Copy)]
 pub(crate) enum Reason {
     Root(&'static str),
+    /// A reference on this line of one of [`Links::outside`].
+    Outside(usize, usize),
     /// A reference in this file, on this line if it is written there.
     From(usize, Option<usize>),
 }
 
+type Edges = Vec<(Targets, Option<usize>)>;
+
 pub(crate) struct Links {
-    roots: Vec<(usize, &'static str)>,
+    roots: Vec<(Targets, Reason)>,
+    /// The Rust files and the recordings, each with which of the two it is.
+    pub outside: Vec<(AssetPath, &'static str)>,
     /// For each file, those that it refers to, with the line.
-    edges: Vec<Vec<(Targets, Option<usize>)>>,
+    edges: Vec<Edges>,
     /// The files, in an order in which those that complete one partial path lie together.
     completed_files: Vec<usize>,
-    pub problems: Vec<(usize, Problem)>,
+    /// Each with its file, unless that is outside the assets.
+    pub problems: Vec<(Option<usize>, Problem)>,
 }
 
 impl Links {
-    /// `files` are in path order.
-    pub fn of(setup: &Setup, sources: &Index, files: &[Shipped]) -> Self {
-        let read: Vec<_> = files
-            .par_iter()
-            .map(|file| read(setup, sources, file))
-            .collect();
+    /// `files` are in path order. Unless they are `to_prune` by, links that can only keep a file may be left out.
+    pub fn of(
+        setup: &Setup,
+        options: &BuildOptions,
+        sources: &Index,
+        files: &[Shipped],
+        to_prune: bool,
+    ) -> Result<Self, Error> {
+        let mut outside = outside::code(setup);
+        let configured = setup
+            .config
+            .recorded
+            .iter()
+            .map(|it| setup.project.dir().join(it));
+        for file in configured.chain(options.recorded.iter().cloned()) {
+            outside.push(outside::recording(setup, &file)?);
+        }
+        let read = read::all(setup, sources, files, to_prune);
         let mut names = BTreeMap::new();
         for (at, found) in read.iter().enumerate() {
             let defined = found
@@ -51,36 +80,106 @@ impl Links {
                 .filter(|it| it.kind == Kind::DefinesName);
             names.extend(defined.map(|it| (it.text.as_str(), at)));
         }
-        let judge = Judge::new(setup, sources, files, names);
+        let lookup = &Lookup::new(files);
+        let (judge, broken) = (Judge { lookup, names }, Broken::new(setup, sources, lookup));
+
         let linked = files.par_iter().zip(&read).map(|(file, found)| {
-            let companions = companions(file, files).map(Targets::file);
-            let mut edges = Vec::from_iter(companions.map(|to| (to, None)));
-            let mut problems = Vec::from_iter(found.as_ref().err().cloned());
-            for reference in found.iter().flatten() {
-                match judge.targets(file, reference) {
-                    Ok(targets) => {
-                        edges.extend(targets.into_iter().map(|to| (to, Some(reference.line))))
-                    }
-                    Err(problem) => problems.push(problem),
-                }
+            let origin = Origin::of_asset(file.names()[1], file.model.is_some());
+            let mut edges =
+                Vec::from_iter(companions(file, files).map(|to| (Targets::file(to), None)));
+            for pattern in setup.config.uses_of(&origin.path) {
+                let reference = Reference::new("", 0, Kind::Pattern, vec![pattern]);
+                edges.extend(
+                    judge
+                        .targets(&origin, &reference)
+                        .into_iter()
+                        .map(|to| (to, None)),
+                );
             }
-            problems.dedup();
+            let problems = follow(&judge, &broken, &origin, found, &mut edges);
             (edges, problems)
         });
-        let (edges, problems): (_, Vec<_>) = linked.unzip();
-        let problems = problems.into_iter().enumerate();
-        Self {
-            roots: roots(setup, files),
-            edges,
-            completed_files: judge.lookup.completed_files(),
-            problems: problems
-                .flat_map(|(at, all)| all.into_iter().map(move |it| (at, it)))
-                .collect(),
+        let (edges, of_files): (_, Vec<_>) = linked.unzip();
+        let mut problems = Vec::new();
+        for (at, found) in of_files.into_iter().enumerate() {
+            problems.extend(found.into_iter().map(|it| (Some(at), it)));
         }
+
+        let mut roots = roots(setup, files);
+        let mut patterns = HashSet::new();
+        for (number, file) in outside.iter_mut().enumerate() {
+            if let Ok(references) = &mut file.references {
+                references
+                    .retain(|it| it.kind != Kind::Pattern || patterns.insert(it.text.clone()));
+            }
+            let mut edges = Vec::new();
+            let found = follow(&judge, &broken, &file.origin, &file.references, &mut edges);
+            problems.extend(found.into_iter().map(|it| (None, it)));
+            roots.extend(
+                edges
+                    .into_iter()
+                    .map(|(to, line)| (to, Reason::Outside(number, line.unwrap_or(1)))),
+            );
+        }
+        problems.extend(kept_and_dropped(setup, sources).map(|it| (None, it)));
+        let named = |origin: Origin| {
+            (
+                origin.path,
+                if origin.style == Style::Rust {
+                    "code"
+                } else {
+                    "recorded"
+                },
+            )
+        };
+        Ok(Self {
+            roots,
+            outside: outside.into_iter().map(|it| named(it.origin)).collect(),
+            edges,
+            completed_files: lookup.completed_files(),
+            problems,
+        })
+    }
+
+    /// Whether code or a recording names any file.
+    pub fn has_outside_roots(&self) -> bool {
+        self.roots
+            .iter()
+            .any(|(_, reason)| matches!(reason, Reason::Outside(..)))
     }
 }
 
-fn roots(setup: &Setup, files: &[Shipped]) -> Vec<(usize, &'static str)> {
+/// Adds the references of one file to `edges`, and gives what is wrong with the rest.
+fn follow(
+    judge: &Judge,
+    broken: &Broken,
+    origin: &Origin,
+    found: &Result<Vec<Reference>, Problem>,
+    edges: &mut Edges,
+) -> Vec<Problem> {
+    let references = match found {
+        Ok(references) => references,
+        Err(problem) => return vec![problem.clone()],
+    };
+    let mut dangling = Vec::new();
+    for reference in references {
+        let targets = judge.targets(origin, reference);
+        if targets.is_empty() {
+            dangling.push(reference);
+        }
+        edges.extend(targets.into_iter().map(|to| (to, Some(reference.line))));
+    }
+    let has_sound_paths = dangling.len() < references.len();
+    let mut problems = Vec::from_iter(
+        dangling
+            .into_iter()
+            .filter_map(|it| broken.problem(origin, it, has_sound_paths)),
+    );
+    problems.dedup();
+    problems
+}
+
+fn roots(setup: &Setup, files: &[Shipped]) -> Vec<(Targets, Reason)> {
     let named = |path, why| position(files, path).map(|at| (at, why));
     let is_kept = |file: &Shipped| {
         file.names()
@@ -88,10 +187,27 @@ fn roots(setup: &Setup, files: &[Shipped]) -> Vec<(usize, &'static str)> {
             .any(|name| setup.config.keep.matches(name))
     };
     let kept = (0..files.len()).filter(|at| is_kept(&files[*at]));
-    (named(setup.project.main_scene().as_str(), "main_scene").into_iter())
+    let roots = (named(setup.project.main_scene().as_str(), "main_scene").into_iter())
         .chain(kept.map(|at| (at, "keep")))
-        .chain(named(Manifest::FILE_NAME, "always"))
+        .chain(named(Manifest::FILE_NAME, "always"));
+    roots
+        .map(|(at, why)| (Targets::file(at), Reason::Root(why)))
         .collect()
+}
+
+fn kept_and_dropped(setup: &Setup, sources: &Index) -> impl Iterator<Item = Problem> {
+    let paths = sources.files.iter().map(|file| &file.path);
+    let dropped =
+        paths.filter(|path| setup.profile.drops_data(path) && setup.config.keep.matches(path));
+    dropped.map(|path| Problem {
+        is_error: false,
+        ..Problem::error(
+            code::DROPPED_DATA,
+            path,
+            None,
+            format!("`keep` names it, but it {}", broken::DROPPED_DATA),
+        )
+    })
 }
 
 /// What ships with a file although its text does not name it: its `.meta`, and a model's textures and LODs.
@@ -108,45 +224,4 @@ fn companions<'a>(file: &'a Shipped, files: &'a [Shipped]) -> impl Iterator<Item
     });
     let names = uses.chain(lods).chain([format!("{}.meta", file.path)]);
     names.filter_map(|name| position(files, &name))
-}
-
-/// The references in a file's source, where a person can mend them.
-fn read(setup: &Setup, sources: &Index, file: &Shipped) -> Result<Vec<Reference>, Problem> {
-    let [_, path] = file.names();
-    if let Some(manifest) = setup
-        .project
-        .manifest()
-        .filter(|_| path.as_str() == Manifest::FILE_NAME)
-    {
-        return Ok(of_manifest(manifest, path, setup.project.main_scene()));
-    }
-    let source = file.model.as_ref().and_then(|_| sources.get(path));
-    let source = source.map(|source| sources.location(source));
-    rpak_references::in_file(
-        path,
-        source.as_deref().unwrap_or(&file.place),
-        &setup.profile.components,
-    )
-    .map_err(|cause| {
-        Problem::error(
-            code::UNREADABLE,
-            path,
-            None,
-            format!("cannot be read: {cause}"),
-        )
-    })
-}
-
-/// The engine's settings name files. rpak's own patterns and the editor's state do not.
-fn of_manifest(manifest: &Manifest, path: &AssetPath, main_scene: &AssetPath) -> Vec<Reference> {
-    let mut top: toml::Table = manifest.text().parse().unwrap_or_default();
-    top.retain(|key, _| !["rpak", "editor", "name"].contains(&key));
-    let settings = rpak_references::in_text(path, &top.to_string());
-    let settings = HashSet::<_>::from_iter(settings.into_iter().map(|it| it.text));
-    let mut found = rpak_references::in_text(path, manifest.text());
-    found.retain(|it| settings.contains(&it.text));
-    for reference in found.iter_mut().filter(|it| it.places.contains(main_scene)) {
-        reference.kind = Kind::Certain;
-    }
-    found
 }

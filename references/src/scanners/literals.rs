@@ -21,7 +21,7 @@ pub(super) fn literals(text: &str, syntax: Syntax) -> impl Iterator<Item = Liter
         let key = next_key;
         next_key = match token.kind {
             Word(word) | Text(word, _) => word,
-            Mark(b'(' | b':') => key,
+            Mark(b'(' | b':' | b'=') => key,
             Mark(_) => "",
         };
         match token.kind {

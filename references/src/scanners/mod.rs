@@ -1,27 +1,37 @@
 //! The table of scanners.
 
 mod data;
+mod font;
 mod gltf;
+mod ldtk;
 mod literals;
+mod plain;
+mod quake_map;
 mod scene;
 mod script;
 mod shader;
+mod tiled;
 mod xml;
+mod yaml;
 
 use std::path::Path;
 use std::{fs, io};
 
-use rpak_archive::AssetPath;
-
 use crate::found::Found;
 
-const SCANNERS: &[Scanner] = &[
+static SCANNERS: &[Scanner] = &[
     Scanner::new(&["gltf", "glb"], gltf::scan).reading(crate::gltf::read_json),
     Scanner::new(
         &["ron", "bsn", "scn", "scene", "mat", "material", "blueprint"],
         scene::scan,
     ),
-    Scanner::new(&["json", "ldtk", "tmj", "tsj", "fnt"], data::scan_json),
+    Scanner::new(&["json"], data::scan_json).checking(data::check_json),
+    Scanner::new(&["yaml", "yml"], yaml::scan).checking(yaml::check),
+    Scanner::new(&["tmx", "tsx", "tx"], tiled::scan_xml),
+    Scanner::new(&["tmj", "tsj", "tj", "world"], tiled::scan_json).checking(data::check_json),
+    Scanner::new(&["ldtk", "ldtkl"], ldtk::scan).checking(data::check_json),
+    Scanner::new(&["map"], quake_map::scan).only_if_text(),
+    Scanner::new(&["fnt"], font::scan),
     Scanner::new(&["toml"], data::scan_toml),
     Scanner::new(&["lua", "luau"], script::scan_lua),
     Scanner::new(&["rhai", "js", "ts", "wren"], script::scan_c_like),
@@ -30,10 +40,18 @@ const SCANNERS: &[Scanner] = &[
         &["wgsl", "wesl", "glsl", "hlsl", "vert", "frag", "comp"],
         shader::scan,
     ),
-    Scanner::new(&["xml", "mtlx", "tmx", "tsx"], xml::scan),
+    Scanner::new(&["xml", "mtlx", "plist", "svg"], xml::scan),
+    Scanner::new(
+        &[
+            "atlas", "cfg", "css", "csv", "ftl", "html", "ini", "md", "meta", "tsv", "txt", "yarn",
+        ],
+        plain::scan,
+    )
+    .only_if_text(),
 ];
 
 type Read = fn(&Path) -> io::Result<Vec<u8>>;
+type Check = fn(&str) -> Result<(), String>;
 type Scan = fn(&str, &mut Found);
 
 pub(crate) struct Scanner {
@@ -42,6 +60,10 @@ pub(crate) struct Scanner {
     pub read: Read,
     /// Takes any text, well-formed or not.
     pub scan: Scan,
+    /// Says why a text is not well-formed, if `scan` may then have missed something.
+    pub check: Check,
+    /// Whether binary files have these extensions too.
+    pub may_be_binary: bool,
 }
 
 impl Scanner {
@@ -50,6 +72,19 @@ impl Scanner {
             extensions,
             read: |file| fs::read(file),
             scan,
+            check: |_| Ok(()),
+            may_be_binary: false,
+        }
+    }
+
+    const fn checking(self, check: Check) -> Self {
+        Self { check, ..self }
+    }
+
+    const fn only_if_text(self) -> Self {
+        Self {
+            may_be_binary: true,
+            ..self
         }
     }
 
@@ -59,10 +94,21 @@ impl Scanner {
     }
 }
 
-pub(crate) fn for_path(path: &AssetPath) -> Option<&'static Scanner> {
+pub(crate) fn for_extension(extension: &str) -> Option<&'static Scanner> {
+    let takes = |scanner: &&Scanner| {
+        scanner
+            .extensions
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(extension))
+    };
+    SCANNERS.iter().find(takes)
+}
+
+pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
     SCANNERS
         .iter()
-        .find(|scanner| path.has_extension(scanner.extensions))
+        .flat_map(|scanner| scanner.extensions)
+        .copied()
 }
 
 #[cfg(test)]

@@ -21,8 +21,9 @@ pub(super) fn scan_python(text: &str, found: &mut Found) {
 
 fn scan(text: &str, syntax: Syntax, found: &mut Found) {
     for Literal { at, key, value } in literals(text, syntax) {
+        let is_assigned = text[..at].trim_end().ends_with('=');
         match key {
-            "require" | "import" | "from" => add_module(at, &value, found),
+            "require" | "import" | "from" if !is_assigned => add_module(at, &value, found),
             _ => found.string(at, &value, Kind::Possible),
         }
     }

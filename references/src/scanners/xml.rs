@@ -8,7 +8,7 @@ pub(super) fn scan(text: &str, found: &mut Found) {
 }
 
 /// Hands each to `take`, with its offset.
-fn values(text: &str, mut take: impl FnMut(usize, &str)) {
+pub(super) fn values(text: &str, mut take: impl FnMut(usize, &str)) {
     let mut give = |start: usize, end: usize| {
         let value = text[start..end].trim_ascii_start();
         let (at, value) = (end - value.len(), value.trim_ascii_end());
@@ -46,4 +46,17 @@ fn values(text: &str, mut take: impl FnMut(usize, &str)) {
             }
         }
     }
+}
+
+/// The name of the attribute whose value starts at `at`.
+pub(super) fn attribute_at(text: &str, at: usize) -> &str {
+    let before = text[..at]
+        .trim_end()
+        .trim_end_matches(['"', '\''])
+        .trim_end();
+    let before = before.strip_suffix('=').unwrap_or_default().trim_end();
+    before
+        .rsplit(char::is_whitespace)
+        .next()
+        .unwrap_or_default()
 }

@@ -1,0 +1,62 @@
+//! `[[rpak.format]]`: how a project's own kinds of file name others.
+
+use rpak_archive::AssetPath;
+use rpak_references::Format;
+
+use super::table::{Table, suggestion};
+use crate::globs::Globs;
+
+const NONE: &str = "none";
+
+#[derive(Debug)]
+pub(super) struct Declared {
+    pub globs: Globs,
+    /// Without `like`, a file of a known kind is still read as that.
+    pub has_like: bool,
+    /// `None` for files whose content names no other.
+    pub format: Option<Format>,
+    uses: Vec<String>,
+}
+
+impl Declared {
+    pub fn read(table: &mut Table) -> Self {
+        let globs = table.globs("match");
+        let like: Option<String> = table.typed("like");
+        let uses = Vec::from_iter(
+            table
+                .strings("uses", "{name}_*.png")
+                .into_iter()
+                .map(|it| it.into_inner().replace('\\', "/")),
+        );
+        if globs.is_none() || table.get("like").is_none() && uses.is_empty() {
+            table.fault("a format needs `match`, and `like` or `uses`, such as match = \"*.level\" and like = \"json\"");
+        }
+        let format = like.as_deref().and_then(Format::of_extension);
+        if let Some(like) = like.as_ref().filter(|it| format.is_none() && *it != NONE) {
+            let known = Vec::from_iter(Format::extensions().chain([NONE]));
+            let fix = suggestion(like, &known, "the formats are");
+            table.fault_at(
+                "like",
+                format!("rpak reads no format called `{like}`; {fix}"),
+            );
+        }
+        Self {
+            globs: globs.unwrap_or_default(),
+            has_like: like.is_some(),
+            format,
+            uses,
+        }
+    }
+
+    /// The patterns of the files that the asset `path` uses.
+    pub fn uses(&self, path: &AssetPath) -> impl Iterator<Item = AssetPath> {
+        let name = path.file_name().split('.').next().unwrap_or_default();
+        self.uses.iter().filter_map(move |pattern| {
+            let pattern = pattern.replace("{name}", name);
+            match pattern.strip_prefix('/') {
+                Some(from_root) => AssetPath::new(from_root).ok(),
+                None => path.parent()?.join(&pattern).ok(),
+            }
+        })
+    }
+}

@@ -1,0 +1,217 @@
+//! Says what is wrong with a reference that leads to no shipped file. In doubt, it is no error.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use rpak_archive::AssetPath;
+use rpak_importer::{is_model, shipped_path};
+use rpak_references::{Kind, Reference};
+use rpak_registry::{Index, Kind as FileKind};
+
+use super::lookup::Lookup;
+use super::origin::{HOLES, Origin, Style};
+use crate::setup::Setup;
+use crate::{Problem, code};
+
+const LUA_LIBRARIES: [&str; 11] = [
+    "bit",
+    "coroutine",
+    "debug",
+    "ffi",
+    "io",
+    "math",
+    "os",
+    "package",
+    "string",
+    "table",
+    "utf8",
+];
+
+pub(super) struct Broken<'a> {
+    setup: &'a Setup,
+    sources: &'a Index,
+    lookup: &'a Lookup<'a>,
+    /// The first source with each path in ASCII lower case.
+    lower_case_sources: OnceLock<HashMap<String, &'a AssetPath>>,
+}
+
+impl<'a> Broken<'a> {
+    pub fn new(setup: &'a Setup, sources: &'a Index, lookup: &'a Lookup<'a>) -> Self {
+        Self {
+            setup,
+            sources,
+            lookup,
+            lower_case_sources: OnceLock::new(),
+        }
+    }
+
+    /// `has_sound_paths` says whether another reference of the same file leads to a file.
+    pub fn problem(
+        &self,
+        origin: &Origin,
+        reference: &Reference,
+        has_sound_paths: bool,
+    ) -> Option<Problem> {
+        let Setup {
+            config,
+            profile,
+            project,
+            ..
+        } = self.setup;
+        let Reference { text, places, .. } = reference;
+        let problem = |code, is_error, cause: &str| Problem {
+            is_error,
+            ..Problem::error(
+                code,
+                &origin.path,
+                Some(reference.line),
+                format!("{text:?} {cause}"),
+            )
+        };
+        let in_sources = places
+            .iter()
+            .find(|place| self.sources.get(place).is_some());
+        if in_sources.is_some_and(|it| profile.drops_data(it)) {
+            return Some(problem(code::DROPPED_DATA, false, DROPPED_DATA));
+        }
+        // Import has converted what a glTF names, or has said why not.
+        let is_imported =
+            origin.style == Style::Model && (in_sources.is_some() || places.is_empty());
+        let is_dropped = |place| {
+            // A recording shows that the game asks for it whatever the profile says.
+            let may_drop = origin.style != Style::Recording || profile.is_server();
+            may_drop && !profile.ships(place)
+        };
+        let is_meant = |place| config.allow_missing.matches(place) || is_dropped(place);
+        let is_silent = matches!(reference.kind, Kind::Guess | Kind::Pattern | Kind::Template);
+        if is_silent || is_imported || in_sources.or(places.first()).is_some_and(is_meant) {
+            return None;
+        }
+
+        let mut other_case = places
+            .iter()
+            .find_map(|place| self.lookup.in_other_case(place));
+        if other_case.is_none() && origin.style == Style::Model {
+            other_case = self.source_in_other_case(places);
+        }
+        let is_error = match reference.kind {
+            Kind::Certain | Kind::Folder | Kind::Inherits => true,
+            _ if other_case.is_some() => origin.style != Style::Rust,
+            Kind::Module if !LUA_LIBRARIES.contains(&text.as_str()) => false,
+            // Its texture may lie in a WAD file.
+            Kind::Stem => false,
+            Kind::Possible => {
+                // A path on its author's machine is judged by its end.
+                let end =
+                    || AssetPath::new(text.get(3..).filter(|_| text.as_bytes()[1] == b':')?).ok();
+                let path = places.first().cloned().or_else(end)?;
+                if !looks_like_a_path(text, &path) || self.is_an_extension(origin, text) {
+                    return None;
+                }
+                self.is_surely_a_path(origin, text, &path, has_sound_paths)
+            }
+            _ => return None,
+        };
+
+        let converted = in_sources.filter(|it| is_model(it)).map(shipped_path);
+        let on_disk = |place: &AssetPath| project.asset_root().join(place.as_str()).is_file();
+        let (cause, near) = if let Some(near) = other_case {
+            (
+                "differs in letter case from the file, which a pack does not forgive",
+                Some(near.clone()),
+            )
+        } else if converted.is_some() && converted.as_ref() != in_sources {
+            ("is a source, which ships converted", converted)
+        } else if places.iter().any(on_disk) {
+            (
+                "is left out of the build; name it in `keep`, or stop excluding it",
+                None,
+            )
+        } else if places.is_empty() {
+            ("is outside the asset root; move it in", None)
+        } else {
+            let near = places
+                .iter()
+                .take(2)
+                .find_map(|place| self.lookup.near(place));
+            let cause = if is_error {
+                "does not exist"
+            } else {
+                "may name a file that does not exist"
+            };
+            (cause, near.cloned())
+        };
+        let fix = near
+            .as_ref()
+            .map_or(String::new(), |near| format!("; did you mean {near}?"));
+        let code = match other_case {
+            Some(_) => code::LETTER_CASE,
+            None if is_error => code::MISSING_FILE,
+            None => code::POSSIBLY_MISSING_FILE,
+        };
+        Some(Problem {
+            near,
+            ..problem(code, is_error, &format!("{cause}{fix}"))
+        })
+    }
+
+    /// As `level.ron` is, for a loader of `one.level.ron`.
+    fn is_an_extension(&self, origin: &Origin, text: &str) -> bool {
+        origin.style == Style::Rust && self.lookup.has_extension(text)
+    }
+
+    fn source_in_other_case(&self, places: &[AssetPath]) -> Option<&AssetPath> {
+        let lower = |path: &AssetPath| path.as_str().to_ascii_lowercase();
+        let index = self.lower_case_sources.get_or_init(|| {
+            let paths = self.sources.files.iter().rev().map(|file| &file.path);
+            paths.map(|path| (lower(path), path)).collect()
+        });
+        let found = places.iter().filter_map(|place| index.get(&lower(place)));
+        found.min().copied()
+    }
+
+    fn is_surely_a_path(
+        &self,
+        origin: &Origin,
+        text: &str,
+        path: &AssetPath,
+        has_sound_paths: bool,
+    ) -> bool {
+        let is_media = !matches!(FileKind::of(path), FileKind::Other | FileKind::Scene);
+        // A game may write a scene or data of its own, but not into a folder that ships.
+        let top = path
+            .as_str()
+            .split_inclusive('/')
+            .next()
+            .unwrap_or_default();
+        let is_shipped_kind = is_media || !self.lookup.starting_with(top).is_empty();
+        let is_in_folder = text.contains(['/', '\\']) && is_shipped_kind && !top.contains(' ');
+        match origin.style {
+            Style::Scene => is_in_folder,
+            Style::Yaml => is_in_folder || !top.contains(' ') && (is_media || has_sound_paths),
+            _ => false,
+        }
+    }
+}
+
+pub(super) const DROPPED_DATA: &str = "is data that the server profile leaves out; if the server reads it, add it to `include` under [rpak.profile.server]";
+
+fn looks_like_a_path(text: &str, path: &AssetPath) -> bool {
+    const DATA: [&str; 14] = [
+        "ftl", "json", "ldtk", "map", "tmj", "tmx", "toml", "tsj", "tx", "world", "xml", "yaml",
+        "yarn", "yml",
+    ];
+    let is_named = FileKind::of(path) != FileKind::Other || path.has_extension(&DATA);
+    // In a script, such a start follows a part that is worked out. A dot starts a bare extension.
+    let is_whole = !text.contains(HOLES)
+        && !text.starts_with(['_', '-'])
+        && !path.file_name().starts_with('.');
+    // `pos.x`, `light.comp` and `Could not load a.json` are no files.
+    let ambiguous = [
+        "x", "off", "ts", "py", "abc", "comp", "map", "mat", "material", "scene", "tx", "vert",
+        "world",
+    ];
+    let is_plain =
+        text.contains(['/', '\\']) || !text.contains(' ') && !path.has_extension(&ambiguous);
+    is_named && is_whole && is_plain
+}
