@@ -12,7 +12,7 @@ const _: fn(VfsBuilder) -> RpakPlugin = RpakPlugin::new;
 const _: fn() -> rpak_vfs::VfsBuilder = RpakPlugin::settings;
 const _: fn(&RpakPlugin) -> Result<&Vfs, &Error> = RpakPlugin::vfs;
 
-fn plugin(it: RpakPlugin) -> impl Plugin + Debug + Default + Send + Sync {
+fn plugin(it: RpakPlugin) -> impl Plugin + Debug + Default {
     it
 }
 
@@ -43,7 +43,7 @@ mod scene {
         settings.deny_entities_with::<C>().save_resource::<R>()
     }
 
-    fn reflected(_: &(impl Reflect + FromReflect + GetTypeRegistration + Typed)) {}
+    fn reflected(_: &(impl FromReflect + GetTypeRegistration + Typed)) {}
 
     fn instance(source: impl Into<String>) -> impl Component + Clone + Debug + Eq {
         let it: SceneInstance = SceneInstance::new(source);

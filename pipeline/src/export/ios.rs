@@ -23,7 +23,7 @@ const APP_STORE: u64 = 4_000_000_000;
 pub(super) const PLATFORM: Platform = Platform {
     flags: &[],
     takes_split_pack: false,
-    export: export,
+    export,
 };
 
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {

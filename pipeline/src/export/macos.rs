@@ -18,7 +18,7 @@ const INFO: &str = "Contents/Info.plist";
 pub(super) const PLATFORM: Platform = Platform {
     flags: &["--embed"],
     takes_split_pack: true,
-    export: export,
+    export,
 };
 
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {

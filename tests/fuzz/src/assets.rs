@@ -5,8 +5,9 @@ use rpak_importer::{Importer, Settings};
 
 use crate::on_disk;
 
-pub(crate) const TEXTS: [&str; 9] = [
-    "ron", "lua", "js", "toml", "json", "xml", "wgsl", "gltf", "py",
+pub(crate) const TEXTS: [&str; 17] = [
+    "ron", "lua", "js", "toml", "json", "xml", "wgsl", "gltf", "py", "yaml", "tmx", "world",
+    "ldtk", "map", "fnt", "txt", "rs",
 ];
 pub(crate) const MODELS: [&str; 8] = ["obj", "mtl", "stl", "ply", "dae", "bvh", "gltf", "glb"];
 
@@ -33,10 +34,13 @@ pub fn references(input: &[u8]) {
         format!("a/b.{format}").parse().unwrap(),
         String::from_utf8_lossy(bytes),
     );
-    let (found, lines) = (
-        rpak_importer::references::in_text(&path, &text),
-        text.split('\n').count(),
-    );
+    let found = match format {
+        "rs" => rpak_references::in_rust(&[&text])
+            .remove(0)
+            .unwrap_or_default(),
+        _ => rpak_references::in_text(&path, &text),
+    };
+    let lines = text.split('\n').count();
     assert!(found.iter().all(|it| (1..=lines).contains(&it.line)));
 }
 

@@ -144,12 +144,12 @@ fn texts() {
     run("strip", crate::strip, vec![scene, bsn.into()]);
     let text = br##"require 'a.b' --[=[ ]=] "uri": "a%20b.png#L" Path("..\\c\u{e9}.glb") #import a::{b, c::d as e}
         import super::x; <a b="c&amp;.xml"><![CDATA[d.e]]><!-- --> """f/g""" `h.js`"##;
+    let level = b"a: [b/c.png, \"d\"]\n\"classname\": \"${name}.e\"\n( 0 0 0 ) ( ( 1 ) ) f/g: #[h] s.load::<I>(format!(\"{j}.k\"))";
+    let seeds = |it: usize| [&text[..], level].map(|seed| [&[it as u8], seed].concat());
     run(
         "references",
         crate::references,
-        (0..TEXTS.len())
-            .map(|it| [&[it as u8], &text[..]].concat())
-            .collect(),
+        (0..TEXTS.len()).flat_map(seeds).collect(),
     );
 }
 

@@ -59,7 +59,7 @@ android {
 pub(super) const PLATFORM: Platform = Platform {
     flags: &["--keystore"],
     takes_split_pack: false,
-    export: export,
+    export,
 };
 
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {

@@ -22,7 +22,7 @@ const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-
 pub(super) const PLATFORM: Platform = Platform {
     flags: &[],
     takes_split_pack: false,
-    export: export,
+    export,
 };
 
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {

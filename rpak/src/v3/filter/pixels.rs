@@ -7,9 +7,9 @@ use super::streams;
 
 pub(super) const LAYOUT: Layout = Layout {
     widths: &[1, 1, 1, 1],
-    join: join,
+    join,
     #[cfg(feature = "write")]
-    split: split,
+    split,
     #[cfg(feature = "write")]
     records_start,
 };
