@@ -158,7 +158,7 @@ fn scripts_that_each_may_name_any_of_thousands_of_files() {
         let script = "load('items/' .. name)\nload(folder .. '/icon.png')";
         scratch.write(format!("scripts/{number}.lua"), script);
     }
-    scratch.write("unused.png", "");
+    scratch.write("unused.png", crate::media::tiny("unused.png").unwrap());
     // A list of the files for each script would take 192 MB.
     let (status, said) = confined_to("-d 100000", &scratch, "build --prune");
     assert_eq!(status, Some(0), "{said}");

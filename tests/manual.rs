@@ -41,6 +41,14 @@ fn every_setting_in_the_manual_is_read_without_a_warning() {
             "[rpak.profile.phone]"
         };
         scratch.write("project.toml", format!("{text}\n{phone}"));
+        for name in [
+            "ui/a.psd",
+            "models/props/a",
+            "models/collision/a",
+            "video/a",
+        ] {
+            scratch.write(format!("assets/{name}"), "");
+        }
         // The manual's bucket is nobody's.
         scratch.ok("check --cache= --deny-warnings");
     });

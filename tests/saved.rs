@@ -30,6 +30,7 @@ type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
 
 fn project() -> Scratch {
     let scratch = Scratch::with(&FILES);
+    scratch.write("assets/wip/notes.txt", "");
     for path in MODELS.into_iter().chain([
         "obj/paint.png",
         "gltf/paint.png",

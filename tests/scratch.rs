@@ -53,11 +53,15 @@ impl Scratch {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// A media file with no text gets the bytes of a real one.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let scratch = Self::new();
-        files
-            .iter()
-            .for_each(|(name, text)| scratch.write(name, text));
+        for (name, text) in files {
+            match crate::media::tiny(name).filter(|_| text.is_empty()) {
+                Some(bytes) => scratch.write(name, bytes),
+                None => scratch.write(name, text),
+            }
+        }
         scratch
     }
 

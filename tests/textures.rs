@@ -233,3 +233,35 @@ fn an_old_cpu_gives_the_same_bytes() {
         );
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_export_warns_of_textures_cooked_for_another_target() {
+    let (scratch, out) = (project(), Scratch::new());
+    out.write("wasm/game_bg.wasm", b"\0asm\x01\0\0\0");
+    out.write("wasm/game.js", "");
+    std::fs::copy("/bin/sh", out.path("sh")).unwrap();
+    for (target, profile, words) in [
+        (
+            "web --runtime wasm",
+            "client",
+            "BC textures in color.png and 3 more",
+        ),
+        ("web --runtime wasm", "phone", ""),
+        ("linux --runtime sh", "client", ""),
+        (
+            "linux --runtime sh",
+            "phone",
+            "ASTC textures in color.png and 3 more",
+        ),
+    ] {
+        let mut export = out.command(&format!(
+            "export {target} --profile {profile} -o {profile}-{} --deny-warnings",
+            &target[..3]
+        ));
+        let run = export.arg(scratch.path("")).output().unwrap();
+        let said = String::from_utf8(run.stderr).unwrap();
+        assert_eq!(run.status.success(), words.is_empty(), "{said}");
+        assert!(said.contains(words), "{said}");
+    }
+}

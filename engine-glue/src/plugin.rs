@@ -69,7 +69,7 @@ impl RpakPlugin {
     #[must_use]
     pub fn with_source(mut self, name: impl Into<String>, settings: VfsBuilder) -> Self {
         let id = AssetSourceId::from(name.into());
-        let vfs = settings.build().map_err(Arc::new);
+        let vfs = settings.ignore_env().build().map_err(Arc::new);
         self.named.push(Source::new(id, vfs, &self.gate));
         self
     }
@@ -77,7 +77,11 @@ impl RpakPlugin {
     /// The settings of a VFS that holds one pack alone. A relative path starts where Bevy's do.
     pub fn pack_settings(file: impl AsRef<Path>) -> VfsBuilder {
         let file = base_dir().unwrap_or_default().join(file);
-        Vfs::builder().unmapped().pack(file).pack_only()
+        Vfs::builder()
+            .unmapped()
+            .pack(file)
+            .pack_only()
+            .ignore_env()
     }
 
     /// The default settings: `--rpak` and `--no-rpak` are honoured, and the project is where Bevy

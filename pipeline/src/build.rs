@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rpak_archive::AssetPath;
 
 use crate::cache::Caches;
+use crate::check::{Depth, Unmatched, file_problems};
 use crate::diagnostic::texts;
 use crate::links::Links;
 use crate::packs::output::PackOutput;
@@ -61,7 +62,7 @@ pub(crate) fn run(
     findings.0.extend(caches.unshared(options.shard));
     let place = PackOutput::new(&output, setup.project.dir(), &options.pack)?;
 
-    let mut sources = scan::sources(setup, &mut findings);
+    let (mut sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
     place.leave_out_of(&mut sources)?;
     let imports = import::models(setup, caches, options, &sources, &mut findings);
     place.require_none_of(imports.files_read())?;
@@ -70,6 +71,7 @@ pub(crate) fn run(
 
     // Before pruning, so that a texture is cooked alike with and without it.
     let cooking = Cooking::plan(setup, options, steps, &files);
+    let mut unmatched = Unmatched::among(setup, &sources, &left_out, &files);
     let mut pruned = Vec::new();
     if options.prune && is_whole {
         let links = Links::of(setup, options, &sources, &files, true)?;
@@ -79,10 +81,14 @@ pub(crate) fn run(
         prune::warn_of_dropped_data(&links, &mut findings);
     }
     drop(sources);
+    let mut problems = file_problems(setup, &files, Depth::Build);
     work += cooking.run(caches, &mut files, &mut findings)?;
     // Only a whole build, with its outside steps, knows the sizes that ship.
     if is_whole && steps == Steps::Run {
-        for problem in budgets::exceeded(setup, &files) {
+        unmatched.strike_shipped(&files);
+        problems.extend(unmatched.problems());
+        problems.extend(budgets::exceeded(setup, &files));
+        for problem in problems {
             findings.add(Diagnostic::from(&problem).into_warning());
         }
     }

@@ -9,7 +9,7 @@ use rpak_vfs::{Manifest, Project};
 use toml::{Table, Value};
 use walkdir::WalkDir;
 
-const CARGO: &str = "Cargo.toml";
+pub(crate) const CARGO: &str = "Cargo.toml";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -133,7 +133,7 @@ fn role(game: &Path, file: &Path) -> Role {
     }
 }
 
-fn read_manifest(file: &Path) -> Option<Table> {
+pub(crate) fn read_manifest(file: &Path) -> Option<Table> {
     encoding_rs::UTF_8
         .decode(&fs::read(file).ok()?)
         .0
@@ -149,7 +149,7 @@ fn workspace_of(folder: &Path) -> Option<(&Path, Value)> {
 }
 
 /// The folders of the crates that `manifest` depends on by path.
-fn path_dependencies(manifest: &Path) -> Vec<PathBuf> {
+pub(crate) fn path_dependencies(manifest: &Path) -> Vec<PathBuf> {
     let (Some(top), Some(folder)) = (read_manifest(manifest), manifest.parent()) else {
         return Vec::new();
     };

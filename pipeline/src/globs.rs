@@ -1,56 +1,125 @@
 //! The patterns of project.toml, which read as those of `.gitignore` do.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{Glob, GlobBuilder, GlobSet};
 use rpak_archive::AssetPath;
 use unicode_normalization::UnicodeNormalization;
 
+/// A list of patterns, of which the last that matches decides.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Globs(GlobSet);
+pub(crate) struct Globs {
+    patterns: Vec<Pattern>,
+    /// Has both globs of each pattern, in order.
+    set: GlobSet,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    /// As it was written.
+    pub text: String,
+    /// Its line in project.toml.
+    pub line: Option<usize>,
+    is_negated: bool,
+    /// For the path, and for all below it, since a pattern that names a folder takes that in.
+    globs: [Glob; 2],
+    set: GlobSet,
+}
+
+impl Pattern {
+    pub fn new(written: &str) -> Result<Self, String> {
+        let negated = written.strip_prefix('!');
+        let text: String = negated
+            .unwrap_or(written)
+            .replace('\\', "/")
+            .nfc()
+            .collect();
+        let text = text.trim_end_matches('/');
+        let glob = match text.strip_prefix("./").or(text.strip_prefix('/')) {
+            Some(anchored) => anchored.to_owned(),
+            None if text.contains('/') || text.is_empty() => text.to_owned(),
+            None => format!("**/{text}"),
+        };
+        let fault = |error: globset::Error| {
+            format!("the pattern {written:?} is not valid: {}", error.kind())
+        };
+        let build = |glob: &str| {
+            GlobBuilder::new(glob)
+                .literal_separator(true)
+                .build()
+                .map_err(fault)
+        };
+        let globs = [build(&glob)?, build(&format!("{glob}/**"))?];
+        Ok(Self {
+            text: written.into(),
+            line: None,
+            is_negated: negated.is_some(),
+            set: GlobSet::new(&globs).map_err(fault)?,
+            globs,
+        })
+    }
+
+    /// Whether it names `path`, with or without `!`.
+    pub fn matches(&self, path: &AssetPath) -> bool {
+        self.set.is_match(path.as_str())
+    }
+
+    fn may_match_below(&self, folder: &AssetPath) -> bool {
+        let parts = self.globs[0].glob().split('/');
+        let plain = parts.take_while(|part| !part.contains(['*', '?', '[', '{']));
+        plain.zip(folder.as_str().split('/')).all(|(a, b)| a == b)
+    }
+}
 
 impl Globs {
     /// On failure, gives the number of the pattern at fault and the cause.
-    pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, String)> {
-        let mut set = GlobSetBuilder::new();
-        for (number, pattern) in patterns.into_iter().enumerate() {
-            let fault = |cause: &dyn std::fmt::Display| {
-                (
-                    number,
-                    format!("the pattern {pattern:?} is not valid: {cause}"),
-                )
-            };
-            if pattern.starts_with('!') {
-                return Err(fault(
-                    &"`!` does not negate here; narrow the other patterns instead",
-                ));
-            }
-            let text: String = pattern.replace('\\', "/").nfc().collect();
-            let text = text.trim_end_matches('/');
-            let glob = match text.strip_prefix("./").or(text.strip_prefix('/')) {
-                Some(anchored) => anchored.to_owned(),
-                None if text.contains('/') || text.is_empty() => text.to_owned(),
-                None => format!("**/{text}"),
-            };
-            // A pattern that names a folder takes in all below it.
-            for glob in [format!("{glob}/**"), glob] {
-                set.add(
-                    GlobBuilder::new(&glob)
-                        .literal_separator(true)
-                        .build()
-                        .map_err(|error| fault(error.kind()))?,
+    pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, String)> {
+        let mut patterns = Vec::new();
+        for (number, text) in texts.into_iter().enumerate() {
+            let pattern = Pattern::new(text).map_err(|cause| (number, cause))?;
+            if pattern.is_negated && number == 0 {
+                let cause = format!(
+                    "the pattern {text:?} is not valid: `!` takes files back from the patterns before it, and there is none; put one first, such as \"*\""
                 );
+                return Err((0, cause));
             }
+            patterns.push(pattern);
         }
-        set.build()
-            .map(Self)
-            .map_err(|error| (0, error.to_string()))
+        let set = GlobSet::new(patterns.iter().flat_map(|it| &it.globs));
+        let set = set.map_err(|error| (0, error.to_string()))?;
+        Ok(Self { patterns, set })
+    }
+
+    pub fn on_lines(mut self, lines: impl Iterator<Item = usize>) -> Self {
+        for (pattern, line) in self.patterns.iter_mut().zip(lines) {
+            pattern.line = Some(line);
+        }
+        self
+    }
+
+    pub fn patterns(&self) -> &[Pattern] {
+        &self.patterns
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.patterns.is_empty()
     }
 
     pub fn matches(&self, path: &AssetPath) -> bool {
-        self.0.is_match(path.as_str())
+        if self.is_empty() {
+            return false;
+        }
+        let last = self.set.matches(path.as_str()).into_iter().max();
+        last.is_some_and(|at| !self.patterns[at / 2].is_negated)
+    }
+
+    pub fn may_spare_any(&self) -> bool {
+        self.patterns.iter().any(|it| it.is_negated)
+    }
+
+    /// Whether a `!` may take back something inside `folder`.
+    pub fn may_spare_below(&self, folder: &AssetPath) -> bool {
+        self.patterns
+            .iter()
+            .any(|it| it.is_negated && it.may_match_below(folder))
     }
 }
 

@@ -16,6 +16,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bevy;
 mod build;
 mod cache;
 mod cargo;
@@ -28,6 +29,7 @@ mod files;
 mod globs;
 mod import;
 mod links;
+mod media;
 mod options;
 mod packs;
 mod part_rule;

@@ -40,6 +40,11 @@ impl Problem {
             code,
         }
     }
+
+    pub(crate) fn into_warning(mut self) -> Self {
+        self.is_error = false;
+        self
+    }
 }
 
 impl From<&Problem> for Diagnostic {

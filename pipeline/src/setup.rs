@@ -56,8 +56,18 @@ impl Setup {
         let only_if_kept = Role::of(path) == Role::WorkingFile || path.has_extension(&["rpak"]);
         self.project.skips(path)
             || self.cache_folders.contains(path)
-            || self.config.exclude.matches(path)
+            || self.config.exclude.matches(path) && !self.may_hold_spared(path)
             || only_if_kept && !self.config.keep.matches(path)
+    }
+
+    /// Whether `path` may be a folder with a file that a `!` in `exclude` takes back.
+    fn may_hold_spared(&self, path: &AssetPath) -> bool {
+        if !self.config.exclude.may_spare_below(path) {
+            return false;
+        }
+        // A folder that was just removed, or whose name on disk is not in NFC, is not found.
+        let place = self.project.asset_root().join(path.as_str());
+        place.is_dir() || place.symlink_metadata().is_err()
     }
 
     /// What a job starts with: the warnings about project.toml.

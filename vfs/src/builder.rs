@@ -10,6 +10,7 @@ use rpak_archive::{Opener, PublicKey, Secret, Source};
 
 use crate::bundle::Bundle;
 use crate::packs::Packs;
+use crate::record::Recorder;
 use crate::search::Search;
 use crate::vfs::Layers;
 use crate::{Error, Layer, Project, Vfs, loose};
@@ -29,6 +30,8 @@ pub struct VfsBuilder {
     mods: Option<PathBuf>,
     no_mods: bool,
     opener: Opener,
+    record: Option<PathBuf>,
+    ignores_env: bool,
 }
 
 impl Vfs {
@@ -131,6 +134,19 @@ impl VfsBuilder {
         self
     }
 
+    /// Adds each asset path that is asked for to this file, unless it is there already, for
+    /// `rpak build --prune` and `rpak check`. The default is the file that `RPAK_RECORD` names, if any.
+    pub fn record(mut self, file: impl Into<PathBuf>) -> Self {
+        self.record = Some(file.into());
+        self
+    }
+
+    /// Ignores `RPAK_RECORD`, for a VFS that does not serve the project's assets.
+    pub fn ignore_env(mut self) -> Self {
+        self.ignores_env = true;
+        self
+    }
+
     /// Takes `--rpak PATH`, `--rpak=PATH` and `--no-rpak` from this process's arguments.
     pub fn process_args(self) -> Self {
         self.args(env::args_os().skip(1))
@@ -200,7 +216,13 @@ impl VfsBuilder {
         }
         let mut loose = Vec::from_iter(project.iter().flat_map(loose::of_project));
         loose.extend(loose::beside(&bases, "assets".as_ref()));
+        let named = env::var_os("RPAK_RECORD").filter(|it| !it.is_empty() && !self.ignores_env);
+        let record = self.record.or(named.map(Into::into));
+        let recorder = record
+            .map(|file| Recorder::open(anchor(&file)))
+            .transpose()?;
         Ok(Vfs(Arc::new(Layers {
+            recorder: recorder.map(Arc::new),
             packs: packs.into(),
             loose: loose.into(),
             bases,

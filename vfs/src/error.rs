@@ -47,6 +47,15 @@ pub enum Error {
     /// [`Vfs::unmount`](crate::Vfs::unmount) was given a pack that is not mounted, or the game's own.
     #[error("{}: no such pack was named or mounted; give the path that it was mounted by", .0.display())]
     NotMounted(PathBuf),
+    /// The file that a play is recorded in cannot be written.
+    #[error("{}: the play cannot be recorded here: {cause}; give RPAK_RECORD or `record` another file", path.display())]
+    #[non_exhaustive]
+    Record {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
     /// `--rpak` came without its value.
     #[error("--rpak needs the path of a pack, as in `--rpak game.rpak`")]
     MissingPackPath,

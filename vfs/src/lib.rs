@@ -42,6 +42,7 @@ mod mount;
 mod packs;
 mod project;
 mod project_error;
+mod record;
 mod remount;
 mod resolution;
 mod script;

@@ -10,6 +10,7 @@ use crate::change::{Change, Listeners, Subscription};
 use crate::folder::file_at;
 use crate::mount::Mount;
 use crate::packs::Packs;
+use crate::record::Recorder;
 use crate::stack::{Stack, deletes};
 use crate::{Asset, AssetFile, Attempt, Error, Layer, Outcome, Project, Resolution};
 
@@ -28,6 +29,7 @@ pub(crate) struct Layers {
     pub listeners: Arc<Listeners>,
     pub project: Option<Project>,
     pub pack_only: bool,
+    pub recorder: Option<Arc<Recorder>>,
     /// The executable's folder and the working directory, which may each hold the asset folder.
     pub bases: Vec<(Layer, std::path::PathBuf)>,
     /// What the paths of packs are relative to.
@@ -64,11 +66,18 @@ impl Vfs {
 
     /// The file at `path`, or `None`. This is the cheap way to probe for a file that may be absent.
     pub fn find(&self, path: impl AsRef<str>) -> Result<Option<Asset>, Error> {
-        self.search(path.as_ref(), None)
+        let asset = self.search(path.as_ref(), None)?;
+        if let (Some(recorder), Some(_)) = (&self.0.recorder, &asset) {
+            recorder.file(path.as_ref())?;
+        }
+        Ok(asset)
     }
 
     /// The file at `path`, or an [`Error::NotFound`] that says where the lookup went.
     pub fn get(&self, path: impl AsRef<str>) -> Result<Asset, Error> {
+        if let Some(recorder) = &self.0.recorder {
+            recorder.file(path.as_ref())?;
+        }
         let (asset, resolution) = self.trace(path.as_ref())?;
         asset.ok_or_else(|| Error::NotFound(resolution.into()))
     }
@@ -128,6 +137,9 @@ impl Vfs {
     /// The children of the folder at an asset path, merged over the layers and sorted by path.
     pub fn read_dir(&self, path: impl AsRef<str>) -> Result<Vec<DirEntry>, Error> {
         let path = AssetPath::new(path.as_ref())?;
+        if let Some(recorder) = &self.0.recorder {
+            recorder.folder(&path)?;
+        }
         if self.is_dir(&path)? {
             return self.children(&path);
         }

@@ -61,7 +61,7 @@ impl Resolve {
         if self.no_rpak {
             builder = builder.no_packs();
         }
-        let vfs = builder.build()?;
+        let vfs = builder.ignore_env().build()?;
         console.warn(vfs.warnings());
         let found = vfs.resolve(&self.path)?;
 

@@ -1,17 +1,26 @@
-//! Finds what would break for players: references, names and sizes. It runs no outside step.
+//! Finds what would break for players: references, names, content and sizes. It runs no outside step.
 
+mod content;
+mod features;
+mod labels;
 mod names;
+mod patterns;
 mod reproducible;
 
+use std::fmt::Display;
 use std::path::Path;
+
+use rayon::prelude::*;
 
 use crate::cache::Caches;
 use crate::diagnostic::texts;
 use crate::links::Links;
-use crate::setup::Setup;
+use crate::setup::{Setup, warnings_denied};
+use crate::shipped::{Shipped, position};
 use crate::stages::cook::{Cooking, Steps};
 use crate::stages::{budgets, contents, import, prune, scan};
-use crate::{BuildOptions, Diagnostic, Error, Problem, Severity};
+use crate::{BuildOptions, Diagnostic, Error, Problem, Severity, code};
+pub(crate) use patterns::Unmatched;
 pub use reproducible::check_reproducible;
 
 /// What [`check`] found.
@@ -22,7 +31,7 @@ pub struct Checked {
     pub files: u64,
     /// How many of them a build would give to an outside step, which no check runs.
     pub skipped_steps: u64,
-    /// Broken references, names that some system refuses, and passed budgets.
+    /// Broken references, damaged files, names that some system refuses, and passed budgets.
     pub problems: Vec<Problem>,
     /// What would stop a build.
     pub faults: Vec<String>,
@@ -45,10 +54,11 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
     let setup = &Setup::of_build(folder, options)?;
     let caches = &Caches::of_build(setup, options)?;
     let mut findings = setup.findings();
-    let sources = scan::sources(setup, &mut findings);
+    let (sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
     let imports = import::models(setup, caches, options, &sources, &mut findings);
     let mut files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
     let cooking = Cooking::plan(setup, options, Steps::Skip, &files);
+    let mut unmatched = Unmatched::among(setup, &sources, &left_out, &files);
 
     let mut links = Links::of(setup, options, &sources, &files, options.prune)?;
     let mut problems = std::mem::take(&mut links.problems);
@@ -66,16 +76,31 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
             .iter()
             .filter_map(|file| names::on_windows(&file.path)),
     );
+    problems.extend(file_problems(setup, &files, Depth::Check));
 
     let skipped_steps = cooking.count_outside_steps(&files);
     if !setup.config.budgets.is_empty() {
         cooking.run(caches, &mut files, &mut findings)?;
         problems.extend(budgets::exceeded(setup, &files));
     }
+    unmatched.strike_shipped(&files);
+    if skipped_steps > 0 {
+        unmatched.excuse_budgets();
+    }
+    problems.extend(unmatched.problems());
     problems.retain(|problem| !setup.allows(&problem.into()));
 
     let mut diagnostics = setup.conclude(findings, options.deny_warnings.then_some(folder));
     diagnostics.extend(setup.unless_allowed(caches.warnings()));
+    let is_denied = diagnostics
+        .iter()
+        .any(|it| it.code == code::WARNINGS_DENIED);
+    // A build would warn of these, and so be denied.
+    let stops_build =
+        |it: &Problem| [code::UNMATCHED_PATTERN, code::BEVY_FEATURE].contains(&it.code);
+    if options.deny_warnings && !is_denied && problems.iter().any(stops_build) {
+        diagnostics.push(warnings_denied(folder));
+    }
     let faults = texts(&diagnostics, Severity::Error);
     let warnings = texts(&diagnostics, Severity::Warning);
     diagnostics.extend(setup.unless_allowed(problems.iter().map(Into::into).collect()));
@@ -87,4 +112,41 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
         warnings,
         diagnostics,
     })
+}
+
+/// How much may be read to find problems.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Depth {
+    /// Names and sizes, and the few files that are as large as a Git LFS pointer.
+    Build,
+    /// The head and the tail of every media file too.
+    Check,
+}
+
+/// What is wrong with `files` themselves, before they are cooked.
+pub(crate) fn file_problems(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Problem> {
+    let each = files.par_iter().flat_map_iter(|file| {
+        [
+            labels::in_name(&file.path),
+            content::problem(setup, file, files, depth),
+        ]
+        .into_iter()
+        .flatten()
+    });
+    let mut problems: Vec<_> = each.collect();
+    problems.extend(features::left_off(setup, files, depth));
+    problems
+}
+
+/// A `.meta` file may choose another loader or format than the extension does.
+fn has_meta(file: &Shipped, files: &[Shipped]) -> bool {
+    position(files, &format!("{}.meta", file.path)).is_some()
+}
+
+/// Words for `count` files, of which one is named.
+pub(crate) fn first_of(first: impl Display, count: usize) -> String {
+    match count {
+        ..=1 => first.to_string(),
+        _ => format!("{first} and {} more", count - 1),
+    }
 }

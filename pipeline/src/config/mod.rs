@@ -123,6 +123,26 @@ impl Config {
         declared.flat_map(|it| it.uses(path))
     }
 
+    /// The lists of patterns that should match files in this profile, each with a name for messages.
+    pub fn pattern_lists<'a>(
+        &'a self,
+        profile: &'a Profile,
+    ) -> impl Iterator<Item = (&'static str, &'a Globs)> {
+        let rules = self
+            .rules
+            .iter()
+            .filter(|it| profile.is_among(&it.profiles));
+        let budgets = self
+            .budgets
+            .iter()
+            .filter(|it| profile.is_among(&it.profiles));
+        [("`exclude`", &self.exclude), ("`keep`", &self.keep)]
+            .into_iter()
+            .chain(profile.pattern_lists().map(|it| ("profile's", it)))
+            .chain(rules.map(|it| ("rule", &it.globs)))
+            .chain(budgets.filter_map(|it| Some(("budget", it.globs.as_ref()?))))
+    }
+
     /// The folders that any `allow_folders` names, as written.
     #[cfg(feature = "watch")]
     pub fn allowed_folders(&self) -> impl Iterator<Item = &str> {

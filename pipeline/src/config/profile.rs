@@ -109,6 +109,13 @@ impl Profile {
         names.is_empty() || self.lineage.iter().any(|(name, _)| names.contains(name))
     }
 
+    /// The `exclude` and `include` lists that make it up.
+    pub fn pattern_lists(&self) -> impl Iterator<Item = &Globs> {
+        self.lineage
+            .iter()
+            .flat_map(|(_, it)| [&it.exclude, &it.include])
+    }
+
     pub fn is_server(&self) -> bool {
         self.lineage.first().is_some_and(|(base, _)| base == SERVER)
     }

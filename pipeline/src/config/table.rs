@@ -97,7 +97,11 @@ impl<'a> Table<'a> {
 
     /// The line of its heading.
     pub fn line(&self) -> usize {
-        let before = &self.reader.manifest.text()[..self.item.span().start];
+        self.line_at(self.item.span().start)
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        let before = &self.reader.manifest.text()[..offset];
         1 + before.matches('\n').count()
     }
 
@@ -166,6 +170,8 @@ impl<'a> Table<'a> {
         let value = self.get(name)?;
         let patterns = self.strings(name, "models/**");
         let globs = Globs::new(patterns.iter().map(|it| *it.get_ref()));
+        let lines = patterns.iter().map(|it| self.line_at(it.span().start));
+        let globs = globs.map(|it| it.on_lines(lines));
         Some(globs.unwrap_or_else(|(number, cause)| {
             let span = patterns.get(number).map_or(value.span(), Spanned::span);
             self.reader.fault(span, cause);

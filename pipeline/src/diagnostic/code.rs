@@ -58,6 +58,18 @@ pub const LETTER_CASE: &str = "letter-case";
 pub const EXCLUDED_FILE: &str = "excluded-file";
 /// Windows refuses the file's name.
 pub const RESERVED_NAME: &str = "reserved-name";
+/// A file that ships is a Git LFS pointer.
+pub const UNFETCHED_FILE: &str = "unfetched-file";
+/// An image, a sound or a font is empty or cut short.
+pub const DAMAGED_FILE: &str = "damaged-file";
+/// A file's content is not what its extension says.
+pub const WRONG_CONTENT: &str = "wrong-content";
+/// A name has a `#`, which Bevy reads as the start of a label.
+pub const LABEL_IN_NAME: &str = "label-in-name";
+/// A format needs a feature of Bevy that the game's Cargo.toml leaves off.
+pub const BEVY_FEATURE: &str = "bevy-feature";
+/// An export has textures that its target's GPUs may not read.
+pub const GPU_FORMAT: &str = "gpu-format";
 /// Files are larger than their budget.
 pub const OVER_BUDGET: &str = "over-budget";
 /// A model ships as it is, since this rpak cannot convert its format.
@@ -86,6 +98,12 @@ pub(crate) fn allowable() -> Vec<&'static str> {
         LETTER_CASE,
         EXCLUDED_FILE,
         RESERVED_NAME,
+        UNFETCHED_FILE,
+        DAMAGED_FILE,
+        WRONG_CONTENT,
+        LABEL_IN_NAME,
+        BEVY_FEATURE,
+        GPU_FORMAT,
         OVER_BUDGET,
         CANNOT_CONVERT,
         SHADOWED_MODEL,

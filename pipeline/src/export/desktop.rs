@@ -8,6 +8,7 @@ use rpak_archive::{AtomicFolder, Executable, Pack};
 use super::copy::copy_file;
 use super::job::{Job, Platform};
 use super::plugins;
+use crate::media::Blocks;
 use crate::{Error, code};
 
 pub(super) struct System {
@@ -36,12 +37,14 @@ pub(super) const MACOS: System = System {
 pub(super) const LINUX_PLATFORM: Platform = Platform {
     flags: &["--embed"],
     takes_split_pack: true,
+    reads: Blocks::Bc,
     export: |job| export(job, &LINUX),
 };
 
 pub(super) const WINDOWS_PLATFORM: Platform = Platform {
     flags: &["--embed"],
     takes_split_pack: true,
+    reads: Blocks::Bc,
     export: |job| export(job, &WINDOWS),
 };
 

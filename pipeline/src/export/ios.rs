@@ -12,6 +12,7 @@ use super::job::{Job, Platform};
 use super::macos::executable_name;
 use super::template::Template;
 use super::zipped::Zipped;
+use crate::media::Blocks;
 use crate::{Error, code};
 
 const PACK: &str = "game.rpak";
@@ -23,6 +24,7 @@ const APP_STORE: u64 = 4_000_000_000;
 pub(super) const PLATFORM: Platform = Platform {
     flags: &[],
     takes_split_pack: false,
+    reads: Blocks::Astc,
     export,
 };
 

@@ -7,6 +7,7 @@ use rpak_archive::{Guard, Opener, Pack};
 
 use super::options::ExportOptions;
 use crate::cache::Caches;
+use crate::media::Blocks;
 use crate::setup::{Setup, warnings_denied};
 use crate::stages::cook::Steps;
 use crate::{Diagnostic, Error, code};
@@ -16,6 +17,8 @@ pub(super) struct Platform {
     /// Of those that only some targets take.
     pub flags: &'static [&'static str],
     pub takes_split_pack: bool,
+    /// The compressed textures that its GPUs read.
+    pub reads: Blocks,
     /// Gives the files and folders that it wrote.
     pub export: fn(&mut Job) -> Result<Vec<PathBuf>, Error>,
 }
@@ -56,6 +59,7 @@ impl Job<'_> {
             return Err(Error::at(code::ARGUMENT, self.output, cause));
         }
         pack.require_sound()?;
+        super::textures::warn_of_unreadable(self, &pack)?;
         self.pack_bytes = pack.size();
         Ok(pack)
     }

@@ -11,6 +11,7 @@ use super::copy::copy_file;
 use super::desktop::{MACOS, check_runtime, write_game};
 use super::job::{Job, Platform};
 use super::plugins;
+use crate::media::Blocks;
 use crate::{Error, code};
 
 const INFO: &str = "Contents/Info.plist";
@@ -18,6 +19,7 @@ const INFO: &str = "Contents/Info.plist";
 pub(super) const PLATFORM: Platform = Platform {
     flags: &["--embed"],
     takes_split_pack: true,
+    reads: Blocks::Bc,
     export,
 };
 

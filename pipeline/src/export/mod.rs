@@ -10,6 +10,7 @@ mod options;
 mod output;
 mod plugins;
 mod template;
+mod textures;
 mod web;
 mod zipped;
 

@@ -1,7 +1,9 @@
 //! Lists the files of a project that a build looks at.
 
 use std::path::Path;
+use std::sync::mpsc;
 
+use rpak_archive::AssetPath;
 use rpak_importer::Passes;
 use rpak_registry::Index;
 
@@ -18,9 +20,29 @@ pub fn scan(folder: &Path) -> Result<Index, Error> {
 }
 
 pub(crate) fn sources(setup: &Setup, findings: &mut Findings) -> Index {
-    let index = Index::scan(setup.project.asset_root(), |path| setup.leaves_out(path));
+    sources_and_left_out(setup, findings).0
+}
+
+/// Also gives the files and folders that were skipped.
+pub(crate) fn sources_and_left_out(
+    setup: &Setup,
+    findings: &mut Findings,
+) -> (Index, Vec<AssetPath>) {
+    let (skipped, left_out) = mpsc::channel();
+    let mut index = Index::scan(setup.project.asset_root(), |path| {
+        let skips = setup.leaves_out(path);
+        if skips {
+            _ = skipped.send(path.clone());
+        }
+        skips
+    });
+    // The scan lets through what might have been a folder.
+    let exclude = &setup.config.exclude;
+    if exclude.may_spare_any() {
+        index.files.retain(|file| !exclude.matches(&file.path));
+    }
     for fault in &index.faults {
         findings.add(fault);
     }
-    index
+    (index, left_out.try_iter().collect())
 }

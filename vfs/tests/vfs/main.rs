@@ -7,6 +7,7 @@ mod mods;
 mod order;
 mod parity;
 mod project;
+mod record;
 mod scratch;
 #[cfg(feature = "watch")]
 mod watch;

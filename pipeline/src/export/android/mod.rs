@@ -11,6 +11,7 @@ use rpak_archive::{AtomicFile, AtomicFolder, Pack};
 use super::job::{Job, Platform};
 use super::template::Template;
 use super::zipped::{PAGE, Zipped};
+use crate::media::Blocks;
 use crate::{Error, code};
 use apksigner::Signer;
 
@@ -59,6 +60,7 @@ android {
 pub(super) const PLATFORM: Platform = Platform {
     flags: &["--keystore"],
     takes_split_pack: false,
+    reads: Blocks::Astc,
     export,
 };
 

@@ -11,6 +11,7 @@ use rpak_registry::Index;
 use super::copy::copy_file;
 use super::job::{Job, Platform};
 use crate::files::require_sound;
+use crate::media::Blocks;
 use crate::{Error, code};
 
 const PAGE: &str = "index.html";
@@ -22,6 +23,7 @@ const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-
 pub(super) const PLATFORM: Platform = Platform {
     flags: &[],
     takes_split_pack: false,
+    reads: Blocks::Astc,
     export,
 };
 

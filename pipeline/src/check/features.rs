@@ -1,0 +1,77 @@
+//! Formats whose Bevy feature the game leaves off. Another crate may turn one on, so these are warnings.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+
+use rayon::prelude::*;
+use rpak_importer::cook::COOKS;
+
+use super::{Depth, first_of, has_meta};
+use crate::bevy::Bevy;
+use crate::media::{Format, Window, embedded_images};
+use crate::setup::Setup;
+use crate::shipped::Shipped;
+use crate::{Problem, code};
+
+/// One for each feature. `files` are not cooked yet.
+pub(super) fn left_off(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Problem> {
+    let Some(bevy) = Bevy::of(&setup.project).filter(|_| !setup.profile.is_server()) else {
+        return Vec::new();
+    };
+    let needs = files.par_iter().flat_map_iter(|file| {
+        let formats = formats(setup, file, files, depth).into_iter();
+        let lacking = formats.filter(|format| bevy.lacks(format));
+        lacking.filter_map(move |format| Some((format.feature?, file.names()[1])))
+    });
+    let mut by_feature = BTreeMap::<_, Vec<_>>::new();
+    for (feature, path) in needs.collect::<Vec<_>>() {
+        let about = Problem::error(code::BEVY_FEATURE, path, None, String::new());
+        if !setup.allows(&(&about).into()) {
+            by_feature.entry(feature).or_default().push(path);
+        }
+    }
+    let problems = by_feature.into_iter().map(|(feature, mut paths)| {
+        paths.dedup();
+        let text = format!(
+            "Bevy needs its `{feature}` feature for {}, and Cargo.toml leaves it off; add \"{feature}\" to the features of `bevy`",
+            first_of("this file", paths.len())
+        );
+        Problem::error(code::BEVY_FEATURE, paths[0], None, text).into_warning()
+    });
+    problems.collect()
+}
+
+/// What Bevy will have to decode of the file as it ships, as far as that is sure.
+fn formats(setup: &Setup, file: &Shipped, files: &[Shipped], depth: Depth) -> Vec<&'static Format> {
+    let mut formats =
+        Vec::from_iter(Format::of_path(&file.path).filter(|_| !has_meta(file, files)));
+    if depth == Depth::Check && file.path.has_extension(&["glb", "gltf"]) {
+        let window = File::open(&file.place).and_then(|it| Window::open(it, file.size));
+        // The importer has reported a model that cannot be read.
+        let heads = window
+            .and_then(|mut it| embedded_images(&mut it))
+            .unwrap_or_default();
+        formats.extend(heads.iter().filter_map(|it| Format::of_head(it)));
+    }
+    if formats.is_empty() {
+        return formats;
+    }
+    let rules = setup.config.cooking(&setup.profile, file.names());
+    let mut steps = COOKS.iter().filter(|cook| cook.runs_program());
+    if steps.any(|cook| cook.keys().iter().any(|key| rules.contains_key(*key))) {
+        return Vec::new();
+    }
+    let is_ktx2 = rules.get("compress").is_some_and(|it| it != "none")
+        || rules.get("mipmaps").is_some_and(|it| it == true);
+    let is_cookable =
+        |format: &Format| ["PNG", "JPEG", "TGA", "BMP", "TIFF", "WebP"].contains(&format.name);
+    let cooked = formats
+        .into_iter()
+        .filter_map(|format| match is_cookable(format) {
+            true if is_ktx2 => Format::named("KTX2"),
+            // It becomes a PNG only if it is too large.
+            true if rules.contains_key("max_size") && format.name != "JPEG" => None,
+            _ => Some(format),
+        });
+    cooked.collect()
+}

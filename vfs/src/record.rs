@@ -1,0 +1,81 @@
+//! Writes down the paths that a game asks for, for `rpak build --prune` and `rpak check`.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rpak_archive::AssetPath;
+
+use crate::Error;
+
+pub(crate) struct Recorder {
+    path: PathBuf,
+    file: File,
+    lines: Mutex<HashSet<String>>,
+}
+
+impl Recorder {
+    pub fn open(path: PathBuf) -> Result<Self, Error> {
+        match open_for_adding(&path) {
+            Ok((file, lines)) => Ok(Self {
+                path,
+                file,
+                lines: lines.into(),
+            }),
+            Err(cause) => Err(Error::Record { path, cause }),
+        }
+    }
+
+    pub fn file(&self, text: &str) -> Result<(), Error> {
+        if Path::new(text).is_absolute() {
+            return Ok(());
+        }
+        match AssetPath::new(text) {
+            Ok(path) if !path.is_root() && !path.has_extension(&["meta"]) => {
+                self.add(path.as_str())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn folder(&self, path: &AssetPath) -> Result<(), Error> {
+        self.add(&format!("{}/", path.as_str()))
+    }
+
+    fn add(&self, line: &str) -> Result<(), Error> {
+        let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        // A name with a line break would read back as two other paths.
+        if lines.contains(line) || line.contains(['\n', '\r']) {
+            return Ok(());
+        }
+        // One write, so that two games that share the file do not mix their lines.
+        let written = (&self.file).write_all(format!("{line}\n").as_bytes());
+        written.map_err(|cause| Error::Record {
+            path: self.path.clone(),
+            cause,
+        })?;
+        lines.insert(line.into());
+        Ok(())
+    }
+}
+
+/// The file, with its last line ended, and the lines that it has.
+fn open_for_adding(path: &Path) -> io::Result<(File, HashSet<String>)> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    let mut file = (File::options().read(true).append(true).create(true)).open(path)?;
+    // Reading a pipe or a device might never end.
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut text = String::new();
+    file.read_to_string(&mut text)?;
+    if !text.is_empty() && !text.ends_with('\n') {
+        file.write_all(b"\n")?;
+    }
+    let lines = text.trim_start_matches('\u{feff}').lines();
+    Ok((file, lines.map(Into::into).collect()))
+}
