@@ -243,3 +243,24 @@ fn a_server_warns_of_the_data_that_it_drops() {
     scratch.write("project.toml", "[rpak.profile.server]\ninclude = '*.map'");
     scratch.ok("build --profile server --deny-warnings");
 }
+
+#[test]
+fn a_level_with_old_line_ends_is_read_and_one_that_is_cut_is_named() {
+    let scratch = game();
+    let pruned = scratch.json("build --prune")["pruned"].take();
+    scratch.write("assets/maps/one.map", MAP.replace('\n', "\r"));
+    assert_eq!(
+        scratch.json("build --prune --deny-warnings")["pruned"],
+        pruned
+    );
+    scratch.write("assets/maps/one.map", &MAP[..40]);
+    scratch.write(
+        "assets/maps/town.tmx",
+        "<map><tileset source='../tiles/a.tsx'/><layer/>",
+    );
+    let words = [
+        "one.map: it is empty or cut",
+        "town.tmx: it is empty or cut",
+    ];
+    scratch.ok("build --prune").says(&words);
+}

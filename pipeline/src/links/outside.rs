@@ -76,7 +76,7 @@ pub(super) fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
         ));
     }
     let mut references = Vec::new();
-    for (number, line) in (1..).zip(text.lines()) {
+    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         let line = line.trim();
         // No asset that Bevy can load has a `#` in its path.
         if line.is_empty() || line.starts_with('#') {

@@ -27,10 +27,12 @@ static SCANNERS: &[Scanner] = &[
     ),
     Scanner::new(&["json"], data::scan_json).checking(data::check_json),
     Scanner::new(&["yaml", "yml"], yaml::scan).checking(yaml::check),
-    Scanner::new(&["tmx", "tsx", "tx"], tiled::scan_xml),
+    Scanner::new(&["tmx", "tsx", "tx"], tiled::scan_xml).checking(tiled::check_xml),
     Scanner::new(&["tmj", "tsj", "tj", "world"], tiled::scan_json).checking(data::check_json),
     Scanner::new(&["ldtk", "ldtkl"], ldtk::scan).checking(data::check_json),
-    Scanner::new(&["map"], quake_map::scan).only_if_text(),
+    Scanner::new(&["map"], quake_map::scan)
+        .checking(quake_map::check)
+        .only_if_text(),
     Scanner::new(&["fnt"], font::scan),
     Scanner::new(&["toml"], data::scan_toml),
     Scanner::new(&["lua", "luau"], script::scan_lua),

@@ -38,7 +38,7 @@ pub(super) fn scan(text: &str, found: &mut Found) {
     }
     let mut at = 0;
     let mut faces = foldhash::HashSet::default();
-    for line in text.split_inclusive('\n') {
+    for line in text.split_inclusive(['\n', '\r']) {
         if let Some(name) = face_name(line.trim()) {
             if faces.insert(name) {
                 add_face(at, name, found);
@@ -51,6 +51,13 @@ pub(super) fn scan(text: &str, found: &mut Found) {
         }
         at += line.len();
     }
+}
+
+pub(super) fn check(text: &str) -> Result<(), String> {
+    if text.trim().is_empty() || text.contains("\"classname\"") && !text.trim_end().ends_with('}') {
+        return Err("it is empty or cut short".into());
+    }
+    Ok(())
 }
 
 /// A face is three points in brackets, in Quake 3 perhaps a matrix, and then its texture.

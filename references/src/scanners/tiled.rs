@@ -15,6 +15,20 @@ pub(super) fn scan_xml(text: &str, found: &mut Found) {
     });
 }
 
+pub(super) fn check_xml(text: &str) -> Result<(), String> {
+    // Tiled ends each file with the closing tag of its one top element, or writes that element empty.
+    let end = text.trim_end();
+    let is_whole = ["</map>", "</tileset>", "</template>"]
+        .iter()
+        .any(|tag| end.ends_with(tag))
+        || end.ends_with("/>") && end.matches('<').count() <= 2;
+    if is_whole {
+        Ok(())
+    } else {
+        Err("it is empty or cut short".into())
+    }
+}
+
 pub(super) fn scan_json(text: &str, found: &mut Found) {
     for Literal { at, key, value } in literals(text, Syntax::C) {
         match key {
