@@ -23,6 +23,8 @@ pub struct Settings {
     pub lods: Vec<f32>,
     /// Switches passes on or off by name. An unknown name is an error.
     pub passes: BTreeMap<String, bool>,
+    /// Rewrites what Bevy would refuse or misread in a glTF or GLB. It is on by default.
+    pub mend: bool,
     /// Folders outside the project that a model may read, absolute or relative to the project folder.
     pub allow_folders: Vec<PathBuf>,
     /// The Blender program, for `.blend` and `.abc` files. By default it is searched for.
@@ -38,6 +40,7 @@ impl Default for Settings {
             normals: Normals::Keep,
             lods: Vec::new(),
             passes: BTreeMap::new(),
+            mend: true,
             allow_folders: Vec::new(),
             blender: None,
         }

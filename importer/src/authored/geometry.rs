@@ -180,15 +180,7 @@ fn primitive(document: &Document<'_>, source: &Value) -> Result<Primitive, Error
     out.color_sets = sets("COLOR")
         .map(|set| stream(document, Some(set)))
         .collect::<Result<_, _>>()?;
-    for (joints, weights) in sets("JOINTS").zip(sets("WEIGHTS")) {
-        let joints = stream(document, Some(joints))?
-            .into_iter()
-            .map(|four| four.map(|joint| joint as u16));
-        out.influences.push(Influences {
-            joints: joints.collect(),
-            weights: stream(document, Some(weights))?,
-        });
-    }
+    out.influences = influences(document, &source["attributes"])?;
     for (name, accessor) in attributes.iter().filter(|(name, _)| name.starts_with('_')) {
         let rows = document.rows(accessor, |x| x as f32)?;
         out.attributes.push(Attribute {
@@ -208,6 +200,27 @@ fn primitive(document: &Document<'_>, source: &Value) -> Result<Primitive, Error
     };
     (out.topology, out.indices) = shapes(source["mode"].as_u64().unwrap_or(4), order)?;
     Ok(out)
+}
+
+/// Each set of joints and weights among a primitive's `attributes`.
+pub(super) fn influences(
+    document: &Document<'_>,
+    attributes: &Value,
+) -> Result<Vec<Influences>, ErrorKind> {
+    let sets = |prefix: &'static str| {
+        (0..).map_while(move |set| attributes.get(format!("{prefix}_{set}")))
+    };
+    let mut influences = Vec::new();
+    for (joints, weights) in sets("JOINTS").zip(sets("WEIGHTS")) {
+        let joints = stream(document, Some(joints))?
+            .into_iter()
+            .map(|four| four.map(|joint| joint as u16));
+        influences.push(Influences {
+            joints: joints.collect(),
+            weights: stream(document, Some(weights))?,
+        });
+    }
+    Ok(influences)
 }
 
 /// An RGB colour gains an alpha of one.
@@ -232,7 +245,7 @@ fn stream<const N: usize>(
 }
 
 /// Unrolls strips, loops and fans.
-fn shapes(mode: u64, mut order: Vec<u32>) -> Result<(Topology, Vec<u32>), ErrorKind> {
+pub(super) fn shapes(mode: u64, mut order: Vec<u32>) -> Result<(Topology, Vec<u32>), ErrorKind> {
     if mode == 2 {
         order.extend(order.first().copied());
     }

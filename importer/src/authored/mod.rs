@@ -6,6 +6,7 @@ mod accessor;
 pub(crate) mod document;
 mod geometry;
 mod images;
+mod mend;
 mod prune;
 mod roots;
 
@@ -26,15 +27,6 @@ use document::{Document, index, list};
 pub(crate) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 /// The members of a primitive that a pass may change.
 const REWRITTEN: [&str; 5] = ["attributes", "indices", "material", "mode", "targets"];
-const NOT_IN_BEVY: [&str; 7] = [
-    MESHOPT[0],
-    MESHOPT[1],
-    "KHR_draco_mesh_compression",
-    "KHR_mesh_quantization",
-    "KHR_texture_basisu",
-    "EXT_texture_webp",
-    "EXT_texture_avif",
-];
 
 /// Checks the glTF or GLB `file`, applies the settings and the `selected` passes, and adds the outputs.
 pub(crate) fn repack(
@@ -47,19 +39,17 @@ pub(crate) fn repack(
         settings,
         passes,
     } = *conversion.job;
-    let document = Document::parse(&file, conversion.inputs)?;
+    let mut document = Document::parse(&file, conversion.inputs)?;
+    let as_authored = document.json.clone();
+    if settings.mend {
+        mend::geometry(&mut document, &mut conversion.warnings)?;
+        mend::extensions::relax(&mut document.json, &mut conversion.warnings);
+    }
+    let is_mended = document.json != as_authored;
     let mut scene = geometry::read(&document)?;
     scene.check().map_err(ErrorKind::Malformed)?;
     write::limits::warn(&scene, &mut conversion.warnings);
-    for name in NOT_IN_BEVY
-        .into_iter()
-        .filter(|&name| list(&document.json["extensionsRequired"]).contains(&name.into()))
-    {
-        conversion.warnings.add(
-            WarningKind::EngineLimit,
-            format!("it requires {name}, which Bevy cannot load; export it without"),
-        );
-    }
+    mend::extensions::warn(&document.json, &mut conversion.warnings);
 
     let mut original = Vec::new();
     let mut derived = Vec::new();
@@ -98,7 +88,9 @@ pub(crate) fn repack(
     let edited = draft.emit(
         &mut scene,
         &path,
-        Some(&file).filter(|_| keeps_path).map(Vec::as_slice),
+        Some(&file)
+            .filter(|_| keeps_path && !is_mended)
+            .map(Vec::as_slice),
         conversion,
     )?;
     let as_it_is = edited.is_none();
@@ -180,7 +172,8 @@ impl Draft<'_> {
         }
         let untouched =
             source.is_some_and(sound) && linked && changed.is_empty() && json == self.document.json;
-        let prunes = !changed.is_empty() && prune::is_safe(self.document);
+        let replaces_data = !changed.is_empty() || self.document.has_new_data();
+        let prunes = replaces_data && prune::is_safe(self.document);
         if untouched || !(binary || prunes) {
             let assets = self
                 .document

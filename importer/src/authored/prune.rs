@@ -1,4 +1,4 @@
-//! Leaves out the data that passes replaced. That renumbers accessors and views, so it is done only
+//! Leaves out the data that mends and passes replaced. That renumbers accessors and views, so it is done only
 //! where every reference to them is known.
 
 use std::collections::BTreeMap;

@@ -32,7 +32,7 @@ pub(super) const ASSIMP: Revision = Revision {
 /// Raise its number whenever its scripts give other results. Blender's own version is in the key too.
 pub(super) const BLENDER: Revision = Revision {
     name: "blender",
-    number: 1,
+    number: 2,
     golden: "",
     libraries: &[
         GLTF_LIBRARIES,
@@ -82,13 +82,14 @@ pub(super) const FBX: Revision = Revision {
 
 pub(super) const GLTF: Revision = Revision {
     name: "gltf",
-    number: 1,
+    number: 2,
     golden: "af55356be263e6fe",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,
         MATH_LIBRARIES,
         MESH_LIBRARIES,
+        &[TypeId::of::<draco_core::DataType>],
     ],
 };
 

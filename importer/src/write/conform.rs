@@ -106,7 +106,7 @@ pub(crate) fn primitive(primitive: &mut Primitive) {
 
 /// Bevy ignores further weights, which would pull their vertices towards the world's origin. Tells
 /// whether any was lost.
-fn keep_four_weights(primitive: &mut Primitive) -> bool {
+pub(crate) fn keep_four_weights(primitive: &mut Primitive) -> bool {
     let sets = &mut primitive.influences;
     let lost = sets
         .iter()
