@@ -32,6 +32,7 @@ const FORMATS: &[(&str, Format)] = &[
     ("usda", Format::Usd),
     ("usdc", Format::Usd),
     ("usdz", Format::Usd),
+    ("zae", Format::Dae),
 ];
 
 /// Extensions that games also use for other things, such as `mesh`, `mdl` and `xml`, are left out.

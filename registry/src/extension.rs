@@ -11,7 +11,7 @@ use crate::Kind;
 #[rustfmt::skip]
 const TABLE: &[(Kind, Role, &str)] = &[
     (Kind::Model, Role::Asset, "glb gltf md5anim"),
-    (Kind::Model, Role::ModelSource, "abc blend bvh dae fbx obj ply stl usd usda usdc usdz"),
+    (Kind::Model, Role::ModelSource, "abc blend bvh dae fbx obj ply stl usd usda usdc usdz zae"),
     (Kind::Model, Role::ModelSource, "3ds 3mf ac3d amf b3d dxf iqm lwo lxo md2 md3 md5mesh ms3d off smd x x3d"),
     (Kind::Texture, Role::Asset, "png jpg jpeg tga bmp tif tiff gif webp dds ktx ktx2 basis hdr exr qoi"),
     (Kind::Material, Role::Asset, "mat material mtlx"),

@@ -15,7 +15,7 @@ const MESH_LIBRARIES: &[Library] = &[
 /// Raise its number whenever its results change. It runs in a worker, which a unit test cannot start.
 pub(super) const ASSIMP: Revision = Revision {
     name: "assimp",
-    number: 1,
+    number: 2,
     golden: "",
     libraries: &[
         GLTF_LIBRARIES,
@@ -56,20 +56,24 @@ pub(super) const BVH: Revision = Revision {
 
 pub(super) const DAE: Revision = Revision {
     name: "dae",
-    number: 1,
-    golden: "2ada59049912fe38",
+    number: 2,
+    golden: "6657d1b3ff5f69cd",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,
         MATH_LIBRARIES,
         MESH_LIBRARIES,
-        &[TypeId::of::<roxmltree::Error>],
+        &[
+            TypeId::of::<flate2::Crc>,
+            TypeId::of::<roxmltree::Error>,
+            TypeId::of::<zip::result::ZipError>,
+        ],
     ],
 };
 
 pub(super) const FBX: Revision = Revision {
     name: "fbx",
-    number: 1,
+    number: 2,
     golden: "72f039a7a92f4baf",
     libraries: &[
         GLTF_LIBRARIES,
@@ -95,7 +99,7 @@ pub(super) const GLTF: Revision = Revision {
 
 pub(super) const OBJ: Revision = Revision {
     name: "obj",
-    number: 1,
+    number: 2,
     golden: "952c8a785d386c6e",
     libraries: &[
         GLTF_LIBRARIES,
@@ -107,7 +111,7 @@ pub(super) const OBJ: Revision = Revision {
 
 pub(super) const PLY: Revision = Revision {
     name: "ply",
-    number: 1,
+    number: 2,
     golden: "c00b26b80c988840",
     libraries: &[
         GLTF_LIBRARIES,
@@ -119,7 +123,7 @@ pub(super) const PLY: Revision = Revision {
 
 pub(super) const STL: Revision = Revision {
     name: "stl",
-    number: 1,
+    number: 2,
     golden: "e852cbc905a1c1e3",
     libraries: &[
         GLTF_LIBRARIES,
@@ -131,7 +135,7 @@ pub(super) const STL: Revision = Revision {
 
 pub(super) const USD: Revision = Revision {
     name: "usd",
-    number: 1,
+    number: 2,
     golden: "3538703a8171d461",
     libraries: &[
         GLTF_LIBRARIES,

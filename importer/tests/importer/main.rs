@@ -17,3 +17,4 @@ mod stl;
 mod textures;
 mod usd;
 mod writer;
+mod zae;

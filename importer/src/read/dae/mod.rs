@@ -13,6 +13,7 @@ mod optics;
 mod skin;
 mod source;
 mod transform;
+mod zae;
 
 use foldhash::HashMap;
 
@@ -40,7 +41,15 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, ErrorKind> {
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if bytes.starts_with(b"PK") {
+        zae::read(bytes, context)
+    } else {
+        read_document(&bytes, context)
+    }
+}
+
+fn read_document(bytes: &[u8], context: &mut Context<'_>) -> Result<Scene, ErrorKind> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let xml = document::parse(&text)?;
     let document = Document::new(&xml)?;
     let mut reader = Reader {
