@@ -38,6 +38,11 @@ pub enum ErrorKind {
     /// The content is damaged, or is not of the format that the extension names.
     #[error("{0}; export the model again")]
     Malformed(String),
+    /// The file is glTF of this version, which is older than 2.
+    #[error(
+        "this is glTF {0}, and Bevy loads only glTF 2; export it again as glTF 2, or upgrade it with `npx gltf-pipeline -i OLD -o NEW.glb`"
+    )]
+    OldGltf(String),
     /// A file that holds part of the model cannot be used.
     #[error("it needs {name:?}, which {cause}")]
     #[non_exhaustive]
@@ -53,7 +58,9 @@ pub enum ErrorKind {
     )]
     NoBlender,
     /// The format needs the `assimp` feature, which is off.
-    #[error("this format needs Assimp; build rpak with `--features assimp`, or export it as glTF")]
+    #[error(
+        "this format needs Assimp; install CMake, a C++ compiler and zlib, then run `cargo install --locked --path cli --features assimp` in rpak's source folder, or export the model as glTF"
+    )]
     NoAssimp,
     /// The format needs Assimp, and the program has not called [`enable_worker`](crate::enable_worker).
     #[error(
@@ -119,7 +126,7 @@ impl ErrorKind {
             Self::UnknownFormat => "unknown-format",
             Self::Empty => "empty-file",
             Self::LfsPointer => "lfs-pointer",
-            Self::WebPage | Self::Malformed(_) => "malformed",
+            Self::WebPage | Self::Malformed(_) | Self::OldGltf(_) => "malformed",
             Self::Needs { .. } => "missing-input",
             Self::NoBlender | Self::NoAssimp | Self::NoWorker => "missing-converter",
             Self::Program { .. } => "converter-failed",

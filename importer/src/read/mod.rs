@@ -3,6 +3,7 @@
 mod bvh;
 mod dae;
 mod external;
+mod gltf;
 mod obj;
 mod pictures;
 mod ply;
@@ -52,7 +53,7 @@ pub(crate) fn converter_for(path: &AssetPath) -> Option<(Reader, &'static Revisi
         Format::Bvh => (Reader::Scene(bvh::read), &revisions::BVH),
         Format::Dae => (Reader::Scene(dae::read), &revisions::DAE),
         Format::Fbx => (Reader::Scene(ufbx::read_fbx), &revisions::FBX),
-        Format::Gltf => (Reader::Gltf(|bytes, _| Ok(bytes)), &revisions::GLTF),
+        Format::Gltf => (Reader::Gltf(gltf::read), &revisions::GLTF),
         Format::Obj => (Reader::Scene(obj::read), &revisions::OBJ),
         Format::Ply => (Reader::Scene(ply::read), &revisions::PLY),
         Format::Stl => (Reader::Scene(stl::read), &revisions::STL),

@@ -1,5 +1,7 @@
 //! Cuts a face into triangles that cover it exactly, concave or not.
 
+use std::collections::BTreeSet;
+
 use earcut::Earcut;
 use glam::{DVec3, Vec3};
 
@@ -70,11 +72,42 @@ impl Triangulator {
                     triangle.swap(1, 2);
                 }
             }
+            if holes.is_empty() && triangles.len() < (count - 2) * 3 && is_bent(outline, normal) {
+                close_gaps(triangles, count as u32);
+            }
         }
         if triangles.is_empty() {
             triangles.extend((2..count as u32).flat_map(|i| [0, i - 1, i]));
         }
         triangles
+    }
+}
+
+fn is_bent(outline: &[DVec3], normal: DVec3) -> bool {
+    /// The share of its size by which rounding may lift a flat face's corner.
+    const TOLERANCE: f64 = 1e-4;
+    let spokes = || outline.iter().map(|&point| point - outline[0]);
+    let size = spokes().map(DVec3::length).fold(0.0, f64::max);
+    spokes().any(|spoke| spoke.dot(normal).abs() > size * TOLERANCE)
+}
+
+/// Ear clipping skips corners that line up or cross over when seen along the normal, which leaves
+/// holes in a bent face. This cuts the whole face again, along the diagonals that were found.
+fn close_gaps(triangles: &mut Vec<u32>, count: u32) {
+    let mut edges = BTreeSet::new();
+    for &[a, b, c] in triangles.as_chunks().0 {
+        edges.extend([(a, b), (b, c), (c, a)].map(|(from, to)| (from.min(to), from.max(to))));
+    }
+    triangles.clear();
+    let mut spans = vec![(0, count - 1)];
+    while let Some((first, last)) = spans.pop() {
+        if last - first < 2 {
+            continue;
+        }
+        let longest = edges.range((first, first + 1)..(first, last)).next_back();
+        let middle = longest.map_or(first + 1, |edge| edge.1);
+        triangles.extend([first, middle, last]);
+        spans.extend([(first, middle), (middle, last)]);
     }
 }
 

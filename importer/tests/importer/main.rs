@@ -13,6 +13,7 @@ mod obj;
 mod passes;
 mod ply;
 mod scratch;
+mod sloppy;
 mod stl;
 mod textures;
 mod usd;

@@ -207,6 +207,19 @@ fn maps_keep_their_options() {
 }
 
 #[test]
+fn options_may_follow_the_name() {
+    let (before, _) =
+        paint("newmtl old paint\nmap_Kd -s 2 4 -o -0.5 red 1.png\nbump -bm 0.5 flat.png");
+    let (after, warnings) = paint(
+        "newmtl old paint\nmap_Kd -s 2 4 \"red 1.png\" -o -0.5 # old\nbump flat.png\t-bm 0.5",
+    );
+    assert_eq!(after["normalTexture"]["scale"], 0.5);
+    assert_eq!((after, warnings.as_str()), (before, ""));
+    let (_, warnings) = paint("newmtl old paint\nmap_Kd wall -s 2.png");
+    assert!(warnings.contains("wall -s 2.png"), "{warnings}");
+}
+
+#[test]
 fn what_a_material_loses_is_named() {
     for (mtl, cause) in [
         ("newmtl old paint\nbump red 1.png", "bump map"),
@@ -284,7 +297,7 @@ fn numbers_and_lines_are_read_as_exporters_write_them() {
         ("v 0 0 0\nv 1 x 0\n", "line 2: \"x\" is not a number"),
         ("v 0 0 0\nf 1 1", "cut short"),
         ("v 0 0 0\nf 1 1 -2\n", "out of range"),
-        ("v 0 0 0\nf 1/1 1/1 1/1\n", "UV index 1 is out of range"),
+        ("v 0 0 0\nf 1 1 2\n", "vertex index 2 is out of range"),
         ("v -1.#IND00 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "NaN"),
     ] {
         scratch.write("a.obj", obj);

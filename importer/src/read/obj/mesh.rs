@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 
 use super::parse::{NONE, Part, Values};
-use crate::ErrorKind;
 use crate::read::polygon::Triangulator;
 use crate::read::ufbx::mesh::{MAX_COMPARED, to_linear};
 use crate::scene::vector::{cross, sub, unit};
@@ -42,31 +41,10 @@ impl Builder {
         }
     }
 
-    /// Whether any corner has a position, a UV and a normal.
-    fn check(&self, part: &Part) -> Result<[bool; 3], ErrorKind> {
-        let values = &self.values;
-        let lists = [
-            ("vertex", values.positions.len()),
-            ("UV", values.uvs.len()),
-            ("normal", values.normals.len()),
-        ];
-        let mut used = [false; 3];
-        for (at, (what, count)) in lists.into_iter().enumerate() {
-            // Adding one turns `NONE` into zero, and an index into what the file wrote.
-            let written = part.corners.iter().map(|corner| corner[at].wrapping_add(1));
-            let highest = written.max().unwrap_or(0) as usize;
-            if highest > count {
-                return Err(ErrorKind::malformed(format_args!(
-                    "a face's {what} index {highest} is out of range, as there are {count}"
-                )));
-            }
-            used[at] = highest > 0;
-        }
-        Ok(used)
-    }
-
-    pub(super) fn primitive(&mut self, part: Part) -> Result<Primitive, ErrorKind> {
-        let [_, has_uvs, has_normals] = self.check(&part)?;
+    /// Every index in `part` must be in range, or [`NONE`].
+    pub(super) fn primitive(&mut self, part: Part) -> Primitive {
+        let [has_uvs, has_normals] =
+            [1, 2].map(|at| part.corners.iter().any(|corner| corner[at] != NONE));
         let values = &self.values;
         let point = |corner: &[u32; 3]| values.positions[corner[0] as usize];
         let (mut vertices, mut earlier) = (Vec::<Key>::new(), Vec::<u32>::new());
@@ -161,7 +139,7 @@ impl Builder {
                 .color_sets
                 .push(stream(&vertices, 0, &values.colors, [1.0; 4]));
         }
-        Ok(primitive)
+        primitive
     }
 
     /// Fills in the smoothing groups' normals, once `scene` has every primitive in the order built.

@@ -5,19 +5,16 @@ mod libraries;
 mod mesh;
 mod mtl;
 mod parse;
+mod repair;
 
 use crate::ErrorKind;
 use crate::read::Context;
 use crate::scene::{Mesh, Node, Scene};
 
 pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, ErrorKind> {
-    let file = parse::file(&encoding_rs::UTF_8.decode(&bytes).0, context.warnings)?;
+    let mut file = parse::file(&encoding_rs::UTF_8.decode(&bytes).0, context.warnings)?;
     drop(bytes);
-    if file.parts.is_empty() {
-        return Err(ErrorKind::malformed(
-            "it has no faces, lines or points, so it is cut short or not an OBJ model",
-        ));
-    }
+    repair::file(&mut file, context.warnings)?;
     let mut scene = Scene::default();
     let libraries = libraries::read(&file.libraries, context);
     mtl::read_all(&file.materials, &libraries, &mut scene, context);
@@ -36,7 +33,7 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
     for part in file.parts {
         scene.meshes[part.object]
             .primitives
-            .push(builder.primitive(part)?);
+            .push(builder.primitive(part));
     }
     builder.smooth(&mut scene);
     Ok(scene)

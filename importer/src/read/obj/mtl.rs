@@ -228,48 +228,90 @@ impl Definition<'_> {
     }
 }
 
-/// Options, then a path that may hold spaces and is relative to `library`.
-fn read_map(mut line: &str, library: &str, pictures: &mut Pictures) -> Map {
-    let (mut texture, mut strength, mut channel) = (Texture::default(), 1.0, None);
-    let (mut offset, mut scale) = ([0.0; 3], [1.0; 3]);
-    loop {
-        let (option, mut rest) = word(line);
-        let mut numbers = |slots: &mut [f32]| {
-            for slot in slots {
-                let (text, later) = word(rest);
-                let Some(number) = parse(text).filter(|_| !later.is_empty()) else {
-                    break;
-                };
-                (*slot, rest) = (number, later);
-            }
-        };
-        match option {
-            "-o" => numbers(&mut offset),
-            "-s" => numbers(&mut scale),
-            "-t" => numbers(&mut [0.0; 3]),
-            "-mm" => numbers(&mut [0.0; 2]),
-            "-bm" => numbers(std::slice::from_mut(&mut strength)),
-            "-blendu" | "-blendv" | "-boost" | "-cc" | "-clamp" | "-colorspace" | "-imfchan"
-            | "-texres" | "-type" => {
-                let value;
-                (value, rest) = word(rest);
-                match (option, value) {
-                    ("-clamp", "on") => texture.sampler.wrap = [Wrap::Clamp; 2],
-                    ("-imfchan", "r") => channel = Some(ColorChannel::Red),
-                    ("-imfchan", "g") => channel = Some(ColorChannel::Green),
-                    ("-imfchan", "b") => channel = Some(ColorChannel::Blue),
-                    ("-imfchan", "m") => channel = Some(ColorChannel::Alpha),
-                    _ => {}
+/// The options of one `map_` line.
+#[derive(Clone, Copy)]
+struct Options {
+    offset: [f32; 3],
+    scale: [f32; 3],
+    strength: f32,
+    channel: Option<ColorChannel>,
+    wrap: Wrap,
+}
+
+impl Options {
+    /// Reads the options that `line` starts with, and returns the rest. With `before_path`, the
+    /// last word is never taken for a number.
+    fn read<'a>(&mut self, mut line: &'a str, before_path: bool) -> &'a str {
+        loop {
+            let (option, mut rest) = word(line);
+            let mut numbers = |slots: &mut [f32]| {
+                for slot in slots {
+                    let (text, later) = word(rest);
+                    let is_path = before_path && later.is_empty();
+                    let Some(number) = parse(text).filter(|_| !is_path) else {
+                        break;
+                    };
+                    (*slot, rest) = (number, later);
                 }
+            };
+            match option {
+                "-o" => numbers(&mut self.offset),
+                "-s" => numbers(&mut self.scale),
+                "-t" => numbers(&mut [0.0; 3]),
+                "-mm" => numbers(&mut [0.0; 2]),
+                "-bm" => numbers(std::slice::from_mut(&mut self.strength)),
+                "-blendu" | "-blendv" | "-boost" | "-cc" | "-clamp" | "-colorspace"
+                | "-imfchan" | "-texres" | "-type" => {
+                    let value;
+                    (value, rest) = word(rest);
+                    match (option, value) {
+                        ("-clamp", "on") => self.wrap = Wrap::Clamp,
+                        ("-imfchan", "r") => self.channel = Some(ColorChannel::Red),
+                        ("-imfchan", "g") => self.channel = Some(ColorChannel::Green),
+                        ("-imfchan", "b") => self.channel = Some(ColorChannel::Blue),
+                        ("-imfchan", "m") => self.channel = Some(ColorChannel::Alpha),
+                        _ => {}
+                    }
+                }
+                _ => return line,
             }
-            _ => break,
+            line = rest;
         }
-        line = rest;
     }
+
+    /// Reads the options that `line` ends with, and returns the path before them.
+    fn read_trailing<'a>(&mut self, line: &'a str) -> &'a str {
+        // More than there are options, so that a long line is not read over and over.
+        const MAX_DASHES: usize = 32;
+        for (at, _) in line.match_indices('-').take(MAX_DASHES) {
+            let (path, tail) = line.split_at(at);
+            let mut options = *self;
+            if path.ends_with(char::is_whitespace) && options.read(tail, false).is_empty() {
+                *self = options;
+                return path.trim_end();
+            }
+        }
+        line
+    }
+}
+
+/// A path that may hold spaces and is relative to `library`, with options before or after it.
+fn read_map(line: &str, library: &str, pictures: &mut Pictures) -> Map {
+    let mut options = Options {
+        offset: [0.0; 3],
+        scale: [1.0; 3],
+        strength: 1.0,
+        channel: None,
+        wrap: Wrap::Repeat,
+    };
+    let line = options.read(line, true);
     // What follows " #" is a comment or, failing that, part of the name.
     let short = line
         .split_once(" #")
         .map_or(line, |(path, _)| path.trim_end());
+    let [short, line] = [short, line].map(|text| options.read_trailing(text));
+    let mut texture = Texture::default();
+    texture.sampler.wrap = [options.wrap; 2];
     let folder = library.rsplit_once(['/', '\\']).map(|(folder, _)| folder);
     let paths = [short, line].map(|path| path.trim_matches('"'));
     let beside = folder
@@ -277,10 +319,10 @@ fn read_map(mut line: &str, library: &str, pictures: &mut Pictures) -> Map {
         .flat_map(|folder| paths.map(|path| format!("{folder}/{path}")));
     texture.image = pictures.add(beside.chain(paths.map(String::from)).collect(), &[]);
     let plane = |[u, v, _]: [f32; 3]| [u, v].map(f64::from);
-    texture.transform = uv_transform(plane(offset), 0.0, plane(scale));
+    texture.transform = uv_transform(plane(options.offset), 0.0, plane(options.scale));
     Map {
         texture,
-        strength,
-        channel,
+        strength: options.strength,
+        channel: options.channel,
     }
 }

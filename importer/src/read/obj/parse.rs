@@ -8,6 +8,8 @@ use crate::warning::{WarningKind, Warnings};
 
 /// In place of an index that a corner does not give.
 pub(super) const NONE: u32 = u32::MAX;
+/// In place of an index that counts back past the first value.
+const BEFORE_FIRST: u64 = NONE as u64 - 1;
 
 #[derive(Default)]
 pub(super) struct File {
@@ -17,6 +19,7 @@ pub(super) struct File {
     pub(super) materials: Vec<String>,
     /// What follows each `mtllib`.
     pub(super) libraries: Vec<String>,
+    pub(super) has_curves: bool,
 }
 
 #[derive(Default)]
@@ -53,6 +56,8 @@ struct Parser<'a> {
     materials: HashMap<&'a str, usize>,
     parts: HashMap<(usize, Option<usize>, usize), usize>,
     painted: usize,
+    /// Whether the file ends in this line, with no line break.
+    unfinished: bool,
 }
 
 pub(super) fn file(text: &str, warnings: &mut Warnings) -> Result<File, ErrorKind> {
@@ -65,9 +70,10 @@ pub(super) fn file(text: &str, warnings: &mut Warnings) -> Result<File, ErrorKin
         if line.ends_with('\\') && line.starts_with(['v', 'f', 'l', 'p']) && end < bytes.len() {
             continue;
         }
+        parser.unfinished = end == bytes.len();
         parser.line(line, warnings).map_err(|cause| {
             let number = memchr::memchr_iter(b'\n', &bytes[..start]).count() + 1;
-            let cut = if end == bytes.len() {
+            let cut = if parser.unfinished {
                 "; the file may be cut short"
             } else {
                 ""
@@ -143,7 +149,7 @@ fn corner(mut text: &[u8], counts: [usize; 3]) -> Option<([u32; 3], &[u8])> {
         // Some exporters write 0 for no UV or normal.
         if number > 0 {
             let index = if backwards {
-                (count as u64).checked_sub(number)?
+                (count as u64).checked_sub(number).unwrap_or(BEFORE_FIRST)
             } else {
                 number - 1
             };
@@ -154,7 +160,7 @@ fn corner(mut text: &[u8], counts: [usize; 3]) -> Option<([u32; 3], &[u8])> {
             _ => break,
         }
     }
-    (corner[0] != NONE && ends_word(text)).then_some((corner, text))
+    (u64::from(corner[0]) < BEFORE_FIRST && ends_word(text)).then_some((corner, text))
 }
 
 impl<'a> Parser<'a> {
@@ -204,6 +210,7 @@ impl<'a> Parser<'a> {
                 }
             }
             "curv" | "curv2" | "surf" => {
+                self.file.has_curves = true;
                 warnings.add(
                     WarningKind::UnsupportedFeature,
                     "curves and NURBS surfaces are left out; convert them to polygons",
@@ -238,7 +245,7 @@ impl<'a> Parser<'a> {
             part.corners.push(corner);
             (text, count) = (rest, count + 1);
         }
-        if count < topology.corners() {
+        if count < topology.corners() && self.unfinished {
             return Err(format!("it has {count} of {} corners", topology.corners()));
         }
         part.shapes

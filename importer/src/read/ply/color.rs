@@ -2,6 +2,7 @@
 
 use super::header::Kind;
 use super::table::{Column, Table};
+use crate::scene::{Primitive, Topology};
 
 const NAMES: [[&str; 3]; 3] = [
     ["red", "green", "blue"],
@@ -43,6 +44,37 @@ pub(super) fn take(table: &mut Table) -> Option<Vec<[f32; 4]>> {
         }
     }
     Some(colors)
+}
+
+/// MeshLab saves white or grey where nothing was painted, and does not show it. In glTF it would
+/// hide the faces' colours, which come second, or darken one of the file's `textures`.
+pub(super) fn drop_defaults(parts: &mut [Primitive], textures: usize) {
+    let is_surface = |part: &Primitive| part.topology == Topology::Triangles;
+    let greys = [0, 1].map(|set| {
+        let surfaces = parts.iter().filter(|part| is_surface(part));
+        single_grey(
+            surfaces
+                .filter_map(|part| part.color_sets.get(set))
+                .flatten(),
+        )
+    });
+    for part in parts.iter_mut().filter(|part| is_surface(part)) {
+        let has_texture = part.material.is_some_and(|number| number < textures);
+        if has_texture && !part.uv_sets.is_empty() {
+            let mut greys = greys.iter();
+            part.color_sets
+                .retain(|_| greys.next().is_none_or(Option::is_none));
+        } else if part.color_sets.len() > 1 && matches!(greys, [Some(1.0), _] | [Some(_), None]) {
+            part.color_sets.remove(0);
+        }
+    }
+}
+
+/// The level of `colors`, if they are all the same opaque grey.
+fn single_grey<'a>(mut colors: impl Iterator<Item = &'a [f32; 4]>) -> Option<f32> {
+    let first = *colors.next()?;
+    let grey = [first[0], first[0], first[0], 1.0];
+    (first == grey && colors.all(|&color| color == grey)).then_some(first[0])
 }
 
 /// The value of full intensity. Bytes are often stored in wider types, floats among them.

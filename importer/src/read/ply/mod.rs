@@ -94,6 +94,7 @@ pub(super) fn read(mut bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scen
     }
 
     let mut scene = Scene::default();
+    color::drop_defaults(&mut primitives, textures.len());
     paint(&mut primitives, &textures, &mut scene, warnings);
     scene.meshes.push(Mesh {
         primitives,
