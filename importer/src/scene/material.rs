@@ -32,6 +32,8 @@ pub struct Material {
     pub metallic_roughness_texture: Option<Texture>,
     /// Normals in tangent space. A grey image is taken for heights, and normals are made from it.
     pub normal_texture: Option<Texture>,
+    /// What turns the texels of `normal_texture` into normals, where that is not what glTF does.
+    pub(crate) normal_decoding: Option<NormalDecoding>,
     /// Occlusion in red.
     pub occlusion_texture: Option<Texture>,
     /// The emitted colour.
@@ -64,6 +66,7 @@ impl Default for Material {
             base_color_texture: None,
             metallic_roughness_texture: None,
             normal_texture: None,
+            normal_decoding: None,
             occlusion_texture: None,
             emissive_texture: None,
             roughness_map: None,
@@ -98,6 +101,30 @@ impl Material {
         ]
         .into_iter()
         .filter_map(|(role, map)| Some((role, map.as_ref()?)))
+    }
+}
+
+/// A normal is a texel, from 0 to 1, times `scale` plus `bias`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct NormalDecoding {
+    pub(crate) scale: [f32; 3],
+    pub(crate) bias: [f32; 3],
+}
+
+impl NormalDecoding {
+    pub(crate) const GLTF: Self = Self {
+        scale: [2.0; 3],
+        bias: [-1.0; 3],
+    };
+
+    /// The texel that gives the same normal in glTF.
+    pub(crate) fn to_gltf(self, texel: [u8; 3]) -> [u8; 3] {
+        let normal =
+            [0, 1, 2].map(|at| f32::from(texel[at]) / 255.0 * self.scale[at] + self.bias[at]);
+        let longest = normal
+            .iter()
+            .fold(1.0, |longest, part| part.abs().max(longest));
+        normal.map(|part| (part / longest * 127.5 + 128.0) as u8)
     }
 }
 

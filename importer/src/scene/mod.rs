@@ -11,6 +11,7 @@ pub(crate) mod space;
 pub(crate) mod vector;
 
 pub use animation::{Channel, Clip, Interpolation, Property, Skin};
+pub(crate) use material::NormalDecoding;
 pub use material::{
     AlphaMode, ChannelMap, ColorChannel, Filter, Image, ImageSource, Material, Sampler, Texture,
     UvTransform, Wrap,

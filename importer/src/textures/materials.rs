@@ -43,6 +43,7 @@ pub(crate) fn place_all(
     for material in &mut scene.materials {
         packer.metallic_roughness(material);
         packer.bump(material);
+        packer.normals(material);
         let coverage = packer.opacity(material);
         if material.alpha_mode == AlphaMode::Blend && material.base_color[3] >= 1.0 && !tinted {
             // Blended surfaces must be sorted and cast no true shadow, so they are a last resort.
@@ -144,6 +145,32 @@ impl Packer<'_, '_> {
         let recipe = format!("normals of {}", source.hash);
         let paint = || Ok(pack::normals(&decode(&source.bytes)?));
         match self.make(name, &recipe, source.file.is_some(), paint) {
+            Some((image, _)) => texture.image = image,
+            None => material.normal_texture = None,
+        }
+    }
+
+    /// Repaints a normal map that is not encoded as glTF's are, such as one made for DirectX.
+    fn normals(&mut self, material: &mut Material) {
+        let (Some(decoding), Some(texture)) = (
+            material.normal_decoding.take(),
+            &mut material.normal_texture,
+        ) else {
+            return;
+        };
+        let Some(source) = self.sources.get(&texture.image) else {
+            return;
+        };
+        let recipe = format!("{decoding:?} of {}", source.hash);
+        let paint = || {
+            let mut image = decode(&source.bytes)?;
+            for texel in image.pixels_mut() {
+                let [r, g, b] = decoding.to_gltf([texel[0], texel[1], texel[2]]);
+                texel.0 = [r, g, b, u8::MAX];
+            }
+            Ok(image)
+        };
+        match self.make(&material.name, &recipe, source.file.is_some(), paint) {
             Some((image, _)) => texture.image = image,
             None => material.normal_texture = None,
         }

@@ -17,5 +17,6 @@ mod sloppy;
 mod stl;
 mod textures;
 mod usd;
+mod usd_looks;
 mod writer;
 mod zae;

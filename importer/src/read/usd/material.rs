@@ -5,7 +5,7 @@ use openusd::usd::{Collection, MembershipQuery};
 use serde_json::json;
 
 use super::stage::{Prim, element, numbers, text};
-use super::{Builder, extras};
+use super::{Builder, extras, materialx, normal_map};
 use crate::scene::{
     AlphaMode, ChannelMap, ColorChannel, Image, ImageSource, Material, Sampler, Texture,
     UvTransform, Wrap,
@@ -13,7 +13,7 @@ use crate::scene::{
 use crate::warning::WarningKind;
 
 /// Connections that go on for longer are a cycle.
-const MAX_HOPS: usize = 64;
+pub(super) const MAX_HOPS: usize = 64;
 const PURPOSES: [&str; 3] = [":preview", "", ":full"];
 
 pub(super) type Key = (Option<String>, Surface);
@@ -37,15 +37,15 @@ pub(super) struct Look {
 
 /// What feeds a shader's input.
 #[derive(Default)]
-struct Feed<'a> {
-    value: Option<Value>,
+pub(super) struct Feed<'a> {
+    pub(super) value: Option<Value>,
     /// A shader, and the name of its output.
-    source: Option<(Prim<'a>, String)>,
+    pub(super) source: Option<(Prim<'a>, String)>,
 }
 
 impl<'a> Feed<'a> {
     /// Follows connections through node graphs and the material's own inputs.
-    fn of(prim: &Prim<'a>, name: &str) -> Self {
+    pub(super) fn of(prim: &Prim<'a>, name: &str) -> Self {
         let (mut prim, mut name) = (prim.clone(), name.to_owned());
         let mut feed = Self::default();
         for _ in 0..MAX_HOPS {
@@ -65,11 +65,11 @@ impl<'a> Feed<'a> {
         feed
     }
 
-    fn input(shader: &Prim<'a>, name: &str) -> Self {
+    pub(super) fn input(shader: &Prim<'a>, name: &str) -> Self {
         Self::of(shader, &format!("inputs:{name}"))
     }
 
-    fn or<const N: usize>(&self, fallback: [f32; N]) -> [f32; N] {
+    pub(super) fn or<const N: usize>(&self, fallback: [f32; N]) -> [f32; N] {
         let given = self
             .value
             .as_ref()
@@ -77,12 +77,12 @@ impl<'a> Feed<'a> {
         given.map_or(fallback, |given| given.map(|n| n as f32))
     }
 
-    fn shader(&self, id: &str) -> Option<&Prim<'a>> {
+    pub(super) fn shader(&self, id: &str) -> Option<&Prim<'a>> {
         let (shader, _) = self.source.as_ref()?;
         shader.text("info:id").contains(id).then_some(shader)
     }
 
-    fn primvar(&self) -> Option<String> {
+    pub(super) fn primvar(&self) -> Option<String> {
         Some(text(
             Self::input(self.shader("UsdPrimvarReader")?, "varname").value,
         ))
@@ -90,9 +90,9 @@ impl<'a> Feed<'a> {
 }
 
 /// An input, as a factor that multiplies a texture.
-struct Factor<const N: usize> {
-    value: [f32; N],
-    map: Option<ChannelMap>,
+pub(super) struct Factor<const N: usize> {
+    pub(super) value: [f32; N],
+    pub(super) map: Option<ChannelMap>,
 }
 
 pub(super) fn direct_binding<'a>(prim: &Prim<'a>) -> Option<Prim<'a>> {
@@ -158,6 +158,9 @@ impl Builder<'_> {
                 .iter()
                 .find_map(|output| Feed::of(prim, output).shader("UsdPreviewSurface").cloned())
         });
+        let materialx = prim
+            .filter(|_| shader.is_none())
+            .and_then(materialx::Surface::of);
         let mut look = Look::default();
         let mut material = Material {
             double_sided: surface.double_sided,
@@ -167,6 +170,8 @@ impl Builder<'_> {
             (surface.color, surface.translucent) = (None, false);
             look.primvars =
                 ["diffuseColor", "opacity"].map(|name| Feed::input(shader, name).primvar());
+        } else if materialx.is_some() {
+            (surface.color, surface.translucent) = (None, false);
         } else {
             surface.uv_names.clear();
             match surface.color {
@@ -185,12 +190,13 @@ impl Builder<'_> {
         }
         if let Some(prim) = prim {
             (material.name, material.extras) = (prim.name(), extras::of(prim));
-            match &shader {
-                Some(shader) => self.read_surface(shader, &key.1.uv_names, &mut material),
-                None => self.warn(
+            match (&shader, &materialx) {
+                (Some(shader), _) => self.read_surface(shader, &key.1.uv_names, &mut material),
+                (None, Some(surface)) => self.read_materialx(surface, &key.1.uv_names, &mut material),
+                (None, None) => self.warn(
                     WarningKind::UnsupportedFeature,
                     prim,
-                    "it has no UsdPreviewSurface, so the display colour is used",
+                    "it has no UsdPreviewSurface or known MaterialX surface, so the display colour is used",
                 ),
             }
         }
@@ -248,6 +254,9 @@ impl Builder<'_> {
         material.emissive_texture = emissive.map.map(|map| map.texture);
         let normal = self.factor(shader, "normal", [1.0; 3], uv_names);
         material.normal_texture = normal.map.map(|map| map.texture);
+        if let Some(texture) = Feed::input(shader, "normal").shader("UsdUVTexture") {
+            normal_map::read(texture, material);
+        }
         if let Some(map) = self.factor(shader, "occlusion", [1.0], uv_names).map {
             material.occlusion_texture = Some(map.texture);
             if map.channel != ColorChannel::Red || map.inverted {
@@ -328,9 +337,7 @@ impl Builder<'_> {
         factor
             .value
             .copy_from_slice(if inverted { bias } else { scale });
-        // glTF itself takes a normal map from 0..1 to -1..1.
-        let unpacks = name == "normal" && scale == [2.0; 3] && bias == [-1.0; 3];
-        if !inverted && !unpacks && bias.iter().any(|&bias| bias != 0.0) {
+        if !inverted && name != "normal" && bias.iter().any(|&bias| bias != 0.0) {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 shader,
@@ -400,7 +407,7 @@ impl Builder<'_> {
         })
     }
 
-    fn image(&mut self, shader: &Prim<'_>) -> Option<usize> {
+    pub(super) fn image(&mut self, shader: &Prim<'_>) -> Option<usize> {
         let Value::AssetPath(file) = Feed::input(shader, "file").value? else {
             return None;
         };

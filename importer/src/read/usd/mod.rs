@@ -5,8 +5,10 @@ mod extras;
 mod files;
 mod instancer;
 mod material;
+mod materialx;
 mod mesh;
 mod motion;
+mod normal_map;
 mod optics;
 mod primvar;
 mod shapes;
@@ -166,14 +168,17 @@ impl Builder<'_> {
             return false;
         }
         let hidden = |time| stage::text(prim.value_at("visibility", time)) == "invisible";
-        let times = prim.times("visibility");
-        if times.iter().any(|&time| hidden(Some(time)) != hidden(None)) {
+        let (times, starts_hidden) = (prim.times("visibility"), hidden(None));
+        if times
+            .iter()
+            .any(|&time| hidden(Some(time)) != starts_hidden)
+        {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 prim,
                 "glTF cannot animate visibility, so it is always shown",
             );
-        } else if hidden(None) {
+        } else if starts_hidden {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 prim,

@@ -1,7 +1,9 @@
 //! The composed stage, read as plain numbers and text.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::rc::Rc;
 
 use openusd::sdf::{Path, Value};
 use openusd::{pcp, usd};
@@ -42,6 +44,7 @@ impl Stage {
         Prim {
             stage: self,
             usd: self.usd.prim(path),
+            queries: Rc::default(),
         }
     }
 
@@ -109,6 +112,9 @@ impl Stage {
 pub(super) struct Prim<'a> {
     pub(super) stage: &'a Stage,
     pub(super) usd: usd::Prim,
+    /// The attributes that are being sampled. Without a query, each read of a binary layer decodes
+    /// all of an attribute's samples.
+    queries: Rc<RefCell<BTreeMap<String, usd::AttributeQuery>>>,
 }
 
 impl Prim<'_> {
@@ -145,7 +151,11 @@ impl Prim<'_> {
         let children = stage.checked(self.usd.children()).into_iter();
         children
             .filter(present)
-            .map(|usd| Self { stage, usd })
+            .map(|usd| Self {
+                stage,
+                usd,
+                queries: Rc::default(),
+            })
             .collect()
     }
 
@@ -196,9 +206,17 @@ impl Prim<'_> {
 
     /// The value at a time code, or else when playing starts.
     pub(super) fn value_at(&self, name: &str, time: Option<f64>) -> Option<Value> {
-        let start = self.stage.range.map_or(f64::MIN, |range| range.0);
-        let time = usd::TimeCode::new(time.unwrap_or(start));
-        self.stage.checked(self.usd.attribute(name).get_at(time))
+        let Some(time) = time else {
+            let start = self.stage.range.map_or(f64::MIN, |range| range.0);
+            return self
+                .stage
+                .checked(self.usd.attribute(name).get_at(usd::TimeCode::new(start)));
+        };
+        let mut queries = self.queries.borrow_mut();
+        let query = queries
+            .entry(name.into())
+            .or_insert_with(|| self.usd.attribute(name).query());
+        self.stage.checked(query.get_at(usd::TimeCode::new(time)))
     }
 
     pub(super) fn value(&self, name: &str) -> Option<Value> {

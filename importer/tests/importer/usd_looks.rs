@@ -1,0 +1,159 @@
+//! USD normal maps and MaterialX surfaces.
+
+use serde_json::{Value, json};
+
+use crate::scratch::{Glb, Scratch};
+
+const HEAD: &str = r#"#usda 1.0
+(
+metersPerUnit = 1
+)
+def Mesh "Sail" {
+    point3f[] points = [(0,0,0), (1,0,0), (0,1,0)]
+    uniform token subdivisionScheme = "none"
+    int[] faceVertexCounts = [3]
+    int[] faceVertexIndices = [0, 1, 2]
+    texCoord2f[] primvars:st = [(0,0), (1,0), (0,1)] (interpolation = "vertex")
+    rel material:binding = </M>
+}
+"#;
+const FILE: &str = "asset inputs:file = @t.png@";
+const TEXEL: [u8; 3] = [128, 204, 230];
+
+/// The model whose material has these shaders, of which `S` feeds `output`, and its warnings.
+fn convert(output: &str, shaders: &[(&str, &str, &str)]) -> (Glb, Vec<String>) {
+    let mut usd = format!(
+        "{HEAD}def Material \"M\" {{\ntoken outputs:{output}.connect = </M/S.outputs:out>\n"
+    );
+    for (name, id, inputs) in shaders {
+        usd.extend([
+            "def Shader \"",
+            name,
+            "\" {\nuniform token info:id = \"",
+            id,
+            "\"\n",
+            inputs,
+            "\n}\n",
+        ]);
+    }
+    let scratch = Scratch::new();
+    scratch.write("a.usda", usd + "}\n");
+    image::RgbImage::from_pixel(1, 1, image::Rgb(TEXEL))
+        .save(scratch.path("t.png"))
+        .unwrap();
+    let converted = scratch.convert("a.usda", "").unwrap();
+    let warnings = converted.warnings.iter().map(|w| w.message.clone());
+    (Glb::new(&converted.outputs[0].bytes), warnings.collect())
+}
+
+fn texel(glb: &Glb, slot: &Value) -> [u8; 3] {
+    let index = |value: &Value| value.as_u64().unwrap() as usize;
+    let image = index(&glb.json["textures"][index(&slot["index"])]["source"]);
+    let png = glb.view(&glb.json["images"][image]["bufferView"]);
+    image::load_from_memory(png).unwrap().to_rgb8()[(0, 0)].0
+}
+
+#[test]
+fn a_normal_maps_scale_and_bias_are_applied() {
+    for (scale, bias, wanted, strength) in [
+        ("2, 2, 2", "-1, -1, -1", TEXEL, 1.),
+        ("1, 1, 1", "0, 0, 0", TEXEL, 1.),
+        ("2, -2, 2", "-1, 1, -1", [128, 51, 230], 1.),
+        ("-1, 1, 2", "0.5, -0.5, -1", [127, 204, 230], 0.5),
+        ("2, 2, 1", "-1, -1, 0", [128, 204, 243], 1.),
+    ] {
+        let texture =
+            format!("{FILE}\nfloat4 inputs:scale = ({scale}, 1)\nfloat4 inputs:bias = ({bias}, 0)");
+        let (glb, warnings) = convert(
+            "surface",
+            &[
+                (
+                    "S",
+                    "UsdPreviewSurface",
+                    "normal3f inputs:normal.connect = </M/T.outputs:rgb>",
+                ),
+                ("T", "UsdUVTexture", &texture),
+            ],
+        );
+        let slot = &glb.json["materials"][0]["normalTexture"];
+        assert_eq!(texel(&glb, slot), wanted, "{scale}");
+        assert_eq!(slot["scale"].as_f64().unwrap_or(1.), strength);
+        assert_eq!(warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn materialx_constants_are_read_by_each_models_names() {
+    for (id, metal, rough) in [
+        (
+            "ND_standard_surface_surfaceshader",
+            "metalness",
+            "specular_roughness",
+        ),
+        (
+            "ND_open_pbr_surface_surfaceshader",
+            "base_metalness",
+            "specular_roughness",
+        ),
+        ("ND_gltf_pbr_surfaceshader", "metallic", "roughness"),
+    ] {
+        let inputs = format!(
+            "color3f inputs:base_color = (1, 0.5, 0)\nfloat inputs:{metal} = 0.25\nfloat inputs:{rough} = 0.75"
+        );
+        let (glb, warnings) = convert("mtlx:surface", &[("S", id, &inputs)]);
+        let wanted = json!({"baseColorFactor": [1., 0.5, 0., 1.], "metallicFactor": 0.25, "roughnessFactor": 0.75});
+        assert_eq!(glb.json["materials"][0]["pbrMetallicRoughness"], wanted);
+        assert_eq!(warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn materialx_images_are_followed_through_simple_nodes() {
+    let surface = "color3f inputs:base_color.connect = </M/Tint.outputs:out>
+        float inputs:specular_roughness.connect = </M/Blue.outputs:out>
+        float inputs:metalness.connect = </M/Noise.outputs:out>
+        float3 inputs:normal.connect = </M/Normal.outputs:out>";
+    let from_image = "float3 inputs:in.connect = </M/T.outputs:out>";
+    let (glb, warnings) = convert(
+        "mtlx:surface",
+        &[
+            ("S", "ND_standard_surface_surfaceshader", surface),
+            (
+                "T",
+                "ND_tiledimage_color3",
+                &format!("{FILE}\nfloat2 inputs:uvtiling = (2, 4)"),
+            ),
+            (
+                "Tint",
+                "ND_multiply_color3FA",
+                "color3f inputs:in1.connect = </M/T.outputs:out>\nfloat inputs:in2 = 0.5",
+            ),
+            (
+                "Blue",
+                "ND_extract_color3",
+                &format!("{from_image}\nint inputs:index = 2"),
+            ),
+            (
+                "Normal",
+                "ND_normalmap_float",
+                &format!("{from_image}\nfloat inputs:scale = 0.25"),
+            ),
+            ("Noise", "ND_noise2d_float", ""),
+        ],
+    );
+    let material = &glb.json["materials"][0];
+    let pbr = &material["pbrMetallicRoughness"];
+    assert_eq!(pbr["baseColorFactor"], json!([0.5, 0.5, 0.5, 1.]));
+    assert_eq!(texel(&glb, &pbr["baseColorTexture"]), TEXEL);
+    assert_eq!(
+        pbr["baseColorTexture"]["extensions"]["KHR_texture_transform"]["scale"],
+        json!([2., 4.])
+    );
+    assert_eq!(texel(&glb, &pbr["metallicRoughnessTexture"])[1], TEXEL[2]);
+    assert_eq!(texel(&glb, &material["normalTexture"]), TEXEL);
+    assert_eq!(material["normalTexture"]["scale"], 0.25);
+    assert!(
+        warnings.iter().any(|w| w.contains("its metalness")),
+        "{warnings:?}"
+    );
+}
