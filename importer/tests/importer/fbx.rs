@@ -1,5 +1,6 @@
 //! An ASCII FBX in centimetres, varied in the ways that programs write it.
 
+mod hidden;
 mod material;
 
 use serde_json::{Value, json};

@@ -1,6 +1,7 @@
 //! FBX, through ufbx.
 
 mod animation;
+mod hidden;
 mod light;
 pub(super) mod material;
 pub(super) mod mesh;
@@ -13,7 +14,7 @@ use ufbx::{ErrorType, FileFormat, LoadOpts, SpaceConversion, WarningType};
 
 use super::Context;
 use crate::ErrorKind;
-use crate::scene::Scene;
+use crate::scene::{Property, Scene};
 use crate::warning::WarningKind;
 
 pub(super) fn read_fbx(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, ErrorKind> {
@@ -111,10 +112,6 @@ fn convert(file: &ufbx::Scene, context: &mut Context<'_>) -> Result<Scene, Error
             "constraints are left out; bake the animation when you export",
         ),
         (
-            file.lod_groups.len(),
-            "every level of a LOD group will show at once; export the levels apart",
-        ),
-        (
             file.cache_deformers.len(),
             "geometry caches are left out; use a skin or morph targets",
         ),
@@ -125,6 +122,12 @@ fn convert(file: &ufbx::Scene, context: &mut Context<'_>) -> Result<Scene, Error
     }
     node::read_all(file, &mut scene, warnings)?;
     scene.clips = animation::read_all(file, warnings)?;
+    // A hidden node has no mesh to morph.
+    for clip in &mut scene.clips {
+        clip.channels.retain(|channel| {
+            channel.property != Property::MorphWeights || scene.nodes[channel.node].mesh.is_some()
+        });
+    }
     Ok(scene)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::rig::Rig;
-use super::{extras, light, mesh, quat, vec3};
+use super::{extras, hidden, light, mesh, quat, vec3};
 use crate::ErrorKind;
 use crate::scene::{Camera, Mesh, Node, Projection, Scene, Transform};
 use crate::warning::{WarningKind, Warnings};
@@ -20,7 +20,9 @@ pub(super) fn read_all(
 ) -> Result<(), ErrorKind> {
     // Instances may differ in their materials, which in glTF belong to the mesh.
     let mut meshes = BTreeMap::<(u32, Vec<usize>), usize>::new();
+    let hidden = hidden::nodes(file, warnings);
     for source in file.nodes.iter().skip(1) {
+        let is_shown = !hidden.contains(&source.element.element_id);
         let transform = &source.local_transform;
         let mut node = Node {
             name: source.element.name.to_string(),
@@ -37,7 +39,7 @@ pub(super) fn read_all(
             extras: extras(&source.element),
             ..Node::default()
         };
-        if let Some(mesh) = &source.mesh {
+        if is_shown && let Some(mesh) = &source.mesh {
             let rig = Rig::new(mesh, &node.name, warnings)?;
             let materials = source
                 .materials
@@ -60,29 +62,22 @@ pub(super) fn read_all(
                     .push(rig.into_skin(&node.name, scene.nodes.len()));
             }
         }
-        if let Some(surface) = source
-            .attrib
-            .as_ref()
-            .and_then(|a| ufbx::as_nurbs_surface(a))
+        if is_shown
+            && let Some(surface) = source
+                .attrib
+                .as_ref()
+                .and_then(|a| ufbx::as_nurbs_surface(a))
         {
             node.mesh = tessellate(surface, source, warnings).map(|mesh| {
                 scene.meshes.push(mesh);
                 scene.meshes.len() - 1
             });
         }
-        if !source.visible
-            && (node.mesh.is_some() || !node.children.is_empty() && source.bone.is_none())
-        {
-            warnings.add(WarningKind::EngineLimit, format!(
-                "node {:?} is hidden, which Bevy cannot read from glTF; it will show, unless you leave it out of the export",
-                node.name
-            ));
-        }
         if let Some(source) = &source.camera {
             node.camera = Some(scene.cameras.len());
             scene.cameras.push(camera(source, file.metadata.root_scale));
         }
-        if let Some(source) = &source.light {
+        if is_shown && let Some(source) = &source.light {
             node.light = Some(scene.lights.len());
             scene
                 .lights
