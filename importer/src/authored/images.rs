@@ -7,9 +7,10 @@ use image::{Rgb, RgbImage};
 use super::document::{Document, index, inline, list, spellings};
 use crate::ErrorKind;
 use crate::conversion::Conversion;
+use crate::cook::usage::{self, Usage};
 use crate::images::encode::{self, Encoded};
 use crate::scene::ImageSource;
-use crate::textures::{self, Placed};
+use crate::textures::{self, Placed, Role};
 
 /// The new place of each image that is not already right where it is, by index.
 pub(super) fn place_all(
@@ -18,10 +19,7 @@ pub(super) fn place_all(
 ) -> Result<Vec<(usize, Placed)>, ErrorKind> {
     let json = &document.json;
     let source_of = |texture: &serde_json::Value| index(&texture["source"]);
-    let plain_sources: HashSet<_> = list(&json["textures"])
-        .iter()
-        .filter_map(source_of)
-        .collect();
+    let roles = roles(json);
     let [normal_maps, emissive_maps] = ["normalTexture", "emissiveTexture"].map(|slot| {
         list(&json["materials"])
             .iter()
@@ -39,14 +37,15 @@ pub(super) fn place_all(
             Some(bytes) => ImageSource::Embedded(bytes),
             None => ImageSource::Reference(spellings(uri)),
         };
-        // Only an extension may name a WebP or the like, but Bevy takes KTX2 as a plain source too.
-        let extended = image["mimeType"] == "image/ktx2"
-            || uri.ends_with(".ktx2")
-            || !plain_sources.contains(&at);
         let name = image["name"]
             .as_str()
             .map_or_else(|| at.to_string(), Into::into);
-        let placed = match textures::place(&name, source, extended, conversion) {
+        let role = if conversion.job.settings.mend {
+            roles[at]
+        } else {
+            Role::Extension
+        };
+        let placed = match textures::place(&name, source, role, conversion) {
             Some(placed) => placed,
             None if normal_maps.contains(&at) => blank([128, 128, 255])?,
             None if emissive_maps.contains(&at) => blank([0; 3])?,
@@ -55,6 +54,29 @@ pub(super) fn place_all(
         moved.push((at, placed));
     }
     Ok(moved)
+}
+
+/// What each image is for.
+pub(super) fn roles(json: &serde_json::Value) -> Vec<Role> {
+    let textures = list(&json["textures"]).iter();
+    let plain_sources: HashSet<_> = textures.filter_map(|it| index(&it["source"])).collect();
+    let uses = usage::by_image(json);
+    let images = list(&json["images"]).iter().enumerate();
+    let roles = images.map(|(at, image)| {
+        // Only an extension may name a WebP or the like, but Bevy takes KTX2 as a plain source too.
+        let is_ktx2 = image["mimeType"] == "image/ktx2"
+            || image["uri"]
+                .as_str()
+                .is_some_and(|uri| uri.ends_with(".ktx2"));
+        if is_ktx2 || !plain_sources.contains(&at) {
+            Role::Extension
+        } else if uses.get(&at).is_some_and(|&usage| usage >= Usage::Color) {
+            Role::Color
+        } else {
+            Role::Data
+        }
+    });
+    roles.collect()
 }
 
 /// One texel that changes nothing, in place of an image that is lost.

@@ -43,6 +43,7 @@ pub(crate) fn repack(
     let as_authored = document.json.clone();
     if settings.mend {
         mend::geometry(&mut document, &mut conversion.warnings)?;
+        mend::materials::convert(&mut document, conversion)?;
         mend::extensions::relax(&mut document.json, &mut conversion.warnings);
     }
     let is_mended = document.json != as_authored;

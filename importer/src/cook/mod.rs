@@ -6,7 +6,7 @@ mod step;
 mod strip;
 mod task;
 mod texture;
-mod usage;
+pub(crate) mod usage;
 
 use std::path::Path;
 

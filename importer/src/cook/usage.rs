@@ -50,7 +50,7 @@ pub fn texture_uses(path: &AssetPath, file: &Path) -> Vec<(AssetPath, Usage)> {
     by_image(&json).into_iter().filter_map(used).collect()
 }
 
-pub(super) fn by_image(json: &Value) -> BTreeMap<usize, Usage> {
+pub(crate) fn by_image(json: &Value) -> BTreeMap<usize, Usage> {
     let mut uses = BTreeMap::<usize, Usage>::new();
     for material in list(&json["materials"]) {
         let extensions = material["extensions"]

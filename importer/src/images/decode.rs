@@ -8,6 +8,7 @@ use tiff::decoder::DecodingResult;
 use tiff::tags::Tag;
 use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
 
+use super::grey_tiff;
 use crate::memory;
 
 /// The longest side that graphics cards take.
@@ -20,9 +21,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     match image::guess_format(bytes).ok() {
         Some(ImageFormat::Jpeg) => jpeg(bytes),
         Some(ImageFormat::Dds) => dds(bytes),
-        Some(format @ ImageFormat::Tiff) => {
-            palette_tiff(bytes).unwrap_or_else(|| plain(bytes, format))
-        }
+        Some(format @ ImageFormat::Tiff) => match grey_tiff::decode(bytes) {
+            Some(floats) => Ok(DynamicImage::from(floats?).into_rgba8()),
+            None => palette_tiff(bytes).unwrap_or_else(|| plain(bytes, format)),
+        },
         Some(format) if format.reading_enabled() => plain(bytes, format),
         Some(format @ (ImageFormat::OpenExr | ImageFormat::Hdr | ImageFormat::Avif)) => Err(
             format!("is in the {format:?} format, which cannot be converted; save it as PNG"),
@@ -54,7 +56,7 @@ pub(crate) fn check_size(width: u32, height: u32) -> Result<(), String> {
 }
 
 /// Makes sure of the memory for an image of which each texel takes `bytes`.
-fn require_texels(width: u32, height: u32, bytes: usize) {
+pub(super) fn require_texels(width: u32, height: u32, bytes: usize) {
     memory::require((width as usize * height as usize).saturating_mul(bytes));
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use image::RgbaImage;
 
 use super::source::Source;
-use super::{Placed, place_source, share};
+use super::{Placed, Role, place_source, share};
 use crate::ContentHash;
 use crate::conversion::Conversion;
 use crate::images::decode::decode;
@@ -21,13 +21,22 @@ pub(crate) fn place_all(
     scene: &mut Scene,
     conversion: &mut Conversion<'_>,
 ) -> BTreeMap<usize, Placed> {
+    let colors = scene
+        .materials
+        .iter()
+        .flat_map(|it| [it.base_color_texture, it.emissive_texture]);
+    let colors = BTreeSet::from_iter(colors.flatten().map(|texture| texture.image));
     let mut sources = BTreeMap::new();
     for index in used(&scene.materials) {
         let image = &mut scene.images[index];
         let source = Source::load(
             &image.name,
             std::mem::take(&mut image.source),
-            false,
+            if colors.contains(&index) {
+                Role::Color
+            } else {
+                Role::Data
+            },
             conversion,
         );
         sources.extend(source.map(|source| (index, source)));

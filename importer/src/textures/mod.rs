@@ -3,12 +3,15 @@
 pub(crate) mod find;
 mod materials;
 mod source;
+pub(crate) mod transforms;
 
+use image::RgbaImage;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rpak_archive::AssetPath;
 
 use crate::ContentHash;
 use crate::conversion::Conversion;
+use crate::images::decode::decode;
 use crate::images::encode::{Encoded, Format};
 use crate::scene::ImageSource;
 pub(crate) use materials::place_all;
@@ -21,14 +24,34 @@ pub(crate) enum Placed {
     Shipped(AssetPath, Format),
 }
 
-/// Places one image, or warns. With `extended`, the formats that glTF extensions add are kept.
+/// What a model uses an image for, which decides the forms that it may ship in.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// Some material reads it as sRGB.
+    Color,
+    Data,
+    /// It may keep a format that a glTF extension adds.
+    Extension,
+}
+
+/// The texels of one image, or a warning.
+pub(crate) fn texels(
+    name: &str,
+    source: ImageSource,
+    conversion: &mut Conversion<'_>,
+) -> Option<RgbaImage> {
+    // Loading proves that it can be decoded.
+    decode(&Source::load(name, source, Role::Data, conversion)?.bytes).ok()
+}
+
+/// Places one image, or warns.
 pub(crate) fn place(
     name: &str,
     source: ImageSource,
-    extended: bool,
+    role: Role,
     conversion: &mut Conversion<'_>,
 ) -> Option<Placed> {
-    let source = Source::load(name, source, extended, conversion)?;
+    let source = Source::load(name, source, role, conversion)?;
     place_source(source, conversion)
 }
 

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::Role;
 use super::find::{find, find_other_kind};
 use crate::conversion::Conversion;
 use crate::images::encode::{self, Format};
+use crate::images::header::is_misread;
 use crate::images::memo;
 use crate::images::pack::{Tally, Traits};
 use crate::images::rows::Rows;
@@ -26,22 +28,19 @@ pub(super) struct Source {
 }
 
 impl Source {
-    /// Loads an image, or warns. With `extended`, the formats that glTF extensions add are kept.
+    /// Loads an image, or warns.
     pub(super) fn load(
         name: &str,
         source: ImageSource,
-        extended: bool,
+        role: Role,
         conversion: &mut Conversion<'_>,
     ) -> Option<Self> {
         let (name, loaded) = match source {
-            ImageSource::Embedded(bytes) => {
-                (name.into(), Self::new(None, bytes, extended, conversion))
-            }
+            ImageSource::Embedded(bytes) => (name.into(), Self::new(None, bytes, role, conversion)),
             ImageSource::Reference(paths) => {
                 let name = paths.first().map_or(name, String::as_str).to_owned();
-                let loaded = fetch(&name, &paths, extended, conversion).and_then(|found| {
-                    Self::new(Some(found.file), found.bytes, extended, conversion)
-                });
+                let loaded = fetch(&name, &paths, role, conversion)
+                    .and_then(|found| Self::new(Some(found.file), found.bytes, role, conversion));
                 (name, loaded)
             }
         };
@@ -57,7 +56,7 @@ impl Source {
     fn new(
         file: Option<PathBuf>,
         bytes: Vec<u8>,
-        extended: bool,
+        role: Role,
         conversion: &Conversion<'_>,
     ) -> Result<Self, String> {
         crate::stand_in::refuse_stand_in(&bytes).map_err(|cause| match cause {
@@ -66,11 +65,14 @@ impl Source {
             _ => "is empty; save it again",
         })?;
         let hash = ContentHash::of(&bytes);
-        let core = encode::core_format(&bytes);
-        let added = encode::extension_format(&bytes).filter(|_| extended);
+        let core = encode::core_format(&bytes)
+            .filter(|_| role == Role::Extension || !is_misread(&bytes, role == Role::Color));
+        // One file may ship as it is for one use, and be converted for another.
+        let key = ContentHash::of(format!("{hash} {}", core.is_some()).as_bytes());
+        let added = encode::extension_format(&bytes).filter(|_| role == Role::Extension);
         let (traits, converted) = match added {
             Some(_) => (Traits::default(), None),
-            None => memo::once(conversion.inputs.images(), hash, || {
+            None => memo::once(conversion.inputs.images(), key, || {
                 let rows = Rows::open(&bytes)?;
                 if core.is_some() {
                     let mut tally = Tally::default();
@@ -99,7 +101,7 @@ impl Source {
 fn fetch(
     name: &str,
     paths: &[String],
-    extended: bool,
+    role: Role,
     conversion: &mut Conversion<'_>,
 ) -> Result<Found, String> {
     let cause = match find(conversion.inputs, paths) {
@@ -107,7 +109,7 @@ fn fetch(
         Err(cause) => cause,
     };
     // An extension's image must be of that extension's format.
-    if extended || matches!(cause, Unavailable::Unreadable(_)) {
+    if role == Role::Extension || matches!(cause, Unavailable::Unreadable(_)) {
         return Err(cause.to_string());
     }
     let found = find_other_kind(conversion.inputs, paths).ok_or_else(|| cause.to_string())?;

@@ -15,7 +15,7 @@ fn without_editor() -> Components {
     components
 }
 
-fn cook(scratch: &Scratch, name: &str, rules: Value) -> Cooked {
+pub fn cook(scratch: &Scratch, name: &str, rules: Value) -> Cooked {
     let rules: Rules = serde_json::from_value(rules).unwrap();
     let (path, components) = (name.parse().unwrap(), without_editor());
     let request = Request::new(&path, &rules, &components);

@@ -8,6 +8,7 @@ mod dae;
 mod diagnostics;
 mod external;
 mod fbx;
+mod materials;
 mod mend;
 mod obj;
 mod passes;

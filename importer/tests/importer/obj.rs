@@ -192,7 +192,7 @@ fn material_keys_give_their_factors() {
 #[test]
 fn maps_keep_their_options() {
     let mtl = "\u{feff}newmtl old paint\nmap_Kd -s 2 4 -clamp on -o 0.5 red 1.png\n\
-        map_Bump -bm 0.5 flat.png\nKe 0 0 0\nmap_Ke \"red 1.png\"";
+        map_Bump -bm 0.5 -s 2 4 -o 0.5 flat.png\nKe 0 0 0\nmap_Ke -s 2 4 -o 0.5 \"red 1.png\"";
     let utf16: Vec<u8> = mtl.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let (material, warnings) = paint(utf16);
     assert_eq!(warnings, "");

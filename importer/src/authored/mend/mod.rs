@@ -6,6 +6,7 @@ mod draco;
 pub(super) mod extensions;
 mod instances;
 mod joints;
+pub(super) mod materials;
 mod meshopt;
 mod nodes;
 mod pointers;

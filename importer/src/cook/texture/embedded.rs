@@ -8,8 +8,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::Value;
 
-use super::encode;
 use super::settings::TextureSettings;
+use super::{depth, encode};
+use crate::WarningKind;
 use crate::authored::MESHOPT;
 use crate::authored::document::{chunks, index, inline, list, parse_json};
 use crate::cook::task::CookedFile;
@@ -39,11 +40,13 @@ pub(super) fn cook(settings: &TextureSettings, asset: &mut CookedFile) -> Result
         let Some(source) = source.filter(|bytes| core_format(bytes).is_some()) else {
             continue;
         };
-        let usage = settings
-            .usage
-            .or(uses.get(&at).copied())
-            .unwrap_or(Usage::Color);
-        let result = encode::cook(&source, settings, usage);
+        let usage = settings.usage.or(uses.get(&at).copied());
+        if depth::must_keep(&source, settings, usage) {
+            let text = format!("its image {at} is not cooked, because it {}", depth::CAUSE);
+            asset.warnings.add(WarningKind::NotApplied, text);
+            continue;
+        }
+        let result = encode::cook(&source, settings, usage.unwrap_or(Usage::Color));
         let Some(result) = result.map_err(|cause| format!("its image {at} {cause}"))? else {
             continue;
         };

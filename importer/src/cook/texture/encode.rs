@@ -6,7 +6,7 @@ use block_compression::{CompressionVariant, encode::compress_rgba8};
 use ctt::encoders::Encoder;
 use ctt::{AlphaMode, ColorSpace, Format, FormatDesc, PipelineOutput, SurfaceRef, TargetFormat};
 use image::codecs::jpeg::JpegEncoder;
-use image::{DynamicImage, RgbaImage};
+use image::{DynamicImage, Rgba32FImage, RgbaImage};
 
 use super::resample::{Scaler, passing, resized, restore_coverage};
 use super::settings::{Compression, TextureSettings};
@@ -180,10 +180,43 @@ fn ktx2(levels: &[RgbaImage], compress: Compression, usage: Usage) -> ctt::Resul
         format: target.map(|(format, encoder)| TargetFormat::Compressed { format, encoder }),
         ..Default::default()
     };
+    container(image, settings)
+}
+
+fn container(image: ctt::ImageRef<'_>, settings: ctt::ConvertSettings) -> ctt::Result<Vec<u8>> {
     match ctt::convert(image, settings)? {
         PipelineOutput::Encoded(bytes) => Ok(bytes),
         PipelineOutput::Raw(_) => unreachable!("the default container is KTX2"),
     }
+}
+
+/// A KTX2 of one level that holds the floats as they are.
+pub(super) fn floats(image: &Rgba32FImage) -> Result<Encoded, String> {
+    let (width, height) = image.dimensions();
+    let data: &[u8] = bytemuck::cast_slice(image.as_raw());
+    memory::require(data.len().saturating_mul(2));
+    let surface = SurfaceRef {
+        data,
+        width,
+        height,
+        depth: 1,
+        stride: 16 * width,
+        slice_stride: 0,
+    };
+    let image = ctt::ImageRef {
+        surfaces: vec![vec![surface]],
+        kind: ctt::TextureKind::Texture2D,
+        desc: FormatDesc {
+            format: Format::R32G32B32A32_SFLOAT,
+            color_space: ColorSpace::Linear,
+            alpha: AlphaMode::Opaque,
+        },
+    };
+    let bytes = container(image, ctt::ConvertSettings::default());
+    Ok(Encoded {
+        bytes: bytes.map_err(|cause| format!("cannot be encoded: {cause}"))?,
+        format: KTX2,
+    })
 }
 
 /// BC4 or BC5, with the edge repeated to fill the last blocks.

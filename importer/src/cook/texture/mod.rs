@@ -1,6 +1,8 @@
 //! The cook for image files, and for the images inside a glTF or GLB.
 
 #[cfg(feature = "textures")]
+mod depth;
+#[cfg(feature = "textures")]
 mod embedded;
 #[cfg(feature = "textures")]
 mod encode;
@@ -21,15 +23,18 @@ use super::Usage;
 use super::task::{Cook, CookedFile, Counted, Request, Task, check_as};
 use crate::formats::is_authored;
 #[cfg(feature = "textures")]
-use crate::images::rows::Rows;
+use crate::images::{encode::Encoded, grey_tiff, rows::Rows};
 use crate::revision::{GLTF_LIBRARIES, IMAGE_LIBRARIES, MATH_LIBRARIES, Revision};
 use crate::{ErrorKind, Project};
 pub use settings::{Compression, TextureSettings};
 
+/// The formats whose range no cooked texture holds.
+const HDR: &[&str] = &["hdr", "exr"];
+
 pub(super) const COOK: Cook = Cook {
     revision: Revision {
         name: "texture",
-        number: 2,
+        number: 3,
         golden: "0c1a48960ac148dd",
         libraries: &[
             GLTF_LIBRARIES,
@@ -39,7 +44,7 @@ pub(super) const COOK: Cook = Cook {
             encode::LIBRARIES,
         ],
     },
-    keys: &["compress", "max_size", "mipmaps", "usage"],
+    keys: &["compress", "eight_bits", "max_size", "mipmaps", "usage"],
     check: check_as::<TextureSettings>,
     suits,
     plan,
@@ -77,7 +82,7 @@ impl TextureSettings {
         let asks =
             self.compress != Compression::None || self.max_size.is_some() || self.has_mipmaps();
         let images = ["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp"];
-        asks && (is_authored(path) || path.has_extension(&images))
+        asks && (is_authored(path) || path.has_extension(&images) || path.has_extension(HDR))
     }
 
     #[cfg(not(feature = "textures"))]
@@ -89,6 +94,11 @@ impl TextureSettings {
     fn cook(&self, asset: &mut CookedFile, meta: Option<&[u8]>) -> Result<(), String> {
         if is_authored(asset.path) {
             return embedded::cook(self, asset);
+        }
+        if asset.path.has_extension(HDR) {
+            let text = "not cooked, because HDR and EXR images would lose their range; leave it out of the rule";
+            asset.warnings.add(crate::WarningKind::NotApplied, text);
+            return Ok(());
         }
         let meta = match meta.map(meta::Meta::read).transpose() {
             Ok(meta) => meta,
@@ -104,6 +114,21 @@ impl TextureSettings {
             .as_ref()
             .filter(|meta| !meta.is_srgb)
             .map(|_| Usage::Data);
+        if depth::must_keep(&asset.bytes, self, self.usage) {
+            let text = format!("not compressed or scaled, because it {}", depth::CAUSE);
+            asset.warnings.add(crate::WarningKind::NotApplied, text);
+            // Bevy cannot read such a TIFF, so its numbers move to a file that it can.
+            let Some(floats) = grey_tiff::decode(&asset.bytes) else {
+                return Ok(());
+            };
+            let cooked = floats.and_then(|floats| encode::floats(&floats));
+            return replace(
+                asset,
+                cooked.map_err(|cause| format!("it {cause}"))?,
+                meta,
+                Usage::Data,
+            );
+        }
         let usage = self.usage.or(linear).unwrap_or(Usage::Color);
         let mut settings = self.clone();
         if self.usage.is_none() {
@@ -122,15 +147,25 @@ impl TextureSettings {
         let Some(cooked) = cooked.map_err(|cause| format!("it {cause}"))? else {
             return Ok(());
         };
-        // Bevy picks a decoder by the extension, unless a .meta file names one.
-        if meta.is_some() || !asset.path.has_extension(cooked.format.extensions) {
-            let meta = meta.unwrap_or_else(|| meta::Meta::new(usage >= Usage::Color));
-            let path = format!("{}.meta", asset.path);
-            asset.add_output(&path, meta.with_format(cooked.format).into_bytes())?;
-        }
-        asset.bytes = cooked.bytes;
-        Ok(())
+        replace(asset, cooked, meta, usage)
     }
+}
+
+#[cfg(feature = "textures")]
+fn replace(
+    asset: &mut CookedFile,
+    cooked: Encoded,
+    meta: Option<meta::Meta>,
+    usage: Usage,
+) -> Result<(), String> {
+    // Bevy picks a decoder by the extension, unless a .meta file names one.
+    if meta.is_some() || !asset.path.has_extension(cooked.format.extensions) {
+        let meta = meta.unwrap_or_else(|| meta::Meta::new(usage >= Usage::Color));
+        let path = format!("{}.meta", asset.path);
+        asset.add_output(&path, meta.with_format(cooked.format).into_bytes())?;
+    }
+    asset.bytes = cooked.bytes;
+    Ok(())
 }
 
 #[cfg(all(test, feature = "textures"))]

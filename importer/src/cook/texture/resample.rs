@@ -1,22 +1,13 @@
 //! Scales an image by averaging what each new pixel covers. The arithmetic is plain and in a fixed
 //! order, so the result is the same on every CPU.
 
-use std::sync::LazyLock;
-
 use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::cook::Usage;
 use crate::images::rows::bands;
+use crate::images::srgb::{self, LINEAR};
 use crate::memory;
-
-/// The light that each half step of sRGB stands for. The odd ones lie between two bytes.
-static LINEAR: LazyLock<[f32; 511]> = LazyLock::new(|| {
-    std::array::from_fn(|half| match half as f32 / 510.0 {
-        dark @ ..0.04045 => dark / 12.92,
-        value => libm::powf((value + 0.055) / 1.055, 2.4),
-    })
-});
 
 /// Scales an image that arrives from top to bottom, so that only the result is ever whole.
 pub(super) struct Scaler {
@@ -125,9 +116,7 @@ pub(super) fn resized(image: &RgbaImage, width: u32, height: u32, usage: Usage) 
 
 fn bytes(mean: [f32; 3], usage: Usage) -> [u8; 3] {
     match usage {
-        Usage::Color | Usage::Cutout => {
-            mean.map(|light| (LINEAR.partition_point(|half| *half <= light) / 2) as u8)
-        }
+        Usage::Color | Usage::Cutout => mean.map(srgb::to_byte),
         Usage::Normal => {
             let vector = glam::Vec3::from(mean) - 127.5;
             let unit = vector.normalize_or(glam::Vec3::Z);

@@ -19,6 +19,8 @@ pub struct TextureSettings {
     pub mipmaps: Option<bool>,
     /// What the channels mean, in place of what models or a `.meta` file say.
     pub usage: Option<Usage>,
+    /// Whether data of 16 bits or of floats is cooked too, which cuts it to eight bits a channel.
+    pub eight_bits: bool,
 }
 
 /// A family of GPU formats.
