@@ -56,7 +56,11 @@ fn a_program_gets_the_stripped_scene() {
 fn a_compressed_texture_ships_with_a_meta_file() {
     let scratch = Scratch::new();
     scratch.image("a.png", 9);
-    let cooked = cook(&scratch, "a.png", json!({"compress": "bc"}));
+    let cooked = cook(
+        &scratch,
+        "a.png",
+        json!({"compress": "bc", "usage": "color"}),
+    );
     let paths = Vec::from_iter(cooked.outputs.iter().map(|blob| blob.path.as_str()));
     assert_eq!(paths, ["a.png", "a.png.meta"]);
     assert!(
