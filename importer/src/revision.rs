@@ -12,8 +12,11 @@ pub(crate) type Library = fn() -> TypeId;
 /// The libraries that decode, scale and encode images.
 pub(crate) const IMAGE_LIBRARIES: &[Library] = &[
     || Any::type_id(&bcdec_rs::bc1),
+    TypeId::of::<basisu::Error>,
+    TypeId::of::<gamut_avif::ChromaFormat>,
     TypeId::of::<image::ImageError>,
     TypeId::of::<png::BitDepth>,
+    TypeId::of::<rusty_av1d::Rav1dError>,
     TypeId::of::<tiff::tags::Tag>,
     TypeId::of::<zune_jpeg::errors::DecodeErrors>,
 ];

@@ -64,10 +64,12 @@ pub(super) fn roles(json: &serde_json::Value) -> Vec<Role> {
     let images = list(&json["images"]).iter().enumerate();
     let roles = images.map(|(at, image)| {
         // Only an extension may name a WebP or the like, but Bevy takes KTX2 as a plain source too.
-        let is_ktx2 = image["mimeType"] == "image/ktx2"
-            || image["uri"]
+        let is_ktx2 = match image["mimeType"].as_str() {
+            Some(mime) => mime == encode::KTX2.mime,
+            None => image["uri"]
                 .as_str()
-                .is_some_and(|uri| uri.ends_with(".ktx2"));
+                .is_some_and(|it| it.ends_with(".ktx2")),
+        };
         if is_ktx2 || !plain_sources.contains(&at) {
             Role::Extension
         } else if uses.get(&at).is_some_and(|&usage| usage >= Usage::Color) {

@@ -8,17 +8,22 @@ use tiff::decoder::DecodingResult;
 use tiff::tags::Tag;
 use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
 
-use super::grey_tiff;
+use super::encode::KTX2_SIGNATURE;
+use super::{avif, grey_tiff};
 use crate::memory;
 
 /// The longest side that graphics cards take.
-const SIDE: u32 = 16_384;
+pub(super) const SIDE: u32 = 16_384;
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     if bytes.starts_with(b"8BPS") {
         return Err("is a Photoshop document; save it as PNG".into());
     }
+    if bytes.starts_with(KTX2_SIGNATURE) {
+        return basis(bytes);
+    }
     match image::guess_format(bytes).ok() {
+        Some(ImageFormat::Avif) => avif::decode(bytes),
         Some(ImageFormat::Jpeg) => jpeg(bytes),
         Some(ImageFormat::Dds) => dds(bytes),
         Some(format @ ImageFormat::Tiff) => match grey_tiff::decode(bytes) {
@@ -26,9 +31,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
             None => palette_tiff(bytes).unwrap_or_else(|| plain(bytes, format)),
         },
         Some(format) if format.reading_enabled() => plain(bytes, format),
-        Some(format @ (ImageFormat::OpenExr | ImageFormat::Hdr | ImageFormat::Avif)) => Err(
-            format!("is in the {format:?} format, which cannot be converted; save it as PNG"),
-        ),
+        Some(format @ (ImageFormat::OpenExr | ImageFormat::Hdr)) => Err(format!(
+            "is in the {format:?} format, which cannot be converted; save it as PNG"
+        )),
         // TGA is the one format without a signature.
         _ if matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) => plain(bytes, ImageFormat::Tga),
         _ => Err("is not an image in a known format; save it as PNG".into()),
@@ -159,6 +164,20 @@ fn apply_palette(grey: &[u8]) -> Result<RgbaImage, String> {
         let [r, g, b] = [0, 1, 2].map(|channel| (palette[channel * colors + index] >> 8) as u8);
         [r, g, b, 255].into()
     }))
+}
+
+/// The largest mip level of a KTX2 that holds Basis Universal data.
+fn basis(bytes: &[u8]) -> Result<RgbaImage, String> {
+    let fault =
+        |_| "is a damaged KTX2, or one without Basis colour data; save it as PNG".to_owned();
+    let texture = basisu::Transcoder::new(bytes).map_err(fault)?;
+    let (width, height) = texture.base_dimensions();
+    check_size(width, height)?;
+    require_texels(width, height, 4 + 1);
+    let texels = texture
+        .transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE)
+        .map_err(fault)?;
+    RgbaImage::from_raw(width, height, texels).ok_or_else(|| damaged("pixels are missing"))
 }
 
 /// The largest mip level of a DDS in one of the block formats for colour.

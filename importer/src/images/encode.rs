@@ -28,6 +28,7 @@ pub(crate) const KTX2: Format = Format {
     mime: "image/ktx2",
     extensions: &["ktx2"],
 };
+pub(crate) const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
 const WEBP: Format = Format {
     mime: "image/webp",
     extensions: &["webp"],
@@ -56,7 +57,7 @@ pub(crate) fn extension_format(bytes: &[u8]) -> Option<Format> {
         Some(ImageFormat::WebP) => Some(WEBP),
         Some(ImageFormat::Dds) => Some(DDS),
         Some(ImageFormat::Avif) => Some(AVIF),
-        _ => bytes.starts_with(b"\xABKTX 20\xBB").then_some(KTX2),
+        _ => bytes.starts_with(KTX2_SIGNATURE).then_some(KTX2),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Pixels: decoding, encoding and combining images, whatever they are for.
 
+mod avif;
 pub(crate) mod decode;
 pub(crate) mod encode;
 pub(crate) mod grey_tiff;

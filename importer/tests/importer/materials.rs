@@ -233,6 +233,45 @@ fn a_webp_is_converted_unless_it_has_a_fallback() {
     assert!(import(&optional).1.ships_source);
 }
 
+/// The files show 16 by 16 texels: orange above, and blue below, half clear if they have alpha.
+#[test]
+fn avif_and_basis_textures_are_converted_inside_a_model_and_beside_it() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/images");
+    for (name, extension, alpha) in [
+        ("halves.avif", "EXT_texture_avif", 128),
+        ("halves-10-bit.avif", "EXT_texture_avif", 255),
+        ("halves-etc1s.ktx2", "KHR_texture_basisu", 128),
+        ("halves-uastc.ktx2", "KHR_texture_basisu", 128),
+    ] {
+        let bytes = fs::read(format!("{folder}/{name}")).unwrap();
+        let mut json = colored(&bytes);
+        json["textures"][0] = json!({"extensions": {extension: {"source": 0}}});
+        json["extensionsUsed"] = json!([extension]);
+        json["extensionsRequired"] = json!([extension]);
+        let glb = convert(&json);
+        assert!(!glb.json.to_string().contains(extension));
+        let texels = texels(&glb, BASE);
+        assert_eq!(texels.len(), 16 * 16);
+        for (found, right) in [(texels[0], ORANGE), (texels[255], [30, 60, 220, alpha])] {
+            let is_close = found.iter().zip(right).all(|(a, b)| a.abs_diff(b) <= 6);
+            assert!(is_close, "{name} has {found:?} for {right:?}");
+        }
+
+        let scratch = Scratch::new();
+        json["images"][0]["uri"] = name.into();
+        scratch.write("a.gltf", json.to_string());
+        scratch.write(name, &bytes);
+        let outputs = scratch.import("a.gltf", "").outputs;
+        assert_eq!(outputs[1].path.as_str(), format!("{name}.png"));
+        let copy = image::load_from_memory(&fs::read(&outputs[1].file).unwrap());
+        assert_eq!(copy.unwrap().into_rgba8().into_raw(), texels.concat());
+
+        scratch.write(name, &bytes[..bytes.len() - 20]);
+        let warnings = scratch.import("a.gltf", "").warnings;
+        assert!(warnings[0].message.contains("damaged"), "{warnings:?}");
+    }
+}
+
 fn glossy(source: Value, images: &[&[u8]]) -> Glb {
     let mut json = document(json!({"extensions": {GLOSS: source}}), images);
     json["extensionsUsed"] = json!([GLOSS]);

@@ -19,24 +19,36 @@ use crate::images::header::is_misread;
 use crate::scene::ImageSource;
 use crate::textures::{self, Role};
 
-const WEBP: &str = "EXT_texture_webp";
+/// The extensions that give a texture an image in another format. Bevy reads none of them.
+const IMAGE_EXTENSIONS: [&str; 4] = [
+    "EXT_texture_webp",
+    "EXT_texture_avif",
+    "KHR_texture_basisu",
+    "MSFT_texture_dds",
+];
 
-/// Makes each WebP the plain source of its texture, which is then converted like any other, unless
-/// Bevy can do without them all.
-pub(super) fn adopt_webp(json: &mut Value) {
-    let webp = |texture: &Value| index(&texture["extensions"][WEBP]["source"]);
-    let has_no_other = |texture: &Value| webp(texture).is_some() && texture["source"].is_null();
-    if !is_required(json, WEBP) && !list(&json["textures"]).iter().any(has_no_other) {
-        return;
-    }
-    for at in 0..list(&json["textures"]).len() {
-        let texture = &mut json["textures"][at];
-        if let Some(source) = webp(texture) {
-            texture["source"] = source.into();
+/// Makes the image of such an extension the plain source of its texture, which is then converted
+/// like any other, unless Bevy can do without that extension.
+pub(super) fn adopt(json: &mut Value) {
+    for name in IMAGE_EXTENSIONS {
+        let added = |texture: &Value| index(&texture["extensions"][name]["source"]);
+        let has_no_other = |it: &Value| added(it).is_some() && it["source"].is_null();
+        if !is_required(json, name) && !list(&json["textures"]).iter().any(has_no_other) {
+            continue;
         }
-        extensions::take(texture, WEBP);
+        for at in 0..list(&json["textures"]).len() {
+            let source = added(&json["textures"][at]);
+            extensions::take(&mut json["textures"][at], name);
+            let Some(source) = source else {
+                continue;
+            };
+            json["textures"][at]["source"] = source.into();
+            if let Some(image) = json.get_mut("images").and_then(|it| it.get_mut(source)) {
+                image["mimeType"] = PNG.mime.into();
+            }
+        }
+        forget(json, name);
     }
-    forget(json, WEBP);
 }
 
 /// Images in files of their own are converted when they are placed.
@@ -47,6 +59,7 @@ pub(super) fn convert_embedded(
     for (at, role) in roles(&document.json).into_iter().enumerate() {
         let is_wrong = |bytes: &[u8]| match encode::core_format(bytes) {
             Some(_) => is_misread(bytes, role == Role::Color),
+            None if encode::extension_format(bytes).is_some() => true,
             None => image::guess_format(bytes).is_ok_and(|format| format.reading_enabled()),
         };
         if role != Role::Extension

@@ -15,7 +15,7 @@ pub(in crate::authored) fn convert(
     document: &mut Document<'_>,
     conversion: &mut Conversion<'_>,
 ) -> Result<(), ErrorKind> {
-    images::adopt_webp(&mut document.json);
+    images::adopt(&mut document.json);
     gloss::convert(document, conversion)?;
     images::convert_embedded(document, conversion)?;
     transforms::bake(document, conversion)
