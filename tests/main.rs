@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod collisions;
 mod diagnostics;
+mod drawings;
 mod embed;
 mod export_desktop;
 mod export_mobile;

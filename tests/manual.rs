@@ -41,14 +41,13 @@ fn every_setting_in_the_manual_is_read_without_a_warning() {
             "[rpak.profile.phone]"
         };
         scratch.write("project.toml", format!("{text}\n{phone}"));
-        for name in [
-            "ui/a.psd",
-            "models/props/a",
-            "models/collision/a",
-            "video/a",
-        ] {
+        for name in ["models/props/a", "models/collision/a", "video/a"] {
             scratch.write(format!("assets/{name}"), "");
         }
+        scratch.write(
+            "assets/ui/a.psd",
+            crate::drawings::samples::PSD.file(1, &[&[0], &[0], &[0]]),
+        );
         // The manual's bucket is nobody's.
         scratch.ok("check --cache= --deny-warnings");
     });

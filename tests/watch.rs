@@ -248,3 +248,42 @@ fn a_watch_shares_its_first_round_through_the_teams_cache() {
         (&0.into(), &1.into())
     );
 }
+
+#[test]
+fn a_drawing_follows_its_saves_its_rivals_and_its_rule() {
+    use crate::drawings::samples::{BLUE, RED, blinking};
+    use crate::drawings::{RULE, pixels, project};
+
+    let scratch = project(RULE);
+    let watch = Watch::start(&scratch);
+    let save = |name: &str, bytes: &[u8]| {
+        scratch.write(".saving", bytes);
+        fs::rename(scratch.path(".saving"), scratch.path(name)).unwrap();
+    };
+    let sheet = || pixels(&scratch.read(".rpak/imported/art/hero.png"));
+    save("assets/art/hero.aseprite", &blinking(&[BLUE]));
+    watch.expect(&["converted art/hero.json", "converted art/hero.png"]);
+    save("assets/art/hero.aseprite", &blinking(&[RED])[..150]);
+    watch.expect(&["failed art/hero.png"]);
+    assert_eq!(sheet(), [BLUE]);
+    save("assets/art/hero.aseprite", &blinking(&[RED]));
+    watch.expect(&["converted art/hero.png"]);
+    assert_eq!(sheet(), [RED]);
+
+    save("assets/art/sky.png", &crate::media::tiny("a.png").unwrap());
+    watch.expect(&["removed art/sky.png"]);
+    fs::remove_file(scratch.path("assets/art/sky.png")).unwrap();
+    watch.expect(&["converted art/sky.png"]);
+    fs::rename(
+        scratch.path("assets/art/sky.psd"),
+        scratch.path("assets/art/sea.psd"),
+    )
+    .unwrap();
+    watch.expect(&["converted art/sea.png", "removed art/sky.png"]);
+    save("project.toml", b"name = 'x'");
+    watch.expect(&[
+        "removed art/hero.json",
+        "removed art/hero.png",
+        "removed art/sea.png",
+    ]);
+}

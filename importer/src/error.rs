@@ -43,6 +43,12 @@ pub enum ErrorKind {
         "this is glTF {0}, and Bevy loads only glTF 2; export it again as glTF 2, or upgrade it with `npx gltf-pipeline -i OLD -o NEW.glb`"
     )]
     OldGltf(String),
+    /// A Photoshop or Aseprite document is damaged.
+    #[error("the file is damaged ({0}); save it again")]
+    DamagedDrawing(String),
+    /// A Photoshop or Aseprite document cannot be drawn rightly. The text has the fix.
+    #[error("{0}")]
+    UnsupportedDrawing(String),
     /// A file that holds part of the model cannot be used.
     #[error("it needs {name:?}, which {cause}")]
     #[non_exhaustive]
@@ -123,10 +129,12 @@ impl ErrorKind {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Io(_) | Self::Cache { .. } => "io",
-            Self::UnknownFormat => "unknown-format",
+            Self::UnknownFormat | Self::UnsupportedDrawing(_) => "unknown-format",
             Self::Empty => "empty-file",
             Self::LfsPointer => "lfs-pointer",
-            Self::WebPage | Self::Malformed(_) | Self::OldGltf(_) => "malformed",
+            Self::WebPage | Self::Malformed(_) | Self::OldGltf(_) | Self::DamagedDrawing(_) => {
+                "malformed"
+            }
             Self::Needs { .. } => "missing-input",
             Self::NoBlender | Self::NoAssimp | Self::NoWorker => "missing-converter",
             Self::Program { .. } => "converter-failed",

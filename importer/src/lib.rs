@@ -20,6 +20,8 @@
 //! An authored glTF or GLB is not rebuilt, so it keeps every extension and extra. Only the passes
 //! that [`Settings`] ask for run on it, and only their changes to its meshes are written back.
 //!
+//! [`Project::import_drawing`] converts a Photoshop or Aseprite document to a PNG.
+//!
 //! `.blend` and `.abc` files need an installed Blender. The `assimp` feature adds 3DS, X, 3MF and
 //! more, for a program that calls [`enable_worker`].
 
@@ -30,6 +32,7 @@ mod cache;
 mod conversion;
 mod convert;
 pub mod cook;
+mod drawing;
 mod error;
 mod folders;
 mod formats;
@@ -53,6 +56,7 @@ mod warning;
 mod write;
 
 pub use cache::{CacheSize, SharedCache};
+pub use drawing::drawing_outputs;
 pub use error::{Error, ErrorKind, PassError};
 pub use formats::{extensions, is_model, shipped_path};
 pub use importer::{Batch, Importer};

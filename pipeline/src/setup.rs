@@ -53,7 +53,8 @@ impl Setup {
     /// Whether no build looks at this file or folder.
     pub fn leaves_out(&self, path: &AssetPath) -> bool {
         // Any pack may be an earlier build's output, under another name than this build's.
-        let only_if_kept = Role::of(path) == Role::WorkingFile || path.has_extension(&["rpak"]);
+        let only_if_kept = path.has_extension(&["rpak"])
+            || Role::of(path) == Role::WorkingFile && !self.config.is_drawing(path);
         self.project.skips(path)
             || self.cache_folders.contains(path)
             || self.config.exclude.matches(path) && !self.may_hold_spared(path)

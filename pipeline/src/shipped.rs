@@ -19,7 +19,7 @@ pub(crate) struct Shipped {
     pub model: Option<Box<Model>>,
 }
 
-/// What import knows of a shipped model.
+/// What import knows of a shipped model, or of a file made from a drawing.
 #[derive(Clone)]
 pub(crate) struct Model {
     pub source: AssetPath,

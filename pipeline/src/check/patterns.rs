@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use rpak_archive::AssetPath;
-use rpak_importer::{is_model, shipped_path};
 use rpak_registry::{Index, nearest};
 use rpak_vfs::Manifest;
 
@@ -39,10 +38,16 @@ impl<'a> Unmatched<'a> {
     }
 
     fn strike_sources<'p>(&mut self, paths: impl Iterator<Item = &'p AssetPath> + Clone) {
+        let config = &self.setup.config;
         self.patterns.retain(|(key, pattern)| {
             // `exclude` sees only what is on disk.
             let as_converted = |path: &AssetPath| {
-                *key != "`exclude`" && is_model(path) && pattern.matches(&shipped_path(path))
+                *key != "`exclude`"
+                    && config.imports(path)
+                    && config
+                        .shipped_paths(path)
+                        .iter()
+                        .any(|it| pattern.matches(it))
             };
             !paths
                 .clone()

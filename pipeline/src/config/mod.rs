@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use rpak_archive::AssetPath;
 use rpak_importer::cook::{COOKS, Rules};
-use rpak_importer::{Passes, Settings};
+use rpak_importer::{Passes, Settings, drawing_outputs, is_model, shipped_path};
 use rpak_references::Format;
 use rpak_vfs::Project;
 use toml::Value;
@@ -164,6 +164,34 @@ impl Config {
             }
         }
         merged.try_into().expect(CHECKED)
+    }
+
+    /// Whether `path` is a Photoshop or Aseprite document that the rules convert.
+    pub fn is_drawing(&self, path: &AssetPath) -> bool {
+        if drawing_outputs(path).is_empty() {
+            return false;
+        }
+        let rules = self.rules.iter().filter(|rule| rule.globs.matches(path));
+        rules.rev().find_map(|rule| rule.to_png) == Some(true)
+    }
+
+    /// Whether `path` goes through the importer.
+    pub fn imports(&self, path: &AssetPath) -> bool {
+        is_model(path) || self.is_drawing(path)
+    }
+
+    /// The path that `source` ships under. For a drawing it is that of the PNG.
+    pub fn shipped_path(&self, source: &AssetPath) -> AssetPath {
+        self.shipped_paths(source).swap_remove(0)
+    }
+
+    /// The [`shipped_path`](Self::shipped_path), and then that of a sheet's description.
+    pub fn shipped_paths(&self, source: &AssetPath) -> Vec<AssetPath> {
+        if self.is_drawing(source) {
+            drawing_outputs(source)
+        } else {
+            vec![shipped_path(source)]
+        }
     }
 
     /// What the rules ask of the cooks for a file that goes by any of these `names`.

@@ -14,6 +14,7 @@ pub(super) struct Rule {
     pub globs: Globs,
     pub profiles: Vec<String>,
     pub import: toml::Table,
+    pub to_png: Option<bool>,
     pub cook: Rules,
 }
 
@@ -30,17 +31,20 @@ impl Rule {
         let defaults = serde_json::to_value(Settings::default()).unwrap_or_default();
         let names = defaults.as_object().into_iter().flat_map(|it| it.keys());
         let import = import_settings(table, names.map(String::as_str), passes);
-        if let Some(key) = import.keys().next()
+        let to_png = table.typed("to_png");
+        let first_import_key = import.keys().next().map(String::as_str);
+        if let Some(key) = first_import_key.or(to_png.and(Some("to_png")))
             && !profiles.is_empty()
         {
             table.fault(format!(
-                "`{key}` holds in every profile, as the running game reads the same model; move it to a rule without `profile`"
+                "`{key}` holds in every profile, as the running game reads the same converted file; move it to a rule without `profile`"
             ));
         }
         Self {
             globs: globs.unwrap_or_default(),
             profiles,
             import,
+            to_png,
             cook,
         }
     }

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use rpak_archive::AssetPath;
-use rpak_importer::{is_model, shipped_path};
 use rpak_references::{Kind, Reference};
 use rpak_registry::{Index, Kind as FileKind};
 
@@ -113,7 +112,9 @@ impl<'a> Broken<'a> {
             _ => return None,
         };
 
-        let converted = in_sources.filter(|it| is_model(it)).map(shipped_path);
+        let converted = in_sources
+            .filter(|it| config.imports(it))
+            .map(|it| config.shipped_path(it));
         let on_disk = |place: &AssetPath| project.asset_root().join(place.as_str()).is_file();
         let (cause, near) = if let Some(near) = other_case {
             (

@@ -197,6 +197,7 @@ fn roots(setup: &Setup, files: &[Shipped]) -> Vec<(Targets, Reason)> {
 
 fn kept_and_dropped(setup: &Setup, sources: &Index) -> impl Iterator<Item = Problem> {
     let paths = sources.files.iter().map(|file| &file.path);
+    let paths = paths.filter(|path| !setup.config.is_drawing(path));
     let dropped =
         paths.filter(|path| setup.profile.drops_data(path) && setup.config.keep.matches(path));
     dropped.map(|path| Problem {

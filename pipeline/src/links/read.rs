@@ -25,6 +25,9 @@ enum Reading {
 }
 
 fn reading(setup: &Setup, path: &AssetPath) -> Reading {
+    if setup.config.is_drawing(path) {
+        return Reading::Leaf;
+    }
     if let Some(declared) = setup.config.format_of(path) {
         return declared.map_or(Reading::Leaf, Reading::As);
     }

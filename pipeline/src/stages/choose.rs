@@ -1,10 +1,12 @@
-//! Chooses which source each shipped model comes from.
+//! Chooses which source each converted file comes from.
 
 use std::collections::BTreeMap;
 
-use rpak_importer::{is_model, shipped_path};
+use rpak_archive::AssetPath;
+use rpak_importer::{drawing_outputs, is_model, shipped_path};
 use rpak_registry::{File, Index};
 
+use crate::config::Config;
 use crate::diagnostic::Findings;
 use crate::globs::quoted_pattern;
 use crate::{Diagnostic, code};
@@ -25,7 +27,19 @@ fn rank(file: &File) -> Rank {
     }
 }
 
-/// The models of `index` to convert, in path order. Those that lose to another source are warned of.
+/// The models and drawings of `index` to convert, in path order. Those that lose to another source are warned of.
+pub(crate) fn sources<'a>(
+    config: &Config,
+    index: &'a Index,
+    findings: &mut Findings,
+) -> Vec<&'a File> {
+    let mut chosen = models(index, findings);
+    chosen.extend(drawings(config, index, findings));
+    chosen.sort_by_key(|file| &file.path);
+    chosen
+}
+
+/// The models among [`sources`].
 pub(crate) fn models<'a>(index: &'a Index, findings: &mut Findings) -> Vec<&'a File> {
     // By output, in lower case, since `Hero.glb` and `hero.glb` are one file on most artists' machines.
     let mut claims = BTreeMap::<_, Vec<&File>>::new();
@@ -54,19 +68,65 @@ pub(crate) fn models<'a>(index: &'a Index, findings: &mut Findings) -> Vec<&'a F
             chosen.push(winner);
         }
         for other in sources.iter().filter(|other| other.path != winner.path) {
-            let line = format!("exclude = [{}]", quoted_pattern(&other.path));
-            let (ours, theirs) = (&other.path, &winner.path);
             if rank(other) == rank(winner) {
-                let output = shipped_path(theirs);
-                let text = format!(
-                    "{theirs} and {ours} would both ship as {output}; rename one, or add this under [rpak] in project.toml: {line}"
+                report_clash(
+                    &other.path,
+                    &winner.path,
+                    &shipped_path(&winner.path),
+                    findings,
                 );
-                findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
             } else {
-                findings.warn(code::SHADOWED_MODEL, ours, format_args!("not converted, because {theirs} takes its place; if that is meant, add this under [rpak] in project.toml: {line}"));
+                warn_of_shadow(&other.path, &winner.path, findings);
             }
         }
     }
     chosen.sort_by_key(|file| &file.path);
     chosen
+}
+
+fn drawings<'a>(config: &Config, index: &'a Index, findings: &mut Findings) -> Vec<&'a File> {
+    let mut drawings = Vec::from_iter(index.files.iter().filter(|it| config.is_drawing(&it.path)));
+    if drawings.is_empty() {
+        return drawings;
+    }
+    let lower = |path: &AssetPath| path.as_str().to_lowercase();
+    let paths = index.files.iter().map(|file| &file.path);
+    let authored = paths.filter(|path| path.has_extension(&["png", "json"]));
+    let mut claims = BTreeMap::from_iter(authored.map(|path| (lower(path), path)));
+    drawings.retain(|&file| {
+        let outputs = drawing_outputs(&file.path);
+        for output in &outputs {
+            match claims.get(&lower(output)) {
+                Some(rival) if rival.has_extension(&["png"]) => {
+                    warn_of_shadow(&file.path, rival, findings)
+                }
+                Some(rival) => report_clash(&file.path, rival, output, findings),
+                None => continue,
+            }
+            return false;
+        }
+        claims.extend(outputs.iter().map(|output| (lower(output), &file.path)));
+        true
+    });
+    drawings
+}
+
+fn exclude_line(path: &AssetPath) -> String {
+    format!("exclude = [{}]", quoted_pattern(path))
+}
+
+fn report_clash(ours: &AssetPath, theirs: &AssetPath, output: &AssetPath, findings: &mut Findings) {
+    let line = exclude_line(ours);
+    let text = format!(
+        "{theirs} and {ours} would both ship as {output}; rename one, or add this under [rpak] in project.toml: {line}"
+    );
+    findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
+}
+
+fn warn_of_shadow(ours: &AssetPath, theirs: &AssetPath, findings: &mut Findings) {
+    let line = exclude_line(ours);
+    let text = format!(
+        "not converted, because {theirs} takes its place; if that is meant, add this under [rpak] in project.toml: {line}"
+    );
+    findings.warn(code::SHADOWED_MODEL, ours, text);
 }

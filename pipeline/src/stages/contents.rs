@@ -77,7 +77,7 @@ impl<'a> Contents<'a> {
                 || manifest.as_ref().is_some_and(|(name, ..)| name == path)
             {
                 false
-            } else if is_model(path) {
+            } else if setup.config.imports(path) {
                 whole.contains(path)
             } else {
                 !import_only.contains(path)
@@ -136,7 +136,8 @@ impl<'a> Contents<'a> {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         for (file, imported) in self.imports {
             let outputs = || imported.outputs.iter().map(|blob| &blob.path);
-            let models = outputs().filter(|path| is_model(path));
+            // All that a drawing gives is its own, while a model shares its textures.
+            let models = outputs().filter(|path| is_model(path) || !is_model(&file.path));
             for path in models.chain(imported.ships_source.then_some(&file.path)) {
                 let uses = imported.dependencies.references.iter().chain(outputs());
                 let (source, uses) = (file.path.clone(), uses.cloned().collect());

@@ -1,9 +1,9 @@
-//! Converts a project's models.
+//! Converts a project's models, and the drawings that its rules name.
 
 use std::path::Path;
 
 use rayon::prelude::*;
-use rpak_importer::{Imported, Importer, shipped_path};
+use rpak_importer::{Imported, Importer};
 use rpak_registry::{File, Index};
 
 use super::choose;
@@ -36,10 +36,11 @@ pub(crate) fn models<'a>(
     sources: &'a Index,
     findings: &mut Findings,
 ) -> Imports<'a> {
-    let all = choose::models(sources, findings);
-    let shipped = all
-        .iter()
-        .filter(|model| setup.profile.ships(&shipped_path(&model.path)));
+    let all = choose::sources(&setup.config, sources, findings);
+    let shipped = all.iter().filter(|model| {
+        let paths = setup.config.shipped_paths(&model.path);
+        paths.iter().any(|path| setup.profile.ships(path))
+    });
     let (mut own, mut others) = (Vec::new(), Vec::new());
     for (number, &model) in shipped.enumerate() {
         if options.shard.is_none_or(|shard| shard.has(number)) {
@@ -92,8 +93,12 @@ pub(crate) fn convert(
     let project = caches.for_importer(setup);
     let advance = progress.start(Stage::Import, models.len() as u64);
     let results = models.par_iter().with_max_len(1).map(|file| {
-        let settings = setup.config.settings(&file.path);
-        let result = importer.import(&project, &file.path, &sources.location(file), &settings);
+        let (path, location) = (&file.path, sources.location(file));
+        let result = if setup.config.is_drawing(path) {
+            project.import_drawing(path, &location)
+        } else {
+            importer.import(&project, path, &location, &setup.config.settings(path))
+        };
         advance(1);
         result
     });

@@ -13,7 +13,7 @@ use crate::{Error, Progress, code};
 pub use event::{Event, WatchOptions};
 use round::Watched;
 
-/// Converts each model whose files change. As an iterator it never ends, and waits for each event.
+/// Converts each model or drawing whose files change. As an iterator it never ends, and waits for each event.
 pub struct Watch {
     project: Watched,
     events: VecDeque<Event>,

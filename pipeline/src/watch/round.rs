@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use rpak_archive::AssetPath;
-use rpak_importer::{Imported, is_model, shipped_path};
+use rpak_importer::{Imported, is_model};
 use rpak_registry::Index;
 use rpak_vfs::Manifest;
 
@@ -210,7 +210,8 @@ impl Watched {
         if self.setup.leaves_out(&path) || self.models.contains_key(&path) && changed.is_file() {
             return false;
         }
-        is_model(&path)
+        self.setup.config.imports(&path)
+            || self.competes_with_a_drawing(&path)
             || changed.is_dir()
             || self
                 .models
@@ -218,11 +219,24 @@ impl Watched {
                 .any(|model| model.file.starts_with(changed))
     }
 
+    /// Whether a file at `path` keeps a drawing from being converted.
+    fn competes_with_a_drawing(&self, path: &AssetPath) -> bool {
+        let (config, lower) = (&self.setup.config, path.as_str().to_lowercase());
+        let drawings = self
+            .sources
+            .files
+            .iter()
+            .filter(|it| config.is_drawing(&it.path));
+        let mut outputs = drawings.flat_map(|it| config.shipped_paths(&it.path));
+        path.has_extension(&["png", "json"])
+            && outputs.any(|it| it.as_str().to_lowercase() == lower)
+    }
+
     fn rescan(&mut self) -> Vec<Event> {
         let mut findings = self.setup.findings();
         let index = scan::sources(&self.setup, &mut findings);
         let mut known = std::mem::take(&mut self.models);
-        for file in choose::models(&index, &mut findings) {
+        for file in choose::sources(&self.setup.config, &index, &mut findings) {
             let (last_good, failure) = known
                 .remove(&file.path)
                 .map_or((None, None), |model| (model.last_good, model.failure));
@@ -270,7 +284,8 @@ impl Watched {
             let Some(model) = self.models.get_mut(path) else {
                 continue;
             };
-            let (shipped, was_broken) = (shipped_path(path), model.failure.take().is_some());
+            let shipped = self.setup.config.shipped_path(path);
+            let was_broken = model.failure.take().is_some();
             let imported = match result {
                 Ok(imported) => imported,
                 Err(failure) => {
@@ -323,13 +338,17 @@ impl Watched {
                 Some(imported) => {
                     places.extend(imported.outputs.iter().map(|blob| place(path, blob)))
                 }
+                None if self.setup.config.is_drawing(path) => {
+                    let outputs = self.setup.config.shipped_paths(path);
+                    places.extend(outputs.iter().map(AssetPath::to_string));
+                }
                 // It was broken from the start, so its last good form and any texture of that must stay.
                 None => {
                     let present = Index::scan(self.setup.project.imported_dir(), |_| false)
                         .files
                         .into_iter()
                         .map(|file| file.path);
-                    let shipped = shipped_path(path);
+                    let shipped = self.setup.config.shipped_path(path);
                     let kept = present.filter(|file| *file == shipped || !is_model(file));
                     places.extend(kept.map(|file| file.to_string()));
                 }

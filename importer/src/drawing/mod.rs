@@ -1,0 +1,175 @@
+//! Converts the documents of 2D editors: Photoshop's to a PNG, and Aseprite's to a sheet with a description.
+
+mod aseprite;
+mod fields;
+mod psd;
+#[cfg(test)]
+mod samples;
+#[cfg(test)]
+mod tests;
+
+use std::any::TypeId;
+use std::fmt::Display;
+use std::path::Path;
+
+use image::RgbaImage;
+use memchr::memmem;
+use rpak_archive::AssetPath;
+
+use crate::cache::{Key, Record};
+use crate::folders::absolute;
+use crate::formats::with_ending;
+use crate::images::encode;
+use crate::inputs::Inputs;
+use crate::panics::contain_panic;
+use crate::revision::{IMAGE_LIBRARIES, Revision};
+use crate::stand_in::refuse_stand_in;
+use crate::warning::Warnings;
+use crate::{
+    ContentHash, Converted, Dependencies, Error, ErrorKind, Imported, Input, Output, Project,
+    WarningKind, memory,
+};
+
+const REVISION: Revision = Revision {
+    name: "drawing",
+    number: 1,
+    golden: "",
+    libraries: &[
+        IMAGE_LIBRARIES,
+        &[
+            TypeId::of::<aseprite_loader::binary::header::Header>,
+            TypeId::of::<serde_json::Value>,
+        ],
+    ],
+};
+
+/// The longest side that graphics cards take.
+const LONGEST_SIDE: u32 = 16_384;
+
+/// The paths that [`Project::import_drawing`] gives for `source`: the PNG, and then for Aseprite the
+/// JSON. There are none unless `source` is a `.psd`, `.aseprite` or `.ase` file.
+pub fn drawing_outputs(source: &AssetPath) -> Vec<AssetPath> {
+    let endings: &[&str] = if source.has_extension(&["psd"]) {
+        &[".png"]
+    } else if source.has_extension(&["aseprite", "ase"]) {
+        &[".png", ".json"]
+    } else {
+        &[]
+    };
+    Vec::from_iter(endings.iter().filter_map(|it| with_ending(source, it)))
+}
+
+impl Project<'_> {
+    /// Converts the Photoshop or Aseprite document `source`, found on disk at `file`, to its
+    /// [`drawing_outputs`], unless the cache has them.
+    pub fn import_drawing(&self, source: &AssetPath, file: &Path) -> Result<Imported, Error> {
+        if let Some(imported) = self.recall_drawing(source, absolute(file).as_path()) {
+            return Ok(imported);
+        }
+        let mut inputs = Inputs::anywhere(file);
+        self.convert_drawing(source, &mut inputs)
+            .map_err(|kind| Error {
+                path: file.into(),
+                kind,
+                tried: inputs.tried(),
+            })
+    }
+
+    fn recall_drawing(&self, source: &AssetPath, file: &Path) -> Option<Imported> {
+        let hash = (self.cache.hash_file)(file).ok()?;
+        let file = file.to_owned();
+        let dependencies = Dependencies {
+            read: vec![Input { file, hash }],
+            ..Dependencies::default()
+        };
+        self.cache
+            .recall(key(source, hash)?, |_| Some(dependencies.clone()))
+    }
+
+    fn convert_drawing(
+        &self,
+        source: &AssetPath,
+        inputs: &mut Inputs,
+    ) -> Result<Imported, ErrorKind> {
+        let mut converted = convert(source, &inputs.read_model()?)?;
+        converted.dependencies = inputs.dependencies();
+        let imported = self.cache.keep_outputs(converted, None)?;
+        let input = imported.dependencies.read.first();
+        if let Some(key) = input.and_then(|input| key(source, input.hash)) {
+            self.cache.remember(key, Record::of(&imported))?;
+        }
+        Ok(imported)
+    }
+}
+
+fn key(source: &AssetPath, hash: ContentHash) -> Option<Key> {
+    Key::of(&REVISION, &(source.as_str(), hash.to_string()))
+}
+
+fn convert(source: &AssetPath, bytes: &[u8]) -> Result<Converted, ErrorKind> {
+    if let Err(kind @ (ErrorKind::Empty | ErrorKind::LfsPointer)) = refuse_stand_in(bytes) {
+        return Err(kind);
+    }
+    let paths = drawing_outputs(source);
+    let (mut contents, mut warnings) = (Vec::new(), Warnings::default());
+    contain_panic(|| {
+        contents = match paths.as_slice() {
+            [_] => vec![png(psd::read(bytes, &mut warnings)?)?],
+            [image, _] => {
+                let sheet = aseprite::read(bytes, source, image, &mut warnings)?;
+                vec![png(sheet.image)?, sheet.description.into_bytes()]
+            }
+            _ => return Err(unsupported("this is not a .psd, .aseprite or .ase file")),
+        };
+        Ok(())
+    })?;
+    let outputs = paths.into_iter().zip(contents);
+    Ok(Converted {
+        outputs: Vec::from_iter(outputs.map(|(path, bytes)| Output { path, bytes })),
+        warnings: warnings.into_vec(),
+        dependencies: Dependencies::default(),
+    })
+}
+
+fn png(image: RgbaImage) -> Result<Vec<u8>, ErrorKind> {
+    encode::png(image.into()).map_err(|cause| ErrorKind::Internal(cause.to_string()))
+}
+
+fn damaged(cause: impl Display) -> ErrorKind {
+    ErrorKind::DamagedDrawing(cause.to_string())
+}
+
+fn unsupported(cause_and_fix: impl Display) -> ErrorKind {
+    ErrorKind::UnsupportedDrawing(cause_and_fix.to_string())
+}
+
+fn check_size(what: &str, width: u32, height: u32) -> Result<(), ErrorKind> {
+    if width == 0 || height == 0 {
+        return Err(damaged(format_args!("{what} has no pixels")));
+    }
+    if width.max(height) > LONGEST_SIDE {
+        return Err(unsupported(format_args!(
+            "{what} is {width} by {height} pixels, and the limit is {LONGEST_SIDE} a side; make it smaller, or split the file"
+        )));
+    }
+    Ok(())
+}
+
+/// A transparent image, whose size has passed [`check_size`].
+fn blank(width: u32, height: u32) -> RgbaImage {
+    memory::require(width as usize * height as usize * 4);
+    RgbaImage::new(width, height)
+}
+
+/// Warns of an RGB profile whose name is not sRGB's, because Bevy takes every PNG for sRGB.
+fn check_profile(icc: &[u8], warnings: &mut Warnings) {
+    // Version 2 profiles have their names in ASCII, and version 4 in UTF-16.
+    let names: [&[u8]; 2] = [b"sRGB", b"s\0R\0G\0B"];
+    let is_srgb = names.iter().any(|name| memmem::find(icc, name).is_some());
+    if icc.get(16..20) == Some(b"RGB ") && !is_srgb {
+        warnings.add(
+            WarningKind::UnsupportedFeature,
+            "its colour profile is not sRGB, so its colours will look different in the game; convert it to sRGB in the editor",
+        );
+    }
+}
