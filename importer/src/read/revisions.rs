@@ -73,7 +73,7 @@ pub(super) const DAE: Revision = Revision {
 
 pub(super) const FBX: Revision = Revision {
     name: "fbx",
-    number: 2,
+    number: 3,
     golden: "72f039a7a92f4baf",
     libraries: &[
         GLTF_LIBRARIES,

@@ -1,6 +1,7 @@
 //! An ASCII FBX in centimetres, varied in the ways that programs write it.
 
 mod hidden;
+mod legacy;
 mod material;
 
 use serde_json::{Value, json};

@@ -2,12 +2,11 @@
 
 use ufbx::{BakedAnim, BakedVec3, evaluate_baked_quat, evaluate_baked_vec3};
 
-use super::{morph, node, quat, vec3};
+use super::morph::{self, WEIGHT};
+use super::{legacy, node, quat, vec3};
 use crate::ErrorKind;
 use crate::scene::{Channel, Clip, Property};
 use crate::warning::{WarningKind, Warnings};
-
-const WEIGHT: &str = "DeformPercent";
 
 /// The part of the file's time line that a clip plays.
 #[derive(Clone, Copy)]
@@ -22,6 +21,9 @@ pub(super) fn read_all(
 ) -> Result<Vec<Clip>, ErrorKind> {
     let mut clips = Vec::new();
     for stack in &file.anim_stacks {
+        if legacy::is_rest_pose(file, stack) {
+            continue;
+        }
         let name = stack.element.name.to_string();
         let options = ufbx::BakeOpts {
             resample_rate: file.settings.frames_per_second.clamp(24.0, 120.0),
@@ -58,7 +60,7 @@ pub(super) fn read_all(
         channels.extend(
             file.nodes
                 .iter()
-                .filter_map(|source| morph_channel(source, &baked, span)),
+                .filter_map(|source| morph_channel(file, source, &baked, span)),
         );
         let props = baked.elements.iter().flat_map(|element| &element.props);
         // Exporters repeat a shape's weight as a property of its mesh.
@@ -85,14 +87,11 @@ pub(super) fn read_all(
 }
 
 /// glTF keys all of a mesh's weights at once, so each is sampled at the keys of all.
-fn morph_channel(source: &ufbx::Node, baked: &BakedAnim, span: Span) -> Option<Channel> {
+fn morph_channel(file: &ufbx::Scene, source: &ufbx::Node, baked: &BakedAnim, span: Span) -> Option<Channel> {
     let mut curves = Vec::new();
     let mut times = Vec::new();
     for channel in morph::channels(source.mesh.as_ref()?).filter(|c| !c.keyframes.is_empty()) {
-        let id = channel.element.element_id;
-        let element = baked.elements.iter().find(|e| e.element_id == id);
-        let prop = element.and_then(|e| e.props.iter().find(|prop| prop.name == WEIGHT));
-        let keys = prop.map_or(&[][..], |prop| &*prop.keys);
+        let keys = weight_keys(file, source, channel, baked).unwrap_or_default();
         times.extend(
             keys.iter()
                 .map(|key| key.time)
@@ -104,7 +103,7 @@ fn morph_channel(source: &ufbx::Node, baked: &BakedAnim, span: Span) -> Option<C
     times.dedup();
     let weights = |time| {
         let each = curves.iter().flat_map(|&(channel, keys)| match keys {
-            [] => morph::weights(channel, channel.weight),
+            [] => morph::weights(channel, morph::rest_weight(channel)),
             _ => morph::weights(channel, evaluate_baked_vec3(keys, time).x / 100.0),
         });
         each.collect::<Vec<_>>()
@@ -115,6 +114,31 @@ fn morph_channel(source: &ufbx::Node, baked: &BakedAnim, span: Span) -> Option<C
         times.into_iter(),
         weights,
     )
+}
+
+/// The keys of the weight of `channel`, which is on the mesh of `source`.
+fn weight_keys<'a>(
+    file: &ufbx::Scene,
+    source: &ufbx::Node,
+    channel: &ufbx::BlendChannel,
+    baked: &'a BakedAnim,
+) -> Option<&'a [BakedVec3]> {
+    let keys = |owner: &ufbx::Element, name: &str| {
+        let mut elements = baked.elements.iter();
+        let element = elements.find(|it| it.element_id == owner.element_id)?;
+        let prop = element.props.iter().find(|prop| prop.name == name)?;
+        Some(&*prop.keys)
+    };
+    if file.metadata.version >= legacy::FBX_7 {
+        return keys(&channel.element, WEIGHT);
+    }
+    // The weight is a property with the shape's name, which ufbx gives to the mesh or to its node.
+    let mut model = source;
+    while model.is_scale_helper || model.is_geometry_transform_helper {
+        model = model.parent.as_ref()?;
+    }
+    let name = &channel.element.name;
+    keys(&source.mesh.as_ref()?.element, name).or_else(|| keys(&model.element, name))
 }
 
 impl Span {

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::legacy;
 use crate::warning::{WarningKind, Warnings};
-
-/// In older files, ufbx takes nodes for hidden that are not.
-const FIRST_RELIABLE_VERSION: u32 = 6000;
 
 /// The element ids of the nodes whose meshes and lights are left out: hidden ones, the lower levels
 /// of LOD groups, and what is under either.
@@ -43,10 +41,8 @@ pub(super) fn nodes(file: &ufbx::Scene, warnings: &mut Warnings) -> BTreeSet<u32
             .find_prop("Visibility Inheritance")
             .is_none_or(|prop| prop.value_int != 0);
         // A skeleton is often hidden, while what it carries is meant to show.
-        let hides_itself = !node.visible
-            && node.bone.is_none()
-            && !always_shown.contains(&id)
-            && file.metadata.version >= FIRST_RELIABLE_VERSION;
+        let hides_itself =
+            !legacy::is_visible(file, node) && node.bone.is_none() && !always_shown.contains(&id);
         if hides_itself || (inherits && is_under(&hidden)) {
             hidden.insert(id);
             let draws = node.attrib.is_some()

@@ -35,7 +35,7 @@ pub(super) fn read(
     for channel in morph::channels(source) {
         mesh.morph_names.extend(morph::names(channel));
         mesh.morph_weights
-            .extend(morph::weights(channel, channel.weight));
+            .extend(morph::weights(channel, morph::rest_weight(channel)));
     }
     let smoothed = &super::smoothing::normals(source);
     let all = Corners {

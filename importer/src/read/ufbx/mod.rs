@@ -2,6 +2,7 @@
 
 mod animation;
 mod hidden;
+mod legacy;
 mod light;
 pub(super) mod material;
 pub(super) mod mesh;
@@ -47,6 +48,9 @@ pub(super) fn read_fbx(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scen
         options.target_axes = y_up;
     }
     let file = load(&bytes, options)?;
+    if file.metadata.version < legacy::FBX_7 && !file.anim_stacks.is_empty() {
+        legacy::warn_of_skipped_animation(&bytes, context.warnings)?;
+    }
     drop(bytes);
     if file.nodes.len() <= 1 && file.materials.is_empty() {
         return Err(ErrorKind::malformed(

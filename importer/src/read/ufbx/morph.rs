@@ -3,6 +3,9 @@
 
 use ufbx::BlendChannel;
 
+/// The property that holds a channel's weight, in percent.
+pub(super) const WEIGHT: &str = "DeformPercent";
+
 pub(super) fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &BlendChannel> {
     mesh.blend_deformers
         .iter()
@@ -23,6 +26,15 @@ pub(super) fn names(channel: &BlendChannel) -> impl Iterator<Item = String> {
                 format!("{name} {:.0}%", key.target_weight * 100.0)
             }
         })
+}
+
+/// The channel's weight when no clip plays. In old files it follows a property of the mesh.
+pub(super) fn rest_weight(channel: &BlendChannel) -> f64 {
+    let mut links = channel.element.connections_dst.iter();
+    links
+        .find(|link| link.dst_prop == WEIGHT && link.src.type_ == ufbx::ElementType::Mesh)
+        .and_then(|link| link.src.props.find_prop(&link.src_prop))
+        .map_or(channel.weight, |prop| prop.value_vec4.x / 100.0)
 }
 
 /// The weight of each of the channel's targets, when its own is `weight`.
