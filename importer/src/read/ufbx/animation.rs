@@ -87,7 +87,12 @@ pub(super) fn read_all(
 }
 
 /// glTF keys all of a mesh's weights at once, so each is sampled at the keys of all.
-fn morph_channel(file: &ufbx::Scene, source: &ufbx::Node, baked: &BakedAnim, span: Span) -> Option<Channel> {
+fn morph_channel(
+    file: &ufbx::Scene,
+    source: &ufbx::Node,
+    baked: &BakedAnim,
+    span: Span,
+) -> Option<Channel> {
     let mut curves = Vec::new();
     let mut times = Vec::new();
     for channel in morph::channels(source.mesh.as_ref()?).filter(|c| !c.keyframes.is_empty()) {

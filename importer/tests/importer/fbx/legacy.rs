@@ -134,11 +134,17 @@ fn only_a_node_without_visibility_is_hidden() {
 
 #[test]
 fn animation_that_bevy_cannot_play_is_a_warning() {
-    let paint = format!("Material: \"Material::Paint\" {{\n{}}}\n", rising("Opacity"));
+    let paint = format!(
+        "Material: \"Material::Paint\" {{\n{}}}\n",
+        rising("Opacity")
+    );
     let takes = takes(&rising("Visibility"), &paint);
     for fbx in [fbx_5(100, &takes), fbx_6("AN", &takes)] {
         let said = warnings(&fbx).concat();
-        assert!(said.contains(r#"of material "Paint" is left out"#), "{said}");
+        assert!(
+            said.contains(r#"of material "Paint" is left out"#),
+            "{said}"
+        );
         assert!(said.contains(r#"of "Visibility" is left out"#), "{said}");
     }
 }
