@@ -23,7 +23,7 @@ mod scene {
     use std::path::Path;
 
     use bevy_ecs::prelude::{Component, Entity, Message, Resource, World};
-    use bevy_reflect::{FromReflect, GetTypeRegistration, Reflect, TypePath, Typed};
+    use bevy_reflect::{FromReflect, GetTypeRegistration, TypePath, Typed};
     use bevy_rpak::scene::{
         self, EditorOnly, MainScene, Saved, SceneError, SceneInstance, SceneReport, SceneSettings,
     };

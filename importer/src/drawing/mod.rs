@@ -4,6 +4,7 @@ mod aseprite;
 mod fields;
 mod psd;
 #[cfg(test)]
+#[allow(dead_code, reason = "the end-to-end tests use the rest")]
 mod samples;
 #[cfg(test)]
 mod tests;
@@ -33,7 +34,7 @@ use crate::{
 const REVISION: Revision = Revision {
     name: "drawing",
     number: 1,
-    golden: "",
+    golden: "76f2304dd5827de9",
     libraries: &[
         IMAGE_LIBRARIES,
         &[

@@ -1,18 +1,19 @@
 //! AVIF files as texels. One library reads the container, and another the AV1 pictures in it.
 
 use gamut_avif::{Av1Config, Av1StillDecoder, AvifContainer, ChromaFormat, DecodedFrame};
-use image::RgbaImage;
+use image::{DynamicImage, ImageBuffer, RgbaImage};
 use rusty_av1d::{Decoder, Picture, PixelLayout, PlanarImageComponent, Rav1dError, Settings};
 
 use super::decode::{SIDE, check_size, damaged};
 
 pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     let container = AvifContainer::parse(bytes).map_err(damaged)?;
-    let texels = container.decode_primary_rgba8(&mut Av1).map_err(damaged)?;
+    let texels = container.decode_primary_rgba16(&mut Av1).map_err(damaged)?;
     let (width, height) = (texels.width(), texels.height());
     check_size(width, height)?;
-    let mut image = RgbaImage::from_raw(width, height, texels.into_samples())
+    let deep = ImageBuffer::from_raw(width, height, texels.into_samples())
         .ok_or_else(|| damaged("pixels are missing"))?;
+    let mut image = DynamicImage::ImageRgba16(deep).into_rgba8();
     let items = container.image();
     if items.is_premultiplied(items.primary_item().id()) {
         for texel in image.pixels_mut() {

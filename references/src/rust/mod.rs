@@ -163,7 +163,7 @@ mod tests {
             ),
             (
                 r#"settings.load("save.ron"); lua.load("return 1")"#,
-                &["Possible save.ron"],
+                &["Possible save.ron", "Guess return 1"],
             ),
             (
                 r#"#[asset(path = "a.png")] #[asset(key = "b.c")] x"#,

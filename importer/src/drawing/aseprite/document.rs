@@ -147,6 +147,7 @@ impl<'a> Document<'a> {
             count => count,
         };
         let last = self.frames.last();
+        #[expect(deprecated, reason = "old files have no other duration")]
         let mut frame = Frame {
             milliseconds: if milliseconds > 0 {
                 milliseconds

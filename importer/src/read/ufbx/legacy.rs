@@ -62,5 +62,5 @@ fn has_keys(node: &DomNode) -> bool {
     if node.name == "KeyCount" {
         return node.values.first().is_some_and(|count| count.value_int > 1);
     }
-    node.children.iter().any(has_keys)
+    node.children.iter().any(|child| has_keys(child))
 }
