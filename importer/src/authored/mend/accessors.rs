@@ -12,10 +12,12 @@ const QUANTIZATION: &str = "KHR_mesh_quantization";
 
 /// The numbers keep their values, so the transforms that undo a quantization stay as they are.
 pub(super) fn convert(document: &mut Document<'_>) -> Result<(), ErrorKind> {
+    let is_quantized = extensions::is_required(&document.json, QUANTIZATION);
     for (at, role) in uses(&document.json) {
         let reference = Value::from(at);
         let accessor = document.item("accessors", &reference)?;
-        if is_readable(accessor, role) || width(accessor).is_none() {
+        let is_quantized_uv = is_quantized && role == Role::Uv && accessor["componentType"] != 5126;
+        if is_readable(accessor, role) && !is_quantized_uv || width(accessor).is_none() {
             continue;
         }
         let mut rows = document.rows(&reference, |x| x)?;
@@ -26,7 +28,7 @@ pub(super) fn convert(document: &mut Document<'_>) -> Result<(), ErrorKind> {
         }
         document.set_accessor(at, rows, role);
     }
-    if document.has_new_data() || extensions::is_required(&document.json, QUANTIZATION) {
+    if document.has_new_data() || is_quantized {
         extensions::forget(&mut document.json, QUANTIZATION);
     }
     Ok(())
