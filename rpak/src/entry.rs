@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::error::Fault;
 use crate::v3::frames::Frames;
+use crate::v3::page::{Content, File, Spliced};
 use crate::v3::plan::Run;
-use crate::{AssetPath, Error, Pack, Source, v2, v3};
+use crate::{AssetPath, Error, Pack, Source, coded, v2};
 
 /// A file in a pack. It keeps the pack open.
 #[derive(Clone, Debug)]
@@ -19,8 +20,18 @@ pub struct Entry {
 #[derive(Clone, Debug)]
 pub(crate) enum Stored {
     V2(v2::Content),
-    V3(v3::page::Content),
+    V3(Content),
+    Spliced(Arc<Spliced>),
     Delta(Arc<Delta>),
+}
+
+impl From<&File> for Stored {
+    fn from(file: &File) -> Self {
+        match file {
+            File::Whole(content) => Self::V3(*content),
+            File::Spliced(spliced) => Self::Spliced(spliced.clone()),
+        }
+    }
 }
 
 /// A file that is put together, as it is read, from runs of an old file and of a patch's data.
@@ -39,7 +50,7 @@ impl Delta {
     pub fn new_bytes(&self) -> u64 {
         self.runs
             .iter()
-            .filter(|run| !run.is_old)
+            .filter(|run| !run.is_old())
             .map(|run| run.len)
             .sum()
     }
@@ -61,16 +72,37 @@ impl Entry {
         match &self.stored {
             Stored::V2(content) => content.size,
             Stored::V3(content) => content.size,
+            Stored::Spliced(spliced) => spliced.size(),
             Stored::Delta(delta) => delta.size(),
         }
     }
 
+    /// If its content is in one of the codings of `rpak-codecs`, the size of the file that it stands for.
+    pub fn decoded_size(&self) -> Result<Option<u64>, Error> {
+        let size = match &self.stored {
+            Stored::V3(content) => content.decoded_size,
+            Stored::Delta(delta) if delta.size() >= coded::HEADER_LEN as u64 => {
+                let mut header = [0; coded::HEADER_LEN];
+                self.reader().fill_at(0, &mut header)?;
+                coded::decoded_size(&header)
+            }
+            _ => None,
+        };
+        Ok(size.map(|size| size.get().into()))
+    }
+
+    /// One stored part of a spliced file, as if it were a file.
+    pub(crate) fn part(&self, content: &Content) -> Self {
+        Self::new(&self.pack, self.path.clone(), Stored::V3(*content))
+    }
+
     /// The bytes that it takes in the pack, which files with the same content share. For one that a
-    /// patch makes, its new bytes before compression.
+    /// patch makes, its new bytes before compression. A GLB's images that other GLBs have too are not counted.
     pub fn stored_size(&self) -> u64 {
         match &self.stored {
             Stored::V2(content) => content.stored,
             Stored::V3(content) => content.stored,
+            Stored::Spliced(spliced) => spliced.rest.stored,
             Stored::Delta(delta) => delta.new_bytes(),
         }
     }

@@ -2,20 +2,21 @@
 
 use std::fmt;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
-use std::sync::Arc;
 
 use crate::bytes::reserve;
-use crate::entry::{Delta, Stored};
+use crate::entry::Stored;
 use crate::error::Fault;
+use crate::joined::Joined;
 use crate::v3::frames::Frames;
-use crate::v3::plan::Run;
 use crate::{Bytes, ContentHash, Entry, Error, v2};
 
 impl Entry {
     /// The BLAKE3 hash of its content. In version 2, and for a file that a patch makes, it is read.
     pub fn hash(&self) -> Result<ContentHash, Error> {
-        if let Stored::V3(content) = &self.stored {
-            return Ok(content.hash);
+        match &self.stored {
+            Stored::V3(content) => return Ok(content.hash),
+            Stored::Spliced(spliced) => return Ok(spliced.hash),
+            Stored::V2(_) | Stored::Delta(_) => {}
         }
         let mut hasher = blake3::Hasher::new();
         _ = self.copy_to(&mut hasher)?;
@@ -89,7 +90,7 @@ impl Entry {
 pub struct EntryReader {
     entry: Entry,
     frames: Option<Frames>,
-    delta: Option<Box<DeltaReader>>,
+    joined: Option<Joined>,
     position: u64,
     frame: Bytes,
     frame_start: u64,
@@ -99,8 +100,9 @@ impl EntryReader {
     pub(crate) fn new(entry: Entry) -> Self {
         Self {
             frames: entry.frames(),
-            delta: match &entry.stored {
-                Stored::Delta(delta) => Some(DeltaReader::new(delta).into()),
+            joined: match &entry.stored {
+                Stored::Delta(delta) => Some(Joined::of_delta(delta)),
+                Stored::Spliced(spliced) => Some(Joined::of_parts(&entry, spliced)),
                 _ => None,
             },
             entry,
@@ -121,8 +123,8 @@ impl EntryReader {
         if position >= entry.size() {
             return Err(entry.error(Fault::corrupt("a patch reads past its end")));
         }
-        if let Some(delta) = &mut self.delta {
-            return delta.bytes_at(position);
+        if let Some(joined) = &mut self.joined {
+            return joined.bytes_at(position);
         }
         if !(*frame_start..*frame_start + frame.len() as u64).contains(&position) {
             (*frame, *frame_start) = match &mut self.frames {
@@ -138,7 +140,6 @@ impl EntryReader {
     }
 
     /// Fills `buffer` with the bytes at `position`.
-    #[cfg(feature = "write")]
     pub(crate) fn fill_at(
         &mut self,
         mut position: u64,
@@ -194,34 +195,5 @@ impl Seek for EntryReader {
 impl fmt::Debug for EntryReader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "EntryReader({:?} at {})", self.entry.path, self.position)
-    }
-}
-
-struct DeltaReader {
-    runs: Arc<[Run]>,
-    old: Option<EntryReader>,
-    data: EntryReader,
-}
-
-impl DeltaReader {
-    fn new(delta: &Delta) -> Self {
-        Self {
-            runs: delta.runs.clone(),
-            old: delta.old.as_ref().map(Entry::reader),
-            data: delta.data.reader(),
-        }
-    }
-
-    /// One or more bytes from `position` on, which is in the file.
-    fn bytes_at(&mut self, position: u64) -> Result<&[u8], Error> {
-        let run = self.runs[self.runs.partition_point(|run| run.start <= position) - 1];
-        let reader = self
-            .old
-            .as_mut()
-            .filter(|_| run.is_old)
-            .unwrap_or(&mut self.data);
-        let within = position - run.start;
-        let bytes = reader.bytes_at(run.offset + within)?;
-        Ok(&bytes[..(run.len - within).min(bytes.len() as u64) as usize])
     }
 }

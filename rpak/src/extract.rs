@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Component, Path};
 
 use rayon::prelude::*;
@@ -28,20 +28,35 @@ impl Pack {
         folder: &Path,
         progress: impl Fn(u64) + Sync,
     ) -> Result<Extracted, Error> {
+        self.extract_changed(folder, progress, |_| Ok(None))
+    }
+
+    /// As [`extract`](Self::extract), and writes what `change` gives for a file in place of its content.
+    pub fn extract_changed<E: From<Error> + Send>(
+        &self,
+        folder: &Path,
+        progress: impl Fn(u64) + Sync,
+        change: impl Fn(&Entry) -> Result<Option<Vec<u8>>, E> + Sync,
+    ) -> Result<Extracted, E> {
         let entries = self.entries().collect::<Result<Vec<_>, _>>()?;
         let folders = self.folders(&entries)?;
         let stage = AtomicFolder::create(folder)?;
         for path in &folders {
             fs::create_dir(stage.path().join(path.as_str())).map_err(failed(folder, path))?;
         }
-        entries.par_iter().with_max_len(64).try_for_each(|entry| {
+        let sizes = entries.par_iter().with_max_len(64).map(|entry| {
             let failed = failed(folder, entry.path());
-            let file =
+            let mut file =
                 File::create_new(stage.path().join(entry.path().as_str())).map_err(&failed)?;
-            entry.copy_to(file)?.map_err(&failed)?;
+            let (written, size) = match change(entry)? {
+                Some(bytes) => (file.write_all(&bytes), bytes.len() as u64),
+                None => (entry.copy_to(file)?, entry.size()),
+            };
+            written.map_err(&failed)?;
             progress(entry.size());
-            Ok::<_, Error>(())
-        })?;
+            Ok(size)
+        });
+        let bytes = sizes.sum::<Result<u64, E>>()?;
 
         let mut guard = Guard::with_ciphers(self.cipher());
         for file in self.files() {
@@ -50,7 +65,7 @@ impl Pack {
         stage.commit_guarded(&guard)?;
         Ok(Extracted {
             files: entries.len() as u64,
-            bytes: entries.iter().map(Entry::size).sum(),
+            bytes,
         })
     }
 

@@ -17,10 +17,12 @@
 //! ```
 
 mod bytes;
+mod coded;
 mod entry;
 mod entry_reader;
 mod error;
 mod hash;
+mod joined;
 mod keys;
 mod limits;
 mod locate;

@@ -196,7 +196,7 @@ impl Pack {
                 let found = index
                     .find(path.as_str().as_bytes())
                     .map_err(|fault| self.error(fault))?;
-                found.map(|content| Stored::V3(*content))
+                found.map(Stored::from)
             }
             Contents::Split(main, _) => {
                 let mut found = [main]
@@ -271,14 +271,10 @@ impl Pack {
             }
             Contents::V3(index) => {
                 let files = index.records_from(from.as_bytes()).map(|record| {
-                    let (key, Some(content)) = record? else {
+                    let (key, Some(file)) = record? else {
                         return Ok(None);
                     };
-                    Ok(Some(Entry::new(
-                        self,
-                        AssetPath::stored(key)?,
-                        Stored::V3(*content),
-                    )))
+                    Ok(Some(Entry::new(self, AssetPath::stored(key)?, file.into())))
                 });
                 Box::new(
                     files.filter_map(|file| file.map_err(|fault| self.error(fault)).transpose()),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 
+use crate::entry::Stored;
 use crate::output::StagedPack;
 use crate::pack::Contents;
 use crate::v3::index::Index;
@@ -90,6 +91,7 @@ impl Pack {
         let writer = |entries: Vec<Entry>| {
             let mut writer = PackWriter::new();
             writer.level(index.header.level).cipher = index.cipher;
+            writer.ways = index.sections.ways;
             entries
                 .into_iter()
                 .for_each(|entry| writer.add_entry(entry, true));
@@ -179,7 +181,12 @@ fn room(entry: &Entry) -> u64 {
     } else {
         16
     };
-    entry.stored_size() + padding + 2 * entry.path.as_str().len() as u64 + 128
+    let stored = match &entry.stored {
+        // In a part without the files that it shares with, it is compressed again as a whole.
+        Stored::Spliced(file) => entry.size() * 1001 / 1000 + 512 * file.shared.len() as u64,
+        _ => entry.stored_size(),
+    };
+    stored + padding + 2 * entry.path.as_str().len() as u64 + 128
 }
 
 /// `entries` in runs that each fit a pack of `most` bytes, of which the first has `reserved` taken.

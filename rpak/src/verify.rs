@@ -9,7 +9,7 @@ use crate::path::file_with_children;
 use crate::v3::frames::Frames;
 use crate::v3::header::HEADER_LEN;
 use crate::v3::index::Index;
-use crate::v3::page::Content;
+use crate::v3::page::{Content, File};
 use crate::{ContentHash, Entry, Error, Pack, Source};
 
 /// What [`Pack::verify`] found.
@@ -81,6 +81,13 @@ fn check_entry(entry: &Entry) -> Result<(), Error> {
     let checked = match (&entry.stored, entry.frames()) {
         (Stored::V3(content), Some(frames)) => check_frames(entry.source(), content, frames),
         (Stored::V2(content), _) => content.stream(entry.source(), |_| Ok(())),
+        (Stored::Spliced(spliced), _) => {
+            (spliced.contents()).try_for_each(|content| check_entry(&entry.part(content)))?;
+            let mut hasher = blake3::Hasher::new();
+            _ = entry.copy_to(&mut hasher)?;
+            let is_same = hasher.finalize() == spliced.hash.0;
+            require(is_same, "its content does not match its hash")
+        }
         _ => return entry.copy_to(std::io::sink()).map(drop),
     };
     checked.map_err(|fault| entry.error(fault))
@@ -131,7 +138,13 @@ fn check_layout(index: &Index) -> Result<(), Fault> {
             .iter()
             .map(|page| (page.offset, page.len)),
     );
-    parts.extend(files.iter().map(|content| (content.offset, content.stored)));
+    let place = |content: &Content| (content.offset, content.stored);
+    for file in files {
+        match file {
+            File::Whole(content) => parts.push(place(content)),
+            File::Spliced(spliced) => parts.extend(spliced.contents().map(place)),
+        }
+    }
     parts.retain(|&(_, len)| len > 0);
     parts.sort_unstable();
     parts.dedup();

@@ -9,7 +9,7 @@ use super::matcher::matches;
 use super::{DATA, MAX_PLAN_LEN, PLAN, apply};
 use crate::entry::Stored;
 use crate::pack::Contents;
-use crate::v3::header::PATCH;
+use crate::v3::header::{CODED_FILES, PATCH};
 use crate::v3::index::Index;
 use crate::v3::plan::{Change, Plan, Run};
 use crate::v3::trailer;
@@ -73,7 +73,9 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
 
     let path = |name: &str| AssetPath::stored(name.as_bytes()).map_err(|fault| new.error(fault));
     let mut writer = PackWriter::new();
-    (writer.cipher, writer.required) = (target.cipher, PATCH);
+    // A game that mounts it reads the new pack's files.
+    writer.required = PATCH | target.header.required & CODED_FILES;
+    (writer.cipher, writer.ways) = (target.cipher, 0);
     // Every player downloads it, so a small one is worth the slowest search.
     let level = match maker.len >> 20 {
         ..16 => 19,
@@ -121,8 +123,9 @@ struct Maker<'a> {
 impl Maker<'_> {
     fn compare(&mut self, old: &Pack, new: &Pack, plan: &mut Plan) -> Result<(), Error> {
         let check = |entry: &Entry| match &entry.stored {
-            Stored::V3(content) => Some((content.check, content.coding)),
-            _ => None,
+            Stored::V3(content) => vec![(content.check, content.coding)],
+            Stored::Spliced(file) => file.contents().map(|it| (it.check, it.coding)).collect(),
+            _ => Vec::new(),
         };
         let (mut by_hash, mut gone) = (HashMap::new(), HashMap::new());
         for entry in old.entries() {
@@ -178,7 +181,7 @@ impl Maker<'_> {
         let mut runs = Vec::<Run>::new();
         for start in (0..new.size()).step_by(WINDOW as usize) {
             // The window follows the last long match, so that it does not fall behind after an insertion.
-            let anchor = runs.iter().rfind(|run| run.is_old && run.len >= 4096);
+            let anchor = runs.iter().rfind(|run| run.is_old() && run.len >= 4096);
             let from = anchor
                 .map_or(start, |run| run.offset + start - run.start)
                 .saturating_sub(WINDOW);
@@ -213,11 +216,13 @@ fn push(runs: &mut Vec<Run>, is_old: bool, offset: u64, len: usize) {
     );
     match runs.last_mut() {
         _ if len == 0 => {}
-        Some(last) if last.is_old == is_old && last.offset + last.len == offset => last.len += len,
+        Some(last) if last.is_old() == is_old && last.offset + last.len == offset => {
+            last.len += len
+        }
         _ => runs.push(Run {
             start,
             len,
-            is_old,
+            source: is_old.into(),
             offset,
         }),
     }

@@ -16,7 +16,13 @@ pub(crate) const DELETIONS: u32 = 2;
 pub(crate) const PARTS: u32 = 4;
 pub(crate) const ENCRYPTED: u32 = 8;
 pub(crate) const PATCH: u32 = 16;
-const KNOWN_REQUIRED: u32 = FILTERS | DELETIONS | PARTS | ENCRYPTED | PATCH;
+pub(crate) const SHARED_PARTS: u32 = 32;
+pub(crate) const KTX2_FILTERS: u32 = 64;
+pub(crate) const CODED_FILES: u32 = 128;
+/// The ways of writing that a patch has to know of, since a pack from before them is written without.
+pub(crate) const WAYS: [u32; 2] = [SHARED_PARTS, KTX2_FILTERS];
+const KNOWN_REQUIRED: u32 =
+    FILTERS | DELETIONS | PARTS | ENCRYPTED | PATCH | SHARED_PARTS | KTX2_FILTERS | CODED_FILES;
 
 #[derive(Debug)]
 #[cfg_attr(

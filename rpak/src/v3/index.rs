@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::cipher::Cipher;
 use super::header::{ENCRYPTED, Header};
-use super::page::{Block, Content, Page, Records};
+use super::page::{Block, File, Page, Records};
 use super::sections::{self, Sections};
 use super::trailer;
 use crate::error::{Fault, require};
@@ -37,8 +37,8 @@ impl Node {
     }
 }
 
-/// A record of a leaf: its key, and a file's content or `None` for an empty folder.
-pub(crate) type Record<'a> = (&'a [u8], Option<&'a Content>);
+/// A record of a leaf: its key, and a file or `None` for an empty folder.
+pub(crate) type Record<'a> = (&'a [u8], Option<&'a File>);
 
 impl Index {
     /// With any `trusted` key, nothing past the header is read before the signature holds.
@@ -105,7 +105,7 @@ impl Index {
         Ok((&node.page, limit))
     }
 
-    pub fn find(&self, key: &[u8]) -> Result<Option<&Content>, Fault> {
+    pub fn find(&self, key: &[u8]) -> Result<Option<&File>, Fault> {
         let (leaf, _) = self.leaf(key)?;
         Ok(leaf
             .keys

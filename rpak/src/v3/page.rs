@@ -1,6 +1,8 @@
 //! One page of the index, and the records in it.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use super::cipher::Cipher;
 use super::coding::Coding;
@@ -17,6 +19,10 @@ pub(crate) const KIND_RAW: u8 = 0;
 pub(crate) const KIND_CODED: u8 = 1;
 pub(crate) const KIND_FRAMED: u8 = 2;
 pub(crate) const KIND_FOLDER: u8 = 3;
+pub(crate) const KIND_SPLICED: u8 = 4;
+/// Added to the kind of a file that a decoder turns into another.
+pub(crate) const DECODES: u8 = 8;
+pub(crate) const MAX_SHARED_PARTS: usize = 32;
 
 /// Bytes of the pack that a hash vouches for.
 #[derive(Clone, Copy, Debug)]
@@ -61,11 +67,39 @@ pub(crate) struct Content {
     pub check: ContentHash,
     /// The coding of the only frame. `None` where a frame table follows the frames.
     pub coding: Option<Coding>,
+    /// The size of the file that a coded one stands for.
+    pub decoded_size: Option<NonZeroU32>,
+}
+
+/// A file with parts that other files have too, and that are stored once.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Spliced {
+    pub hash: ContentHash,
+    /// The file without those parts.
+    pub rest: Content,
+    /// Each part, after how many bytes of `rest` it goes, in ascending order.
+    pub shared: Vec<(u64, Content)>,
+}
+
+impl Spliced {
+    pub fn contents(&self) -> impl Iterator<Item = &Content> {
+        self.shared.iter().map(|it| &it.1).chain([&self.rest])
+    }
+
+    pub fn size(&self) -> u64 {
+        self.contents().map(|content| content.size).sum()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum File {
+    Whole(Content),
+    Spliced(Arc<Spliced>),
 }
 
 pub(crate) enum Records {
-    /// A file's content, or `None` for an empty folder.
-    Leaf(Vec<Option<Content>>),
+    /// A file, or `None` for an empty folder.
+    Leaf(Vec<Option<File>>),
     Branch(Vec<Block>),
 }
 
@@ -136,7 +170,7 @@ impl Page {
         for _ in 0..count {
             keys.read_next(&mut fields)?;
             match &mut records {
-                Records::Leaf(contents) => contents.push(read_content(&mut fields)?),
+                Records::Leaf(contents) => contents.push(read_file(&mut fields)?),
                 Records::Branch(blocks) => blocks.push(Block {
                     offset: fields.varint()?,
                     len: fields.varint()?,
@@ -156,20 +190,47 @@ impl Page {
     }
 }
 
-fn read_content(fields: &mut Fields) -> Result<Option<Content>, Fault> {
-    let kind = fields.u8()?;
-    match kind {
-        KIND_RAW | KIND_CODED | KIND_FRAMED => {}
-        KIND_FOLDER => return Ok(None),
-        _ => {
-            return Err(Fault::Unsupported(format!(
-                "the index has a record of kind {kind}"
-            )));
-        }
+fn read_file(fields: &mut Fields) -> Result<Option<File>, Fault> {
+    Ok(match fields.u8()? {
+        KIND_FOLDER => None,
+        KIND_SPLICED => Some(File::Spliced(read_spliced(fields)?.into())),
+        kind => Some(File::Whole(read_content(kind, fields)?)),
+    })
+}
+
+fn read_spliced(fields: &mut Fields) -> Result<Spliced, Fault> {
+    let mut spliced = Spliced {
+        hash: fields.hash()?,
+        rest: read_content(fields.u8()?, fields)?,
+        shared: Vec::new(),
+    };
+    let count = usize::from(fields.u8()?);
+    for _ in 0..count {
+        let place = fields.varint()?;
+        let part = read_content(fields.u8()?, fields)?;
+        spliced.shared.push((place, part));
     }
+    let places = spliced.shared.iter().map(|it| it.0);
+    let is_sound = (1..=MAX_SHARED_PARTS).contains(&count)
+        && places.chain([spliced.rest.size]).is_sorted()
+        && spliced.contents().all(|content| content.size > 0);
+    require(is_sound, "a file has impossible parts")?;
+    require_limits(0, spliced.size()).map(|()| spliced)
+}
+
+fn read_content(kind: u8, fields: &mut Fields) -> Result<Content, Fault> {
+    if kind & !DECODES > KIND_FRAMED {
+        return Err(Fault::Unsupported(format!(
+            "the index has a record of kind {kind}"
+        )));
+    }
+    let decoded_size = match kind & DECODES {
+        0 => None,
+        _ => NonZeroU32::new(fields.u32()?),
+    };
     let (size, offset, hash) = (fields.varint()?, fields.varint()?, fields.hash()?);
     require_limits(0, size)?;
-    let (stored, check, coding) = match kind {
+    let (stored, check, coding) = match kind & !DECODES {
         KIND_RAW => (size, hash, Some(Coding::Raw)),
         KIND_CODED => (
             fields.varint()?,
@@ -178,12 +239,13 @@ fn read_content(fields: &mut Fields) -> Result<Option<Content>, Fault> {
         ),
         _ => (fields.varint()?, fields.hash()?, None),
     };
-    Ok(Some(Content {
+    Ok(Content {
         size,
         offset,
         stored,
         hash,
         check,
         coding,
-    }))
+        decoded_size,
+    })
 }

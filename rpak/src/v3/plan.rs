@@ -21,9 +21,15 @@ pub(crate) struct Run {
     /// Where it is in the new file.
     pub start: u64,
     pub len: u64,
-    /// Whether `offset` is in the old file, or in the data.
-    pub is_old: bool,
+    /// The file that `offset` is in. In a patch, 0 is the data and 1 is the old file.
+    pub source: u8,
     pub offset: u64,
+}
+
+impl Run {
+    pub fn is_old(&self) -> bool {
+        self.source == 1
+    }
 }
 
 #[cfg_attr(not(feature = "write"), expect(dead_code, reason = "for `apply`"))]
@@ -133,7 +139,7 @@ impl Plan {
                     put_source(out, source.as_ref().map_or("", AssetPath::as_str));
                     put_varint(out, runs.len() as u64);
                     for run in runs.iter() {
-                        put_varint(out, run.len << 1 | u64::from(run.is_old));
+                        put_varint(out, run.len << 1 | u64::from(run.source));
                         put_varint(out, run.offset);
                     }
                 }
@@ -161,7 +167,7 @@ fn read_made(fields: &mut Fields, path: &AssetPath) -> Result<Change, Fault> {
         runs.push(Run {
             start,
             len,
-            is_old,
+            source: is_old.into(),
             offset,
         });
         start += len;

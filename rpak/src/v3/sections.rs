@@ -1,6 +1,6 @@
 //! The section table: what a pack says about other packs.
 
-use super::header::{DELETIONS, PARTS};
+use super::header::{DELETIONS, PARTS, WAYS};
 use crate::error::{Fault, require};
 use crate::wire::Fields;
 use crate::{AssetPath, ContentHash};
@@ -12,6 +12,8 @@ pub(crate) struct Sections {
     /// Files and folders that it takes away from the packs below it, in path order.
     pub deleted: Vec<AssetPath>,
     pub parts: Vec<PartLink>,
+    /// The bits of those of [`WAYS`] that the pack uses.
+    pub ways: u32,
 }
 
 /// Another file of a split pack.
@@ -34,6 +36,9 @@ impl Sections {
         while !table.0.is_empty() {
             let (tag, len) = (table.u32()?, table.u32()?);
             let mut fields = Fields(table.take(len.into())?);
+            if WAYS.contains(&tag) {
+                sections.ways |= tag;
+            }
             while !fields.0.is_empty() {
                 match tag {
                     DELETIONS => sections.deleted.push(AssetPath::stored(fields.bytes()?)?),
@@ -66,8 +71,12 @@ impl Sections {
             parts.extend(part.root_hash.0);
         }
         let (mut table, mut bits) = (Vec::new(), 0);
-        for (tag, bytes) in [(DELETIONS, deleted), (PARTS, parts)] {
-            if !bytes.is_empty() {
+        let ways = WAYS.map(|tag| (tag, Vec::new()));
+        for (tag, bytes) in [(DELETIONS, deleted), (PARTS, parts)]
+            .into_iter()
+            .chain(ways)
+        {
+            if !bytes.is_empty() || self.ways & tag != 0 {
                 table.extend(
                     [tag, bytes.len() as u32]
                         .map(u32::to_le_bytes)

@@ -16,6 +16,7 @@ const THOROUGH: u8 = 10;
 pub(super) struct Encoder {
     context: CCtx<'static>,
     level: u8,
+    pub filters_ktx2: bool,
     streams: Vec<u8>,
     compressed: Vec<u8>,
 }
@@ -25,6 +26,7 @@ impl Encoder {
         Self {
             context: CCtx::create(),
             level,
+            filters_ktx2: false,
             streams: Vec::new(),
             compressed: Vec::new(),
         }
@@ -45,7 +47,9 @@ impl Encoder {
         texture: Option<Texture>,
     ) -> Option<(Coding, &[u8])> {
         self.compressed.clear();
+        let texture = texture.filter(|it| self.filters_ktx2 || !it.filter.is_for_ktx2());
         let coding = match texture.filter(|_| bytes.len() >= SMALLEST_FILTERED && self.level > 0) {
+            Some(texture) if texture.filter.is_for_ktx2() => self.shorter(bytes, start, texture)?,
             Some(texture) => self.filtered(bytes, start, texture)?,
             None => {
                 append(&mut self.context, self.level, bytes, &mut self.compressed)?;
@@ -55,6 +59,20 @@ impl Encoder {
         let (stored, size) = (self.compressed.len() as u64, bytes.len() as u64);
         let kept = pays(stored, size) || self.level >= THOROUGH && stored < size;
         kept.then_some((coding, &self.compressed))
+    }
+
+    /// Filtered or not. So a pack in which no filter wins has the bytes of one in which none is tried.
+    fn shorter(&mut self, bytes: &[u8], start: u64, texture: Texture) -> Option<Coding> {
+        let coding = self.filtered(bytes, start, texture)?;
+        let filtered = self.compressed.len();
+        append(&mut self.context, self.level, bytes, &mut self.compressed)?;
+        if 2 * filtered < self.compressed.len() && pays(filtered as u64, bytes.len() as u64) {
+            self.compressed.truncate(filtered);
+            Some(coding)
+        } else {
+            self.compressed.drain(..filtered);
+            Some(Coding::Zstd)
+        }
     }
 
     /// Each stream is a zstd frame of its own, and so gets its own entropy tables.

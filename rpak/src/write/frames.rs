@@ -1,13 +1,16 @@
 //! Turns a piece of a file into stored frames: by encoding it, or by copying them from the last pack.
 
+use std::num::NonZeroU32;
+
 use super::batch::Piece;
 use super::encoder::Encoder;
 use super::input::{Origin, Version};
 use super::texture::Texture;
+use crate::entry::Stored;
 use crate::error::Fault;
 use crate::v3::cipher::Cipher;
 use crate::v3::coding::Coding;
-use crate::{ContentHash, Entry, Error, Pack};
+use crate::{ContentHash, Entry, Error, Pack, coded};
 
 pub(super) const FRAME_SHIFT: u8 = 18;
 const FRAME_LEN: usize = 1 << FRAME_SHIFT;
@@ -25,6 +28,8 @@ pub(super) struct Encoded<'a> {
     pub piece: Piece<'a>,
     pub version: Version,
     pub frames: Vec<Frame>,
+    /// What a coded file decodes to, in its first piece.
+    pub decoded_size: Option<NonZeroU32>,
 }
 
 impl<'a> Encoded<'a> {
@@ -39,34 +44,30 @@ impl<'a> Encoded<'a> {
         let input = piece.input;
         let old = (last.zip(input.hash)).and_then(|(pack, hash)| {
             let entry = pack.entry(&input.path).ok()??;
-            (entry.size() == input.size && entry.hash().ok()? == hash).then_some(entry)
+            let content = match &entry.stored {
+                Stored::V3(content) => Some(content).filter(|it| it.hash == hash),
+                Stored::Spliced(spliced) => spliced.contents().find(|it| it.hash == hash),
+                _ => None,
+            };
+            Some(entry.part(content.filter(|it| it.size == input.size)?))
         });
-        let (version, frames) = match (&input.origin, old) {
-            (Origin::Entry(entry), _) if input.hash.is_some() => {
-                let copied = copy(&piece, entry, buffer).map_err(|fault| entry.error(fault));
-                (Version::default(), copied?)
+        match (&input.origin, old) {
+            (Origin::Entry(entry), _) if input.hash.is_some() && entry.frames().is_some() => {
+                copy(piece, entry, buffer).map_err(|fault| entry.error(fault))
             }
             (_, Some(entry)) => {
                 // Any failure counts as damage, which has the writer start again without this pack.
                 let damaged = |_| entry.error(Fault::corrupt("it cannot be copied"));
-                (
-                    Version::default(),
-                    copy(&piece, &entry, buffer).map_err(damaged)?,
-                )
+                copy(piece, &entry, buffer).map_err(damaged)
             }
             (_, None) => {
-                let (version, mut frames) = encode(&piece, encoder, buffer)?;
+                let mut encoded = encode(piece, encoder, buffer)?;
                 if let Some(cipher) = cipher {
-                    seal(&cipher, &mut frames, buffer);
+                    seal(&cipher, &mut encoded.frames, buffer);
                 }
-                (version, frames)
+                Ok(encoded)
             }
-        };
-        Ok(Self {
-            piece,
-            version,
-            frames,
-        })
+        }
     }
 
     pub fn stored_len(&self) -> usize {
@@ -78,11 +79,11 @@ fn frame_starts(piece: &Piece) -> impl Iterator<Item = usize> + use<> {
     (0..piece.len().max(1)).step_by(FRAME_LEN)
 }
 
-fn encode(
-    piece: &Piece,
+fn encode<'a>(
+    piece: Piece<'a>,
     encoder: &mut Encoder,
     buffer: &mut [u8],
-) -> Result<(Version, Vec<Frame>), Error> {
+) -> Result<Encoded<'a>, Error> {
     let (input, len) = (piece.input, piece.len());
     let version = input.read(piece.range.clone(), &mut buffer[..len])?;
     let texture = if piece.is_first() {
@@ -92,8 +93,9 @@ fn encode(
         input.read(0..header.len() as u64, &mut header)?;
         Texture::sniff(&header)
     };
+    let decoded_size = coded::decoded_size(&buffer[..len]).filter(|_| piece.is_first());
     let mut end = 0;
-    let frames = frame_starts(piece).map(|at| {
+    let frames = frame_starts(&piece).map(|at| {
         let (raw, start) = (at..len.min(at + FRAME_LEN), piece.range.start + at as u64);
         let node = ContentHash::of_frame(&buffer[raw.clone()], start, input.size);
         let (stored, coding, check) = match encoder.encode(&buffer[raw.clone()], start, texture) {
@@ -116,7 +118,13 @@ fn encode(
             node: Some(node),
         }
     });
-    Ok((version, frames.collect()))
+    let frames = frames.collect();
+    Ok(Encoded {
+        piece,
+        version,
+        frames,
+        decoded_size,
+    })
 }
 
 fn seal(cipher: &Cipher, frames: &mut [Frame], buffer: &mut [u8]) {
@@ -131,7 +139,7 @@ fn seal(cipher: &Cipher, frames: &mut [Frame], buffer: &mut [u8]) {
 }
 
 /// Each frame is checked in the very buffer that is then written.
-fn copy(piece: &Piece, entry: &Entry, mut buffer: &mut [u8]) -> Result<Vec<Frame>, Fault> {
+fn copy<'a>(piece: Piece<'a>, entry: &Entry, mut buffer: &mut [u8]) -> Result<Encoded<'a>, Fault> {
     let unfit = || Fault::corrupt("its frames have another size");
     let (mut old, source) = (entry.frames().ok_or_else(unfit)?, entry.source());
     let copy_frame = |at: usize| {
@@ -152,5 +160,16 @@ fn copy(piece: &Piece, entry: &Entry, mut buffer: &mut [u8]) -> Result<Vec<Frame
             node: None,
         })
     };
-    frame_starts(piece).map(copy_frame).collect()
+    let frames = frame_starts(&piece)
+        .map(copy_frame)
+        .collect::<Result<_, _>>()?;
+    Ok(Encoded {
+        piece,
+        version: Version::default(),
+        frames,
+        decoded_size: match &entry.stored {
+            Stored::V3(content) => content.decoded_size,
+            _ => None,
+        },
+    })
 }

@@ -2,7 +2,8 @@
 
 use crate::v3::coding::Coding;
 use crate::v3::page::{
-    Block, Content, KIND_CODED, KIND_FOLDER, KIND_FRAMED, KIND_RAW, MAX_RECORDS,
+    Block, Content, DECODES, File, KIND_CODED, KIND_FOLDER, KIND_FRAMED, KIND_RAW, KIND_SPLICED,
+    MAX_RECORDS,
 };
 use crate::wire::put_varint;
 
@@ -22,25 +23,21 @@ pub(super) struct Level {
 
 impl Level {
     /// Adds a file, or with `None` an empty folder, to the leaves.
-    pub fn add(&mut self, key: &[u8], content: Option<&Content>) {
+    pub fn add(&mut self, key: &[u8], file: Option<&File>) {
         let page = self.start_record(key);
-        let Some(content) = content else {
-            return page.push(KIND_FOLDER);
-        };
-        // A sealed frame has a check of its own, raw or not.
-        let kind = match content.coding {
-            Some(Coding::Raw) if content.check == content.hash => KIND_RAW,
-            Some(_) => KIND_CODED,
-            None => KIND_FRAMED,
-        };
-        page.push(kind);
-        put_varint(page, content.size);
-        put_varint(page, content.offset);
-        page.extend(content.hash.0);
-        if kind != KIND_RAW {
-            put_varint(page, content.stored);
-            page.extend(content.check.0);
-            page.extend(content.coding.into_iter().flat_map(Coding::encode));
+        match file {
+            None => page.push(KIND_FOLDER),
+            Some(File::Whole(content)) => put_content(page, content),
+            Some(File::Spliced(spliced)) => {
+                page.push(KIND_SPLICED);
+                page.extend(spliced.hash.0);
+                put_content(page, &spliced.rest);
+                page.push(spliced.shared.len() as u8);
+                for (place, part) in &spliced.shared {
+                    put_varint(page, *place);
+                    put_content(page, part);
+                }
+            }
         }
     }
 
@@ -102,5 +99,29 @@ impl Level {
             }
             self = above;
         }
+    }
+}
+
+fn put_content(page: &mut Vec<u8>, content: &Content) {
+    // A sealed frame has a check of its own, raw or not.
+    let kind = match content.coding {
+        Some(Coding::Raw) if content.check == content.hash => KIND_RAW,
+        Some(_) => KIND_CODED,
+        None => KIND_FRAMED,
+    };
+    match content.decoded_size {
+        Some(size) => {
+            page.push(kind | DECODES);
+            page.extend(size.get().to_le_bytes());
+        }
+        None => page.push(kind),
+    }
+    put_varint(page, content.size);
+    put_varint(page, content.offset);
+    page.extend(content.hash.0);
+    if kind != KIND_RAW {
+        put_varint(page, content.stored);
+        page.extend(content.check.0);
+        page.extend(content.coding.into_iter().flat_map(Coding::encode));
     }
 }

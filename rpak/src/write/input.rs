@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::private_key::holds_private_key;
 use crate::v3::cipher::Cipher;
 use crate::{AssetPath, ContentHash, Entry, Error};
 
+#[derive(Clone)]
 pub(super) struct Input {
     pub path: AssetPath,
     pub size: u64,
@@ -18,10 +20,13 @@ pub(super) struct Input {
     pub origin: Origin,
 }
 
+#[derive(Clone)]
 pub(super) enum Origin {
     File(Box<Path>),
-    Memory(Box<[u8]>),
+    Memory(Arc<Vec<u8>>),
     Entry(Box<Entry>),
+    /// These ranges of another input, one after the other.
+    Ranges(Box<(Input, Vec<Range<u64>>)>),
 }
 
 /// Equal for two reads of a file only if it was not written or replaced between them.
@@ -53,6 +58,25 @@ fn private_key(file: &Path) -> Error {
     Error::refused(file.display(), cause)
 }
 
+/// Fills `buffer` from `ranges` of `input`, leaving out their first `skip` bytes.
+fn read_ranges(
+    input: &Input,
+    ranges: &[Range<u64>],
+    mut skip: u64,
+    mut buffer: &mut [u8],
+) -> Result<Version, Error> {
+    for range in ranges {
+        let start = range.end.min(range.start + skip);
+        skip -= start - range.start;
+        let len = (range.end - start).min(buffer.len() as u64);
+        if let Some(piece) = buffer.split_off_mut(..len as usize).filter(|_| len > 0) {
+            input.read(start..start + len, piece)?;
+        }
+    }
+    // The hash that such an input always has tells of any change.
+    Ok(Version::default())
+}
+
 impl Input {
     /// Refuses the pack's own secret as bare digits, which have no label to be known by.
     pub fn check_is_not(&self, cipher: Cipher) -> Result<(), Error> {
@@ -76,6 +100,7 @@ impl Input {
                 buffer.copy_from_slice(&bytes[range.start as usize..range.end as usize]);
                 return Ok(Version::default());
             }
+            Origin::Ranges(of) => return read_ranges(&of.0, &of.1, range.start, buffer),
             Origin::Entry(entry) => {
                 return entry
                     .reader()

@@ -7,6 +7,7 @@ mod index;
 mod input;
 mod ordered;
 mod output;
+mod sharing;
 mod texture;
 mod v2;
 mod v3;
@@ -15,9 +16,11 @@ use std::fmt;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use crate::entry::Stored;
 use crate::output::StagedPack;
 use crate::path::file_with_children;
 use crate::v3::cipher::Cipher;
+use crate::v3::header::{KTX2_FILTERS, SHARED_PARTS};
 use crate::v3::sections::Sections;
 use crate::{AssetPath, ContentHash, Entry, Error, Format, Pack, Secret};
 use input::{Input, Origin};
@@ -27,7 +30,7 @@ pub(crate) use output::Sink;
 pub(crate) const LARGE_ALIGNMENT: u64 = 1 << 16;
 
 /// Goes up with any change to the bytes that the writer gives.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// Collects files and writes them as a pack, on the current rayon pool and in bounded memory.
 ///
@@ -39,6 +42,8 @@ pub struct PackWriter {
     pub(crate) cipher: Option<Cipher>,
     /// Feature bits that do not follow from the rest.
     pub(crate) required: u32,
+    /// The bits of the ways of writing that it may use.
+    pub(crate) ways: u32,
     pub(crate) format: Format,
     level: u8,
     last: Option<Pack>,
@@ -73,6 +78,7 @@ impl PackWriter {
             sections: Sections::default(),
             cipher: None,
             required: 0,
+            ways: SHARED_PARTS | KTX2_FILTERS,
             format: Format::default(),
             level: Self::DEFAULT_LEVEL,
             last: None,
@@ -107,7 +113,7 @@ impl PackWriter {
 
     /// Adds a file of another pack. With `as_stored`, its frames are copied if it has any.
     pub(crate) fn add_entry(&mut self, entry: Entry, as_stored: bool) {
-        let as_stored = as_stored && entry.frames().is_some();
+        let as_stored = as_stored && matches!(entry.stored, Stored::V3(_) | Stored::Spliced(_));
         self.inputs.push(Input {
             path: entry.path.clone(),
             size: entry.size(),

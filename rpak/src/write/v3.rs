@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -12,11 +13,14 @@ use super::index::Level;
 use super::input::Version;
 use super::ordered::{lock, map_in_order};
 use super::output::{Output, Sink};
+use super::sharing::{self, Splice};
 use super::{LARGE_ALIGNMENT, PackWriter};
 use crate::v3::coding::Coding;
 use crate::v3::frames::{GROUP_ROWS, ROW_LEN};
-use crate::v3::header::{ENCRYPTED, FILTERS, HEADER_LEN, Header};
-use crate::v3::page::{Block, Content};
+use crate::v3::header::{
+    CODED_FILES, ENCRYPTED, FILTERS, HEADER_LEN, Header, KTX2_FILTERS, SHARED_PARTS,
+};
+use crate::v3::page::{Block, Content, File, Spliced};
 use crate::v3::sections;
 use crate::{ContentHash, Error, Pack};
 
@@ -32,12 +36,25 @@ pub(super) fn write(
     file: &mut dyn Sink,
     name: &Path,
 ) -> Result<(u64, ContentHash), Error> {
+    let splices = match writer.ways & SHARED_PARTS {
+        0 => HashMap::new(),
+        _ => sharing::plan(&writer.inputs)?,
+    };
+    let inputs = writer.inputs.iter().enumerate().flat_map(|(at, input)| {
+        let splice = splices.get(&at);
+        splice.map_or(std::slice::from_ref(input), |it| &it.inputs)
+    });
+    let new_encoder = || {
+        let mut encoder = Encoder::new(writer.level);
+        encoder.filters_ktx2 = writer.ways & KTX2_FILTERS != 0;
+        encoder
+    };
     let mut layout = Layout::new(writer, file).map_err(Error::io(name))?;
     // Fresh memory costs a page fault for every 4 KiB, so the buffers go round.
     let spare: Mutex<Vec<Vec<u8>>> = Mutex::default();
     map_in_order(
-        batches(writer.inputs.iter().flat_map(pieces)),
-        || Encoder::new(writer.level),
+        batches(inputs.flat_map(pieces)),
+        new_encoder,
         |encoder, batch| {
             let reused = lock(&spare).pop();
             let mut buffer = reused.unwrap_or_else(|| vec![0; BUFFER_LEN]);
@@ -74,17 +91,23 @@ pub(super) fn write(
             Ok(())
         },
     )?;
-    layout.finish(writer).map_err(Error::io(name))
+    for (at, splice) in &splices {
+        let written: u64 = splice.inputs.iter().map(|part| part.size).sum();
+        (writer.progress)(writer.inputs[*at].size - written);
+    }
+    layout.finish(writer, &splices).map_err(Error::io(name))
 }
 
 struct Layout<'a> {
     output: Output<'a>,
-    /// One for each input that is done.
+    /// One for each input, or part of one, that is done.
     contents: Vec<Content>,
     /// Where in `contents` a hash first occurs, by its first eight bytes.
     first_with: HashMap<u64, usize>,
     open: OpenFile,
     required: u32,
+    /// The bits of the ways of writing that it has used.
+    ways: u32,
 }
 
 /// The file whose pieces are arriving.
@@ -92,6 +115,7 @@ struct Layout<'a> {
 struct OpenFile {
     version: Version,
     frames: Vec<Frame>,
+    decoded_size: Option<NonZeroU32>,
     /// Where the output stood before it, and where it starts after any padding.
     before: u64,
     offset: u64,
@@ -107,6 +131,7 @@ impl<'a> Layout<'a> {
             first_with: HashMap::with_capacity(files),
             open: OpenFile::default(),
             required: writer.required | writer.cipher.map_or(0, |_| ENCRYPTED),
+            ways: 0,
         })
     }
 
@@ -115,6 +140,7 @@ impl<'a> Layout<'a> {
             piece,
             version,
             frames,
+            decoded_size,
         } = encoded;
         let size = piece.input.size;
         if piece.is_first() {
@@ -127,16 +153,21 @@ impl<'a> Layout<'a> {
             self.open = OpenFile {
                 version: *version,
                 frames: Vec::new(),
+                decoded_size: *decoded_size,
                 before,
                 offset: before.next_multiple_of(alignment),
             };
         }
         self.open.frames.extend(frames);
-        if frames
-            .iter()
-            .any(|frame| matches!(frame.coding, Coding::Filtered(..)))
-        {
-            self.required |= FILTERS;
+        for frame in frames {
+            match frame.coding {
+                Coding::Filtered(filter, _) if filter.is_for_ktx2() => self.ways |= KTX2_FILTERS,
+                Coding::Filtered(..) => self.required |= FILTERS,
+                Coding::Raw | Coding::Zstd => {}
+            }
+        }
+        if decoded_size.is_some() {
+            self.required |= CODED_FILES;
         }
 
         let hash = piece
@@ -192,28 +223,34 @@ impl<'a> Layout<'a> {
             hash,
             check,
             coding,
+            decoded_size: self.open.decoded_size,
         });
         Ok(())
     }
 
-    fn finish(self, writer: &PackWriter) -> io::Result<(u64, ContentHash)> {
+    fn finish(
+        self,
+        writer: &PackWriter,
+        splices: &HashMap<usize, Splice>,
+    ) -> io::Result<(u64, ContentHash)> {
         let Self {
             mut output,
             contents,
             first_with,
             required,
+            ways,
             ..
         } = self;
         drop(first_with);
         let named = writer.folders.iter().filter(|path| !path.is_root());
         let folders: std::collections::BTreeSet<_> = named.map(|path| format!("{path}/")).collect();
         let (mut folders, mut leaves) = (folders.iter().peekable(), Level::default());
-        for (input, content) in writer.inputs.iter().zip(&contents) {
+        for (input, file) in writer.inputs.iter().zip(files(&contents, splices)) {
             while let Some(folder) = folders.next_if(|folder| folder.as_str() < input.path.as_str())
             {
                 leaves.add(folder.as_bytes(), None);
             }
-            leaves.add(input.path.as_str().as_bytes(), Some(content));
+            leaves.add(input.path.as_str().as_bytes(), Some(&file));
         }
         folders.for_each(|folder| leaves.add(folder.as_bytes(), None));
 
@@ -233,14 +270,16 @@ impl<'a> Layout<'a> {
                 hash: ContentHash::of(bytes),
             })
         };
-        let (table, bits) = writer.sections.encode();
+        let mut sections = writer.sections.clone();
+        sections.ways = ways | if splices.is_empty() { 0 } else { SHARED_PARTS };
+        let (table, bits) = sections.encode();
         if table.len() as u64 >= sections::MAX_LEN / 2 {
             return Err(io::Error::other(
                 "it deletes too many paths; delete their folders instead",
             ));
         }
         let (top_page, sections) = (leaves.finish(&mut append)?, append(&table)?);
-        let (length, files) = (output.position(), contents.len() as u64);
+        let (length, files) = (output.position(), writer.inputs.len() as u64);
         let (header, root_hash) = Header {
             required: required | bits,
             level: writer.level,
@@ -254,6 +293,28 @@ impl<'a> Layout<'a> {
         .encode();
         Ok((output.finish(&header)?, root_hash))
     }
+}
+
+/// The record of each input, from the `contents` that were written for them.
+fn files<'a>(
+    mut contents: &'a [Content],
+    splices: &'a HashMap<usize, Splice>,
+) -> impl Iterator<Item = File> {
+    let mut parts = HashMap::new();
+    (0..).map_while(move |at| {
+        let Some(splice) = splices.get(&at) else {
+            return contents.split_off_first().copied().map(File::Whole);
+        };
+        let (rest, new) = contents.split_off(..splice.inputs.len())?.split_last()?;
+        parts.extend(new.iter().map(|part| (part.hash, *part)));
+        let shared = splice.shared.iter();
+        let spliced = Spliced {
+            hash: splice.hash,
+            rest: *rest,
+            shared: shared.map(|(place, hash)| (*place, parts[hash])).collect(),
+        };
+        Some(File::Spliced(spliced.into()))
+    })
 }
 
 /// The rows, and the hash of each group of them.

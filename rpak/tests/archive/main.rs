@@ -7,4 +7,5 @@ mod patches;
 mod plain_reader;
 mod reading;
 mod samples;
+mod sharing;
 mod writing;

@@ -4,14 +4,27 @@
 mod bc1;
 mod bc2;
 mod bc3;
+mod bc4;
+mod bc7;
 mod colour_block;
 #[cfg(feature = "write")]
 mod dds;
+#[cfg(feature = "write")]
+mod ktx2;
+mod ktx2_bc1;
 mod pixels;
 mod streams;
 
 /// A filter's byte in a pack is its place here, from 1, so a new one goes at the end.
-const FILTERS: &[Layout] = &[bc1::LAYOUT, bc2::LAYOUT, bc3::LAYOUT, pixels::LAYOUT];
+const FILTERS: &[Layout] = &[
+    bc1::LAYOUT,
+    bc2::LAYOUT,
+    bc3::LAYOUT,
+    pixels::LAYOUT,
+    ktx2_bc1::LAYOUT,
+    bc4::LAYOUT,
+    bc7::LAYOUT,
+];
 
 /// How much of a file's start is enough for every filter to know its own.
 #[cfg(feature = "write")]
@@ -51,6 +64,12 @@ impl Filter {
     #[cfg(feature = "write")]
     pub fn byte(self) -> u8 {
         self.0
+    }
+
+    /// The first four are for DDS files.
+    #[cfg(feature = "write")]
+    pub fn is_for_ktx2(self) -> bool {
+        self.0 > 4
     }
 
     /// The filter for a file that begins with `header`, and where its records start.
