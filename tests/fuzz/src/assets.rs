@@ -61,3 +61,10 @@ pub fn model(input: &[u8]) {
         );
     }
 }
+
+/// An image, a model or a sound that a profile has coded.
+pub fn coded(input: &[u8]) {
+    if let Ok(file) = rpak_codecs::decode(input) {
+        assert_eq!((file.len() as u32).to_le_bytes(), input[8..12]);
+    }
+}

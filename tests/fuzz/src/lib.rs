@@ -6,7 +6,7 @@ mod assets;
 mod seeded;
 
 pub use archives::{container, pack_v2, pack_v3, patch};
-pub use assets::{model, references, strip};
+pub use assets::{coded, model, references, strip};
 
 /// A file that holds `bytes`, in a folder of its own.
 fn on_disk(name: &str, bytes: &[u8]) -> (tempfile::TempDir, std::path::PathBuf) {

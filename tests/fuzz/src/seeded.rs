@@ -94,6 +94,7 @@ fn packs() {
         small_pack(Format::V3, 0),
         small_pack(Format::V3, 1),
         branched,
+        fs::read(project("fixtures/golden/v3-shared.rpak")).unwrap(),
     ];
     run(
         "pack_v3",
@@ -167,4 +168,17 @@ fn models() {
         crate::model,
         MODELS.into_iter().zip(0..).map(seed).collect(),
     );
+}
+
+#[test]
+fn coded_files() {
+    let names = [
+        "exact.png",
+        "color.png",
+        "normal.png",
+        "model.glb",
+        "sound.wav",
+    ];
+    let read = |name| fs::read(project(&format!("fixtures/golden/coded/{name}.coded"))).unwrap();
+    run("coded", crate::coded, names.map(read).into());
 }

@@ -1,0 +1,86 @@
+use std::io::Cursor;
+
+use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
+use rpak_codecs::decode;
+use rpak_codecs::sound::{encode_flac, encode_wav, recode_ogg};
+
+pub fn samples(wav: &[u8]) -> Vec<i32> {
+    let reader = WavReader::new(wav).unwrap();
+    reader.into_samples().map(Result::unwrap).collect()
+}
+
+fn wav(channels: u16, bits: u16, count: usize) -> Vec<u8> {
+    let spec = WavSpec {
+        channels,
+        sample_rate: 44_100,
+        bits_per_sample: bits,
+        sample_format: SampleFormat::Int,
+    };
+    let mut file = Cursor::new(Vec::new());
+    let mut writer = WavWriter::new(&mut file, spec).unwrap();
+    for (at, channel) in (0..count).flat_map(|at| (1..=channels).map(move |it| (at, it))) {
+        let wave = (at as f32 * 0.05 * f32::from(channel)).sin() * 0.6;
+        writer
+            .write_sample((wave * (1 << (bits - 1)) as f32) as i32)
+            .unwrap();
+    }
+    writer.finalize().unwrap();
+    file.into_inner()
+}
+
+/// A shift of one sample would be an error of a twentieth.
+fn assert_aligned(old: &[i32], new: &[i32]) {
+    assert_eq!(old.len(), new.len());
+    let power = |it: i32| f64::from(it).powi(2);
+    let error: f64 = old.iter().zip(new).map(|(a, b)| power(a - b)).sum();
+    let signal: f64 = old.iter().copied().map(power).sum();
+    assert!(
+        (error / signal).sqrt() < 0.04,
+        "{}",
+        (error / signal).sqrt()
+    );
+}
+
+#[test]
+fn a_wav_keeps_its_length_its_timing_and_its_chunks() {
+    for (channels, bits, count) in [(1, 16, 9001), (2, 24, 20_011), (2, 8, 4096), (1, 16, 1500)] {
+        let mut file = wav(channels, bits, count);
+        let loop_points = [&b"smpl\x3c\0\0\0"[..], &[7; 60]].concat();
+        file.extend(&loop_points);
+        let back = decode(&encode_wav(&file, 8.0).unwrap()).unwrap();
+        assert!(back.len() == file.len() && back.ends_with(&loop_points));
+        assert_aligned(&samples(&file), &samples(&back));
+    }
+    assert_eq!(
+        encode_wav(&wav(6, 16, 99), 5.0).unwrap_err(),
+        "has 6 channels"
+    );
+    assert!(encode_wav(&wav(1, 16, 999)[..900], 5.0).is_err());
+}
+
+#[test]
+fn a_flac_keeps_its_length_its_timing_and_its_comments() {
+    let read = |flac: &[u8]| {
+        let mut reader = claxon::FlacReader::new(flac).unwrap();
+        let start = reader.get_tag("LOOPSTART").next().map(String::from);
+        let samples = Vec::from_iter(reader.samples().map(Result::unwrap));
+        (start, reader.streaminfo().samples, samples)
+    };
+    let file = include_bytes!("../../../fixtures/media/loop.flac");
+    let (old, new) = (
+        read(file),
+        read(&decode(&encode_flac(file, 8.0).unwrap()).unwrap()),
+    );
+    assert_eq!((new.0.as_deref(), new.1), (Some("1234"), old.1));
+    assert_aligned(&old.2, &new.2);
+}
+
+#[test]
+fn an_ogg_at_another_quality_keeps_its_length() {
+    let length = |ogg: &[u8]| {
+        let last_page = ogg.windows(4).rposition(|it| it == b"OggS").unwrap();
+        u64::from_le_bytes(*ogg[last_page + 6..].first_chunk().unwrap())
+    };
+    let file = include_bytes!("../../../engine-glue/harbour/assets/audio/theme.ogg");
+    assert_eq!(length(&recode_ogg(file, 0.0).unwrap()), length(file));
+}
