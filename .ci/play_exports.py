@@ -38,8 +38,8 @@ usage = "normal"
 COOKED_IMAGES = {
     "sprites/boat.png": "Bc7RgbaUnormSrgb, 1 levels",
     "textures/foam.png": "Bc7RgbaUnorm, 1 levels",
-    "textures/planks.png": "Bc7RgbaUnormSrgb, 7 levels",
-    "textures/planks_normal.png": "Bc5RgUnorm, 7 levels",
+    "textures/planks.png": "Bc7RgbaUnormSrgb, 8 levels",
+    "textures/planks_normal.png": "Bc5RgUnorm, 8 levels",
     "textures/ripples_normal.png": "Bc5RgUnorm, 7 levels",
     "textures/sky.png": "Bc7RgbaUnormSrgb, 1 levels",
 }
@@ -139,13 +139,23 @@ def psnr(one: Image.Image, other: Image.Image) -> float:
     return 10 * math.log10(255**2 / error) if error else math.inf
 
 
+def is_same_sound(one: str, other: str) -> bool:
+    """Vorbis keeps the number of frames, and may move the level by a step of its last digit."""
+    (length, _, level), (other_length, _, other_level) = (it.partition(", level ") for it in (one, other))
+    return length == other_length and bool(level) and abs(float(level) - float(other_level)) < 0.015
+
+
 def compare(play: Play, loose: Play, least_psnr: float) -> None:
     for screen in SCREENS:
         likeness = psnr(play.picture(screen), loose.picture(screen))
         print(f"  {screen}: {'equal' if likeness == math.inf else f'{likeness:.1f} dB'}")
         if likeness < least_psnr:
             raise Failure(f"{play.folder / screen}.png differs from {loose.folder / screen}.png")
-    if differences := play.facts("loaded").items() ^ loose.facts("loaded").items():
+    found, expected = play.facts("loaded"), loose.facts("loaded")
+    for path in found.keys() & expected.keys():
+        if least_psnr < math.inf and is_same_sound(found[path], expected[path]):
+            found[path] = expected[path]
+    if differences := found.items() ^ expected.items():
         raise Failure(f"{play.folder} and {loose.folder} loaded different things: {sorted(differences)}")
 
 
@@ -167,6 +177,20 @@ def check_cooked(platform: Platform, loose: Play) -> None:
     for path, expected in COOKED_IMAGES.items():
         if (found := cooked.facts("stored").get(path)) != expected:
             raise Failure(f"{path} reached the game as {found}, not as {expected}")
+
+
+def check_profile(platform: Platform, loose: Play, profile: str) -> None:
+    """With no project.toml, the model's textures get mip maps, and every other image stays as it was."""
+    play = platform.play_export(profile, platform.project(profile), "--profile", profile)
+    compare(play, loose, CLOSE)
+    blocks = "Bc" if profile == "desktop" else "Rgba8"
+    for path, stored in play.facts("stored").items():
+        if path in MODEL_IMAGES.values():
+            is_right = stored.startswith(blocks) and stored.endswith(" 8 levels")
+        else:
+            is_right = stored == loose.facts("stored")[path]
+        if not is_right:
+            raise Failure(f"under {profile}, {path} reached the game as {stored}")
 
 
 def check_removal(platform: Platform, loose: Play, texture: str, symptom: str) -> None:
@@ -192,6 +216,7 @@ def check(platform: Platform) -> None:
     if platform.name != "web":
         compare(platform.play_export("embedded", platform.project("embedded"), "--embed"), loose, math.inf)
     check_cooked(platform, loose)
+    check_profile(platform, loose, "web" if platform.name == "web" else "desktop")
     check_removal(platform, loose, "sprites/boat.png", "tour failed: sprites/boat.png")
     # A model loads without its texture, so only the picture can tell. One platform is enough for that.
     if platform.name == "linux":

@@ -32,6 +32,13 @@ const scenarios = {
     return { read, failure: await page.getByText("did not load").textContent() };
   },
 
+  async quality(page, site) {
+    await page.goto(`${site}/report.html`);
+    const rows = await page.locator("#files tr").evaluateAll((all) => all.map((row) => [row.firstChild.textContent, row.lastChild.textContent]));
+    const widths = await page.locator("#worst img").evaluateAll((all) => all.map((image) => image.naturalWidth));
+    return { ...Object.fromEntries(rows), widths };
+  },
+
   async report(page, site) {
     const seen = { requests: 0 };
     const paths = (id) => page.locator(`#${id} td:first-child`).allTextContents();

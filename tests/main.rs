@@ -2,6 +2,7 @@
 
 mod bad_packs;
 mod build;
+mod built_in_profiles;
 mod check;
 mod collisions;
 mod diagnostics;

@@ -41,7 +41,7 @@ fn every_setting_in_the_manual_is_read_without_a_warning() {
             "[rpak.profile.phone]"
         };
         scratch.write("project.toml", format!("{text}\n{phone}"));
-        for name in ["models/props/a", "models/collision/a", "video/a"] {
+        for name in ["models/props/a", "models/collision/a", "video/a", "fonts/a"] {
             scratch.write(format!("assets/{name}"), "");
         }
         scratch.write(

@@ -48,7 +48,8 @@ pub fn browse(scenario: &str, folder: &Path) -> Option<serde_json::Value> {
 }
 
 pub fn assert_khronos_valid(glb: &Path) {
-    const VALIDATE: &str = "require('gltf-validator').validateBytes(new Uint8Array(fs.readFileSync(process.argv[1])))
+    const VALIDATE: &str = "require('gltf-validator').validateBytes(new Uint8Array(fs.readFileSync(process.argv[1])), {
+        externalResourceFunction: async uri => new Uint8Array(fs.readFileSync(path.join(process.argv[1], '..', uri))) })
         .then(report => console.log(report.issues.messages.filter(message => message.severity === 0)))";
     if available(
         "gltf-validator (npm, found through NODE_PATH)",

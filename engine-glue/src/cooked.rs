@@ -13,6 +13,8 @@ use bevy_ecs::prelude::*;
 use bevy_image::{Image, ImageFormat, ImageFormatSetting, ImageLoader, ImageLoaderSettings};
 use bevy_reflect::TypePath;
 use futures_lite::future::{block_on, poll_once};
+#[cfg(feature = "decode-images")]
+use {crate::offload::offload, rpak_codecs::image::Mips};
 
 /// How each format that a cook writes starts, and its extension.
 const SIGNATURES: [(&[u8], &str); 3] = [
@@ -98,6 +100,8 @@ impl AssetLoader for CookedImageLoader {
             };
             settings.format = ImageFormatSetting::Format(format);
         }
+        #[cfg(feature = "decode-images")]
+        let mips = Mips::asked_by(&bytes);
         let bevys = self.bevys.0.wait().await;
         let mut reader = VecReader::new(bytes);
         let loaded = bevys
@@ -108,12 +112,28 @@ impl AssetLoader for CookedImageLoader {
             // Any mip maps are of the whole image, and not of the layers that it was cut into.
             image.texture_descriptor.mip_level_count = 1;
         }
+        #[cfg(feature = "decode-images")]
+        if let Some(mips) = mips
+            && settings.array_layout.is_none()
+            && settings.texture_format.is_none()
+        {
+            image = offload(move || with_mips(image, mips)).await;
+        }
         Ok(image)
     }
 
     fn extensions(&self) -> &[&str] {
         self.extensions
     }
+}
+
+#[cfg(feature = "decode-images")]
+fn with_mips(mut image: Image, mips: Mips) -> Image {
+    let (width, height) = (image.width(), image.height());
+    if let Some(texels) = &mut image.data {
+        image.texture_descriptor.mip_level_count = mips.append(texels, width, height);
+    }
+    image
 }
 
 impl TypePath for CookedImageLoader {

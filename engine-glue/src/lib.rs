@@ -44,6 +44,7 @@ extern crate bevy_reflect_0_20 as bevy_reflect;
 compile_error!("bevy_rpak needs the feature for your Bevy version: `bevy-0-20` or `bevy-0-19`");
 
 mod cooked;
+mod decode;
 mod folders;
 mod gate;
 mod listing;

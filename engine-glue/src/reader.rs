@@ -47,14 +47,14 @@ impl VfsReader {
 
 impl AssetReader for VfsReader {
     async fn read<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
-        self.ask(path, Vfs::get).await.map(AssetStream::new)
+        Ok(AssetStream::open(self.ask(path, Vfs::get).await?).await?)
     }
 
     async fn read_meta<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
         let meta = path.with_added_extension("meta");
         // Most assets have none, so this skips the work of explaining a miss.
         let asset = self.ask(&meta, Vfs::find).await?;
-        (asset.map(AssetStream::new)).ok_or(AssetReaderError::NotFound(meta))
+        Ok(AssetStream::open(asset.ok_or(AssetReaderError::NotFound(meta))?).await?)
     }
 
     async fn read_directory<'a>(

@@ -10,6 +10,7 @@ use bevy_asset::io::{
 use futures_lite::{AsyncRead, AsyncSeek};
 use rpak_vfs::{Asset, AssetFile};
 
+use crate::decode::open_coded;
 use crate::offload::offload_read;
 
 /// The length of a pack's frame, so that an aligned chunk decodes exactly one.
@@ -20,6 +21,8 @@ type Fetch = Pin<Box<dyn Future<Output = io::Result<Chunk>> + Send + Sync>>;
 pub(crate) struct AssetStream {
     asset: Asset,
     position: u64,
+    /// A coded file, until it is first read.
+    decoded: Option<AssetFile>,
     chunk: Option<Chunk>,
     fetch: Option<Fetch>,
 }
@@ -27,24 +30,31 @@ pub(crate) struct AssetStream {
 struct Chunk {
     start: u64,
     bytes: Vec<u8>,
-    /// Kept open for the next chunk, so that a stream survives its file being replaced.
+    /// Kept open for the next chunk, so that a stream survives its file being replaced, and a coded
+    /// file is decoded once.
     file: Option<AssetFile>,
 }
 
 impl AssetStream {
-    pub fn new(asset: Asset) -> Self {
-        Self {
+    pub async fn open(asset: Asset) -> io::Result<Self> {
+        let mut decoded = None;
+        if asset.is_coded() {
+            decoded = Some(open_coded(asset.clone()).await?);
+        }
+        Ok(Self {
             asset,
             position: 0,
+            decoded,
             chunk: None,
             fetch: None,
-        }
+        })
     }
 
     /// Reads up to `limit` bytes from `start`.
     fn fetch(&mut self, start: u64, limit: u64) -> Fetch {
         let asset = self.asset.clone();
         let file = self.chunk.take().and_then(|chunk| chunk.file);
+        let file = file.or(self.decoded.take());
         let expected = asset.size().saturating_sub(start).min(limit);
         Box::pin(offload_read(expected, move || {
             let mut file = file.map_or_else(|| asset.open(), Ok)?;
@@ -53,7 +63,7 @@ impl AssetStream {
             bytes.try_reserve_exact(usize::try_from(expected).unwrap_or(usize::MAX))?;
             file.by_ref().take(limit).read_to_end(&mut bytes)?;
             // A file that was read whole is closed at once: Bevy may have thousands in flight.
-            let file = (start > 0 || asset.size() > limit).then_some(file);
+            let file = (start > 0 || asset.size() > limit || asset.is_coded()).then_some(file);
             Ok(Chunk { start, bytes, file })
         }))
     }

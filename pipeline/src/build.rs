@@ -58,6 +58,7 @@ pub(crate) fn run(
     output: PathBuf,
 ) -> Result<Built, Error> {
     let is_whole = options.shard.is_none();
+    let pack_options = pack::options(setup, options)?;
     let mut findings = setup.findings();
     findings.0.extend(caches.unshared(options.shard));
     let place = PackOutput::new(&output, setup.project.dir(), &options.pack)?;
@@ -70,7 +71,7 @@ pub(crate) fn run(
     let mut files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
 
     // Before pruning, so that a texture is cooked alike with and without it.
-    let cooking = Cooking::plan(setup, options, steps, &files);
+    let mut cooking = Cooking::plan(setup, options, steps, &sources, &files);
     let mut unmatched = Unmatched::among(setup, &sources, &left_out, &files);
     let mut pruned = Vec::new();
     if options.prune && is_whole {
@@ -100,7 +101,7 @@ pub(crate) fn run(
     let (mut count, mut bytes) = (0, 0);
     if is_whole {
         count = files.len() as u64;
-        bytes = pack::write(setup, caches, &options.pack, files, &output)?;
+        bytes = pack::write(setup, caches, &pack_options, files, &output)?;
     }
     Ok(Built {
         output,

@@ -35,6 +35,7 @@ mod packs;
 mod part_rule;
 mod problem;
 mod progress;
+mod purposes;
 mod setup;
 mod shard;
 mod shipped;
@@ -57,6 +58,8 @@ pub use packs::folder::pack;
 pub use packs::keys::{new_secret, new_signing_key, read_key};
 pub use packs::options::PackOptions;
 pub use packs::report::report;
+#[cfg(feature = "profiles")]
+pub use packs::{decode::extract_decoded, report::report_with_sources};
 pub use part_rule::PartRule;
 pub use problem::Problem;
 pub use progress::{Progress, Stage};
@@ -67,4 +70,4 @@ pub use stages::scan::scan;
 pub use starter::new_project;
 #[cfg(feature = "watch")]
 pub use watch::{Event, Watch, WatchOptions};
-pub use why::{Chain, why};
+pub use why::{Chain, Explanation, explain, why};

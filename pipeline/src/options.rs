@@ -14,7 +14,9 @@ pub struct BuildOptions {
     pub output: Option<PathBuf>,
     /// Its format and level, and who hears of progress.
     pub pack: PackOptions,
-    /// `client`, `server` or a profile of project.toml. Without one, nothing is stripped.
+    /// Keeps the default level of `pack`, which `desktop`, `mobile` and `web` raise to 19.
+    pub keep_level: bool,
+    /// `client`, `server`, `desktop`, `mobile`, `web` or a profile of project.toml. Without one, nothing is stripped.
     pub profile: Option<String>,
     /// Ships only what the game's code, `main_scene`, `keep` and recorded plays reach.
     pub prune: bool,

@@ -1,4 +1,4 @@
-//! The chain of references that ships a file.
+//! The chain of references that ships a file, and what is done to an image.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use rpak_archive::AssetPath;
 use crate::cache::Caches;
 use crate::links::{Links, Reason};
 use crate::setup::Setup;
+use crate::shipped::Shipped;
 use crate::stages::{contents, import, scan};
 use crate::{BuildOptions, Diagnostic, Error, code};
 
@@ -28,13 +29,33 @@ pub fn why(
     path: &AssetPath,
     options: &BuildOptions,
 ) -> Result<Option<Chain>, Error> {
+    explain(folder, path, options).map(|explanation| explanation.chain)
+}
+
+/// What [`explain`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// What [`why`] gives.
+    pub chain: Option<Chain>,
+    /// For an image, what a built-in profile takes it for, and why. The first is `exact`, the `usage`
+    /// of a texture, or `rule` if a rule compresses it. Under any other profile, the answer is that of `web`.
+    pub image: Option<(String, String)>,
+}
+
+/// As [`why`], with what is decided about an image.
+pub fn explain(
+    folder: &Path,
+    path: &AssetPath,
+    options: &BuildOptions,
+) -> Result<Explanation, Error> {
     let setup = &Setup::of_build(folder, options)?;
     let caches = &Caches::of_build(setup, options)?;
     let mut findings = setup.findings();
     let sources = scan::sources(setup, &mut findings);
     let imports = import::models(setup, caches, options, &sources, &mut findings);
     let files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
-    let Some(mut at) = files.iter().position(|file| file.names().contains(&path)) else {
+    let Some(at) = files.iter().position(|file| file.names().contains(&path)) else {
         Error::if_any(setup.conclude(findings, None))?;
         let cause = if setup.project.asset_root().join(path.as_str()).is_file() {
             "the build leaves it out, with or without --prune"
@@ -46,16 +67,58 @@ pub fn why(
             .into());
     };
     let links = Links::of(setup, options, &sources, &files, true)?;
-    let reached = links.reach(&files);
+    Ok(Explanation {
+        chain: chain(&links, &files, at),
+        #[cfg(feature = "profiles")]
+        image: decision(setup, &sources, &files, &files[at]),
+        #[cfg(not(feature = "profiles"))]
+        image: None,
+    })
+}
+
+#[cfg(feature = "profiles")]
+fn decision(
+    setup: &Setup,
+    sources: &rpak_registry::Index,
+    files: &[Shipped],
+    file: &Shipped,
+) -> Option<(String, String)> {
+    use rpak_importer::cook::{Request, is_image, treatment};
+
+    if !is_image(&file.path) {
+        return None;
+    }
+    let purposes = crate::purposes::Purposes::of(setup, sources, files);
+    let (purpose, evidence) = purposes.get(&file.path)?.clone();
+    let rules = setup.config.cooking(&setup.profile, file.names());
+    if let Some(blocks) = rules.get("compress").filter(|it| *it != "none") {
+        return Some(("rule".into(), format!("a rule says compress = {blocks}")));
+    }
+    let locate =
+        |path: &str| crate::shipped::position(files, path).map(|at| files[at].place.clone());
+    let mut request = Request::new(&file.path, &rules, &setup.profile.components);
+    (request.platform, request.purpose) = (setup.profile.platform(), purpose);
+    request.locate = &locate;
+    let (usage, cause) = match treatment(&request, &file.place) {
+        Ok(treatment) => (treatment.usage, treatment.cause),
+        // A build ships such a file as it is, with a warning.
+        Err(error) => (None, Some(error.kind.to_string())),
+    };
+    let usage = usage.map_or("exact".into(), |it| format!("{it:?}").to_lowercase());
+    Some((usage, cause.unwrap_or(evidence)))
+}
+
+fn chain(links: &Links, files: &[Shipped], mut at: usize) -> Option<Chain> {
+    let reached = links.reach(files);
     let mut chain = vec![(files[at].path.clone(), None)];
     loop {
         match reached[at] {
-            None => return Ok(None),
-            Some(Reason::Root(root)) => return Ok(Some(Chain { root, files: chain })),
+            None => return None,
+            Some(Reason::Root(root)) => return Some(Chain { root, files: chain }),
             Some(Reason::Outside(number, line)) => {
                 let (path, root) = links.outside[number].clone();
                 chain.insert(0, (path, Some(line)));
-                return Ok(Some(Chain { root, files: chain }));
+                return Some(Chain { root, files: chain });
             }
             Some(Reason::From(from, line)) => {
                 at = from;

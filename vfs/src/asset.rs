@@ -1,6 +1,6 @@
 //! A file that a lookup found, and the two ways to read it.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
@@ -15,15 +15,54 @@ pub struct Asset(pub(crate) Location);
 #[derive(Clone)]
 pub(crate) enum Location {
     Packed(Entry),
-    Loose { path: PathBuf, size: u64 },
+    /// An image, a model or a sound that a profile has coded, and the size of the file that it decodes to.
+    Coded(Entry, u64),
+    Loose {
+        path: PathBuf,
+        size: u64,
+    },
+}
+
+fn undecodable(entry: &Entry) -> impl Fn(rpak_codecs::Error) -> Error {
+    |cause| Error::Decode {
+        path: entry.path().to_string(),
+        cause: cause.into(),
+    }
 }
 
 impl Asset {
+    pub(crate) fn packed(entry: Entry) -> Result<Self, Error> {
+        Ok(Self(match entry.decoded_size()? {
+            Some(size) => Location::Coded(entry, size),
+            None => Location::Packed(entry),
+        }))
+    }
+
+    /// Whether a profile has coded it. Such a file is decoded whole when it is read or opened.
+    pub fn is_coded(&self) -> bool {
+        matches!(self.0, Location::Coded(..))
+    }
+
+    /// As [`open`](Self::open), for a thread that has other work, such as a page's. While it decodes,
+    /// it awaits `pause()` every few milliseconds.
+    pub async fn open_with_pauses<F: Future>(
+        &self,
+        pause: impl FnMut() -> F,
+    ) -> Result<AssetFile, Error> {
+        let Location::Coded(entry, _) = &self.0 else {
+            return self.open();
+        };
+        let coded = entry.read()?;
+        let decoded = rpak_codecs::decode_with_pauses(&coded, pause).await;
+        let bytes = decoded.map_err(undecodable(entry))?;
+        Ok(AssetFile(Stream::Decoded(Cursor::new(bytes.into()))))
+    }
+
     /// Its length in bytes when it was found.
     pub fn size(&self) -> u64 {
         match &self.0 {
             Location::Packed(entry) => entry.size(),
-            Location::Loose { size, .. } => *size,
+            Location::Coded(_, size) | Location::Loose { size, .. } => *size,
         }
     }
 
@@ -31,6 +70,10 @@ impl Asset {
     pub fn read(&self) -> Result<Bytes, Error> {
         match &self.0 {
             Location::Packed(entry) => Ok(entry.read()?),
+            Location::Coded(entry, _) => {
+                let decoded = rpak_codecs::decode(&entry.read()?);
+                Ok(decoded.map_err(undecodable(entry))?.into())
+            }
             Location::Loose { path, .. } => match fs::read(path) {
                 Ok(bytes) => Ok(bytes.into()),
                 Err(cause) => Err(Error::io(path, cause)),
@@ -42,6 +85,7 @@ impl Asset {
     pub fn open(&self) -> Result<AssetFile, Error> {
         Ok(AssetFile(match &self.0 {
             Location::Packed(entry) => Stream::Packed(entry.reader().into()),
+            Location::Coded(..) => Stream::Decoded(Cursor::new(self.read()?)),
             Location::Loose { path, .. } => {
                 let file = fs::File::open(path).map_err(|cause| Error::io(path, cause))?;
                 Stream::Loose(file)
@@ -51,7 +95,7 @@ impl Asset {
 
     pub(crate) fn hash(&self) -> Result<ContentHash, Error> {
         match &self.0 {
-            Location::Packed(entry) => Ok(entry.hash()?),
+            Location::Packed(entry) | Location::Coded(entry, _) => Ok(entry.hash()?),
             Location::Loose { .. } => Ok(ContentHash::of(&self.read()?)),
         }
     }
@@ -59,7 +103,7 @@ impl Asset {
     /// In lower case, as decoders compare it.
     pub(crate) fn extension(&self) -> Option<String> {
         let path = match &self.0 {
-            Location::Packed(entry) => Path::new(entry.path().as_str()),
+            Location::Packed(entry) | Location::Coded(entry, _) => Path::new(entry.path().as_str()),
             Location::Loose { path, .. } => path,
         };
         Some(path.extension()?.to_str()?.to_ascii_lowercase())
@@ -69,7 +113,9 @@ impl Asset {
 impl fmt::Debug for Asset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Location::Packed(entry) => f.debug_tuple("Packed").field(entry.path()).finish(),
+            Location::Packed(entry) | Location::Coded(entry, _) => {
+                f.debug_tuple("Packed").field(entry.path()).finish()
+            }
             Location::Loose { path, .. } => f.debug_tuple("Loose").field(path).finish(),
         }
     }
@@ -82,6 +128,7 @@ pub struct AssetFile(Stream);
 
 enum Stream {
     Packed(Box<EntryReader>),
+    Decoded(Cursor<Bytes>),
     Loose(fs::File),
 }
 
@@ -89,6 +136,7 @@ impl Read for AssetFile {
     fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
         match &mut self.0 {
             Stream::Packed(reader) => reader.read(buf),
+            Stream::Decoded(bytes) => bytes.read(buf),
             Stream::Loose(file) => file.read(buf),
         }
     }
@@ -96,6 +144,7 @@ impl Read for AssetFile {
     fn read_to_end(&mut self, buf: &mut Vec<u8>) -> io::Result<usize> {
         match &mut self.0 {
             Stream::Packed(reader) => reader.read_to_end(buf),
+            Stream::Decoded(bytes) => bytes.read_to_end(buf),
             Stream::Loose(file) => file.read_to_end(buf),
         }
     }
@@ -105,6 +154,7 @@ impl Seek for AssetFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         match &mut self.0 {
             Stream::Packed(reader) => reader.seek(to),
+            Stream::Decoded(bytes) => bytes.seek(to),
             Stream::Loose(file) => file.seek(to),
         }
     }

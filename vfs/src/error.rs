@@ -20,6 +20,15 @@ pub enum Error {
     /// A pack is unreadable or damaged.
     #[error(transparent)]
     Pack(#[from] rpak_archive::Error),
+    /// A file that a profile has coded is damaged, or the program lacks its decoder.
+    #[error("{path}: {cause}")]
+    #[non_exhaustive]
+    Decode {
+        /// The file.
+        path: String,
+        /// What the decoder said.
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
     /// The project cannot be opened.
     #[error(transparent)]
     Project(#[from] ProjectError),
@@ -77,7 +86,7 @@ impl From<Error> for io::Error {
             Error::NotFound(_) => io::ErrorKind::NotFound,
             Error::Path(_) => io::ErrorKind::InvalidInput,
             Error::Pack(error) if error.is_corrupt() => io::ErrorKind::InvalidData,
-            Error::NotText { .. } => io::ErrorKind::InvalidData,
+            Error::NotText { .. } | Error::Decode { .. } => io::ErrorKind::InvalidData,
             Error::Io { cause, .. } => cause.kind(),
             _ => io::ErrorKind::Other,
         };

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use rpak_archive::{AssetPath, Pack};
 
-use crate::asset::Location;
 use crate::folder::{Folder, file_at};
 use crate::{Asset, Attempt, Error, Layer, Manifest, Outcome};
 
@@ -56,7 +55,7 @@ impl Mount {
 
     pub fn file(&self, path: &AssetPath) -> Result<Option<Asset>, Error> {
         match self {
-            Self::Pack(pack) => Ok(pack.entry(path)?.map(Location::Packed).map(Asset)),
+            Self::Pack(pack) => pack.entry(path)?.map(Asset::packed).transpose(),
             Self::Manifest(file) if path.as_str() == Manifest::FILE_NAME => file_at(file),
             Self::Edited(folder) | Self::Folder(_, folder) => folder.file(path),
             Self::NoPack(_) | Self::Manifest(_) => Ok(None),

@@ -28,7 +28,7 @@ pub struct Build {
 
 #[derive(clap::Args)]
 pub struct BuildFlags {
-    /// client, server, or a profile of project.toml [default: none, or for export, client]
+    /// desktop, mobile, web, client, server, or a profile of project.toml [default: none, or for export, client]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
     /// Ship only what the game's code, main_scene, keep and recorded plays reach
@@ -63,6 +63,7 @@ impl BuildFlags {
     pub fn options(&self, console: &Console) -> Result<BuildOptions, Failure> {
         let mut options = BuildOptions::default();
         options.pack = self.pack.options(console)?;
+        options.keep_level = self.pack.level.is_some();
         options.profile.clone_from(&self.profile);
         options.prune = self.prune;
         options.recorded.clone_from(&self.recorded);

@@ -26,10 +26,10 @@ pub struct Pack {
 
 #[derive(clap::Args)]
 pub struct PackFlags {
-    /// zstd's level, from 1 (fastest) to 22 (smallest); 0 stores files raw
-    #[arg(long, value_name = "N", default_value_t = PackWriter::DEFAULT_LEVEL)]
+    /// zstd's level, from 1 (fastest) to 22 (smallest); 0 stores files raw [default: 3, or 19 under desktop, mobile and web]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(PackWriter::MAX_LEVEL)))]
-    level: u8,
+    pub level: Option<u8>,
     /// The format version; 2 is the Renzora engine's
     #[arg(long, value_name = "VERSION", default_value = "3", value_parser = ["2", "3"])]
     format: String,
@@ -63,7 +63,7 @@ impl PackFlags {
 
     pub fn options(&self, console: &Console) -> Result<PackOptions, Failure> {
         let mut options = PackOptions::default();
-        options.level = self.level;
+        options.level = self.level.unwrap_or(PackWriter::DEFAULT_LEVEL);
         options.format = if self.format == "2" {
             Format::V2
         } else {

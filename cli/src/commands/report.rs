@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rpak_archive::Pack;
 use serde_json::json;
 
 use crate::console::{Console, Outcome};
@@ -18,6 +19,10 @@ pub struct Report {
     /// An older pack, to show the growth since
     #[arg(long, value_name = "PACK")]
     against: Option<PathBuf>,
+    /// The project that it was built from, to show sources and quality [default: the pack's folder or this one, if a build has run there]
+    #[cfg(feature = "profiles")]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
     /// The page to write
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
@@ -37,15 +42,24 @@ impl Report {
             .as_ref()
             .map(|file| self.secrets.open(file))
             .transpose()?;
-        rpak_cli::report(
-            &self.secrets.open(&self.pack)?,
-            older.as_ref(),
-            &self.output,
-        )?;
+        self.write(&self.secrets.open(&self.pack)?, older.as_ref())?;
         let output = self.output.display();
         console.summary(
             &json!({ "output": output.to_string() }),
             format_args!("Wrote {output}"),
         )
+    }
+
+    fn write(&self, pack: &Pack, older: Option<&Pack>) -> Result<(), rpak_cli::Error> {
+        #[cfg(feature = "profiles")]
+        {
+            let mut near = self.pack.parent().into_iter().chain([".".as_ref()]);
+            let built = near.find(|folder: &&std::path::Path| folder.join(".rpak").is_dir());
+            let built = built.map(|folder| folder.join("."));
+            if let Some(project) = self.project.as_ref().or(built.as_ref()) {
+                return rpak_cli::report_with_sources(pack, older, project, &self.output);
+            }
+        }
+        rpak_cli::report(pack, older, &self.output)
     }
 }

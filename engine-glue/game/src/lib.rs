@@ -3,19 +3,19 @@
 #![forbid(unsafe_code)]
 
 use bevy_animation::AnimationClip;
-use bevy_app::{App, TaskPoolPlugin};
+use bevy_app::{App, Plugins, TaskPoolPlugin};
 use bevy_asset::{AssetApp, AssetPlugin};
 use bevy_gltf::GltfPlugin;
 use bevy_image::{CompressedImageFormatSupport, CompressedImageFormats, ImageLoader, ImagePlugin};
 use bevy_log::{Level, LogPlugin};
 use bevy_mesh::{Mesh, skinning::SkinnedMeshInverseBindposes};
-use bevy_rpak::{RpakPlugin, scene::SceneSettings};
+use bevy_rpak::scene::SceneSettings;
 use bevy_world_serialization::WorldAsset;
 
 /// An app that loads models and images, and no main scene.
 ///
 /// Call `finish` and `cleanup` before its first update.
-pub fn headless_app(plugin: RpakPlugin, assets: AssetPlugin) -> App {
+pub fn headless_app<M>(plugin: impl Plugins<M>, assets: AssetPlugin) -> App {
     // A renderer would register these, with the formats that its GPU has.
     let formats = CompressedImageFormats::all();
     let mut app = App::new();

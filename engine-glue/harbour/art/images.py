@@ -1,6 +1,7 @@
 """The textures, sprites and tile sheets."""
 
 import math
+import random
 from collections.abc import Callable
 from pathlib import Path
 
@@ -30,6 +31,18 @@ def normals(height: Field) -> Callable[[int, int], Colour]:
 def planks(x: int, y: int) -> Colour:
     grain = 0.04 * math.sin(y / 3 + x // 16 * 2) + 0.05 * (x // 16 % 2)
     return (0.3, 0.2, 0.14) if x % 16 == 0 else (0.6 + grain, 0.44 + grain, 0.28 + grain)
+
+
+def weathered(colour: Callable[[int, int], Colour]) -> Callable[[int, int], Colour]:
+    """At twice the size and with a fine grain, as a photograph has."""
+    noise = random.Random(1)
+
+    def finer(x: int, y: int) -> Colour:
+        red, green, blue = colour(x // 2, y // 2)
+        grain = noise.uniform(-0.02, 0.02)
+        return (red + grain + noise.uniform(-0.005, 0.005), green + grain, blue + grain / 2)
+
+    return finer
 
 
 def plank_height(x: float, _y: float) -> float:
@@ -86,8 +99,8 @@ def write_buildings(file: Path) -> None:
 
 
 def write(assets: Path) -> None:
-    paint(assets / "textures/planks.png", 64, 64, planks)
-    paint(assets / "textures/planks_normal.png", 64, 64, normals(plank_height))
+    paint(assets / "textures/planks.png", 128, 128, weathered(planks))
+    paint(assets / "textures/planks_normal.png", 128, 128, weathered(normals(plank_height)))
     paint(assets / "textures/ripples_normal.png", 64, 64, normals(ripple_height))
     paint(assets / "textures/foam.png", 32, 32, foam)
     paint(assets / "textures/sky.png", 64, 6 * 64, sky)

@@ -2,7 +2,7 @@
 //! renumbered, so every extension and extra stays right, known or not.
 //! A file that needs no edit ships byte for byte.
 
-mod accessor;
+pub(crate) mod accessor;
 pub(crate) mod document;
 mod geometry;
 mod images;
@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use crate::conversion::{Conversion, Job};
 use crate::scene::{Mesh, Scene, space};
 use crate::textures::{self, Placed};
-use crate::warning::WarningKind;
+use crate::warning::{WarningKind, Warnings};
 use crate::write::buffer::Buffer;
 use crate::write::{self, put};
 use crate::{ErrorKind, Output, formats};
@@ -51,6 +51,8 @@ pub(crate) fn repack(
     scene.check().map_err(ErrorKind::Malformed)?;
     write::limits::warn(&scene, &mut conversion.warnings);
     mend::extensions::warn(&document.json, &mut conversion.warnings);
+
+    warn_of_wrong_types(&document.json, &mut conversion.warnings);
 
     let mut original = Vec::new();
     let mut derived = Vec::new();
@@ -110,6 +112,14 @@ pub(crate) fn repack(
         conversion.models[first].bytes = file;
     }
     Ok(())
+}
+
+/// Asks the parser that Bevy uses, which refuses a whole file for one value of the wrong type.
+fn warn_of_wrong_types(json: &Value, warnings: &mut Warnings) {
+    if let Err(cause) = <gltf_json::Root as serde::Deserialize>::deserialize(json) {
+        let text = format!("Bevy cannot read its JSON ({cause}); export the model again");
+        warnings.add(WarningKind::EngineLimit, text);
+    }
 }
 
 /// What all outputs of one document share.

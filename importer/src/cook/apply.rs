@@ -181,6 +181,7 @@ mod tests {
         counted: Counted::Always,
         needs_usage: false,
         runs_program: false,
+        is_final: false,
     };
     const UPPER: Cook = Cook {
         revision: Revision {

@@ -36,6 +36,7 @@ pub(super) const COOK: Cook = Cook {
     counted: Counted::Always,
     needs_usage: false,
     runs_program: true,
+    is_final: false,
 };
 
 fn check(rule: &Rules) -> Result<(), String> {

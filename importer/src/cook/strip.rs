@@ -20,6 +20,7 @@ pub(super) const COOK: Cook = Cook {
     counted: Counted::Never,
     needs_usage: false,
     runs_program: false,
+    is_final: false,
 };
 
 pub(super) fn task(components: &Components) -> Task<'_> {

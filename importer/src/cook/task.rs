@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Components, Usage};
+use super::{Components, Platform, Purpose};
 use crate::panics::contain_panic;
 use crate::revision::Revision;
 use crate::warning::Warnings;
@@ -30,6 +30,7 @@ pub struct Cook {
     pub(super) counted: Counted,
     pub(super) needs_usage: bool,
     pub(super) runs_program: bool,
+    pub(super) is_final: bool,
 }
 
 /// When a cook's work counts among the conversions of a build.
@@ -61,9 +62,15 @@ impl Cook {
         (self.suits)(request)
     }
 
-    /// Whether it reads [`Request::usage`], which is known only once all models are converted.
+    /// Whether it reads [`Request::purpose`], which is known only once all models are converted.
     pub fn needs_usage(&self) -> bool {
         self.needs_usage
+    }
+
+    /// Whether it gives a file the form that it ships in, which other cooks cannot read. It runs once those
+    /// are done with all files, so that an image that many models gave is cooked once.
+    pub fn is_final(&self) -> bool {
+        self.is_final
     }
 
     /// Whether it runs a program that the project names.
@@ -99,8 +106,14 @@ pub struct Request<'a> {
     pub rules: &'a Rules,
     /// The components that scenes keep.
     pub components: &'a Components,
-    /// What the project's models use it for.
-    pub usage: Option<Usage>,
+    /// What the profile cooks for, if it is a built-in one or inherits from one.
+    pub platform: Option<Platform>,
+    /// For an image, what the project uses it for.
+    pub purpose: Purpose,
+    /// For a model, the files of buffers that no other model uses.
+    pub own_buffers: &'a [AssetPath],
+    /// Whether the game asks for images inside models by their labels, so that they must stay there.
+    pub has_texture_labels: bool,
     /// Finds the bytes of another file that ships, such as this one's `.meta` file.
     pub locate: &'a dyn Fn(&str) -> Option<Box<Path>>,
 }
@@ -112,9 +125,25 @@ impl<'a> Request<'a> {
             path,
             rules,
             components,
-            usage: None,
+            platform: None,
+            purpose: Purpose::default(),
+            own_buffers: &[],
+            has_texture_labels: false,
             locate: &|_| None,
         }
+    }
+
+    /// The bytes of its `.meta` file.
+    pub(super) fn meta(&self) -> Result<Option<Vec<u8>>, ErrorKind> {
+        let file = (self.locate)(&format!("{}.meta", self.path));
+        let meta = file.map(std::fs::read).transpose();
+        meta.map_err(|cause| ErrorKind::Cook(format!("its .meta file cannot be read: {cause}")))
+    }
+
+    /// Whether a rule says `exact = true`.
+    #[cfg(feature = "profiles")]
+    pub(super) fn is_exact(&self) -> bool {
+        self.rules.get("exact") == Some(&Value::Bool(true))
     }
 
     /// The rules as a cook's own settings, which ignore the keys of other cooks.

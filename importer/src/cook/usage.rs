@@ -39,19 +39,68 @@ impl Usage {
     }
 }
 
-/// The image files that the glTF or GLB `path`, which is at `file`, uses. None if it cannot be read.
-pub fn texture_uses(path: &AssetPath, file: &Path) -> Vec<(AssetPath, Usage)> {
+/// Whether `path` has the extension of an image that cooks read.
+pub fn is_image(path: &AssetPath) -> bool {
+    path.has_extension(&["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp"])
+}
+
+/// The other files of a glTF or GLB.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct ModelUses {
+    /// Its images, with what its materials use them for.
+    pub images: Vec<(AssetPath, Usage)>,
+    /// The images that it magnifies without filtering, as is done with pixel art.
+    pub unfiltered: Vec<AssetPath>,
+    /// Its buffers.
+    pub buffers: Vec<AssetPath>,
+}
+
+/// The files that the glTF or GLB `path`, which is at `file`, uses. None if it cannot be read.
+pub fn model_uses(path: &AssetPath, file: &Path) -> ModelUses {
+    const NEAREST: u32 = 9728;
     let json = crate::formats::is_authored(path).then(|| parse_json(&read_json(file).ok()?).ok());
     let json = json.flatten().unwrap_or_default();
-    let used = |(image, usage): (usize, Usage)| {
-        let uri = json["images"][image]["uri"].as_str()?;
-        Some((path.parent()?.join(&spellings(uri)[0]).ok()?, usage))
+    let image = |at: usize| file_of(path, &json["images"][at]);
+    let used = |(at, usage): (usize, Usage)| Some((image(at)?, usage));
+    let unfiltered = |texture: &Value| {
+        let sampler = &json["samplers"][index(&texture["sampler"])?];
+        image(index(&texture["source"])?).filter(|_| sampler["magFilter"] == NEAREST)
     };
-    by_image(&json).into_iter().filter_map(used).collect()
+    let buffers = list(&json["buffers"]).iter();
+    ModelUses {
+        images: by_image(&json).into_iter().filter_map(used).collect(),
+        unfiltered: list(&json["textures"])
+            .iter()
+            .filter_map(unfiltered)
+            .collect(),
+        buffers: buffers.filter_map(|it| file_of(path, it)).collect(),
+    }
+}
+
+/// The image files that the glTF or GLB `path`, which is at `file`, uses. None if it cannot be read.
+pub fn texture_uses(path: &AssetPath, file: &Path) -> Vec<(AssetPath, Usage)> {
+    model_uses(path, file).images
+}
+
+/// The file that an image or a buffer of `model` names.
+pub(super) fn file_of(model: &AssetPath, item: &Value) -> Option<AssetPath> {
+    let uri = item["uri"].as_str().filter(|it| !it.starts_with("data:"))?;
+    model.parent()?.join(&spellings(uri)[0]).ok()
 }
 
 pub(crate) fn by_image(json: &Value) -> BTreeMap<usize, Usage> {
     let mut uses = BTreeMap::<usize, Usage>::new();
+    for (image, usage) in slots(json) {
+        let known = uses.entry(image).or_insert(usage);
+        *known = known.with(usage);
+    }
+    uses
+}
+
+/// The image in each slot of each material.
+pub(super) fn slots(json: &Value) -> Vec<(usize, Usage)> {
+    let mut uses = Vec::new();
     for material in list(&json["materials"]) {
         let extensions = material["extensions"]
             .as_object()
@@ -71,9 +120,7 @@ pub(crate) fn by_image(json: &Value) -> BTreeMap<usize, Usage> {
             };
             let image =
                 index(&value["index"]).and_then(|it| index(&json["textures"][it]["source"]));
-            if let Some(known) = image.map(|image| uses.entry(image).or_insert(usage)) {
-                *known = known.with(usage);
-            }
+            uses.extend(image.map(|image| (image, usage)));
         }
     }
     uses

@@ -86,7 +86,7 @@ pub(super) const FBX: Revision = Revision {
 
 pub(super) const GLTF: Revision = Revision {
     name: "gltf",
-    number: 3,
+    number: 4,
     golden: "af55356be263e6fe",
     libraries: &[
         GLTF_LIBRARIES,

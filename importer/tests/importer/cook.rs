@@ -55,12 +55,10 @@ fn a_program_gets_the_stripped_scene() {
 #[test]
 fn a_compressed_texture_ships_with_a_meta_file() {
     let scratch = Scratch::new();
-    scratch.image("a.png", 9);
-    let cooked = cook(
-        &scratch,
-        "a.png",
-        json!({"compress": "bc", "usage": "color"}),
-    );
+    scratch.write("a.png", "");
+    let block = image::RgbImage::from_pixel(4, 4, [9; 3].into());
+    block.save(scratch.path("a.png")).unwrap();
+    let cooked = cook(&scratch, "a.png", json!({"compress": "bc"}));
     let paths = Vec::from_iter(cooked.outputs.iter().map(|blob| blob.path.as_str()));
     assert_eq!(paths, ["a.png", "a.png.meta"]);
     assert!(

@@ -57,7 +57,7 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
     let (sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
     let imports = import::models(setup, caches, options, &sources, &mut findings);
     let mut files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
-    let cooking = Cooking::plan(setup, options, Steps::Skip, &files);
+    let mut cooking = Cooking::plan(setup, options, Steps::Skip, &sources, &files);
     let mut unmatched = Unmatched::among(setup, &sources, &left_out, &files);
 
     let mut links = Links::of(setup, options, &sources, &files, options.prune)?;

@@ -201,8 +201,11 @@ impl Config {
         rules.flat_map(|rule| rule.cook.clone()).collect()
     }
 
-    /// Whether a rule asks for a cook that must know what the models use each image for.
+    /// Whether the profile or a rule asks for a cook that must know what each image is for.
     pub fn needs_usages(&self, profile: &Profile) -> bool {
+        if profile.platform().is_some() {
+            return true;
+        }
         let cooks = COOKS.iter().filter(|cook| cook.needs_usage());
         let mut keys = cooks.flat_map(|cook| cook.keys());
         keys.any(|key| {

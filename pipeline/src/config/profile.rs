@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rpak_archive::AssetPath;
-use rpak_importer::cook::Components;
+use rpak_importer::cook::{Components, Platform};
 use rpak_registry::Kind;
 
 use super::renzora::PRESET;
@@ -13,11 +13,18 @@ use crate::{Error, code};
 
 const CLIENT: &str = "client";
 const SERVER: &str = "server";
+/// These inherit `client`. A project's own profile of such a name takes its place.
+const COOKING: [(&str, Platform); 3] = [
+    ("desktop", Platform::Desktop),
+    ("mobile", Platform::Mobile),
+    ("web", Platform::Web),
+];
 
 /// One `[rpak.profile.NAME]`.
 #[derive(Clone, Debug, Default)]
 struct Changes {
     inherits: Option<String>,
+    platform: Option<Platform>,
     exclude: Globs,
     include: Globs,
     drop_components: Vec<String>,
@@ -37,11 +44,16 @@ pub(crate) struct Profile {
 
 impl Default for Profiles {
     fn default() -> Self {
-        Self(
-            [CLIENT, SERVER]
-                .map(|name| (name.into(), Changes::default()))
-                .into(),
-        )
+        let bases = [CLIENT, SERVER].map(|name| (name.into(), Changes::default()));
+        let cooking = COOKING.map(|(name, platform)| {
+            let changes = Changes {
+                inherits: Some(CLIENT.into()),
+                platform: Some(platform),
+                ..Changes::default()
+            };
+            (name.into(), changes)
+        });
+        Self(bases.into_iter().chain(cooking).collect())
     }
 }
 
@@ -74,6 +86,12 @@ impl Profiles {
                 format!("project.toml has no [rpak.profile.{name}]; {fix}"),
             )
         })?;
+        if cfg!(not(feature = "profiles")) && lineage.iter().any(|it| it.1.platform.is_some()) {
+            let text = format!(
+                "this build of rpak cannot cook for {name}; switch on its `profiles` feature"
+            );
+            return Err(Error::new(code::CONFIG, text));
+        }
         let mut components = Components::default();
         components.drop.clone_from(&PRESET.client.drop_components);
         if lineage[0].0 == SERVER {
@@ -102,6 +120,11 @@ impl Profiles {
 impl Profile {
     pub fn is_release(&self) -> bool {
         !self.lineage.is_empty()
+    }
+
+    /// What it cooks for, if it is or inherits a built-in profile that does.
+    pub fn platform(&self) -> Option<Platform> {
+        self.lineage.iter().find_map(|(_, it)| it.platform)
     }
 
     /// Whether what is meant for the profiles `names`, or with none for all, holds in this one.
@@ -201,6 +224,7 @@ impl Changes {
         };
         Self {
             inherits,
+            platform: None,
             exclude: table.globs("exclude").unwrap_or_default(),
             include: table.globs("include").unwrap_or_default(),
             drop_components: type_paths(table, "drop_components"),

@@ -26,7 +26,7 @@ pub(super) fn warn_of_unreadable(job: &mut Job, pack: &Pack) -> Result<(), Error
         return Ok(());
     };
     let text = format!(
-        "{} textures in {}, which this target's GPUs may not read; export with a profile whose rules have compress = \"{}\" or \"none\"",
+        "{} textures in {}, which this target's GPUs may not read; export with its built-in profile, or with one whose rules have compress = \"{}\" or \"none\"",
         blocks.setting().to_uppercase(),
         crate::check::first_of(first, unreadable.len()),
         reads.setting()

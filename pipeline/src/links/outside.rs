@@ -13,6 +13,7 @@ use crate::{Error, Problem, code};
 
 pub(super) struct Outside {
     pub origin: Origin,
+    pub text: String,
     pub references: Result<Vec<Reference>, Problem>,
 }
 
@@ -26,7 +27,7 @@ pub(super) fn code(setup: &Setup) -> Vec<Outside> {
         texts.iter().map(|it| it.as_deref().unwrap_or_default()),
     ));
     let mut outside = Vec::new();
-    for ((file, text), found) in files.into_iter().zip(&texts).zip(found) {
+    for ((file, text), found) in files.into_iter().zip(texts).zip(found) {
         let found = text.as_ref().map_err(ToString::to_string).and(found);
         let references = match (found, file.role) {
             (Ok(found), role) => Ok(found.into_iter().map(|it| as_sure_as(it, role)).collect()),
@@ -43,6 +44,7 @@ pub(super) fn code(setup: &Setup) -> Vec<Outside> {
                 path: file.path,
                 style: Style::Rust,
             },
+            text: text.unwrap_or_default(),
             references,
         });
     }
@@ -101,6 +103,7 @@ pub(super) fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
             path,
             style: Style::Recording,
         },
+        text: text.into_owned(),
         references: Ok(references),
     })
 }

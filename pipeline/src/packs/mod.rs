@@ -1,5 +1,7 @@
 //! Writing packs, and looking inside them.
 
+#[cfg(feature = "profiles")]
+pub mod decode;
 pub mod diff;
 pub mod folder;
 pub mod keys;

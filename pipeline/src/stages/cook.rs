@@ -1,18 +1,20 @@
 //! Gives each file that ships to the importer's cooks.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 use rpak_archive::{AssetPath, ContentHash};
-use rpak_importer::cook::{COOKS, Cook, Cooked, Request, Rules, Usage, texture_uses};
+use rpak_importer::cook::{COOKS, Cook, Cooked, Request, Rules};
+use rpak_registry::Index;
 use rpak_vfs::Manifest;
 
 use super::work::Work;
 use crate::cache::Caches;
 use crate::diagnostic::Findings;
 use crate::files::write_whole;
+use crate::purposes::Purposes;
 use crate::setup::Setup;
-use crate::shipped::{Shipped, position};
+use crate::shipped::{Model, Shipped, position};
 use crate::{BuildOptions, Diagnostic, Error, Stage, code};
 
 /// Whether rules may run outside programs.
@@ -26,8 +28,7 @@ pub(crate) struct Cooking<'a> {
     setup: &'a Setup,
     options: &'a BuildOptions,
     steps: Steps,
-    /// What the models use each image file for.
-    usages: HashMap<AssetPath, Usage>,
+    purposes: Purposes,
 }
 
 impl<'a> Cooking<'a> {
@@ -35,29 +36,24 @@ impl<'a> Cooking<'a> {
         setup: &'a Setup,
         options: &'a BuildOptions,
         steps: Steps,
+        sources: &Index,
         files: &[Shipped],
     ) -> Self {
-        let mut usages = HashMap::<_, Usage>::new();
+        let mut purposes = Purposes::default();
         if setup.config.needs_usages(&setup.profile) {
-            let uses = files
-                .par_iter()
-                .flat_map_iter(|file| texture_uses(&file.path, &file.place));
-            for (image, usage) in uses.collect::<Vec<_>>() {
-                let known = usages.entry(image).or_insert(usage);
-                *known = known.with(usage);
-            }
+            purposes = Purposes::of(setup, sources, files);
         }
         Self {
             setup,
             options,
             steps,
-            usages,
+            purposes,
         }
     }
 
     /// Puts the cooked form of each file in its place.
     pub fn run(
-        &self,
+        &mut self,
         caches: &Caches,
         files: &mut Vec<Shipped>,
         findings: &mut Findings,
@@ -66,11 +62,26 @@ impl<'a> Cooking<'a> {
             self.drop_editor_table(files)?;
         }
         let allowed = |cook: &&Cook| self.steps == Steps::Run || !cook.runs_program();
-        let cooks = Vec::from_iter(COOKS.iter().filter(allowed));
-        let is_due = |file: &&Shipped| self.any_suits(&cooks, file) && self.is_ours(file);
+        let (last, first): (Vec<_>, _) = COOKS.iter().filter(allowed).partition(|it| it.is_final());
+        let mut work = self.round(&first, caches, files, findings);
+        if self.setup.profile.platform().is_some() {
+            self.purposes.add_moved(files);
+            work += self.round(&last, caches, files, findings);
+        }
+        Ok(work)
+    }
+
+    fn round(
+        &self,
+        cooks: &[&Cook],
+        caches: &Caches,
+        files: &mut Vec<Shipped>,
+        findings: &mut Findings,
+    ) -> Work {
+        let is_due = |file: &&Shipped| self.any_suits(cooks, file) && self.is_ours(file);
         let due: Vec<_> = files.par_iter().filter(is_due).collect();
         if due.is_empty() {
-            return Ok(Work::default());
+            return Work::default();
         }
         let cache = caches.for_importer(self.setup);
         let advance = self
@@ -79,7 +90,7 @@ impl<'a> Cooking<'a> {
             .progress
             .start(Stage::Cook, due.len() as u64);
         let results = due.par_iter().with_max_len(1).map(|file| {
-            let cooked = self.cook_file(&cache, &cooks, file, files);
+            let cooked = self.cook_file(&cache, cooks, file, files);
             advance(1);
             (file.path.clone(), cooked)
         });
@@ -96,8 +107,19 @@ impl<'a> Cooking<'a> {
             work.converted += cooked.converted;
             work.cached += cooked.cached;
         }
+        let origins = self
+            .setup
+            .profile
+            .platform()
+            .map(|_| origins(files, &results));
         replace(files, &results, findings);
-        Ok(work)
+        for (path, source) in origins.into_iter().flatten() {
+            if let Some(at) = position(files, path.as_str()) {
+                let uses = Vec::new();
+                files[at].model = Some(Box::new(Model { source, uses }));
+            }
+        }
+        work
     }
 
     /// How many of `files` a build gives to an outside program.
@@ -117,7 +139,14 @@ impl<'a> Cooking<'a> {
 
     fn request<'r>(&'r self, file: &'r Shipped, rules: &'r Rules) -> Request<'r> {
         let mut request = Request::new(&file.path, rules, &self.setup.profile.components);
-        request.usage = self.usages.get(&file.path).copied();
+        request.platform = self.setup.profile.platform();
+        request.purpose = self
+            .purposes
+            .get(&file.path)
+            .map(|it| it.0)
+            .unwrap_or_default();
+        request.own_buffers = self.purposes.own_buffers(&file.path);
+        request.has_texture_labels = self.purposes.has_texture_labels;
         request
     }
 
@@ -172,6 +201,20 @@ impl<'a> Cooking<'a> {
     }
 }
 
+/// The source of each output, so that the rules for a model go on to hold for the images from inside it.
+fn origins(files: &[Shipped], results: &[(AssetPath, Cooked)]) -> BTreeMap<AssetPath, AssetPath> {
+    let mut origins = BTreeMap::new();
+    for (path, cooked) in results {
+        let model = position(files, path.as_str()).and_then(|at| files[at].model.as_ref());
+        for (blob, model) in cooked.outputs.iter().zip(model.into_iter().cycle()) {
+            origins
+                .entry(blob.path.clone())
+                .or_insert(model.source.clone());
+        }
+    }
+    origins
+}
+
 /// Puts the outputs of each source in its place. One that would take another file's place is a fault.
 fn replace(files: &mut Vec<Shipped>, results: &[(AssetPath, Cooked)], findings: &mut Findings) {
     let changed = results.iter().filter(|(_, cooked)| !cooked.ships_source);
@@ -186,9 +229,9 @@ fn replace(files: &mut Vec<Shipped>, results: &[(AssetPath, Cooked)], findings: 
                 Some((earlier, maker)) if earlier.hash != blob.hash => Some(maker),
                 _ => position(files, path.as_str()).map(|_| path),
             };
-            // A cook rewrites the authored .meta file of what it makes.
+            // A cook rewrites the authored .meta file of what it makes, and a model's own buffers.
             if let Some(rival) = rival
-                && !path.has_extension(&["meta"])
+                && !path.has_extension(&["meta", "bin"])
             {
                 let text = format!(
                     "{source} and {rival} would both ship as {path}; rename one, or exclude it in project.toml"

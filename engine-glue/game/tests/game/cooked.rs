@@ -22,7 +22,7 @@ impl Plugin for Renderer {
     fn build(&self, _: &mut App) {}
 
     fn finish(&self, app: &mut App) {
-        app.register_asset_loader(ImageLoader::new(CompressedImageFormats::BC));
+        app.register_asset_loader(ImageLoader::new(CompressedImageFormats::all()));
     }
 }
 
@@ -41,7 +41,17 @@ fn game(meta_check: AssetMetaCheck) -> (App, AssetServer, tempfile::TempDir) {
         "[[rpak.rule]]\nmatch = '*.png'\ncompress = 'bc'",
     )
     .unwrap();
-    let built = rpak_cli::build(project.path(), &Default::default()).unwrap();
+    game_of(project, None, meta_check)
+}
+
+fn game_of(
+    project: tempfile::TempDir,
+    profile: Option<&str>,
+    meta_check: AssetMetaCheck,
+) -> (App, AssetServer, tempfile::TempDir) {
+    let mut options = rpak_cli::BuildOptions::default();
+    options.profile = profile.map(Into::into);
+    let built = rpak_cli::build(project.path(), &options).unwrap();
 
     let mut app = App::new();
     app.add_plugins((
@@ -124,5 +134,32 @@ fn a_games_own_settings_hold_even_if_they_replace_all_others() {
             (shape.size.depth_or_array_layers, shape.mip_level_count),
             (2, 1)
         );
+    }
+}
+
+#[test]
+fn under_each_built_in_profile_a_texture_has_mip_maps_and_a_sprite_has_its_pixels() {
+    let picture = image::RgbaImage::from_fn(80, 80, |x, y| {
+        let grain = (x * x * 31 + y * y * 17 + x * y) % 13;
+        [x * 2 + grain, y * 2 + grain, 60 + grain, 255]
+            .map(|it| it as u8)
+            .into()
+    });
+    for (profile, start_of_format) in [("desktop", "Bc"), ("mobile", "Astc"), ("web", "Rgba8")] {
+        let project = tempfile::tempdir().unwrap();
+        for name in ["wall_albedo.png", "hero.png"] {
+            picture.save(project.path().join(name)).unwrap();
+        }
+        let (mut app, server, _project) = game_of(project, Some(profile), AssetMetaCheck::Never);
+        let early = server.load("wall_albedo.png");
+        start(&mut app);
+        let wall = loaded(&mut app, &early);
+        assert!(format(&wall).starts_with(start_of_format) && format(&wall).contains("Srgb"));
+        assert_eq!(
+            (wall.width(), wall.texture_descriptor.mip_level_count),
+            (80, 7)
+        );
+        let hero = loaded(&mut app, &server.load("hero.png"));
+        assert!(hero.data.as_deref() == Some(&*picture));
     }
 }

@@ -16,7 +16,22 @@ use crate::images::rows::Rows;
 use crate::memory;
 use crate::revision::Library;
 
-pub(super) const LIBRARIES: &[Library] = &[TypeId::of::<CompressionVariant>, TypeId::of::<Encoder>];
+pub(in crate::cook) const LIBRARIES: &[Library] =
+    &[TypeId::of::<CompressionVariant>, TypeId::of::<Encoder>];
+
+/// A GPU format with blocks of 4×4 texels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::cook) enum Blocks {
+    #[cfg_attr(
+        not(feature = "profiles"),
+        expect(dead_code, reason = "no rule asks for it")
+    )]
+    Bc1,
+    Bc4,
+    Bc5,
+    Bc7,
+    Astc,
+}
 
 /// `None` if the image is already as it should be. The error is the end of a sentence about it.
 pub(super) fn cook(
@@ -43,19 +58,40 @@ pub(super) fn cook(
             .map(Some)
             .map_err(|cause| failed(&cause));
     }
+    let blocks = match (settings.compress, usage) {
+        (Compression::None, _) => None,
+        (Compression::Bc, Usage::Normal) => Some(Blocks::Bc5),
+        (Compression::Bc, Usage::Single) => Some(Blocks::Bc4),
+        (Compression::Bc, _) => Some(Blocks::Bc7),
+        (Compression::Astc, _) => Some(Blocks::Astc),
+    };
+    let levels = if settings.has_mipmaps() {
+        with_mip_maps(image, usage, share)
+    } else {
+        vec![image]
+    };
+    let bytes = ktx2(&levels, blocks, usage).map_err(|cause| failed(&cause))?;
+    Ok(Some(Encoded {
+        bytes,
+        format: KTX2,
+    }))
+}
+
+/// `image` and all its smaller levels. `share` of a cutout passes an alpha test.
+pub(in crate::cook) fn with_mip_maps(
+    image: RgbaImage,
+    usage: Usage,
+    share: Option<f64>,
+) -> Vec<RgbaImage> {
     let smaller = |level: &RgbaImage| {
         let [width, height] = [level.width(), level.height()].map(|side| (side / 2).max(1));
-        (settings.has_mipmaps() && level.len() > 4).then(|| resized(level, width, height, usage))
+        (level.len() > 4).then(|| resized(level, width, height, usage))
     };
     let mut levels = Vec::from_iter(std::iter::successors(Some(image), smaller));
     if let Some(share) = share {
         (levels[1..].iter_mut()).for_each(|level| restore_coverage(level, share));
     }
-    let bytes = ktx2(&levels, settings.compress, usage).map_err(|cause| failed(&cause))?;
-    Ok(Some(Encoded {
-        bytes,
-        format: KTX2,
-    }))
+    levels
 }
 
 /// The image at `size`, and for a cutout the share of the source that passes an alpha test.
@@ -118,29 +154,37 @@ fn plain(image: RgbaImage, source: &[u8]) -> image::ImageResult<Encoded> {
     })
 }
 
-fn ktx2(levels: &[RgbaImage], compress: Compression, usage: Usage) -> ctt::Result<Vec<u8>> {
+pub(in crate::cook) fn ktx2(
+    levels: &[RgbaImage],
+    kind: Option<Blocks>,
+    usage: Usage,
+) -> ctt::Result<Vec<u8>> {
     let (color_space, pick) = match usage {
         Usage::Color | Usage::Cutout => (ColorSpace::Srgb, 0),
         _ => (ColorSpace::Linear, 1),
     };
     let mut format = [Format::R8G8B8A8_SRGB, Format::R8G8B8A8_UNORM][pick];
     let (mut target, mut channels) = (None, None);
-    match (compress, usage) {
-        (Compression::None, _) => {}
-        (Compression::Bc, Usage::Normal) => {
+    match kind {
+        None => {}
+        Some(Blocks::Bc1) => {
+            format = [Format::BC1_RGBA_SRGB_BLOCK, Format::BC1_RGBA_UNORM_BLOCK][pick];
+            channels = Some(CompressionVariant::BC1);
+        }
+        Some(Blocks::Bc5) => {
             (format, channels) = (Format::BC5_UNORM_BLOCK, Some(CompressionVariant::BC5))
         }
-        (Compression::Bc, Usage::Single) => {
+        Some(Blocks::Bc4) => {
             (format, channels) = (Format::BC4_UNORM_BLOCK, Some(CompressionVariant::BC4))
         }
-        (Compression::Bc, _) => {
+        Some(Blocks::Bc7) => {
             let encoder = Encoder::Bc7f(Default::default());
             target = Some((
                 [Format::BC7_SRGB_BLOCK, Format::BC7_UNORM_BLOCK][pick],
                 encoder,
             ));
         }
-        (Compression::Astc, _) => {
+        Some(Blocks::Astc) => {
             let encoder = Encoder::Astcenc(Default::default());
             target = Some((
                 [Format::ASTC_4x4_SRGB_BLOCK, Format::ASTC_4x4_UNORM_BLOCK][pick],
@@ -219,7 +263,7 @@ pub(super) fn floats(image: &Rgba32FImage) -> Result<Encoded, String> {
     })
 }
 
-/// BC4 or BC5, with the edge repeated to fill the last blocks.
+/// BC1, BC4 or BC5, with the edge repeated to fill the last blocks.
 fn blocks(level: &RgbaImage, variant: CompressionVariant) -> Vec<u8> {
     let [width, height] = [level.width(), level.height()].map(|side| side.next_multiple_of(4));
     let texel = |x: u32, y: u32| level[(x.min(level.width() - 1), y.min(level.height() - 1))];

@@ -1,8 +1,9 @@
-//! An image that no model uses may be a sprite sheet, or a stack of layers that the game cuts up.
+//! An image that models are not alone in using may be a sprite sheet, or a stack of layers that the game cuts up.
 
 use std::num::NonZeroU16;
 
 use super::settings::{Compression, TextureSettings};
+use crate::cook::Users;
 
 const BLOCK: u32 = 4;
 
@@ -10,6 +11,7 @@ const BLOCK: u32 = 4;
 pub(super) fn keep(
     settings: &mut TextureSettings,
     (width, height): (u32, u32),
+    users: Users,
 ) -> Result<(), String> {
     let is_compressed = settings.compress != Compression::None;
     let most = settings.max_size.map_or(u32::MAX, |most| most.get().into());
@@ -20,7 +22,7 @@ pub(super) fn keep(
             "its {width}×{height} pixels do not fill blocks of 4×4"
         ));
     }
-    if height > width && height.is_multiple_of(width) {
+    if users == Users::Unknown && height > width && height.is_multiple_of(width) {
         // Bevy cuts a cube map or an array from the largest level, and would misread the others.
         settings.mipmaps = Some(false);
         let step = height / width * if is_compressed { BLOCK } else { 1 };

@@ -7,7 +7,7 @@ use rpak_references::tokens::Kind::{Mark, Text, Word};
 use rpak_references::tokens::{Syntax, tokens};
 
 /// The text around the value of `format`.
-pub(super) struct Meta {
+pub(in crate::cook) struct Meta {
     before: String,
     after: String,
     pub is_srgb: bool,
@@ -58,6 +58,20 @@ impl Meta {
             after: text[span.end..].into(),
             is_srgb: first("is_srgb") != Some(Word("false")),
         })
+    }
+
+    /// Whether its sampler magnifies without filtering.
+    #[cfg(feature = "profiles")]
+    pub fn is_unfiltered(&self) -> bool {
+        let text = self.by_extension();
+        let words = Vec::from_iter(tokens(&text, Syntax::Ron).map(|token| token.kind));
+        (words.windows(3)).any(|it| it[0] == Word("mag_filter") && it[2] == Word("Nearest"))
+    }
+
+    /// Its text for a file that is what its extension says.
+    #[cfg(feature = "profiles")]
+    pub fn by_extension(&self) -> String {
+        format!("{}FromExtension{}", self.before, self.after)
     }
 
     pub fn with_format(&self, format: Format) -> String {

@@ -5,22 +5,21 @@ mod depth;
 #[cfg(feature = "textures")]
 mod embedded;
 #[cfg(feature = "textures")]
-mod encode;
+pub(super) mod encode;
 #[cfg(feature = "textures")]
 mod layout;
 #[cfg(feature = "textures")]
-mod meta;
+pub(super) mod meta;
 #[cfg(feature = "textures")]
-mod resample;
+pub(super) mod resample;
 mod settings;
-
-use std::fs;
 
 use rpak_archive::AssetPath;
 
 #[cfg(feature = "textures")]
 use super::Usage;
 use super::task::{Cook, CookedFile, Counted, Request, Task, check_as};
+use super::{Users, is_image};
 use crate::formats::is_authored;
 #[cfg(feature = "textures")]
 use crate::images::{encode::Encoded, grey_tiff, rows::Rows};
@@ -34,7 +33,7 @@ const HDR: &[&str] = &["hdr", "exr"];
 pub(super) const COOK: Cook = Cook {
     revision: Revision {
         name: "texture",
-        number: 3,
+        number: 4,
         golden: "0c1a48960ac148dd",
         libraries: &[
             GLTF_LIBRARIES,
@@ -51,6 +50,7 @@ pub(super) const COOK: Cook = Cook {
     counted: Counted::IfChanged,
     needs_usage: true,
     runs_program: false,
+    is_final: false,
 };
 
 fn suits(request: &Request) -> bool {
@@ -62,18 +62,21 @@ fn suits(request: &Request) -> bool {
 
 fn plan<'a>(request: &Request<'a>, _: &Project) -> Result<Task<'a>, ErrorKind> {
     let mut settings: TextureSettings = request.settings()?;
-    settings.usage = settings.usage.or(request.usage);
-    let meta = (request.locate)(&format!("{}.meta", request.path))
-        .map(fs::read)
-        .transpose();
-    let meta =
-        meta.map_err(|cause| ErrorKind::Cook(format!("its .meta file cannot be read: {cause}")))?;
-    Ok(task(settings, meta))
+    let mut users = request.purpose.users;
+    if settings.usage.is_some() {
+        users = users.max(Users::Materials);
+    }
+    settings.usage = settings.usage.or(request.purpose.usage);
+    Ok(task(settings, request.meta()?, users))
 }
 
-pub(super) fn task(settings: TextureSettings, meta: Option<Vec<u8>>) -> Task<'static> {
-    Task::new((settings, meta), |(settings, meta), asset| {
-        settings.cook(asset, meta.as_deref())
+pub(super) fn task(
+    settings: TextureSettings,
+    meta: Option<Vec<u8>>,
+    users: Users,
+) -> Task<'static> {
+    Task::new((settings, meta, users), |(settings, meta, users), asset| {
+        settings.cook(asset, meta.as_deref(), *users)
     })
 }
 
@@ -81,17 +84,21 @@ impl TextureSettings {
     pub(super) fn concerns(&self, path: &AssetPath) -> bool {
         let asks =
             self.compress != Compression::None || self.max_size.is_some() || self.has_mipmaps();
-        let images = ["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp"];
-        asks && (is_authored(path) || path.has_extension(&images) || path.has_extension(HDR))
+        asks && (is_authored(path) || is_image(path) || path.has_extension(HDR))
     }
 
     #[cfg(not(feature = "textures"))]
-    fn cook(&self, _: &mut CookedFile, _: Option<&[u8]>) -> Result<(), String> {
+    fn cook(&self, _: &mut CookedFile, _: Option<&[u8]>, _: Users) -> Result<(), String> {
         Err("this build of rpak cannot cook textures; switch on its `textures` feature".into())
     }
 
     #[cfg(feature = "textures")]
-    fn cook(&self, asset: &mut CookedFile, meta: Option<&[u8]>) -> Result<(), String> {
+    fn cook(
+        &self,
+        asset: &mut CookedFile,
+        meta: Option<&[u8]>,
+        users: Users,
+    ) -> Result<(), String> {
         if is_authored(asset.path) {
             return embedded::cook(self, asset);
         }
@@ -114,7 +121,11 @@ impl TextureSettings {
             .as_ref()
             .filter(|meta| !meta.is_srgb)
             .map(|_| Usage::Data);
-        if depth::must_keep(&asset.bytes, self, self.usage) {
+        if depth::must_keep(
+            &asset.bytes,
+            self,
+            self.usage.filter(|_| users > Users::Unknown),
+        ) {
             let text = format!("not compressed or scaled, because it {}", depth::CAUSE);
             asset.warnings.add(crate::WarningKind::NotApplied, text);
             // Bevy cannot read such a TIFF, so its numbers move to a file that it can.
@@ -129,15 +140,19 @@ impl TextureSettings {
                 Usage::Data,
             );
         }
-        let usage = self.usage.or(linear).unwrap_or(Usage::Color);
+        let mut known = self.usage;
+        if users == Users::Unknown {
+            known = confirmed(known, &asset.bytes).map_err(|cause| format!("it {cause}"))?;
+        }
+        let usage = known.or(linear).unwrap_or(Usage::Color);
         let mut settings = self.clone();
-        if self.usage.is_none() {
+        if users != Users::OnlyModels {
             let size = Rows::open(&asset.bytes)
                 .map_err(|cause| format!("it {cause}"))?
                 .dimensions();
-            if let Err(cause) = layout::keep(&mut settings, size) {
+            if let Err(cause) = layout::keep(&mut settings, size, users) {
                 let text = format!(
-                    "not cooked, because {cause}; if it is no sprite and may be scaled, give its rule a `usage`"
+                    "not cooked, because {cause}; give it sides that are multiples of 4, or leave it out of the rule"
                 );
                 asset.warnings.add(crate::WarningKind::NotApplied, text);
                 return Ok(());
@@ -149,6 +164,22 @@ impl TextureSettings {
         };
         replace(asset, cooked, meta, usage)
     }
+}
+
+/// What is safe to go by of a usage that only the image's name suggests.
+#[cfg(feature = "textures")]
+fn confirmed(guess: Option<Usage>, file: &[u8]) -> Result<Option<Usage>, String> {
+    let is_data = match guess {
+        Some(Usage::Normal) => {
+            let mut vectors = super::normal_map::Vectors::default();
+            Rows::open(file)?.for_each(|band| vectors.add(band))?;
+            vectors.may_be_normals()
+        }
+        Some(usage) => usage < Usage::Color,
+        None => false,
+    };
+    // A shader of the game's own may read all channels, which BC4 and BC5 lack.
+    Ok(is_data.then_some(Usage::Data))
 }
 
 #[cfg(feature = "textures")]
@@ -185,7 +216,11 @@ mod tests {
             r#"{"max_size": 8, "compress": "bc", "usage": "normal"}"#,
             r#"{"max_size": 8, "compress": "bc", "usage": "single"}"#,
         ] {
-            let task = task(serde_json::from_str(settings).unwrap(), None);
+            let task = task(
+                serde_json::from_str(settings).unwrap(),
+                None,
+                Users::OnlyModels,
+            );
             for (path, bytes) in [("a.png", &image[..]), ("a.glb", &model[..])] {
                 results.push(task.run(&path.parse().unwrap(), bytes.into()).unwrap());
             }

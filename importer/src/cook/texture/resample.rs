@@ -108,7 +108,12 @@ impl Scaler {
     }
 }
 
-pub(super) fn resized(image: &RgbaImage, width: u32, height: u32, usage: Usage) -> RgbaImage {
+pub(in crate::cook) fn resized(
+    image: &RgbaImage,
+    width: u32,
+    height: u32,
+    usage: Usage,
+) -> RgbaImage {
     let mut scaler = Scaler::new(image.dimensions(), (width, height), usage);
     bands(image).for_each(|band| scaler.add(band));
     scaler.finish()
@@ -140,7 +145,7 @@ fn shares(from: u32, to: u32) -> Vec<Vec<(usize, f32)>> {
 }
 
 /// How many of these RGBA texels pass an alpha test at one half.
-pub(super) fn passing(texels: &[u8]) -> usize {
+pub(in crate::cook) fn passing(texels: &[u8]) -> usize {
     let texels = texels.as_chunks::<4>().0.iter();
     texels.filter(|texel| texel[3] >= 128).count()
 }

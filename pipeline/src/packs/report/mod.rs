@@ -1,5 +1,8 @@
 //! One self-contained page on where a pack's bytes go.
 
+#[cfg(feature = "profiles")]
+mod sources;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -12,12 +15,38 @@ use crate::files::write_whole;
 
 /// Writes the page for `pack` to `output`, with its growth since `older`.
 pub fn report(pack: &Pack, older: Option<&Pack>, output: &Path) -> Result<(), Error> {
+    write_page(pack, older, Value::Null, output)
+}
+
+/// As [`report`], with the size of each file's source in the project in `folder`, the quality of each image,
+/// and the worst images beside their sources.
+#[cfg(feature = "profiles")]
+pub fn report_with_sources(
+    pack: &Pack,
+    older: Option<&Pack>,
+    folder: &Path,
+    output: &Path,
+) -> Result<(), Error> {
+    write_page(
+        pack,
+        older,
+        sources::describe(pack, folder, output)?,
+        output,
+    )
+}
+
+fn write_page(
+    pack: &Pack,
+    older: Option<&Pack>,
+    sources: Value,
+    output: &Path,
+) -> Result<(), Error> {
     let mut guard = Guard::default();
     for pack in [pack].into_iter().chain(older) {
         guard.protect_pack(pack.name());
     }
     guard.check(output)?;
-    let data = json!({ "pack": describe(pack)?, "older": older.map(describe).transpose()? });
+    let data = json!({ "pack": describe(pack)?, "older": older.map(describe).transpose()?, "sources": sources });
     // Without a `<`, no name can end the element that holds the data.
     let data = data.to_string().replace('<', "\\u003c");
     let page = include_str!("page.html").replace("/*script*/", include_str!("page.js"));

@@ -1,15 +1,16 @@
 // Draws the report from the data in the page. Names reach the page only as text nodes.
 (() => {
   /** @typedef {{name: string, bytes: number, rows: [string, string, number, number, number][]}} Pack */
-  /** @typedef {{path: string, kind: string, size: number, stored: number, first: number}} File */
+  /** @typedef {{path: string, kind: string, size: number, stored: number, first: number, at: number}} File */
+  /** @typedef {{rows: [number | null, number | "exact" | null][], worst: [string, number, string[]][]}} Sources */
   /** @typedef {{name: string, stored: number, files: File[]}} Group */
   /** @typedef {[number, number, number, number]} Box */
 
   const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-  /** @type {{pack: Pack, older: Pack | null}} */
-  const { pack, older } = JSON.parse(byId("data").textContent ?? "");
+  /** @type {{pack: Pack, older: Pack | null, sources: Sources | null}} */
+  const { pack, older, sources } = JSON.parse(byId("data").textContent ?? "");
   const filesOf = (/** @type {Pack} */ { rows }) =>
-    rows.map(([path, kind, size, stored, first]) => ({ path, kind, size, stored, first }));
+    rows.map(([path, kind, size, stored, first], at) => ({ path, kind, size, stored, first, at }));
   const files = filesOf(pack);
 
   const KINDS = ["texture", "model", "audio", "scene", "script", "video", "material", "shader", "font", "other"];
@@ -125,11 +126,22 @@
     return draw;
   };
 
-  const fileTable = table("files", ["Path", "Kind", "Size", "In the pack"], 3, [String, String, bytes, bytes]);
+  // As numbers, so that they sort: an unknown source comes first, and a file with no quality after the exact ones.
+  const [UNKNOWN, EXACT, NO_QUALITY] = [-1, 1000, 2000];
+  const sourceSize = (/** @type {number} */ count) => (count === UNKNOWN ? "" : bytes(count));
+  const quality = (/** @type {number} */ value) => (value === NO_QUALITY ? "" : value === EXACT ? "exact" : `${value.toFixed(1)} dB`);
+  /** @type {(file: File) => number[]} */
+  const compared = (file) => {
+    if (!sources) return [];
+    const [size, decibels] = sources.rows[file.at];
+    return [size ?? UNKNOWN, decibels === "exact" ? EXACT : (decibels ?? NO_QUALITY)];
+  };
+  const titles = ["Path", "Kind", "Size", "In the pack", ...(sources ? ["Source", "Quality"] : [])];
+  const fileTable = table("files", titles, 3, [String, String, bytes, bytes, sourceSize, quality]);
   const drawFiles = () => {
     const words = byId("search").value.toLowerCase().split(" ");
     const matching = shown().filter((file) => words.every((word) => file.kind === word || file.path.toLowerCase().includes(word)));
-    fileTable(matching.map((file) => [file.path, file.kind, file.size, file.stored]));
+    fileTable(matching.map((file) => [file.path, file.kind, file.size, file.stored, ...compared(file)]));
   };
 
   /** @param {string[]} steps */
@@ -155,6 +167,13 @@
   byId("group").onchange = () => open([]);
   window.onresize = () => open(trail);
   open([]);
+
+  for (const [path, decibels, details] of sources?.worst ?? []) {
+    byId("quality").hidden = false;
+    const figure = add(byId("worst"), "figure");
+    details.forEach((png, at) => Object.assign(add(figure, "img"), { src: `data:image/png;base64,${png}`, alt: at ? "As it ships" : "The source" }));
+    add(figure, "figcaption", `${path}: ${quality(decibels)}`);
+  }
 
   const twins = groups(files, (file) => String(file.first)).filter(({ files }) => files.length > 1 && files[0].size > 0);
   table("duplicates", ["Paths", "Copies", "Size of each", "Repeated"], 3, [String, String, bytes, bytes])(

@@ -1,0 +1,196 @@
+//! How code and data other than models name each image, which tells what it is for.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+
+use rpak_archive::AssetPath;
+use rpak_importer::cook::{Usage, is_image};
+use rpak_references::{Kind, Reference};
+use rpak_registry::Index;
+
+use super::judge::Judge;
+use super::lookup::Lookup;
+use super::origin::{Origin, Style};
+use super::targets::Targets;
+use super::{outside, read};
+use crate::setup::Setup;
+use crate::shipped::Shipped;
+
+/// The fields of Bevy's `StandardMaterial` that take a texture.
+const SLOTS: [(&str, Usage); 5] = [
+    ("base_color_texture", Usage::Color),
+    ("emissive_texture", Usage::Color),
+    ("metallic_roughness_texture", Usage::Data),
+    ("normal_map_texture", Usage::Normal),
+    ("occlusion_texture", Usage::Data),
+];
+/// Code with one of these works with the pixels of some image.
+const PIXEL_READERS: [&str; 6] = [
+    "TextureAtlasBuilder",
+    "default_nearest",
+    "get_color_at",
+    "pixel_bytes",
+    "set_color_at",
+    "try_into_dynamic",
+];
+/// A name without a folder or an extension means at most this many files, or it is only a word.
+const MOST_COMPLETIONS: usize = 16;
+
+/// The first file that names an image in each way.
+#[derive(Default)]
+pub(crate) struct Mention {
+    /// A material or a level, with the usage of the slot if that is known.
+    pub material: Option<(AssetPath, Option<Usage>)>,
+    /// Rust code, which may be what makes that material.
+    pub code: Option<AssetPath>,
+    /// Whether some code names it outside a material.
+    pub is_bare_in_code: bool,
+    /// Any other data, such as a tile set or a sprite sheet's description.
+    pub data: Option<AssetPath>,
+    /// A file that names its folder, or a pattern that it fits.
+    pub group: Option<AssetPath>,
+}
+
+#[derive(Default)]
+pub(crate) struct Mentions {
+    /// By the image's position among the files.
+    pub images: HashMap<usize, Mention>,
+    /// A Rust file that works with pixels.
+    pub pixel_reader: Option<AssetPath>,
+    /// Whether anything asks for an image inside a model.
+    pub has_texture_labels: bool,
+}
+
+impl Mentions {
+    pub fn of(setup: &Setup, sources: &Index, files: &[Shipped]) -> Self {
+        let lookup = &Lookup::new(files);
+        let mut finder = Finder {
+            judge: Judge {
+                lookup,
+                names: Default::default(),
+            },
+            completed: Vec::new(),
+            ungrouped: (0..files.len())
+                .filter(|at| is_image(&files[*at].path))
+                .collect(),
+            found: Self::default(),
+        };
+        for code in outside::code(setup) {
+            let reads_data = code.text.contains("Assets<Image>") && code.text.contains(".data");
+            if reads_data || PIXEL_READERS.iter().any(|it| code.text.contains(it)) {
+                (finder.found.pixel_reader).get_or_insert(code.origin.path.clone());
+            }
+            let references = code.references.unwrap_or_default();
+            finder.add(&code.origin, &code.text, &references);
+        }
+        for (file, references) in files.iter().zip(read::all(setup, sources, files, false)) {
+            let references = references.unwrap_or_default();
+            if file.model.is_none() && !references.is_empty() {
+                let origin = Origin::of_asset(&file.path, false);
+                finder.add(&origin, &text_of(&file.place), &references);
+            }
+        }
+        finder.found
+    }
+}
+
+/// The links have read the file already, and report one that cannot be read.
+fn text_of(file: &Path) -> String {
+    let bytes = fs::read(file).unwrap_or_default();
+    encoding_rs::UTF_8.decode(&bytes).0.into_owned()
+}
+
+struct Finder<'a> {
+    judge: Judge<'a>,
+    completed: Vec<usize>,
+    /// The images that no folder or pattern has held so far.
+    ungrouped: BTreeSet<usize>,
+    found: Mentions,
+}
+
+impl Finder<'_> {
+    fn add(&mut self, origin: &Origin, text: &str, references: &[Reference]) {
+        let labels = ["#Texture", "GltfAssetLabel::Texture"];
+        self.found.has_texture_labels |= labels.iter().any(|it| text.contains(it));
+        let lines = Vec::from_iter(text.lines());
+        // What a level or a material with templates leaves to be worked out are its textures.
+        let kinds = [Kind::Stem, Kind::Template, Kind::Inherits];
+        let has_surfaces = references.iter().any(|it| kinds.contains(&it.kind));
+        for reference in references {
+            let is_surface = has_surfaces && matches!(reference.kind, Kind::Stem | Kind::Guess);
+            for targets in self.judge.targets(origin, reference) {
+                for at in self.images_among(targets, origin, reference) {
+                    let slot = slot_of(&lines, reference);
+                    let mention = self.found.images.entry(at).or_default();
+                    let is_material = is_surface || slot.is_some();
+                    if is_material {
+                        let (_, known) =
+                            mention.material.get_or_insert((origin.path.clone(), slot));
+                        *known = known.zip(slot).map(|(a, b)| a.with(b)).or(*known).or(slot);
+                    }
+                    if origin.style == Style::Rust {
+                        mention.code.get_or_insert(origin.path.clone());
+                        mention.is_bare_in_code |= !is_material;
+                    } else if !is_material {
+                        mention.data.get_or_insert(origin.path.clone());
+                    }
+                }
+            }
+        }
+    }
+
+    /// The images that `targets` name one by one. Those of a folder or a pattern are only noted as such.
+    fn images_among(
+        &mut self,
+        targets: Targets,
+        origin: &Origin,
+        reference: &Reference,
+    ) -> Vec<usize> {
+        let files = self.judge.lookup.files;
+        let is_named = |range: &Range<usize>| {
+            range.len() == 1 && reference.places.contains(&files[range.start].path)
+        };
+        let mut named = Vec::new();
+        match targets {
+            Targets::Files(range) if is_named(&range) => named.push(range.start),
+            Targets::Files(range) => {
+                for at in self.ungrouped.extract_if(range, |_| true) {
+                    self.found.images.entry(at).or_default().group = Some(origin.path.clone());
+                }
+            }
+            Targets::Completions(range) if range.len() <= MOST_COMPLETIONS => {
+                if self.completed.is_empty() {
+                    self.completed = self.judge.lookup.completed_files();
+                }
+                named.extend(&self.completed[range]);
+            }
+            Targets::Completions(_) => {}
+        }
+        named.retain(|at| is_image(&files[*at].path));
+        named
+    }
+}
+
+/// The usage of the material's field that `reference` is the value of.
+fn slot_of(lines: &[&str], reference: &Reference) -> Option<Usage> {
+    const MOST_LINES: usize = 4;
+    const MOST_CHARACTERS: usize = 400;
+    let (line, above) = lines.get(..reference.line)?.split_last()?;
+    if line.len() > MOST_CHARACTERS {
+        return None;
+    }
+    // The value may stand below its field, after brackets that are still open.
+    let goes_on = |line: &&&str| line.trim_end().ends_with(['(', ':', '=']);
+    let before = line.split_once(&reference.text)?.0;
+    let (before, lines_up) = match before.rsplit_once(',') {
+        Some((_, own)) => (own, 0),
+        None => (before, MOST_LINES),
+    };
+    let above = above.iter().rev().take(lines_up).take_while(goes_on);
+    [before].into_iter().chain(above.copied()).find_map(|text| {
+        let slot = SLOTS.iter().find(|(field, _)| text.contains(field));
+        slot.map(|(_, usage)| *usage)
+    })
+}
