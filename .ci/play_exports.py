@@ -113,7 +113,7 @@ class Platform:
         commands: dict[str, list[str | Path]] = {
             "linux": [game / "harbour", "--tour"],
             "windows": ["wine", game / "harbour.exe", "--tour"],
-            "web": ["node", ROOT / ".ci/play_page.cjs", game],
+            "web": ["node", ROOT / ".ci/play_page.cjs", self.rpak.resolve(), game],
         }
         # These would lead the game to other assets, or to another screen.
         unwanted = ("BEVY_ASSET_ROOT", "CARGO_MANIFEST_DIR", "RUST_LOG", "WAYLAND_DISPLAY")
@@ -212,8 +212,14 @@ def check(platform: Platform) -> None:
     shutil.rmtree(ROOT / "target/play" / platform.name, ignore_errors=True)
     loose = platform.play_loose()
     check_loose(loose)
-    compare(platform.play_export("plain", platform.project("plain")), loose, math.inf)
-    if platform.name != "web":
+    plain = platform.play_export("plain", platform.project("plain"))
+    compare(plain, loose, math.inf)
+    if platform.name == "web":
+        whole = platform.play_export("whole", platform.project("whole"), "--whole-pack")
+        compare(whole, loose, math.inf)
+        if "streamed: true" not in plain.log or "streamed: false" not in whole.log:
+            raise Failure("the export is not streamed by default, or is with --whole-pack")
+    else:
         compare(platform.play_export("embedded", platform.project("embedded"), "--embed"), loose, math.inf)
     check_cooked(platform, loose)
     check_profile(platform, loose, "web" if platform.name == "web" else "desktop")

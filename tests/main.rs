@@ -35,6 +35,7 @@ mod saved;
 mod scratch;
 mod split;
 mod steps;
+mod streaming;
 mod team;
 mod team_settings;
 mod textures;

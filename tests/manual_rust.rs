@@ -17,6 +17,14 @@ fn build_script() -> Result<(), rpak_cli::Error> {
 }
 
 #[rustfmt::skip]
+fn loading_ahead(vfs: &rpak_vfs::Vfs) -> Result<(), rpak_vfs::Error> {
+    let level = vfs.prefetch(["levels/2", "music/storm.ogg"])?;
+    let (done, total) = level.progress();
+    let is_ready = matches!(level.outcome(), Some(Ok(())));
+    Ok(())
+}
+
+#[rustfmt::skip]
 fn scripts_and_audio() -> Result<(), rpak_vfs::Error> {
     let vfs = rpak_vfs::Vfs::builder().project("harbour").process_args().build()?;
 

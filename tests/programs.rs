@@ -27,11 +27,16 @@ pub fn installed(programs: &str) -> bool {
 
 /// What a scenario of `browser.cjs` saw in `folder`, unless there is no browser.
 pub fn browse(scenario: &str, folder: &Path) -> Option<serde_json::Value> {
+    browse_with("browser.cjs", scenario, folder)
+}
+
+/// As [`browse`], with another script of this folder.
+pub fn browse_with(script: &str, scenario: &str, folder: &Path) -> Option<serde_json::Value> {
     let mut probe = Command::new("node");
     probe.args(["-e", "require.resolve('playwright-core')"]);
     let driver = "playwright-core (npm, found through NODE_PATH)";
     (installed("chromium") && available(driver, &mut probe)).then(|| {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/browser.cjs");
+        let script = &format!("{}/../tests/{script}", env!("CARGO_MANIFEST_DIR"));
         let mut node = Command::new("node");
         let run = node
             .args([script, scenario])

@@ -8,6 +8,7 @@ mod commands;
 mod console;
 mod rewrite;
 mod secrets;
+mod server;
 mod work_folder;
 
 use std::num::NonZeroUsize;

@@ -56,6 +56,14 @@ impl Secrets {
     }
 
     pub fn open(&self, file: &Path) -> Result<Pack, Failure> {
-        Ok(self.opener()?.open(file)?)
+        open_pack(&self.opener()?, file)
     }
+}
+
+/// The pack at a path or a URL. Nothing is cached, so that a command sees what the host has now.
+pub fn open_pack(opener: &Opener, place: &Path) -> Result<Pack, Failure> {
+    Ok(match rpak_http::as_url(place) {
+        Some(url) => rpak_http::Client::default().open(opener, url)?,
+        None => opener.open(place)?,
+    })
 }

@@ -26,7 +26,7 @@ pub(crate) async fn offload_read<T: Send + 'static>(
     size: u64,
     job: impl FnOnce() -> T + Send + 'static,
 ) -> T {
-    // A page has one thread, and its pack is in memory.
+    // A page has one thread, and the bytes that it reads are in memory.
     if cfg!(target_family = "wasm") || READS_INLINE.get() {
         return job();
     }

@@ -74,12 +74,13 @@ impl RpakPlugin {
         self
     }
 
-    /// The settings of a VFS that holds one pack alone. A relative path starts where Bevy's do.
+    /// The settings of a VFS that holds one pack alone. A relative path starts where Bevy's do,
+    /// and with the feature `http` it may be a URL.
     pub fn pack_settings(file: impl AsRef<Path>) -> VfsBuilder {
-        let file = base_dir().unwrap_or_default().join(file);
         Vfs::builder()
+            .cwd(base_dir().unwrap_or_default())
             .unmapped()
-            .pack(file)
+            .pack(file.as_ref())
             .pack_only()
             .ignore_env()
     }
@@ -161,6 +162,9 @@ impl Plugin for RpakPlugin {
                 }
                 for warning in vfs.warnings() {
                     log::warn!("{warning}");
+                }
+                if let Err(error) = vfs.prefetch_load_order() {
+                    log::warn!("{error}");
                 }
                 #[cfg(feature = "scenes")]
                 crate::scene::install(app, vfs);

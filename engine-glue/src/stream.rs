@@ -8,7 +8,7 @@ use bevy_asset::io::{
     Reader, ReaderNotSeekableError, STACK_FUTURE_SIZE, SeekableReader, StackFuture,
 };
 use futures_lite::{AsyncRead, AsyncSeek};
-use rpak_vfs::{Asset, AssetFile};
+use rpak_vfs::{Asset, AssetFile, Fetched};
 
 use crate::decode::open_coded;
 use crate::offload::offload_read;
@@ -20,6 +20,7 @@ type Fetch = Pin<Box<dyn Future<Output = io::Result<Chunk>> + Send + Sync>>;
 
 pub(crate) struct AssetStream {
     asset: Asset,
+    _fetched: Fetched,
     position: u64,
     /// A coded file, until it is first read.
     decoded: Option<AssetFile>,
@@ -37,12 +38,13 @@ struct Chunk {
 
 impl AssetStream {
     pub async fn open(asset: Asset) -> io::Result<Self> {
-        let mut decoded = None;
+        let (fetched, mut decoded) = (asset.fetch().await?, None);
         if asset.is_coded() {
             decoded = Some(open_coded(asset.clone()).await?);
         }
         Ok(Self {
             asset,
+            _fetched: fetched,
             position: 0,
             decoded,
             chunk: None,

@@ -11,7 +11,7 @@ use crate::links::Links;
 use crate::packs::output::PackOutput;
 use crate::setup::Setup;
 use crate::stages::cook::{Cooking, Steps};
-use crate::stages::{budgets, contents, import, pack, prune, scan};
+use crate::stages::{budgets, contents, import, load_order, pack, prune, scan};
 use crate::{BuildOptions, Diagnostic, Error, PrunedFolder, Severity};
 
 /// What [`build`] did.
@@ -58,7 +58,7 @@ pub(crate) fn run(
     output: PathBuf,
 ) -> Result<Built, Error> {
     let is_whole = options.shard.is_none();
-    let pack_options = pack::options(setup, options)?;
+    let mut pack_options = pack::options(setup, options)?;
     let mut findings = setup.findings();
     findings.0.extend(caches.unshared(options.shard));
     let place = PackOutput::new(&output, setup.project.dir(), &options.pack)?;
@@ -101,6 +101,7 @@ pub(crate) fn run(
     let (mut count, mut bytes) = (0, 0);
     if is_whole {
         count = files.len() as u64;
+        (pack_options.load_order).extend(load_order::of(setup, options, &files)?);
         bytes = pack::write(setup, caches, &pack_options, files, &output)?;
     }
     Ok(Built {

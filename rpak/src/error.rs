@@ -87,7 +87,8 @@ impl Error {
         matches!(self, Self::Corrupt { .. })
     }
 
-    pub(crate) fn io(file: &Path) -> impl Fn(io::Error) -> Self {
+    /// Turns a failure to read or write `file` into an error, for other kinds of storage.
+    pub fn io(file: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io {
             file: file.display().to_string(),
             cause,

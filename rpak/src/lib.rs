@@ -21,6 +21,7 @@ mod coded;
 mod entry;
 mod entry_reader;
 mod error;
+mod extents;
 mod hash;
 mod joined;
 mod keys;
@@ -59,12 +60,13 @@ pub use bytes::Bytes;
 pub use entry::Entry;
 pub use entry_reader::EntryReader;
 pub use error::Error;
+pub use extents::Extent;
 pub use hash::ContentHash;
 pub use keys::{KeyError, PublicKey, Secret};
 pub use opener::Opener;
 pub use pack::{DirEntry, Format, Pack};
 pub use path::{AssetPath, PathError};
-pub use source::{ReadAt, Source};
+pub use source::{Piece, ReadAt, Source};
 #[cfg(feature = "atomic")]
 pub use {output::AtomicFile, private_key::is_private_key};
 

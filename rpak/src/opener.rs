@@ -1,7 +1,7 @@
 //! Opens packs: finds one in its file, checks its signature, and gathers the parts of a split one.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::Fault;
 use crate::locate::{hint, locate};
@@ -72,6 +72,20 @@ impl Opener {
         self.with_parts(self.read(name.into(), source, None)?, None)
     }
 
+    /// As [`Opener::open_source`], for a pack that may be split. `part` gets the name of each part, such as
+    /// `fr`, and gives what errors call that file, with its bytes unless it is absent.
+    pub fn open_split_source(
+        &self,
+        name: impl Into<String>,
+        source: Source,
+        part: impl Fn(&str) -> (String, io::Result<Option<Source>>),
+    ) -> Result<Pack, Error> {
+        self.gather(self.read(name.into(), source, None)?, |_, name| {
+            let (name, source) = part(name);
+            (name.into(), source)
+        })
+    }
+
     fn alone(&self, path: &Path) -> Result<Pack, Error> {
         let source = self.source(path).map_err(Error::io(path))?;
         self.read(path.display().to_string(), source, Some(path))
@@ -117,43 +131,64 @@ impl Opener {
     }
 
     fn with_parts(&self, main: Pack, path: Option<&Path>) -> Result<Pack, Error> {
+        if !main.is_split() {
+            return Ok(main);
+        }
+        let waiting = (path.zip(main.root_hash()))
+            .map(|(path, root_hash)| waiting_parts(path, root_hash))
+            .filter(|folder| folder.exists());
+        let place = PathBuf::from(path.unwrap_or(main.name().as_ref()));
+        self.gather(main, |opened, name| {
+            let file = part_file(&place, name);
+            let waiting = (waiting.as_ref())
+                .map(|folder| folder.join(format!("{name}.rpak")))
+                .filter(|file| file.exists());
+            if path.is_none() || waiting.is_none() && file.symlink_metadata().is_err() {
+                return (file, Ok(None));
+            }
+            let opener = Self {
+                reopens: self.reopens || opened >= MOST_OPEN_PARTS,
+                ..self.clone()
+            };
+            let source = match waiting {
+                // A writer may move it to its place at any moment.
+                Some(waiting) => Source::reopened(vec![waiting, file.clone()]),
+                None => opener.source(&file),
+            };
+            (file, source.map(Some))
+        })
+    }
+
+    /// `find` gets the number of parts that are open so far, and the name of the next.
+    fn gather(
+        &self,
+        main: Pack,
+        find: impl Fn(usize, &str) -> (PathBuf, io::Result<Option<Source>>),
+    ) -> Result<Pack, Error> {
         let links = main.sections().map_or(&[][..], |sections| &sections.parts);
         if links.is_empty() || self.without_parts {
             return Ok(main);
         }
         // The main file vouches for them by their hashes.
-        let mut opener = Self {
+        let opener = Self {
             trusted: Vec::new(),
             ..self.clone()
         };
         let (mut parts, name) = (Vec::new(), main.name());
-        let waiting = (path.zip(main.root_hash()))
-            .map(|(path, root_hash)| waiting_parts(path, root_hash))
-            .filter(|folder| folder.exists());
         for link in links {
-            let file = part_file(path.unwrap_or(name.as_ref()), &link.name);
-            let waiting = (waiting.as_ref())
-                .map(|folder| folder.join(format!("{}.rpak", link.name)))
-                .filter(|file| file.exists());
+            let (file, source) = find(parts.len(), &link.name);
             let refused = |cause| {
                 Err(Error::refused(
                     file.display(),
                     format!("this part of {name} {cause}"),
                 ))
             };
-            if path.is_none() || waiting.is_none() && file.symlink_metadata().is_err() {
+            let Some(source) = source.map_err(Error::io(&file))? else {
                 if link.optional {
                     continue;
                 }
                 return refused("is missing; put it beside that file");
-            }
-            opener.reopens |= parts.len() >= MOST_OPEN_PARTS;
-            let source = match waiting {
-                // A writer may move it to its place at any moment.
-                Some(waiting) => Source::reopened(vec![waiting, file.clone()]),
-                None => opener.source(&file),
             };
-            let source = source.map_err(Error::io(&file))?;
             let part = opener.read(file.display().to_string(), source, Some(&file))?;
             if part.root_hash() != Some(link.root_hash) {
                 return refused("is from another build; install the parts of one build together");

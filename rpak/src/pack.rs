@@ -144,6 +144,13 @@ impl Pack {
         }
     }
 
+    /// Whether reading it may wait for a network.
+    pub fn is_remote(&self) -> bool {
+        let is_base_remote =
+            matches!(&self.0.contents, Contents::Patched(it) if it.base.is_remote());
+        is_base_remote || self.0.source.is_remote()
+    }
+
     /// Whether it needs a secret.
     pub fn is_encrypted(&self) -> bool {
         self.index().is_some_and(|index| index.cipher.is_some())
@@ -152,6 +159,23 @@ impl Pack {
     /// The files and folders that it takes away from the packs below it, in path order.
     pub fn deletions(&self) -> &[AssetPath] {
         self.sections().map_or(&[], |sections| &sections.deleted)
+    }
+
+    /// The files that lie first in it, in the order in which a recorded play asked for them.
+    pub fn load_order(&self) -> &[AssetPath] {
+        self.sections().map_or(&[], |sections| &sections.load_order)
+    }
+
+    /// Where its index starts. Lookups need the header, which is 160 bytes long, and all from here to
+    /// its end. Each part of a split pack has an index of its own, and this is the main file's.
+    #[cfg(feature = "write")]
+    pub fn index_start(&self) -> Result<Option<u64>, Error> {
+        let Some(index) = self.index() else {
+            return Ok(None);
+        };
+        // It reads every page.
+        self.empty_folders()?;
+        Ok(index.pages_read().iter().map(|page| page.offset).min())
     }
 
     pub(crate) fn sections(&self) -> Option<&Sections> {

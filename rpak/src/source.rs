@@ -2,18 +2,49 @@
 
 use std::borrow::Cow;
 use std::fs::File;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::Bytes;
 use crate::bytes::{Memory, reserve};
 use crate::error::Fault;
+use crate::{Bytes, ContentHash};
 
 /// Storage that is read at an offset, from any thread.
 pub trait ReadAt: Send + Sync {
     /// Fills `buffer` with the bytes at `offset`, or fails with [`io::ErrorKind::UnexpectedEof`].
     fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()>;
+
+    /// Whether a read may wait for a network.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    /// Fills `buffer` with a frame, a frame table or a page of the index. Storage that is far away can
+    /// keep these by their keys, and fetch their surroundings with them.
+    fn read_piece(&self, buffer: &mut [u8], piece: &Piece) -> io::Result<()> {
+        self.read_exact_at(buffer, piece.offset)
+    }
+}
+
+/// Bytes that the reader needs, and that it will check.
+#[non_exhaustive]
+pub struct Piece<'a> {
+    /// Where they start.
+    pub offset: u64,
+    /// The same for these bytes in any pack.
+    pub key: ContentHash,
+    /// What the reader is likely to need with them, such as their whole file.
+    pub around: Range<u64>,
+    /// Whether some bytes are the right ones.
+    pub is_sound: &'a dyn Fn(&[u8]) -> bool,
+}
+
+impl fmt::Debug for Piece<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Piece({} at {})", self.key, self.offset)
+    }
 }
 
 #[cfg(unix)]
@@ -159,7 +190,11 @@ impl Source {
         matches!(self.storage, Storage::Memory(_))
     }
 
-    fn absolute(&self, offset: u64, len: u64) -> Result<u64, Fault> {
+    pub(crate) fn is_remote(&self) -> bool {
+        matches!(&self.storage, Storage::Positioned(storage) if storage.is_remote())
+    }
+
+    pub(crate) fn absolute(&self, offset: u64, len: u64) -> Result<u64, Fault> {
         match offset.checked_add(len) {
             Some(end) if end <= self.len => Ok(self.start + offset),
             _ => Err(cut_short()),
@@ -183,6 +218,24 @@ impl Source {
         }
     }
 
+    /// As [`Source::get`], for the `len` bytes of `piece`. The caller still has to check them.
+    pub(crate) fn piece(&self, piece: Piece, len: u64) -> Result<Cow<'_, [u8]>, Fault> {
+        let Storage::Positioned(storage) = &self.storage else {
+            return self.get(piece.offset, len);
+        };
+        let [start, end] =
+            [piece.around.start, piece.around.end].map(|it| self.start + it.min(self.len));
+        let piece = Piece {
+            offset: self.absolute(piece.offset, len)?,
+            around: start..end,
+            ..piece
+        };
+        let mut bytes = reserve(len).map_err(Fault::Io)?;
+        bytes.resize(len as usize, 0);
+        storage.read_piece(&mut bytes, &piece).map_err(read_fault)?;
+        Ok(bytes.into())
+    }
+
     /// Fills `buffer` with the bytes at `offset`.
     pub(crate) fn read_into(&self, offset: u64, buffer: &mut [u8]) -> Result<(), Fault> {
         let len = buffer.len() as u64;
@@ -192,10 +245,7 @@ impl Source {
                 .map(|bytes| buffer.copy_from_slice(&bytes));
         };
         let read = storage.read_exact_at(buffer, self.absolute(offset, len)?);
-        read.map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => cut_short(),
-            _ => Fault::Io(error),
-        })
+        read.map_err(read_fault)
     }
 
     /// As [`Source::get`], for bytes that outlive the borrow.
@@ -230,7 +280,7 @@ impl Source {
 /// A range of a source, for a decoder that reads a stream.
 pub(crate) struct Reader<'a> {
     source: &'a Source,
-    rest: std::ops::Range<u64>,
+    rest: Range<u64>,
     /// Why a read failed, which a decoder would pass off as its own failure.
     pub fault: Option<Fault>,
 }
@@ -244,6 +294,13 @@ impl io::Read for Reader<'_> {
             self.fault = Some(fault);
             io::ErrorKind::Other.into()
         })
+    }
+}
+
+fn read_fault(error: io::Error) -> Fault {
+    match error.kind() {
+        io::ErrorKind::UnexpectedEof => cut_short(),
+        _ => Fault::Io(error),
     }
 }
 

@@ -88,8 +88,14 @@ impl Pack {
             let entry = entry?;
             groups.entry(part_of(entry.path())).or_default().push(entry);
         }
+        let rank = index.sections.ranks();
+        for entries in groups.values_mut() {
+            entries.sort_by_cached_key(|entry| rank(entry.path()));
+        }
         let writer = |entries: Vec<Entry>| {
             let mut writer = PackWriter::new();
+            let paths = entries.iter().map(Entry::path);
+            writer.load_order(paths.filter(|path| rank(path) < usize::MAX).cloned());
             writer.level(index.header.level).cipher = index.cipher;
             writer.ways = index.sections.ways;
             entries
@@ -106,6 +112,7 @@ impl Pack {
             + folders
                 .iter()
                 .chain(self.deletions())
+                .chain(self.load_order())
                 .map(cost)
                 .sum::<u64>();
 
@@ -156,6 +163,7 @@ impl Pack {
             }
         }
         (main.folders, main.sections.deleted) = (folders, self.deletions().into());
+        main.load_order(self.load_order().iter().cloned());
         let mut written = main.write_into(out.file(), output)?;
         out.commit(written.root_hash, &main.sections.parts)?;
         written.pack_bytes += total;

@@ -12,6 +12,7 @@ use crate::bundle::Bundle;
 use crate::packs::Packs;
 use crate::record::Recorder;
 use crate::search::Search;
+use crate::url::{Downloads, anchored};
 use crate::vfs::Layers;
 use crate::{Error, Layer, Project, Vfs, loose};
 
@@ -30,6 +31,7 @@ pub struct VfsBuilder {
     mods: Option<PathBuf>,
     no_mods: bool,
     opener: Opener,
+    downloads: Downloads,
     record: Option<PathBuf>,
     ignores_env: bool,
 }
@@ -61,9 +63,16 @@ impl VfsBuilder {
     }
 
     /// Mounts a pack, or a file that embeds one, over those named before, or a patch over its base.
-    /// Once a pack is named, none is sought in or beside the executable.
+    /// Once a pack is named, none is sought in or beside the executable. With the feature `http`, `file` may be a URL.
     pub fn pack(mut self, file: impl Into<PathBuf>) -> Self {
         self.packs.push(file.into());
+        self
+    }
+
+    /// How the packs that URLs name are fetched. By default they are cached in the user's cache folder.
+    #[cfg(all(feature = "http", not(target_family = "wasm")))]
+    pub fn client(mut self, client: crate::Client) -> Self {
+        self.downloads.client = Some(client);
         self
     }
 
@@ -181,15 +190,13 @@ impl VfsBuilder {
             (Some(current), Some(given)) => Some(current.join(given)),
             (current, given) => given.or(current),
         };
-        let anchor = |path: &Path| -> PathBuf {
-            let base = cwd.as_deref().unwrap_or(Path::new(""));
-            base.join(path).components().collect()
-        };
+        let anchor = |path: &Path| anchored(cwd.as_deref().unwrap_or(Path::new("")), path);
         let exe = self.exe.as_deref().map(anchor).or_else(current_exe);
 
         let pack_only = self.pack_only || !self.opener.trusted.is_empty() && !self.allow_loose;
         let mut search = Search {
             opener: self.opener,
+            downloads: self.downloads,
             required: pack_only,
             ..Search::default()
         };

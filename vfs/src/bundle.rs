@@ -16,35 +16,16 @@ pub(crate) enum Bundle {
         len: u64,
     },
     Injected(Source),
+    /// The page's loader fetches it as it is needed.
+    #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+    Streamed,
 }
 
 impl Bundle {
-    /// The bytes that the page's loader put in `globalThis.rpakBytes`. They stay in JavaScript's
-    /// memory, since WebAssembly's never shrinks.
     #[cfg(all(target_family = "wasm", target_os = "unknown"))]
     pub fn of_page() -> Option<Self> {
-        use js_sys::wasm_bindgen::JsCast;
-        use js_sys::{Reflect, Uint8Array, global};
-
-        fn bytes() -> Option<Uint8Array> {
-            let value = Reflect::get(&global(), &"rpakBytes".into()).ok()?;
-            value.dyn_into().ok()
-        }
-        struct Page;
-        impl rpak_archive::ReadAt for Page {
-            fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> std::io::Result<()> {
-                let (start, len) = (offset as u32, buffer.len() as u32);
-                let part = bytes().map(|all| all.subarray(start, start + len));
-                let part = part.filter(|part| part.length() == len);
-                part.ok_or(std::io::ErrorKind::UnexpectedEof)?
-                    .copy_to(buffer);
-                Ok(())
-            }
-        }
-        Some(Self::Injected(Source::custom(
-            Page,
-            bytes()?.length().into(),
-        )))
+        let whole = crate::page::whole_pack().map(Self::Injected);
+        whole.or(crate::page::is_streamed().then_some(Self::Streamed))
     }
 
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
@@ -55,6 +36,8 @@ impl Bundle {
     pub fn open(&self, opener: &Opener) -> Result<Pack, Error> {
         let (name, source) = match self {
             Self::Injected(source) => ("the injected bytes", source.clone()),
+            #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+            Self::Streamed => return crate::page::open(opener),
             Self::Descriptor { file, offset, len } => {
                 let name = "the app's bundle";
                 // A 32-bit process may have no room to map a whole APK.

@@ -40,6 +40,9 @@ mod loose;
 mod manifest;
 mod mount;
 mod packs;
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+mod page;
+mod prefetch;
 mod project;
 mod project_error;
 mod record;
@@ -49,6 +52,7 @@ mod script;
 mod search;
 mod skip;
 mod stack;
+mod url;
 mod vfs;
 #[cfg(feature = "watch")]
 mod watch;
@@ -59,10 +63,13 @@ pub use builder::VfsBuilder;
 pub use change::{Change, Subscription};
 pub use error::Error;
 pub use manifest::Manifest;
+pub use prefetch::{Fetched, Prefetch};
 pub use project::Project;
 pub use project_error::ProjectError;
 pub use resolution::{Attempt, Layer, Outcome, Resolution};
 pub use rpak_archive::{AssetPath, Bytes, ContentHash, PublicKey, Secret};
+#[cfg(all(feature = "http", not(target_family = "wasm")))]
+pub use rpak_http::Client;
 pub use script::SourceText;
 pub use vfs::{DirEntry, Vfs};
 #[cfg(feature = "watch")]

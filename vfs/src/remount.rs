@@ -23,7 +23,8 @@ impl Vfs {
         self.change_packs(|_| Ok(()))
     }
 
-    /// Mounts a pack over all others, or a patch over its base. Otherwise as [`remount`](Self::remount).
+    /// Mounts a pack over all others, or a patch over its base. With the feature `http`, `file` may be a URL.
+    /// Otherwise as [`remount`](Self::remount).
     pub fn mount(&self, file: impl AsRef<Path>) -> Result<Vec<Change>, Error> {
         let file = self.anchored(file.as_ref());
         self.change_packs(|search| {
@@ -50,7 +51,7 @@ impl Vfs {
     }
 
     fn anchored(&self, file: &Path) -> PathBuf {
-        self.0.anchor.join(file).components().collect()
+        crate::url::anchored(&self.0.anchor, file)
     }
 
     fn change_packs(

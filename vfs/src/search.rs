@@ -9,6 +9,7 @@ use rpak_archive::{Opener, Pack};
 
 use crate::bundle::Bundle;
 use crate::mount::Mount;
+use crate::url::{Downloads, as_url};
 use crate::{Error, android};
 
 /// Where packs are sought. Each field's packs lie over those of the one before.
@@ -24,6 +25,7 @@ pub(crate) struct Search {
     /// Named packs and mods that the game has unmounted.
     pub unmounted: Vec<PathBuf>,
     pub opener: Opener,
+    pub downloads: Downloads,
     pub required: bool,
     /// What the last run left out, and why.
     pub warnings: Vec<String>,
@@ -37,7 +39,7 @@ impl Search {
         let mut opened = Vec::from_iter(shipped.transpose()?.flatten());
         let is_wanted = |file: &&PathBuf| !self.unmounted.contains(file);
         for file in self.named.iter().filter(is_wanted) {
-            opened.push(self.opener.open(file)?);
+            opened.push(self.open(file)?);
         }
         let (first_mod, mods) = (opened.len(), self.mod_files()?);
         // Also those of mods that are unmounted, whose parts are no mods either.
@@ -52,7 +54,7 @@ impl Search {
         }
         let found_in_mods = first_mod..opened.len();
         for file in &self.later {
-            opened.push(self.opener.open(file)?);
+            opened.push(self.open(file)?);
         }
 
         let mut packs = Vec::new();
@@ -90,6 +92,13 @@ impl Search {
             .chain(tried)
             .chain(base.iter().map(mount))
             .collect())
+    }
+
+    fn open(&self, place: &Path) -> Result<Pack, Error> {
+        match as_url(place) {
+            Some(url) => self.downloads.open(&self.opener, url),
+            None => Ok(self.opener.open(place)?),
+        }
     }
 
     /// The game's own pack. `tried` gets each place before it.
@@ -149,7 +158,7 @@ impl Search {
             .iter()
             .filter(|_| self.named.is_empty())
             .flat_map(|exe| beside(exe));
-        own.chain(self.named.clone())
+        own.chain(self.named.iter().filter(|it| as_url(it).is_none()).cloned())
             .chain(self.mods.clone())
             .collect()
     }

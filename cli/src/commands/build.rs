@@ -34,7 +34,7 @@ pub struct BuildFlags {
     /// Ship only what the game's code, main_scene, keep and recorded plays reach
     #[arg(long)]
     prune: bool,
-    /// A play recorded with RPAK_RECORD, whose paths --prune keeps and check requires; it can be repeated
+    /// A play recorded with RPAK_RECORD, whose paths --prune keeps, check requires and the pack holds first; it can be repeated
     #[arg(long, value_name = "FILE")]
     recorded: Vec<PathBuf>,
     #[command(flatten)]

@@ -13,7 +13,7 @@ use crate::secrets::Secrets;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rpak cat game.rpak scenes/main.ron")]
 pub struct Cat {
-    /// A pack, or a file that embeds one
+    /// A pack or a file that embeds one, by its path or URL
     pack: PathBuf,
     /// The file's path in the pack
     path: String,

@@ -12,7 +12,7 @@ use crate::secrets::Secrets;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rpak diff v1.rpak v2.rpak")]
 pub struct Diff {
-    /// The old pack, or a file that embeds it
+    /// The old pack or a file that embeds it, by its path or URL
     a: PathBuf,
     /// The new one
     b: PathBuf,

@@ -32,6 +32,9 @@ pub struct Export {
     /// Put the pack inside the executable (linux, windows, macos)
     #[arg(long)]
     embed: bool,
+    /// Download all of the pack before the game starts, in place of streaming it (web)
+    #[arg(long)]
+    whole_pack: bool,
     #[command(flatten)]
     build: BuildFlags,
     #[command(flatten)]
@@ -58,6 +61,7 @@ impl Export {
         }
         options.pack = self.pack;
         options.embed = self.embed;
+        options.whole_pack = self.whole_pack;
         options.keystore = self.android.keystore;
         options.key_alias = self.android.key_alias;
         let done = rpak_cli::export(

@@ -13,7 +13,7 @@ use crate::secrets::Secrets;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rpak extract game.rpak -o unpacked")]
 pub struct Extract {
-    /// A pack, or a file that embeds one
+    /// A pack or a file that embeds one, by its path or URL
     pack: PathBuf,
     /// The folder. Files of the same names there are replaced
     #[arg(long, short, value_name = "DIR")]

@@ -12,7 +12,7 @@ use crate::secrets::Secrets;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rpak list game.rpak --json")]
 pub struct List {
-    /// A pack, or a file that embeds one
+    /// A pack or a file that embeds one, by its path or URL
     pack: PathBuf,
     #[command(flatten)]
     secrets: Secrets,

@@ -20,6 +20,7 @@ mod patch;
 mod report;
 mod resolve;
 mod scan;
+mod serve;
 mod sign;
 mod verify;
 mod watch;
@@ -46,6 +47,7 @@ pub enum Command {
     Resolve(resolve::Resolve),
     Embed(embed::Embed),
     Export(export::Export),
+    Serve(serve::Serve),
     Patch(patch::Patch),
     Apply(apply::Apply),
     Keygen(keygen::Keygen),
@@ -102,6 +104,7 @@ impl Command {
             Self::Resolve(command) => command.run(console),
             Self::Embed(command) => command.run(console),
             Self::Export(command) => command.run(console),
+            Self::Serve(command) => command.run(console),
             Self::Patch(command) => command.run(console),
             Self::Apply(command) => command.run(console),
             Self::Keygen(command) => command.run(console),

@@ -14,7 +14,7 @@ use crate::secrets::Secrets;
     after_help = "Example:\n  rpak report game.rpak --against last-release.rpak -o report.html"
 )]
 pub struct Report {
-    /// A pack, or a file that embeds one
+    /// A pack or a file that embeds one, by its path or URL
     pack: PathBuf,
     /// An older pack, to show the growth since
     #[arg(long, value_name = "PACK")]

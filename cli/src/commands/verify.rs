@@ -6,13 +6,13 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use crate::console::{Console, Failure, Outcome, count};
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, open_pack};
 
 /// Check every byte of a pack, and its signature
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rpak verify game.rpak --key release.key.pub")]
 pub struct Verify {
-    /// A pack, or a file that embeds one
+    /// A pack or a file that embeds one, by its path or URL
     pack: PathBuf,
     /// Fail unless it is signed by this public key; it can be repeated
     #[arg(long, value_name = "FILE.pub")]
@@ -29,7 +29,7 @@ impl Verify {
             .iter()
             .map(|file| rpak_cli::read_key(file))
             .collect::<Result<_, _>>()?;
-        let pack = opener.open(&self.pack)?;
+        let pack = open_pack(&opener, &self.pack)?;
         let found = pack.verify(console.bar().over("Verifying", &pack))?;
         if !found.damaged.is_empty() {
             return Err(Failure::Faults(

@@ -24,8 +24,8 @@ pub fn headless_app<M>(plugin: impl Plugins<M>, assets: AssetPlugin) -> App {
         // Shows what Bevy's loaders only warn about, such as an attribute that they drop.
         LogPlugin {
             level: Level::WARN,
-            // A failed load already has its line.
-            filter: "bevy_asset::server=off".into(),
+            // A failed load already has its line, and the benchmark's later apps use the first one's logger.
+            filter: "bevy_asset::server=off,bevy_log=off".into(),
             ..LogPlugin::default()
         },
         TaskPoolPlugin::default(),

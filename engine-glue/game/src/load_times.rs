@@ -90,7 +90,10 @@ fn find_files(folder: &Path, found: &mut Vec<(PathBuf, u64)>) -> std::io::Result
 
 /// A folder is read by Bevy alone.
 fn app_for(place: &Path) -> App {
-    let mut assets = AssetPlugin::default();
+    let mut assets = AssetPlugin {
+        watch_for_changes_override: Some(false),
+        ..AssetPlugin::default()
+    };
     if place.is_dir() {
         assets.file_path = place.display().to_string();
         return headless_app((), assets);

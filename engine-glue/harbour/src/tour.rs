@@ -86,6 +86,9 @@ fn take_picture(
     mut frames: ResMut<FramesOnScreen>,
 ) {
     frames.0 += 1;
+    if frames.0 == 1 && *screen.get() == Screen::Pier {
+        info!("tour has its assets");
+    }
     if frames.0 == FRAMES_BEFORE_PICTURE {
         let file = format!("{:?}.png", screen.get()).to_lowercase();
         commands

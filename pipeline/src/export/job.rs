@@ -55,7 +55,7 @@ impl Job<'_> {
             return Err(Error::at(code::ARGUMENT, pack.name().as_ref(), cause));
         }
         if pack.is_split() && !self.platform.takes_split_pack {
-            let cause = "only a desktop export takes a split pack; leave out --split and --max-size, and give the parts in project.toml a `profile` that this export does not use";
+            let cause = "only a desktop export and a streamed web export take a split pack; leave out --split and --max-size, and give the parts in project.toml a `profile` that this export does not use";
             return Err(Error::at(code::ARGUMENT, self.output, cause));
         }
         pack.require_sound()?;

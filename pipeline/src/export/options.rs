@@ -18,6 +18,8 @@ pub struct ExportOptions {
     pub secrets: Vec<Secret>,
     /// On the desktop, puts the pack inside the executable.
     pub embed: bool,
+    /// On the web, has the page download all of the pack before the game starts.
+    pub whole_pack: bool,
     /// On Android, the keystore that `apksigner` signs with. Its password is read from the environment
     /// variable `RPAK_KEYSTORE_PASSWORD`, and the key's, if it differs, from `RPAK_KEY_PASSWORD`.
     pub keystore: Option<PathBuf>,
@@ -30,6 +32,7 @@ impl ExportOptions {
     pub(super) fn target_flags(&self) -> impl Iterator<Item = &'static str> {
         let flags = [
             ("--embed", self.embed),
+            ("--whole-pack", self.whole_pack),
             ("--keystore", self.keystore.is_some()),
         ];
         flags.into_iter().filter(|it| it.1).map(|it| it.0)

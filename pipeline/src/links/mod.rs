@@ -65,14 +65,7 @@ impl Links {
         to_prune: bool,
     ) -> Result<Self, Error> {
         let mut outside = outside::code(setup);
-        let configured = setup
-            .config
-            .recorded
-            .iter()
-            .map(|it| setup.project.dir().join(it));
-        for file in configured.chain(options.recorded.iter().cloned()) {
-            outside.push(outside::recording(setup, &file)?);
-        }
+        outside.extend(outside::recordings(setup, options)?);
         let read = read::all(setup, sources, files, to_prune);
         let mut names = BTreeMap::new();
         for (at, found) in read.iter().enumerate() {
@@ -149,6 +142,14 @@ impl Links {
             .iter()
             .any(|(_, reason)| matches!(reason, Reason::Outside(..)))
     }
+}
+
+/// What the recorded plays ask for, in order.
+pub(crate) fn recorded(setup: &Setup, options: &BuildOptions) -> Result<Vec<Reference>, Error> {
+    let plays = outside::recordings(setup, options)?.into_iter();
+    Ok(plays
+        .flat_map(|play| play.references.unwrap_or_default())
+        .collect())
 }
 
 /// Adds the references of one file to `edges`, and gives what is wrong with the rest.

@@ -9,7 +9,7 @@ use rpak_references::{Kind, Reference};
 use super::origin::{Origin, Style};
 use crate::cargo::{self, Role};
 use crate::setup::Setup;
-use crate::{Error, Problem, code};
+use crate::{BuildOptions, Error, Problem, code};
 
 pub(super) struct Outside {
     pub origin: Origin,
@@ -60,8 +60,19 @@ fn as_sure_as(mut reference: Reference, role: Role) -> Reference {
     reference
 }
 
+/// Those of project.toml, and then the caller's.
+pub(super) fn recordings(setup: &Setup, options: &BuildOptions) -> Result<Vec<Outside>, Error> {
+    let configured = setup
+        .config
+        .recorded
+        .iter()
+        .map(|it| setup.project.dir().join(it));
+    let files = configured.chain(options.recorded.iter().cloned());
+    files.map(|file| recording(setup, &file)).collect()
+}
+
 /// Each line of a recording is a path, or with a slash at its end a folder.
-pub(super) fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
+fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
     let bytes = fs::read(file).map_err(|cause| {
         Error::at(
             code::IO,

@@ -22,6 +22,8 @@ pub struct PackOptions {
     pub parts: Vec<PartRule>,
     /// Splits it further, so that no file has more bytes than this.
     pub max_size: Option<u64>,
+    /// The files to lay out first, in the order in which a game asks for them. A build adds those of its recorded plays.
+    pub load_order: Vec<AssetPath>,
     /// Hears how far the job has come.
     pub progress: Progress,
 }
@@ -35,6 +37,7 @@ impl Default for PackOptions {
             delete: Vec::new(),
             parts: Vec::new(),
             max_size: None,
+            load_order: Vec::new(),
             progress: Progress::default(),
         }
     }
@@ -48,6 +51,7 @@ impl PackOptions {
     fn silent_writer(&self) -> PackWriter {
         let mut writer = PackWriter::new();
         writer.format(self.format).level(self.level);
+        writer.load_order(self.load_order.iter().cloned());
         self.secret.iter().fold(&mut writer, PackWriter::encrypt);
         self.delete
             .iter()

@@ -113,10 +113,9 @@ impl<'a> Cooking<'a> {
             .platform()
             .map(|_| origins(files, &results));
         replace(files, &results, findings);
-        for (path, source) in origins.into_iter().flatten() {
+        for (path, model) in origins.into_iter().flatten() {
             if let Some(at) = position(files, path.as_str()) {
-                let uses = Vec::new();
-                files[at].model = Some(Box::new(Model { source, uses }));
+                files[at].model = Some(model.into());
             }
         }
         work
@@ -202,14 +201,20 @@ impl<'a> Cooking<'a> {
 }
 
 /// The source of each output, so that the rules for a model go on to hold for the images from inside it.
-fn origins(files: &[Shipped], results: &[(AssetPath, Cooked)]) -> BTreeMap<AssetPath, AssetPath> {
+fn origins(files: &[Shipped], results: &[(AssetPath, Cooked)]) -> BTreeMap<AssetPath, Model> {
     let mut origins = BTreeMap::new();
     for (path, cooked) in results {
         let model = position(files, path.as_str()).and_then(|at| files[at].model.as_ref());
-        for (blob, model) in cooked.outputs.iter().zip(model.into_iter().cycle()) {
-            origins
-                .entry(blob.path.clone())
-                .or_insert(model.source.clone());
+        let Some(mut model) = model.map(|it| Model::clone(it)) else {
+            continue;
+        };
+        (model.uses).extend(cooked.outputs.iter().map(|blob| blob.path.clone()));
+        for blob in &cooked.outputs {
+            let mut origin = model.clone();
+            if blob.path != *path {
+                origin.uses.clear();
+            }
+            origins.entry(blob.path.clone()).or_insert(origin);
         }
     }
     origins

@@ -6,6 +6,7 @@ pub mod contents;
 pub mod cook;
 pub mod import;
 mod last_pack;
+pub mod load_order;
 pub mod pack;
 pub mod prune;
 pub mod scan;

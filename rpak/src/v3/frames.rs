@@ -1,5 +1,8 @@
 //! A file's frames: where each is, and its bytes once they have passed their check.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use super::cipher::{Cipher, OVERHEAD};
 use super::coding::Coding;
 use super::index::Index;
@@ -7,13 +10,16 @@ use super::page::{Block, Content};
 use crate::bytes::reserve;
 use crate::error::{Fault, require};
 use crate::wire::Fields;
-use crate::{Bytes, ContentHash, Source};
+use crate::{Bytes, ContentHash, Piece, Source};
 
 pub(crate) const ROW_LEN: u64 = 48;
 /// Rows of the frame table are checked in groups, so that a seek does not hash the whole table.
 pub(crate) const GROUP_ROWS: u64 = 128;
 
-#[derive(Clone, Copy)]
+/// Remote storage is told to expect the rest of a file that is no larger than this.
+const FETCHED_WHOLE: u64 = 8 << 20;
+
+#[derive(Clone)]
 pub(crate) struct Frame {
     /// Where its stored bytes are in the pack.
     pub offset: u64,
@@ -24,6 +30,8 @@ pub(crate) struct Frame {
     pub start: u64,
     pub len: usize,
     pub file_size: u64,
+    /// What is best fetched with it.
+    around: Range<u64>,
     cipher: Option<Cipher>,
 }
 
@@ -42,7 +50,22 @@ impl Frame {
         require(found.passes(self.check), "a frame does not match its hash")
     }
 
+    /// Its stored bytes, once they have passed their check.
+    pub fn stored<'a>(&self, source: &'a Source) -> Result<Cow<'a, [u8]>, Fault> {
+        let piece = Piece {
+            offset: self.offset,
+            key: self.check,
+            around: self.around.clone(),
+            is_sound: &|bytes| self.check(bytes).is_ok(),
+        };
+        let stored = source.piece(piece, self.stored)?;
+        self.check(&stored).map(|()| stored)
+    }
+
     pub fn read(&self, source: &Source) -> Result<Bytes, Fault> {
+        if self.is_plain() && !source.lends() {
+            return Ok(self.stored(source)?.into_owned().into());
+        }
         if self.is_plain() {
             let bytes = source.lend(self.offset, self.stored)?;
             return self.check(&bytes).map(|()| bytes);
@@ -53,8 +76,7 @@ impl Frame {
     }
 
     fn append_to(&self, source: &Source, out: &mut Vec<u8>) -> Result<(), Fault> {
-        let stored = source.get(self.offset, self.stored)?;
-        self.check(&stored)?;
+        let stored = self.stored(source)?;
         let opened = self.cipher.map(|cipher| cipher.open(&stored)).transpose()?;
         self.coding
             .decode(opened.as_deref().unwrap_or(&stored), self.len, out)
@@ -148,8 +170,18 @@ impl Frames {
             start,
             len: len as usize,
             file_size: size,
+            around: self.around(),
             cipher: self.cipher,
         })
+    }
+
+    fn around(&self) -> Range<u64> {
+        let Content { offset, stored, .. } = self.content;
+        if stored <= FETCHED_WHOLE {
+            offset..offset + stored
+        } else {
+            0..0
+        }
     }
 
     fn row(&mut self, source: &Source, table: u64, number: u64) -> Result<&[u8], Fault> {
@@ -161,7 +193,9 @@ impl Frames {
                 len,
                 hash: self.content.check,
             };
-            self.summary = summary.read(source, "the frame table")?.into_owned();
+            self.summary = summary
+                .read_with(self.around(), source, "the frame table")?
+                .into_owned();
         }
         if self.group != Some(group) {
             let first = group * GROUP_ROWS;
@@ -170,7 +204,9 @@ impl Frames {
                 len: (count - first).min(GROUP_ROWS) * ROW_LEN,
                 hash: Fields(&self.summary[group as usize * 32..]).hash()?,
             };
-            self.rows = rows.read(source, "the frame table")?.into_owned();
+            self.rows = rows
+                .read_with(self.around(), source, "the frame table")?
+                .into_owned();
             self.group = Some(group);
         }
         Ok(&self.rows[(number % GROUP_ROWS * ROW_LEN) as usize..])

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::cipher::Cipher;
@@ -9,7 +10,7 @@ use super::coding::Coding;
 use crate::error::{Fault, require};
 use crate::limits::require_limits;
 use crate::wire::Fields;
-use crate::{AssetPath, ContentHash, Source};
+use crate::{AssetPath, ContentHash, Piece, Source};
 
 pub(crate) const MAX_RECORDS: usize = 256;
 const MAX_PAGE_LEN: u64 = 1 << 15;
@@ -34,8 +35,25 @@ pub(crate) struct Block {
 
 impl Block {
     pub fn read<'a>(&self, source: &'a Source, what: &str) -> Result<Cow<'a, [u8]>, Fault> {
-        let bytes = source.get(self.offset, self.len)?;
-        if !ContentHash::of(&bytes).passes(self.hash) {
+        self.read_with(0..0, source, what)
+    }
+
+    /// As [`Block::read`], when the range `around` it will be read too.
+    pub fn read_with<'a>(
+        &self,
+        around: Range<u64>,
+        source: &'a Source,
+        what: &str,
+    ) -> Result<Cow<'a, [u8]>, Fault> {
+        let is_sound = &|bytes: &[u8]| ContentHash::of(bytes).passes(self.hash);
+        let piece = Piece {
+            offset: self.offset,
+            key: self.hash,
+            around,
+            is_sound,
+        };
+        let bytes = source.piece(piece, self.len)?;
+        if !is_sound(&bytes) {
             return Err(Fault::Corrupt(format!("{what} does not match its hash")));
         }
         Ok(bytes)

@@ -5,6 +5,9 @@ use crate::error::{Fault, require};
 use crate::wire::Fields;
 use crate::{AssetPath, ContentHash};
 
+/// The tag of the load order. A reader can do without it, so it has no feature bit.
+const LOAD_ORDER: u32 = 256;
+
 pub(crate) const MAX_LEN: u64 = 1 << 24;
 
 #[derive(Clone, Default)]
@@ -12,6 +15,8 @@ pub(crate) struct Sections {
     /// Files and folders that it takes away from the packs below it, in path order.
     pub deleted: Vec<AssetPath>,
     pub parts: Vec<PartLink>,
+    /// The files that come first, in the order in which a game asks for them.
+    pub load_order: Vec<AssetPath>,
     /// The bits of those of [`WAYS`] that the pack uses.
     pub ways: u32,
 }
@@ -42,6 +47,9 @@ impl Sections {
             while !fields.0.is_empty() {
                 match tag {
                     DELETIONS => sections.deleted.push(AssetPath::stored(fields.bytes()?)?),
+                    LOAD_ORDER => sections
+                        .load_order
+                        .push(AssetPath::stored(fields.bytes()?)?),
                     PARTS => sections.parts.push(PartLink {
                         name: String::from_utf8_lossy(fields.bytes()?).into(),
                         optional: fields.u8()? != 0,
@@ -56,15 +64,27 @@ impl Sections {
         require(sound, "the section table is impossible").map(|()| sections)
     }
 
+    /// Gives each file's place in the layout: that in the load order, or else one after all those.
+    #[cfg(feature = "write")]
+    pub fn ranks(&self) -> impl Fn(&AssetPath) -> usize {
+        let places = self.load_order.iter().zip(0..self.load_order.len()).rev();
+        let ranks = std::collections::HashMap::<_, _>::from_iter(places);
+        move |path| ranks.get(path).copied().unwrap_or(usize::MAX)
+    }
+
     /// The table, and the required feature bits that go with it. Each is also its section's tag.
     #[cfg(feature = "write")]
     pub fn encode(&self) -> (Vec<u8>, u32) {
         use crate::wire::put_bytes;
 
-        let (mut deleted, mut parts) = (Vec::new(), Vec::new());
-        for path in &self.deleted {
-            put_bytes(&mut deleted, path.as_str().as_bytes());
-        }
+        let [deleted, load_order] = [&self.deleted, &self.load_order].map(|paths| {
+            let mut bytes = Vec::new();
+            for path in paths {
+                put_bytes(&mut bytes, path.as_str().as_bytes());
+            }
+            bytes
+        });
+        let mut parts = Vec::new();
         for part in &self.parts {
             put_bytes(&mut parts, part.name.as_bytes());
             parts.push(part.optional.into());
@@ -75,6 +95,7 @@ impl Sections {
         for (tag, bytes) in [(DELETIONS, deleted), (PARTS, parts)]
             .into_iter()
             .chain(ways)
+            .chain([(LOAD_ORDER, load_order)])
         {
             if !bytes.is_empty() || self.ways & tag != 0 {
                 table.extend(
@@ -83,7 +104,7 @@ impl Sections {
                         .as_flattened(),
                 );
                 table.extend(bytes);
-                bits |= tag;
+                bits |= tag & !LOAD_ORDER;
             }
         }
         (table, bits)

@@ -1,4 +1,4 @@
-//! Writes packs. Workers read, hash and compress batches; the results are laid out in path order.
+//! Writes packs. Workers read, hash and compress batches; the results are laid out in load order, and then in path order.
 
 mod batch;
 mod encoder;
@@ -34,7 +34,7 @@ const REVISION: u32 = 2;
 
 /// Collects files and writes them as a pack, on the current rayon pool and in bounded memory.
 ///
-/// The pack's bytes depend only on the paths, the contents, the format, the level and the secret.
+/// The pack's bytes depend only on the paths, the contents, the format, the level, the secret and the load order.
 pub struct PackWriter {
     inputs: Vec<Input>,
     pub(crate) folders: Vec<AssetPath>,
@@ -111,6 +111,13 @@ impl PackWriter {
         self
     }
 
+    /// Lays these files out first and in this order, so that one request fetches what a game needs at its
+    /// start. Version 2 ignores it.
+    pub fn load_order(&mut self, paths: impl IntoIterator<Item = AssetPath>) -> &mut Self {
+        self.sections.load_order = paths.into_iter().collect();
+        self
+    }
+
     /// Adds a file of another pack. With `as_stored`, its frames are copied if it has any.
     pub(crate) fn add_entry(&mut self, entry: Entry, as_stored: bool) {
         let as_stored = as_stored && matches!(entry.stored, Stored::V3(_) | Stored::Spliced(_));
@@ -172,11 +179,12 @@ impl PackWriter {
     pub fn recipe(&self) -> String {
         let (rpak, zstd) = (env!("CARGO_PKG_VERSION"), zstd::zstd_safe::version_number());
         format!(
-            "rpak {rpak}.{REVISION} zstd {zstd} {:?} level {} secret {:?} deletes {:?}",
+            "rpak {rpak}.{REVISION} zstd {zstd} {:?} level {} secret {:?} deletes {:?} order {}",
             self.format,
             self.level,
             self.cipher.map(|cipher| cipher.id),
-            self.sections.deleted
+            self.sections.deleted,
+            ContentHash::of(format!("{:?}", self.sections.load_order).as_bytes()),
         )
     }
 
@@ -242,6 +250,10 @@ impl PackWriter {
             }
             Format::V2 => (v2::write(self, sink, name)?, None),
             Format::V3 => {
+                if !self.sections.load_order.is_empty() {
+                    let rank = self.sections.ranks();
+                    self.inputs.sort_by_cached_key(|input| rank(&input.path));
+                }
                 let (len, root) = match v3::write(self, self.last.as_ref(), sink, name) {
                     Err(error) if error.is_corrupt() && self.last.is_some() => {
                         sink.rewind().map_err(Error::io(name))?;

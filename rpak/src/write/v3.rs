@@ -1,4 +1,4 @@
-//! Lays out a version 3 pack: contents in path order, each stored once, then the index.
+//! Lays out a version 3 pack: contents in the order of the inputs, each stored once, then the index.
 
 use std::collections::HashMap;
 use std::io;
@@ -22,7 +22,7 @@ use crate::v3::header::{
 };
 use crate::v3::page::{Block, Content, File, Spliced};
 use crate::v3::sections;
-use crate::{ContentHash, Error, Pack};
+use crate::{AssetPath, ContentHash, Error, Pack};
 
 /// Lent bytes can be viewed as vectors of four floats.
 const RAW_ALIGNMENT: u64 = 16;
@@ -245,12 +245,13 @@ impl<'a> Layout<'a> {
         let named = writer.folders.iter().filter(|path| !path.is_root());
         let folders: std::collections::BTreeSet<_> = named.map(|path| format!("{path}/")).collect();
         let (mut folders, mut leaves) = (folders.iter().peekable(), Level::default());
-        for (input, file) in writer.inputs.iter().zip(files(&contents, splices)) {
-            while let Some(folder) = folders.next_if(|folder| folder.as_str() < input.path.as_str())
-            {
+        let paths = writer.inputs.iter().map(|input| &input.path);
+        let records = paths.zip(files(&contents, splices));
+        for (path, file) in in_path_order(records, writer.sections.load_order.len()) {
+            while let Some(folder) = folders.next_if(|folder| folder.as_str() < path.as_str()) {
                 leaves.add(folder.as_bytes(), None);
             }
-            leaves.add(input.path.as_str().as_bytes(), Some(&file));
+            leaves.add(path.as_str().as_bytes(), Some(&file));
         }
         folders.for_each(|folder| leaves.add(folder.as_bytes(), None));
 
@@ -275,7 +276,7 @@ impl<'a> Layout<'a> {
         let (table, bits) = sections.encode();
         if table.len() as u64 >= sections::MAX_LEN / 2 {
             return Err(io::Error::other(
-                "it deletes too many paths; delete their folders instead",
+                "it deletes too many paths, or its load order is too long; name folders or fewer files",
             ));
         }
         let (top_page, sections) = (leaves.finish(&mut append)?, append(&table)?);
@@ -293,6 +294,20 @@ impl<'a> Layout<'a> {
         .encode();
         Ok((output.finish(&header)?, root_hash))
     }
+}
+
+/// Sorts `records`, of which all but the first `unsorted` are in order already.
+fn in_path_order<'a>(
+    mut records: impl Iterator<Item = (&'a AssetPath, File)>,
+    unsorted: usize,
+) -> impl Iterator<Item = (&'a AssetPath, File)> {
+    let mut first = Vec::from_iter(records.by_ref().take(unsorted));
+    first.sort_by_key(|(path, _)| *path);
+    let (mut first, mut rest) = (first.into_iter().peekable(), records.peekable());
+    std::iter::from_fn(move || {
+        let is_next = |record: &(&AssetPath, File)| rest.peek().is_none_or(|it| record.0 < it.0);
+        first.next_if(is_next).or_else(|| rest.next())
+    })
 }
 
 /// The record of each input, from the `contents` that were written for them.

@@ -145,3 +145,36 @@ fn hashed_files_are_copied_from_the_last_pack_unless_it_is_damaged() {
         .write(folder.path().join("out"));
     assert!(error.unwrap_err().to_string().contains("changed"));
 }
+
+#[test]
+fn a_load_order_lays_its_files_out_first_and_survives_a_patch_and_a_split() {
+    let tree = random_tree(&mut fastrand::Rng::with_seed(7));
+    let mut files = Vec::from_iter(tree.iter().filter(|it| it.1.len() > 500));
+    files.sort_by_key(|(_, bytes)| rpak_archive::ContentHash::of(bytes));
+    files.dedup_by_key(|(_, bytes)| *bytes);
+    let order = Vec::from_iter(files.iter().take(9).map(|(name, _)| path(name)));
+    let starts = |pack: &rpak_archive::Pack| {
+        let extents = |path| pack.entry(path).unwrap().unwrap().extents();
+        Vec::from_iter(order.iter().map(|it| extents(it).remove(0).range))
+    };
+    let asked = [&order[..], &[path("absent"), order[0].clone()]].concat();
+    let bytes = written(writer(&tree, Format::V3).load_order(asked.clone()));
+    let (pack, plain) = (open(bytes.clone()).unwrap(), open(packed(&tree)).unwrap());
+    assert!(contents(&pack) == tree && is_sound(&pack) && pack.load_order() == asked);
+    let is_one_run = |ranges: Vec<std::ops::Range<u64>>| {
+        ranges[0].start == 160
+            && ranges
+                .windows(2)
+                .all(|it| it[1].start.wrapping_sub(it[0].end) < 16)
+    };
+    assert!(is_one_run(starts(&pack)) && !is_one_run(starts(&plain)));
+
+    let update = open(output(|file| rpak_archive::patch(&plain, &pack, file))).unwrap();
+    assert!(output(|file| rpak_archive::apply(&plain, &update, file, |_| {})) == bytes);
+    let folder = tempfile::tempdir().unwrap();
+    let (file, part) = (folder.path().join("a.rpak"), rpak_archive::Part::new("b"));
+    pack.split(&file, |it| (!order.contains(it)).then_some(&part), None)
+        .unwrap();
+    let split = rpak_archive::Pack::open(file).unwrap();
+    assert!(is_one_run(starts(&split)) && split.load_order() == asked && contents(&split) == tree);
+}

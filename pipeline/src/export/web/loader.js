@@ -1,4 +1,5 @@
-// Downloads the game's pack into globalThis.rpakBytes, and holds back WebAssembly until it is there.
+// Holds back WebAssembly until the game can read its pack: until the index of a streamed one is there, or
+// else all of it, in globalThis.rpakBytes.
 (() => {
   const { pack = "", bytes } = document.currentScript?.dataset ?? {};
   const box = document.createElement("div");
@@ -25,12 +26,14 @@
     }
     if (filled < all.length) throw new Error("it is cut short");
     Object.assign(globalThis, { rpakBytes: all });
-    box.remove();
   };
-  const ready = download().catch((/** @type {Error} */ error) => {
-    box.textContent = `${pack} did not load: ${error.message}. Reload the page to try again.`;
-    throw error;
-  });
+  const ready = (Reflect.get(globalThis, "rpakStream")?.start() ?? download()).then(
+    () => box.remove(),
+    (/** @type {Error} */ error) => {
+      box.textContent = `${pack} did not load: ${error.message}. Reload the page to try again.`;
+      throw error;
+    },
+  );
 
   for (const name of /** @type {const} */ (["instantiate", "instantiateStreaming"])) {
     const start = WebAssembly[name];

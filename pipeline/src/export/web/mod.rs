@@ -1,11 +1,13 @@
-//! The web: a folder to serve, with a page that loads the pack before the game starts.
+//! The web: a folder to serve, with a page that streams the pack, or loads it before the game starts.
+
+mod stream;
 
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rpak_archive::{AssetPath, AtomicFolder};
+use rpak_archive::{AssetPath, AtomicFolder, Format, Pack};
 use rpak_registry::Index;
 
 use super::copy::copy_file;
@@ -21,8 +23,8 @@ const WRONG_KIND: &str =
 const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-');
 
 pub(super) const PLATFORM: Platform = Platform {
-    flags: &[],
-    takes_split_pack: false,
+    flags: &["--whole-pack"],
+    takes_split_pack: true,
     reads: Blocks::Astc,
     export,
 };
@@ -35,7 +37,20 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
     let page = page(job, &files)?;
 
+    let is_streamed = !job.options.whole_pack && stream::is_supported(&files)?;
+
     let (pack, out) = (job.pack()?, AtomicFolder::create(job.output)?);
+    let is_streamed = is_streamed && pack.format() == Format::V3;
+    if pack.is_split() && !is_streamed {
+        let cause = "only a desktop export and a streamed web export take a split pack; leave out --whole-pack, or do not split it";
+        return Err(Error::at(code::ARGUMENT, job.output, cause));
+    }
+    let scratch = AtomicFolder::create(job.output.with_added_extension("parts.rpak-tmp"))?;
+    let pack = if is_streamed {
+        stream::within_file_limit(job, pack, scratch.path())?
+    } else {
+        pack
+    };
     let mut hasher = blake3::Hasher::new();
     pack.copy_to(&mut hasher)?.map_err(Error::io(job.output))?;
     let name = hashed_name(&hasher);
@@ -43,8 +58,15 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     for file in &files.files {
         copy_file(&files.location(file), &out.path().join(file.path.as_str()))?;
     }
-    let page = with_loader(&page, &name, pack.size());
-    for (name, text) in [(PAGE, &*page), (LOADER, include_str!("loader.js"))] {
+    let mut data = format!("data-pack=\"{name}\" data-bytes=\"{}\"", pack.size());
+    let mut loader = [include_str!("loader.js"), ""];
+    if is_streamed {
+        let list = stream::describe(job, &out.path().join(&name))?;
+        data += &format!(" data-files='{list}'");
+        loader = [include_str!("stream.js"), include_str!("loader.js")];
+    }
+    let page = with_loader(&page, &data);
+    for (name, text) in [(PAGE, page), (LOADER, loader.concat())] {
         fs::write(out.path().join(name), text).map_err(Error::io(job.output))?;
     }
     let written = Index::scan(out.path(), |_| false).files;
@@ -55,10 +77,19 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     job.commit(out, job.output, None)?;
 
     // The packs of earlier exports have other names, so none was replaced.
-    for item in fs::read_dir(job.output).into_iter().flatten().flatten() {
-        let file = item.path();
-        if item.file_name() != *name && is_exported_pack(&file) && !job.guard.is_input(&file) {
-            fs::remove_file(&file).map_err(Error::io(&file))?;
+    let present = fs::read_dir(job.output).into_iter().flatten().flatten();
+    let earlier = present.filter(|it| it.file_name() != *name && is_exported_pack(&it.path()));
+    for main in Vec::from_iter(earlier.map(|it| it.path())) {
+        let pack = job.opener().open(&main);
+        let parts = pack.iter().flat_map(Pack::parts);
+        let parts = Vec::from_iter(parts.map(|part| PathBuf::from(part.name())));
+        drop(pack);
+        for file in parts
+            .iter()
+            .chain([&main])
+            .filter(|it| !job.guard.is_input(it))
+        {
+            fs::remove_file(file).map_err(Error::io(file))?;
         }
     }
     Ok(vec![job.output.to_owned()])
@@ -78,10 +109,12 @@ fn is_exported_pack(file: &Path) -> bool {
         && hashed_name(&hasher) == name
 }
 
+/// Whether it is the name of an exported pack, or of one of its parts.
 fn is_hashed_pack(name: &str) -> bool {
-    let hash = name
+    let middle = name
         .strip_prefix("game.")
         .and_then(|it| it.strip_suffix(".rpak"));
+    let hash = middle.and_then(|it| it.split('.').next());
     hash.is_some_and(|hash| hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok())
 }
 
@@ -143,7 +176,7 @@ fn read_page(file: &Path) -> Result<String, Error> {
 }
 
 /// `page` with the loader ahead of its scripts, and without that of an earlier export.
-fn with_loader(page: &str, pack: &str, bytes: u64) -> String {
+fn with_loader(page: &str, data: &str) -> String {
     const END: &str = "></script>";
     let start = format!("<script src=\"{LOADER}\"");
     let without = page
@@ -159,7 +192,7 @@ fn with_loader(page: &str, pack: &str, bytes: u64) -> String {
     let at = ["<head>", "<head ", "<html", "<!doctype"]
         .into_iter()
         .find_map(after);
-    let tag = format!("{start} data-pack=\"{pack}\" data-bytes=\"{bytes}\"{END}");
+    let tag = format!("{start} {data}{END}");
     page.insert_str(at.unwrap_or(0), &tag);
     page
 }

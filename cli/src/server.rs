@@ -1,0 +1,114 @@
+//! Serves the files of one folder, with ranges, as slowly as a given line would.
+
+use std::io;
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{BodyExt, BodyStream, StreamBody};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CACHE_CONTROL, HOST, HeaderValue};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
+use percent_encoding::percent_decode_str;
+use tokio::time::{Instant, sleep, sleep_until};
+use tower_http::services::ServeDir;
+
+type Answer = Response<UnsyncBoxBody<Bytes, io::Error>>;
+
+pub struct Site {
+    /// A canonical path.
+    root: PathBuf,
+    bytes_a_second: Option<f64>,
+    delay: Duration,
+    /// When all that was given to the line will have left it.
+    free_at: Mutex<Instant>,
+}
+
+impl Site {
+    pub fn new(root: PathBuf, bytes_a_second: Option<f64>, delay: Duration) -> Self {
+        Self {
+            root,
+            bytes_a_second,
+            delay,
+            free_at: Instant::now().into(),
+        }
+    }
+
+    /// It returns only on an error.
+    pub fn serve(self, listener: TcpListener) -> io::Result<()> {
+        listener.set_nonblocking(true)?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let site = Arc::new(self);
+        runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(listener)?;
+            loop {
+                let (stream, site) = (listener.accept().await?.0, site.clone());
+                _ = stream.set_nodelay(true);
+                let service = service_fn(move |request| site.clone().answer(request));
+                tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+            }
+        })
+    }
+
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> io::Result<Answer> {
+        sleep(self.delay).await;
+        if !is_for_this_machine(&request) || !self.holds(request.uri().path()) {
+            let mut refusal = Answer::default();
+            *refusal.status_mut() = StatusCode::NOT_FOUND;
+            return Ok(refusal);
+        }
+        let mut files = ServeDir::new(&self.root).with_buf_chunk_size(16 << 10);
+        let mut response = files.try_call(request).await?;
+        // The next export has other files under the same names.
+        (response.headers_mut()).insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+        Ok(response.map(|body| {
+            let frames = BodyStream::new(body).then(move |frame| {
+                let data = frame.as_ref().ok().and_then(|it| it.data_ref());
+                let sent = self.send(data.map_or(0, Bytes::len));
+                async move {
+                    if let Some(time) = sent {
+                        sleep_until(time).await;
+                    }
+                    frame
+                }
+            });
+            StreamBody::new(frames).boxed_unsync()
+        }))
+    }
+
+    /// Whether `path` leads to something in the folder, after all links.
+    fn holds(&self, path: &str) -> bool {
+        let path = percent_decode_str(path).decode_utf8_lossy();
+        let mut file = self.root.join(path.trim_start_matches('/'));
+        if file.is_dir() {
+            file.push("index.html");
+        }
+        file.canonicalize()
+            .is_ok_and(|it| it.starts_with(&self.root))
+    }
+
+    /// When `len` more bytes will have left the line, if it is slow.
+    fn send(&self, len: usize) -> Option<Instant> {
+        // Timers are late by up to a millisecond, and the line must not stand idle for that.
+        const SLACK: Duration = Duration::from_millis(3);
+        let time = Duration::from_secs_f64(len as f64 / self.bytes_a_second?);
+        let mut free_at = self.free_at.lock().unwrap_or_else(PoisonError::into_inner);
+        *free_at = (Instant::now() - SLACK).max(*free_at) + time;
+        Some(*free_at)
+    }
+}
+
+/// Another site's page could reach this server by pointing a name of its own at this machine.
+fn is_for_this_machine(request: &Request<Incoming>) -> bool {
+    let host = request.headers().get(HOST).and_then(|it| it.to_str().ok());
+    let name = host.and_then(|it| it.split(':').next());
+    name.is_none_or(|name| ["127.0.0.1", "localhost"].contains(&name))
+}

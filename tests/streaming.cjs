@@ -1,0 +1,155 @@
+// `node streaming.cjs SCENARIO` serves the web exports in the working directory on loopback, from a host that
+// misbehaves on request. It plays the scenario in headless Chromium, and prints what it saw as JSON.
+const { execFileSync } = require("node:child_process");
+const fs = require("node:fs");
+const http = require("node:http");
+const zlib = require("node:zlib");
+const { chromium } = require("playwright-core");
+
+const TYPES = { html: "text/html", js: "text/javascript", wasm: "application/wasm" };
+const host = { folder: "v1", once: [], always: null, asked: [], bytes: 0, attributes: "" };
+
+function servePack(request, response, file) {
+  const fault = host.once.shift() ?? host.always;
+  const headers = { "Access-Control-Allow-Origin": "*" };
+  if (typeof fault === "number") return response.writeHead(fault, { ...headers, "Retry-After": "0" }).end();
+  if (fault === "redirect" && !request.url.includes("?")) return response.writeHead(302, { Location: `${request.url}?moved` }).end();
+  let [status, body] = [200, fs.readFileSync(file)];
+  if (fault === "replaced") body = Buffer.concat([body, body]);
+  const range = request.headers.range?.match(/(\d+)-(\d+)/)?.slice(1).map(Number);
+  if (range && !["no ranges", "gzip"].includes(fault)) {
+    headers["Content-Range"] = `bytes ${range[0]}-${range[1]}/${body.length}`;
+    [status, body] = [206, body.subarray(range[0], range[1] + 1)];
+  }
+  if (String(fault).startsWith("gzip")) [headers["Content-Encoding"], body] = ["gzip", zlib.gzipSync(body)];
+  if (fault === "flipped") body[body.length >> 1] ^= 1;
+  host.asked.push(body.length);
+  host.bytes += body.length;
+  response.writeHead(status, { ...headers, "Content-Length": body.length });
+  if (fault === "slow") return setTimeout(() => response.end(body), 500);
+  if (!["dropped", "stalled"].includes(fault)) return response.end(body);
+  response.write(body.subarray(0, body.length >> 1), () => fault === "dropped" && response.destroy());
+}
+
+const server = http.createServer((request, response) => {
+  const file = host.folder + new URL(request.url, "http://localhost").pathname;
+  if (!fs.existsSync(file)) return response.writeHead(404).end();
+  if (file.endsWith(".rpak")) return servePack(request, response, file);
+  response.writeHead(200, { "Content-Type": TYPES[file.split(".").pop()], "Cache-Control": "no-store" });
+  const bytes = fs.readFileSync(file);
+  response.end(file.endsWith(".html") ? String(bytes).replace(" data-pack", ` ${host.attributes} data-pack`) : bytes);
+});
+
+const address = (name = "127.0.0.1") => `http://${name}:${server.address().port}/`;
+
+async function visit(page) {
+  await page.goto(`${address()}index.html`);
+  await page.evaluate(async () => {
+    window.game = await import("./streamer.js");
+    await window.game.default();
+  });
+}
+
+/** The hash of each file, or the error. */
+const load = (page, ...paths) =>
+  page.evaluate((paths) => Promise.all(paths.map((path) => window.game.load(path).catch((error) => error.message))), paths);
+
+const cacheSettled = (page) => page.waitForTimeout(500);
+
+/** The requests for packs and their bytes since the last call. */
+function traffic() {
+  const result = [host.asked.length, host.bytes];
+  Object.assign(host, { asked: [], bytes: 0 });
+  return result;
+}
+
+const scenarios = {
+  async cache(browser) {
+    const [page, seen] = [await browser.newPage(), {}];
+    const play = async (name) => {
+      await visit(page);
+      seen[name] = { hashes: await load(page, "first/a", "first/b", "texture"), traffic: traffic() };
+      await cacheSettled(page);
+    };
+    await play("first");
+    await play("reload");
+    host.folder = "v2";
+    await play("update");
+    await page.evaluate(async () => {
+      const cache = await caches.open("rpak");
+      for (const key of await cache.keys()) {
+        const { byteLength } = await (await cache.match(key)).arrayBuffer();
+        await cache.put(key, new Response(new Uint8Array(byteLength)));
+      }
+    });
+    await play("damaged");
+    await play("mended");
+    await page.evaluate(() => caches.delete("rpak"));
+    host.attributes = 'data-cache-size="350000"';
+    await play("small");
+    seen.kept = await page.evaluate(async () => {
+      const answers = await (await caches.open("rpak")).matchAll();
+      return (await Promise.all(answers.map((it) => it.blob()))).reduce((sum, blob) => sum + blob.size, 0);
+    });
+    await page.addInitScript(() => (Cache.prototype.put = () => Promise.reject(new Error("full"))));
+    await play("full");
+    await page.addInitScript(() => (caches.open = () => Promise.reject(new Error("denied"))));
+    await play("denied");
+    return seen;
+  },
+
+  async order(browser) {
+    const [page, seen] = [await browser.newPage(), {}];
+    await visit(page);
+    traffic();
+    const download = (folder) => page.evaluate((folder) => void (window.download = new window.game.Download(folder)), folder);
+    const finished = async () => {
+      await page.waitForFunction(() => window.download.is_over());
+      return page.evaluate(() => window.download.bytes());
+    };
+    await download(undefined);
+    seen.recorded = { hashes: await load(page, "texture", "first/b"), bytes: await finished(), traffic: traffic() };
+
+    host.always = "slow";
+    await download("later");
+    await load(page, "first/a");
+    await finished();
+    seen.sizes = [...host.asked];
+    host.always = null;
+    seen.now = await page.evaluate(() => window.game.load_now("z"));
+    return seen;
+  },
+
+  async faults(browser) {
+    const seen = {};
+    const play = async (name, { start = null, always = start, once = [], attributes = "" }) => {
+      const page = await browser.newPage();
+      Object.assign(host, { always: start, attributes: `data-patience="2" ${attributes}` });
+      await visit(page);
+      Object.assign(host, { always, once });
+      seen[name] = { result: (await load(page, "first/a"))[0], requests: traffic()[0] };
+      host.always = null;
+      seen[name].afterwards = (await load(page, "first/a"))[0];
+      traffic();
+      await page.close();
+    };
+    for (const start of ["no ranges", "gzip", "gzip ranges", "redirect"]) await play(start, { start });
+    await play("other origin", { attributes: `data-base="${address("localhost")}"` });
+    await play("busy", { once: [429, 503, 500] });
+    for (const fault of ["dropped", "stalled", "flipped"]) await play(fault, { once: [fault] });
+    for (const always of [503, 404, "replaced", "flipped"]) await play(`always ${always}`, { always });
+    return seen;
+  },
+};
+
+server.listen(0, "127.0.0.1", async () => {
+  const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  try {
+    console.log(JSON.stringify(await scenarios[process.argv[2]](browser)));
+  } finally {
+    await browser.close();
+    server.close();
+    server.closeAllConnections();
+  }
+});

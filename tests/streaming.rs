@@ -1,0 +1,284 @@
+//! Packs over HTTP: `rpak serve`, URLs on the command line, and a streamed export in a browser.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::programs::{available, browse_with};
+use crate::scratch::{Scratch, noise, tree};
+
+struct Server {
+    child: Child,
+    url: String,
+}
+
+impl Server {
+    fn start(scratch: &Scratch, arguments: &str) -> Self {
+        let mut command = scratch.command(&format!("serve --port 0 --json {arguments}"));
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().next();
+        let said: Value = serde_json::from_str(&line.unwrap().unwrap()).unwrap();
+        let url = said["url"].as_str().unwrap().into();
+        Self { child, url }
+    }
+
+    /// The answer as text, in lower case.
+    fn ask(&self, target: &str, headers: &str) -> String {
+        let address = self.url.trim_start_matches("http://").trim_end_matches('/');
+        let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
+        write!(stream, "GET {target} HTTP/1.0\r\n{headers}\r\n").unwrap();
+        stream.read_to_string(&mut answer).unwrap();
+        answer.to_lowercase()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+#[test]
+fn serve_gives_ranges_and_types_and_nothing_outside_its_folder() {
+    let files = [
+        ("site/index.html", "page"),
+        ("site/a game.wasm", "0123456789"),
+        ("secret", "hush"),
+    ];
+    let scratch = Scratch::with(&files);
+    #[cfg(unix)]
+    for (target, link) in [("../secret", "site/link"), ("..", "site/up")] {
+        std::os::unix::fs::symlink(target, scratch.path(link)).unwrap();
+    }
+    let server = Server::start(&scratch, "site --speed 100 --delay 1");
+    assert!(server.url.starts_with("http://127.0.0.1:"));
+    assert!(server.ask("/", "").contains("content-type: text/html"));
+    let part = server.ask("/a%20game.wasm", "Range: bytes=2-4\r\n");
+    for words in [" 206 ", "application/wasm", "bytes 2-4/10", "\r\n\r\n234"] {
+        assert!(part.contains(words), "{part}");
+    }
+    let absolute = format!("/{}", scratch.path("secret").display());
+    for target in [
+        "/../secret",
+        "/%2e%2e/secret",
+        "/..%5csecret",
+        "/link",
+        "/up/secret",
+        &absolute,
+    ] {
+        let answer = server.ask(target, "");
+        assert!(
+            !answer.contains(" 200 ") && !answer.contains("hush"),
+            "{answer}"
+        );
+    }
+    assert!(server.ask("/", "Host: game.example\r\n").contains(" 404 "));
+    scratch.refuses("serve secret", &["no such folder"]);
+}
+
+#[test]
+fn every_command_that_only_reads_a_pack_takes_a_url() {
+    let scratch = Scratch::with(&[("data/a.txt", "waves")]);
+    scratch.write("data/b.bin", noise(1, 700_000));
+    scratch.ok("pack data -o site/game.rpak --split big=*.bin");
+    let server = Server::start(&scratch, "site");
+    let url = format!("{}game.rpak", server.url);
+    assert_eq!(scratch.listed(&url), ["a.txt", "b.bin"]);
+    assert!(scratch.ok(&format!("cat {url} b.bin")).stdout == noise(1, 700_000));
+    for line in [
+        "verify URL",
+        "diff URL site/game.rpak",
+        "report URL -o r.html",
+        "extract URL -o got",
+    ] {
+        scratch.ok(&line.replace("URL", &url));
+    }
+    assert!(tree(&scratch.path("got")) == tree(&scratch.path("data")));
+
+    let mut part = scratch.read("site/game.big.rpak");
+    part[1000] ^= 1;
+    scratch.write("site/game.big.rpak", part);
+    scratch.refuses(&format!("cat {url} b.bin"), &["game.big.rpak", "corrupt"]);
+    scratch.refuses(&format!("list {url}x"), &[&url, "no such file"]);
+}
+
+#[test]
+fn a_game_mounts_a_url_and_prefetches_into_its_cache() {
+    let scratch = Scratch::new();
+    scratch.write("data/isle/map", noise(1, 600_000));
+    scratch.ok("pack data -o site/dlc.rpak");
+    let (server, mut client) = (Server::start(&scratch, "site"), rpak_vfs::Client::default());
+    client.cache = Some(scratch.path("cache"));
+    let vfs = rpak_vfs::Vfs::builder()
+        .client(client.clone())
+        .build()
+        .unwrap();
+    let url = format!("{}dlc.rpak", server.url);
+    assert_eq!(vfs.mount(&url).unwrap().len(), 1);
+
+    assert!(vfs.prefetch(["isle/absent"]).is_err());
+    let prefetch = vfs.prefetch(["isle"]).unwrap();
+    while prefetch.outcome().is_none() {
+        std::thread::yield_now();
+    }
+    let (done, total) = prefetch.progress();
+    assert!(done == total && (600_000..601_000).contains(&total));
+    let later = rpak_vfs::Vfs::builder()
+        .client(client)
+        .pack(url)
+        .build()
+        .unwrap();
+    drop(server);
+    assert!(*later.read("isle/map").unwrap() == noise(1, 600_000));
+}
+
+const FILES: [(&str, usize); 7] = [
+    ("first/a", 300_000),
+    ("first/b", 200_000),
+    ("later/a", 5_000_000),
+    ("later/b", 5_000_001),
+    ("later/c", 5_000_002),
+    ("texture", 50_000),
+    ("z", 1000),
+];
+
+fn hash(path: &str) -> Value {
+    let (_, len) = FILES.iter().find(|it| it.0 == path).unwrap();
+    blake3::hash(&noise(*len as u64, *len)).to_string().into()
+}
+
+/// A project, and the game that `.ci/cross` builds beside the other.
+fn streamed_project() -> Option<(Scratch, PathBuf)> {
+    let game = PathBuf::from(std::env::var("RPAK_TEST_WEB_GAME").ok().unwrap_or_default());
+    let game = game.with_file_name("streamer");
+    let what = "the wasm game (.ci/cross builds it, found through RPAK_TEST_WEB_GAME)";
+    available(what, Command::new("test").arg("-d").arg(&game)).then(|| {
+        let scratch = Scratch::with(&[("game/play.txt", "texture\nfirst/b\n")]);
+        for (path, len) in FILES {
+            scratch.write(format!("game/assets/{path}"), noise(len as u64, len));
+        }
+        (scratch, game)
+    })
+}
+
+fn export(scratch: &Scratch, game: &PathBuf, flags: &str) {
+    let mut export = scratch.command(&format!("export web game {flags} --runtime"));
+    let run = export.arg(game).output().unwrap();
+    assert!(run.status.success(), "{run:?}");
+}
+
+#[test]
+fn a_reload_fetches_nothing_an_update_what_changed_and_a_bad_cache_costs_only_time() {
+    let Some((scratch, game)) = streamed_project() else {
+        return;
+    };
+    export(&scratch, &game, "-o v1");
+    scratch.write("game/assets/texture", noise(1, 50_100));
+    export(&scratch, &game, "-o v2");
+    let Some(seen) = browse_with("streaming.cjs", "cache", &scratch.path("")) else {
+        return;
+    };
+    let (all, new) = (
+        550_000..560_000,
+        blake3::hash(&noise(1, 50_100)).to_string(),
+    );
+    for (visit, bytes) in [
+        ("first", all.clone()),
+        ("reload", 0..1),
+        ("update", 50_100..52_000),
+        ("damaged", all.clone()),
+        ("mended", 0..1),
+        ("small", all.clone()),
+        ("full", 1..all.end),
+        ("denied", all),
+    ] {
+        let is_old = ["first", "reload"].contains(&visit);
+        let texture = if is_old { hash("texture") } else { json!(new) };
+        assert_eq!(
+            seen[visit]["hashes"],
+            json!([hash("first/a"), hash("first/b"), texture])
+        );
+        assert!(
+            bytes.contains(&seen[visit]["traffic"][1].as_u64().unwrap()),
+            "{visit}: {seen}"
+        );
+    }
+    // The index, the two neighbours together, and the texture.
+    assert_eq!(seen["first"]["traffic"][0], 3);
+    assert!(
+        (1..=350_000).contains(&seen["kept"].as_u64().unwrap()),
+        "{seen}"
+    );
+}
+
+#[test]
+fn a_recorded_play_is_one_request_and_a_load_goes_before_a_prefetch() {
+    let Some((scratch, game)) = streamed_project() else {
+        return;
+    };
+    export(
+        &scratch,
+        &game,
+        "-o v1 --recorded game/play.txt --max-size 11MB",
+    );
+    let Some(seen) = browse_with("streaming.cjs", "order", &scratch.path("")) else {
+        return;
+    };
+    let recorded = json!({ "hashes": [hash("texture"), hash("first/b")], "bytes": 250_000, "traffic": [1, 250_000] });
+    assert_eq!(seen["recorded"], recorded);
+    let sizes = Vec::from_iter(
+        seen["sizes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it.as_u64().unwrap()),
+    );
+    assert!(
+        sizes.len() == 4 && sizes[..2].iter().any(|size| *size < 301_000),
+        "{sizes:?}"
+    );
+    assert_eq!(seen["now"], hash("z"));
+
+    export(&scratch, &game, "-o v1 --whole-pack");
+    assert!(
+        !String::from_utf8(scratch.read("v1/index.html"))
+            .unwrap()
+            .contains("data-files")
+    );
+    let names = crate::export_desktop::files(&scratch, "v1");
+    assert_eq!(
+        names.iter().filter(|it| it.ends_with(".rpak")).count(),
+        1,
+        "{names:?}"
+    );
+}
+
+#[test]
+fn a_streamed_game_survives_each_fault_of_a_host() {
+    let Some((scratch, game)) = streamed_project() else {
+        return;
+    };
+    std::fs::remove_dir_all(scratch.path("game/assets/later")).unwrap();
+    export(&scratch, &game, "-o v1");
+    let Some(seen) = browse_with("streaming.cjs", "faults", &scratch.path("")) else {
+        return;
+    };
+    assert_eq!(seen.as_object().unwrap().len(), 13);
+    for (fault, play) in seen.as_object().unwrap() {
+        let words = match fault.as_str() {
+            "always 503" => "answered 503".into(),
+            "always 404" => "answered 404".into(),
+            "always replaced" => "replaced on the server".into(),
+            "always flipped" => "corrupt".into(),
+            _ => hash("first/a"),
+        };
+        let result = play["result"].as_str().unwrap();
+        assert!(result.contains(words.as_str().unwrap()), "{fault}: {play}");
+        assert_eq!(play["afterwards"], hash("first/a"), "{fault}");
+    }
+    assert_eq!(seen["no ranges"]["requests"], 1);
+}
