@@ -1,4 +1,4 @@
-"""Export the example game for one platform, play each export, and compare it with the game on loose files.
+"""Ship the example game for one platform, play each archive, and compare it with the game on loose files.
 
 .ci/play runs this as: play_exports.py RPAK PLATFORM RUNTIME [FLAGS FOR EVERY EXPORT]
 """
@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image, ImageChops, ImageStat
 
 ROOT = Path(__file__).resolve().parent.parent
+GAME = ROOT / "engine-glue/harbour"
 SCREENS = ("pier", "chart")
 # The least PSNR, in decibels, of a picture with cooked textures.
 CLOSE = 33.0
@@ -84,7 +85,7 @@ class Platform:
         """A copy of the game's project, to change freely."""
         copy = self.scratch / case / "harbour"
         unwanted = shutil.ignore_patterns("target", ".rpak", "*.rpak")
-        shutil.copytree(ROOT / "engine-glue/harbour", copy, ignore=unwanted)
+        shutil.copytree(GAME, copy, ignore=unwanted)
         return copy
 
     def play_loose(self) -> Play:
@@ -100,12 +101,24 @@ class Platform:
             shutil.copy(self.runtime, folder)
         return self.play("loose", folder)
 
-    def play_export(self, case: str, project: Path, *flags: str) -> Play:
+    def play_archive(self, case: str, command: str, project: Path, *flags: str) -> Play:
+        """Unpacks what `ship` or `export` writes with the system's own tools, and plays it."""
         folder = self.scratch / case / "game"
-        export = [str(self.rpak), "export", self.name, str(project), "--runtime", str(self.runtime)]
-        subprocess.run([*export, "-q", "-o", str(folder), *flags, *self.export_flags], check=True)
-        shutil.rmtree(project)
+        folder.mkdir(parents=True)
+        archive = folder.with_suffix(".tar.gz" if self.name == "linux" else ".zip")
+        line = [str(self.rpak), command, self.name, str(project), "-q", "-o", str(archive)]
+        subprocess.run([*line, *flags, *self.export_flags], check=True)
+        unpack = ["tar", "-xf"] if self.name == "linux" else ["unzip", "-q"]
+        subprocess.run([*unpack, str(archive)], cwd=folder, check=True)
+        archive.unlink()
+        if project != GAME:
+            shutil.rmtree(project)
         return self.play(case, folder)
+
+    def play_export(self, case: str, project: Path, *flags: str, command: str = "ship") -> Play:
+        """With the game as it is built already, and no profile that cooks."""
+        runtime = str(self.runtime)
+        return self.play_archive(case, command, project, "--runtime", runtime, "--profile", "client", *flags)
 
     def play(self, case: str, game: Path) -> Play:
         results = ROOT / "target/play" / self.name / case
@@ -180,8 +193,8 @@ def check_cooked(platform: Platform, loose: Play) -> None:
 
 
 def check_profile(platform: Platform, loose: Play, profile: str) -> None:
-    """With no project.toml, the model's textures get mip maps, and every other image stays as it was."""
-    play = platform.play_export(profile, platform.project(profile), "--profile", profile)
+    """With one command and no settings, the model's textures get mip maps, and no other image changes."""
+    play = platform.play_archive(profile, "ship", GAME, "--cargo-profile=dev", "--locked", "--deny-warnings")
     compare(play, loose, CLOSE)
     blocks = "Bc" if profile == "desktop" else "Rgba8"
     for path, stored in play.facts("stored").items():
@@ -199,7 +212,8 @@ def check_removal(platform: Platform, loose: Play, texture: str, symptom: str) -
     project = platform.project(case)
     (project / "assets" / texture).unlink()
     try:
-        compare(platform.play_export(case, project), loose, CLOSE)
+        # `ship` would refuse a project that lacks a file.
+        compare(platform.play_export(case, project, command="export"), loose, CLOSE)
     except Failure as failure:
         if symptom not in str(failure):
             raise

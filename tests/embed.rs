@@ -147,7 +147,7 @@ pub fn link_mach_o(scratch: &Scratch, arch: &str) {
 }
 
 /// Checks each page against the signature, as the kernel would. Gives the place of its flags.
-fn check_signature(file: &[u8], headers: &str) -> usize {
+pub fn check_signature(file: &[u8], headers: &str) -> usize {
     let command = headers.split_once("LC_CODE_SIGNATURE").unwrap().1;
     let numbers = command
         .split_whitespace()

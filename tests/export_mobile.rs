@@ -240,7 +240,7 @@ fn bad_input_is_refused() {
         let line = format!("export ios game --runtime {runtime} -o out");
         scratch.refuses(&line, &[runtime, cause]);
     }
-    scratch.refuses("export android game --runtime t.apk -o a.aab", &["Gradle"]);
+    scratch.refuses("export android game --runtime t.apk -o a.aab", &["aapt2"]);
     scratch.write("Mac.app/Contents/Info.plist", "");
     scratch.write("key.p12", "");
     for (target, good, other, kind) in [

@@ -64,6 +64,10 @@ impl Bar {
                 }
             }
             self.0.set_position(done);
+            // Cargo may print between two stages.
+            if done == total {
+                self.clear();
+            }
         })
     }
 

@@ -78,6 +78,10 @@ impl Console {
         }
     }
 
+    pub fn is_quiet(&self) -> bool {
+        self.quiet
+    }
+
     pub fn bar(&self) -> Bar {
         self.bar.clone()
     }

@@ -26,7 +26,7 @@ use console::{Console, Failure, Outcome};
 #[command(
     name = "rpak",
     version,
-    after_help = "Examples:\n  rpak new harbour\n  rpak build harbour -o game.rpak\n  rpak list game.rpak\n\n\
+    after_help = "Examples:\n  rpak init\n  rpak ship linux -o dist/harbour.tar.gz\n  rpak build harbour -o game.rpak\n  rpak list game.rpak\n\n\
         Exit status: 0 done, 1 a fault in the input or a failed check, 2 wrong usage."
 )]
 struct Cli {

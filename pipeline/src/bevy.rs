@@ -7,7 +7,7 @@ use rpak_registry::Kind;
 use rpak_vfs::Project;
 use toml::{Table, Value};
 
-use crate::cargo::{CARGO, game_folder, path_dependencies, read_manifest};
+use crate::cargo::{CARGO, game_folder, path_dependencies, read_manifest, workspace_of};
 use crate::media::Format;
 
 /// The minor versions of Bevy whose features are known here.
@@ -135,6 +135,17 @@ impl Bevy {
         }
         Some(has_bevy)
     }
+}
+
+/// The minor version of the `bevy` that the game in this folder, or a member of its workspace, names.
+pub(crate) fn minor_version_in(game: &Path) -> Option<u32> {
+    let workspace = workspace_of(game).map(|it| it.1);
+    let packages = [vec![game.to_owned()], members(game)].concat();
+    let manifests = packages
+        .iter()
+        .filter_map(|it| read_manifest(&it.join(CARGO)));
+    let mut tables = manifests.map(Value::Table).chain(workspace);
+    tables.find_map(|it| minor_version(it.get("dependencies")?.get("bevy")?))
 }
 
 fn strings(list: Option<&Value>) -> impl Iterator<Item = &str> {

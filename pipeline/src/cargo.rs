@@ -141,8 +141,18 @@ pub(crate) fn read_manifest(file: &Path) -> Option<Table> {
         .ok()
 }
 
+/// A text of `[package]` in the Cargo.toml of `folder`, which may come from its workspace.
+pub(crate) fn package_text(folder: &Path, key: &str) -> Option<String> {
+    let own = read_manifest(&folder.join(CARGO))?;
+    let text = match own.get("package")?.get(key)? {
+        Value::Table(_) => workspace_of(folder)?.1.get("package")?.get(key)?.clone(),
+        text => text.clone(),
+    };
+    text.as_str().map(Into::into)
+}
+
 /// The folder and the `[workspace]` table of the workspace that the package in `folder` belongs to.
-fn workspace_of(folder: &Path) -> Option<(&Path, Value)> {
+pub(crate) fn workspace_of(folder: &Path) -> Option<(&Path, Value)> {
     folder
         .ancestors()
         .find_map(|dir| Some((dir, read_manifest(&dir.join(CARGO))?.remove("workspace")?)))

@@ -72,7 +72,7 @@ pub use {output::AtomicFile, private_key::is_private_key};
 
 #[cfg(feature = "write")]
 pub use {
-    embed::{Executable, embed},
+    embed::{Executable, embed, seal},
     extract::Extracted,
     keys::SigningKey,
     output::{AtomicFolder, Guard, recover},

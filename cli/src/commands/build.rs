@@ -28,7 +28,7 @@ pub struct Build {
 
 #[derive(clap::Args)]
 pub struct BuildFlags {
-    /// desktop, mobile, web, client, server, or a profile of project.toml [default: none, or for export, client]
+    /// desktop, mobile, web, client, server, or a profile of project.toml [default: none; for export, client; for ship, the platform's]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
     /// Ship only what the game's code, main_scene, keep and recorded plays reach

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use indicatif::HumanBytes;
-use rpak_cli::{ExportOptions, Target};
+use rpak_cli::{ExportOptions, Exported, Target};
 use serde_json::json;
 
 use super::build::BuildFlags;
-use crate::console::{Console, Outcome};
+use crate::console::{Console, Failure, Outcome, count};
 
 /// Join a compiled game and its pack into what a store accepts
 #[derive(clap::Args)]
@@ -23,9 +23,15 @@ pub struct Export {
     /// The compiled game: an executable, a template APK, an .app or IPA, or a wasm folder
     #[arg(long, value_name = "FILE")]
     runtime: PathBuf,
-    /// The folder, APK or IPA to write
+    /// The folder, .zip, .tar.gz, .apk, .aab or .ipa to write
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
+    #[command(flatten)]
+    flags: ExportFlags,
+}
+
+#[derive(clap::Args)]
+pub struct ExportFlags {
     /// Ship this pack unchanged, in place of building one
     #[arg(long, value_name = "FILE", conflicts_with_all = ["no_cache", "encrypt", "level", "format", "profile", "prune", "recorded", "delete", "split", "split_optional", "max_size"])]
     pack: Option<PathBuf>,
@@ -44,7 +50,7 @@ pub struct Export {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Android")]
 struct AndroidFlags {
-    /// Sign the APK with apksigner. Passwords come from RPAK_KEYSTORE_PASSWORD and RPAK_KEY_PASSWORD
+    /// Sign the APK or bundle with apksigner. Passwords come from RPAK_KEYSTORE_PASSWORD and RPAK_KEY_PASSWORD
     #[arg(long, value_name = "FILE")]
     keystore: Option<PathBuf>,
     /// The key to sign with, if the keystore has several
@@ -52,8 +58,8 @@ struct AndroidFlags {
     key_alias: Option<String>,
 }
 
-impl Export {
-    pub fn run(self, console: &Console) -> Outcome {
+impl ExportFlags {
+    pub fn options(self, console: &Console) -> Result<ExportOptions, Failure> {
         let mut options = ExportOptions::default();
         options.build = self.build.options(console)?;
         if self.pack.is_some() {
@@ -64,6 +70,13 @@ impl Export {
         options.whole_pack = self.whole_pack;
         options.keystore = self.android.keystore;
         options.key_alias = self.android.key_alias;
+        Ok(options)
+    }
+}
+
+impl Export {
+    pub fn run(self, console: &Console) -> Outcome {
+        let options = self.flags.options(console)?;
         let done = rpak_cli::export(
             self.target,
             &self.project,
@@ -71,11 +84,25 @@ impl Export {
             &self.output,
             &options,
         )?;
-        console.report(&done.diagnostics);
-        let outputs = Vec::from_iter(done.outputs.iter().map(|file| file.to_string_lossy()));
-        console.summary(
-            &json!({ "outputs": outputs, "pack_bytes": done.pack_bytes, "warnings": done.warnings, "diagnostics": done.diagnostics }),
-            format_args!("Exported {}, with a pack of {}", outputs.join(" and "), HumanBytes(done.pack_bytes)),
-        )
+        report(console, "Exported", &done)
     }
+}
+
+pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
+    console.report(&done.diagnostics);
+    let outputs = Vec::from_iter(done.outputs.iter().map(|file| file.to_string_lossy()));
+    let value = json!({
+        "outputs": outputs,
+        "pack_bytes": done.pack_bytes,
+        "loose_files": done.loose_files,
+        "warnings": done.warnings,
+        "diagnostics": done.diagnostics,
+    });
+    let loose = (done.loose_files > 0).then(|| {
+        let files = count(done.loose_files, "loose asset");
+        format!("Left out {files} of the runtime, which the pack stands for")
+    });
+    let (outputs, size) = (outputs.join(" and "), HumanBytes(done.pack_bytes));
+    let last = format!("{verb} {outputs}, with a pack of {size}");
+    console.summaries(&value, loose.into_iter().chain([last]))
 }

@@ -11,6 +11,7 @@ mod embed;
 mod export;
 mod extract;
 mod import;
+mod init;
 mod keygen;
 mod list;
 mod man;
@@ -21,6 +22,7 @@ mod report;
 mod resolve;
 mod scan;
 mod serve;
+mod ship;
 mod sign;
 mod verify;
 mod watch;
@@ -30,6 +32,8 @@ use crate::console::{Console, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Init(init::Init),
+    Ship(ship::Ship),
     New(new::New),
     Build(build::Build),
     Check(check::Check),
@@ -66,6 +70,7 @@ impl Command {
                 | Self::Check(_)
                 | Self::Export(_)
                 | Self::Import(_)
+                | Self::Ship(_)
                 | Self::Watch(_)
                 | Self::Why(_)
         )
@@ -87,6 +92,8 @@ impl Command {
 
     pub fn run(self, console: &Console) -> Outcome {
         match self {
+            Self::Init(command) => command.run(console),
+            Self::Ship(command) => command.run(console),
             Self::New(command) => command.run(console),
             Self::Build(command) => command.run(console),
             Self::Check(command) => command.run(console),

@@ -26,7 +26,7 @@ pub(crate) use profile::Profile;
 use profile::Profiles;
 use rules::Rule;
 pub(crate) use sections::Budget;
-use sections::{Part, Plugins, TeamCache};
+use sections::{Part, Plugins, Shipping, TeamCache};
 use table::{Reader, Table};
 
 /// These are plainly ours wherever they stand.
@@ -51,6 +51,7 @@ pub(crate) struct Config {
     pub recorded: Vec<String>,
     formats: Vec<Declared>,
     pub plugins: Plugins,
+    pub ship: Shipping,
     pub budgets: Vec<Budget>,
     pub parts: Vec<Part>,
     pub cache: TeamCache,
@@ -103,6 +104,7 @@ impl Config {
             parts: table.list("part", |it| Part::read(it, &profiles)),
             cache: table.table("cache", TeamCache::read),
             plugins: table.table("plugins", Plugins::read),
+            ship: table.table("ship", Shipping::read),
             profiles,
             warnings: Vec::new(),
         }

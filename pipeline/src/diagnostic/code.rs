@@ -20,6 +20,8 @@ pub const NO_ROOTS: &str = "no-roots";
 pub const UNREADABLE: &str = "unreadable";
 /// The compiled game does not suit the export.
 pub const RUNTIME: &str = "runtime";
+/// The game cannot be built: a program or a part of Rust is missing, or cargo failed.
+pub const TOOLCHAIN: &str = "toolchain";
 /// A key cannot be used, or signing failed.
 pub const SIGNING: &str = "signing";
 /// Two builds differ.
@@ -84,6 +86,14 @@ pub const UNMATCHED_PATTERN: &str = "unmatched-pattern";
 pub const STORE_LIMIT: &str = "store-limit";
 /// The output folder holds a file that is no part of the export.
 pub const LEFTOVER_FILE: &str = "leftover-file";
+/// The compiled game cannot read a pack.
+pub const MISSING_PLUGIN: &str = "missing-plugin";
+/// The compiled game lacks a decoder that its pack needs.
+pub const MISSING_DECODER: &str = "missing-decoder";
+/// The compiled game needs a Bevy library that does not ship.
+pub const DYNAMIC_LINKING: &str = "dynamic-linking";
+/// The game ships without a finishing step, such as its icon or wasm-opt.
+pub const SKIPPED_STEP: &str = "skipped-step";
 /// A cache cannot be used as it should, which costs time.
 pub const CACHE: &str = "cache";
 
@@ -111,6 +121,10 @@ pub(crate) fn allowable() -> Vec<&'static str> {
         UNMATCHED_PATTERN,
         STORE_LIMIT,
         LEFTOVER_FILE,
+        MISSING_PLUGIN,
+        MISSING_DECODER,
+        DYNAMIC_LINKING,
+        SKIPPED_STEP,
         CACHE,
     ];
     codes.extend(WarningKind::ALL.iter().map(|kind| kind.code()));

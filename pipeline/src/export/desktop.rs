@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{AtomicFolder, Executable, Pack};
+use rpak_archive::{Executable, Pack};
 
 use super::copy::copy_file;
 use super::job::{Job, Platform};
-use super::plugins;
+use super::{linux, notices, plugins, windows};
 use crate::media::Blocks;
 use crate::{Error, code};
 
@@ -50,13 +50,24 @@ pub(super) const WINDOWS_PLATFORM: Platform = Platform {
 
 fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
     check_runtime(job, job.runtime, system)?;
-    let libraries = plugins::choose(job, job.runtime, system.library)?;
-    let (pack, out) = (job.pack()?, AtomicFolder::create(job.output)?);
+    let mut libraries = plugins::choose(job, job.runtime, system.library)?;
+    let (pack, out) = (job.pack()?, job.stage(job.output)?);
+    job.leave_out_packed(&pack, &mut libraries, |_| false);
     let name = Path::new(job.runtime.file_name().unwrap_or_default());
     let beside = name.with_extension("rpak");
     let written = |name: &Path| out.path().join(name);
-    write_game(job, job.runtime, &pack, &written(name), &written(&beside))?;
+    let (mut runtime, exe) = (job.runtime, written(name));
+    match job.listing {
+        Some(listing) if system.format == Executable::Pe => {
+            windows::add_resources(job, listing, &exe)?;
+            runtime = &exe;
+        }
+        Some(listing) => linux::add_desktop_entry(listing, &exe)?,
+        None => {}
+    }
+    write_game(job, runtime, &pack, &exe, &written(&beside))?;
     plugins::copy(&libraries, out.path())?;
+    notices::add(job, out.path())?;
 
     // An export replaces only what it writes, and a game takes these up whoever put them there.
     let editor = plugins::editor_files().map(PathBuf::from);
@@ -97,7 +108,7 @@ pub(super) fn check_runtime(job: &Job, exe: &Path, system: &System) -> Result<()
     Ok(())
 }
 
-/// Writes the executable to `to`, and the pack inside it or to `beside`.
+/// Writes the executable to `to`, where it may be already, and the pack inside it or to `beside`.
 pub(super) fn write_game(
     job: &Job,
     exe: &Path,
@@ -108,7 +119,9 @@ pub(super) fn write_game(
     if job.options.embed {
         rpak_archive::embed(exe, pack, to)?;
     } else {
-        copy_file(exe, to)?;
+        if exe != to {
+            copy_file(exe, to)?;
+        }
         pack.write_copy(beside)?;
     }
     // A build that came as a CI artifact or from Windows has lost the bit.

@@ -49,7 +49,13 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
 
     let ipa = AtomicFile::create(job.output)?;
     let mut out = Zipped::new(ipa.file(), job.output);
-    let keep = |name: &str| is_kept(&app, name);
+    let packed = match &template {
+        Some(template) => job.packed_among(&pack, &format!("{app}/assets/"), template.names()),
+        None => (job.packed_below(&pack, "assets/").iter())
+            .map(|name| format!("{app}/{name}"))
+            .collect(),
+    };
+    let keep = |name: &str| is_kept(&app, name) && !packed.contains(name);
     if let Some(mut template) = template {
         template.copy_to(&mut out, keep, |_, stored| stored.then_some(1))?;
     } else {

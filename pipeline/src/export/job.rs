@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rpak_archive::{Guard, Opener, Pack};
 
+use super::listing::Listing;
 use super::options::ExportOptions;
 use crate::cache::Caches;
 use crate::media::Blocks;
@@ -29,8 +30,11 @@ pub(super) struct Job<'a> {
     pub runtime: &'a Path,
     pub output: &'a Path,
     pub options: &'a ExportOptions,
+    /// Only `ship` has one.
+    pub listing: Option<&'a Listing>,
     pub warnings: Vec<Diagnostic>,
     pub pack_bytes: u64,
+    pub loose_files: u64,
     /// Protects every file that the export reads.
     pub guard: Guard,
 }
@@ -60,6 +64,9 @@ impl Job<'_> {
         }
         pack.require_sound()?;
         super::textures::warn_of_unreadable(self, &pack)?;
+        if self.listing.is_some() {
+            super::fitness::warn_of_unfit_game(self, &pack)?;
+        }
         self.pack_bytes = pack.size();
         Ok(pack)
     }

@@ -1,17 +1,26 @@
 //! Joins a compiled game and its pack into what a store accepts.
 
 mod android;
+mod archive;
 mod copy;
 mod desktop;
+mod fitness;
+mod gzip;
+mod icon;
 mod ios;
 mod job;
+mod linux;
+mod listing;
+mod loose;
 mod macos;
+mod notices;
 mod options;
 mod output;
 mod plugins;
 mod template;
 mod textures;
 mod web;
+mod windows;
 mod zipped;
 
 use std::path::{Path, PathBuf};
@@ -22,6 +31,7 @@ use crate::diagnostic::texts;
 use crate::setup::Setup;
 use crate::{Diagnostic, Error, Severity, code};
 use job::{Job, Platform};
+pub(crate) use listing::Listing;
 pub use options::ExportOptions;
 
 /// Makes the enum [`Target`] and the list of each one's record from one table.
@@ -43,7 +53,7 @@ targets! {
     Linux => desktop::LINUX_PLATFORM, "A folder, from an ELF executable.";
     Windows => desktop::WINDOWS_PLATFORM, "A folder, from a PE executable.";
     Macos => macos::PLATFORM, "An `.app`, from a Mach-O executable or an `.app`.";
-    Android => android::PLATFORM, "An APK and a Gradle asset pack, from a template APK.";
+    Android => android::PLATFORM, "An app bundle, or an APK and a Gradle asset pack, from a template APK.";
     Ios => ios::PLATFORM, "An IPA, from an `.app` or an IPA.";
     Web => web::PLATFORM, "A folder to serve, from the output of `wasm-bindgen --target web`.";
 }
@@ -56,6 +66,8 @@ pub struct Exported {
     pub outputs: Vec<PathBuf>,
     /// The size of the pack in them.
     pub pack_bytes: u64,
+    /// How many of the runtime's loose assets were left out, because the pack has them.
+    pub loose_files: u64,
     /// The build's warnings, and the store limits that were passed.
     pub warnings: Vec<String>,
     /// The warnings as data.
@@ -63,6 +75,7 @@ pub struct Exported {
 }
 
 /// Writes the game `runtime`, with the pack of the project in `folder`, to `output`. No input is changed.
+/// In place of a folder it writes an archive, if `output` ends in `.zip`, `.tar.gz` or `.tgz`.
 pub fn export(
     target: Target,
     folder: &Path,
@@ -70,32 +83,58 @@ pub fn export(
     output: &Path,
     options: &ExportOptions,
 ) -> Result<Exported, Error> {
-    let build = &options.build;
+    let setup = prepare(target, folder, output, options)?;
+    run(target, setup, runtime, output, options, None)
+}
+
+/// Reads the project, and checks what can be checked without the compiled game.
+pub(crate) fn prepare(
+    target: Target,
+    folder: &Path,
+    output: &Path,
+    options: &ExportOptions,
+) -> Result<Setup, Error> {
+    let (build, platform) = (&options.build, TARGETS[target as usize].1);
     let profile = build.profile.as_deref().unwrap_or("client");
+    let (passes, cache) = (build.importer.passes(), build.cache.as_deref());
+    let setup = Setup::read(folder, passes, Some(profile), cache)?;
+    output::check_place(&setup, options, output)?;
+    check_options(platform, options).map_err(|cause| Error::at(code::ARGUMENT, output, cause))?;
+    if target == Target::Android && android::is_bundle(output) {
+        android::require_aapt2(output)?;
+    }
+    Ok(setup)
+}
+
+/// With a `listing`, the game is also finished as its platform's players expect it.
+pub(crate) fn run(
+    target: Target,
+    setup: Setup,
+    runtime: &Path,
+    output: &Path,
+    options: &ExportOptions,
+    listing: Option<&Listing>,
+) -> Result<Exported, Error> {
     let mut job = Job {
         platform: TARGETS[target as usize].1,
-        setup: Setup::read(
-            folder,
-            build.importer.passes(),
-            Some(profile),
-            build.cache.as_deref(),
-        )?,
+        setup,
         runtime,
         output,
         options,
+        listing,
         warnings: Vec::new(),
         pack_bytes: 0,
+        loose_files: 0,
         guard: Guard::default(),
     };
     runtime.metadata().map_err(Error::io(runtime))?;
     job.check_output(output)?;
     job.protect_inputs();
-    check_options(job.platform, options)
-        .map_err(|cause| Error::at(code::ARGUMENT, output, cause))?;
     match (job.platform.export)(&mut job) {
         Ok(outputs) => Ok(Exported {
             outputs,
             pack_bytes: job.pack_bytes,
+            loose_files: job.loose_files,
             warnings: texts(&job.warnings, Severity::Warning),
             diagnostics: job.warnings,
         }),

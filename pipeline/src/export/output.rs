@@ -9,10 +9,15 @@ use rpak_archive::{AssetPath, AtomicFolder, ContentHash, Guard};
 use rpak_registry::Index;
 use serde::{Deserialize, Serialize};
 
+use super::archive::Archive;
 use super::copy::resolved;
 use super::job::Job;
+use super::options::ExportOptions;
 use crate::files::{read_checked, write_checked};
+use crate::setup::Setup;
 use crate::{Error, code};
+
+const OVER_INPUT: &str = "the output would replace, hold or change an input; choose another place";
 
 /// A file as an export wrote it. Once it is changed, it is the user's.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,43 +38,65 @@ impl Written {
     }
 }
 
-impl Job<'_> {
-    /// With a pack given, the working directory is no project unless it says so.
-    fn has_project(&self) -> bool {
-        self.options.pack.is_none()
-            || self.setup.project.manifest().is_some()
-            || self.setup.project.asset_root() != self.setup.project.dir()
-    }
+/// With a pack given, the working directory is no project unless it says so.
+fn has_project(setup: &Setup, options: &ExportOptions) -> bool {
+    options.pack.is_none()
+        || setup.project.manifest().is_some()
+        || setup.project.asset_root() != setup.project.dir()
+}
 
-    /// Refuses an output that the next build would pack, or that is, holds or lies in an input.
-    pub(super) fn check_output(&self, output: &Path) -> Result<(), Error> {
-        let place = resolved(output);
-        let root = resolved(self.setup.project.asset_root());
-        let skipped = |below: &Path| {
-            let path = below.to_str().and_then(|it| it.parse().ok());
-            std::iter::successors(path, AssetPath::parent).any(|path| {
-                !path.is_root()
-                    && (self.setup.project.skips(&path) || self.setup.config.exclude.matches(&path))
-            })
-        };
-        if self.has_project() && place.strip_prefix(&root).is_ok_and(|below| !skipped(below)) {
+/// Refuses an output that the next build would pack, or that is or holds the project or its pack.
+pub(super) fn check_place(
+    setup: &Setup,
+    options: &ExportOptions,
+    output: &Path,
+) -> Result<(), Error> {
+    let place = resolved(output);
+    let root = resolved(setup.project.asset_root());
+    let skipped = |below: &Path| {
+        let path = below.to_str().and_then(|it| it.parse().ok());
+        std::iter::successors(path, AssetPath::parent).any(|path| {
+            !path.is_root() && (setup.project.skips(&path) || setup.config.exclude.matches(&path))
+        })
+    };
+    let mut inputs = Vec::from_iter(options.pack.as_deref().map(resolved));
+    if has_project(setup, options) {
+        if place.strip_prefix(&root).is_ok_and(|below| !skipped(below)) {
             let cause = "the output is inside the asset root, so the next build would pack it; choose a place outside";
             return Err(Error::at(code::OUTPUT, output, cause));
         }
-        let runtime = resolved(self.runtime);
-        let mut inputs = vec![runtime.clone()];
-        inputs.extend(self.options.pack.as_deref().map(resolved));
-        if self.has_project() {
-            inputs.extend([
-                root,
-                resolved(&self.setup.project.dir().join("project.toml")),
-            ]);
-        }
-        if place.starts_with(&runtime) || inputs.iter().any(|input| input.starts_with(&place)) {
-            let cause = "the output would replace, hold or change an input; choose another place";
-            return Err(Error::at(code::OUTPUT, output, cause));
+        inputs.extend([root, resolved(&setup.project.dir().join("project.toml"))]);
+    }
+    if inputs.iter().any(|input| input.starts_with(&place)) {
+        return Err(Error::at(code::OUTPUT, output, OVER_INPUT));
+    }
+    Ok(())
+}
+
+impl Job<'_> {
+    pub(super) fn has_project(&self) -> bool {
+        has_project(&self.setup, self.options)
+    }
+
+    /// As [`check_place`], and refuses an output that is, holds or lies in the runtime.
+    pub(super) fn check_output(&self, output: &Path) -> Result<(), Error> {
+        check_place(&self.setup, self.options, output)?;
+        let (place, runtime) = (resolved(output), resolved(self.runtime));
+        if place.starts_with(&runtime) || runtime.starts_with(&place) {
+            return Err(Error::at(code::OUTPUT, output, OVER_INPUT));
         }
         Ok(())
+    }
+
+    /// Where the files of `folder`, or of the archive that is the output, are written before the commit.
+    pub(super) fn stage(&self, folder: &Path) -> Result<AtomicFolder, Error> {
+        if Archive::named(self.output).is_none() {
+            return Ok(AtomicFolder::create(folder)?);
+        }
+        self.guard.check(self.output)?;
+        Ok(AtomicFolder::create(
+            self.output.with_added_extension("files.rpak-tmp"),
+        )?)
     }
 
     /// Tells the guard of every input, since a link can make any of them a file of the output.
@@ -97,13 +124,17 @@ impl Job<'_> {
 
     /// Moves the files of `out` into `folder`, and removes from its subfolders what an earlier export
     /// wrote and this one does not. Any other file in the subfolder `loaded` would become a part of
-    /// the game, and gets a warning.
+    /// the game, and gets a warning. If `folder` is the output and an archive, the files go into that.
     pub(super) fn commit(
         &mut self,
         out: AtomicFolder,
         folder: &Path,
         loaded: Option<&str>,
     ) -> Result<(), Error> {
+        if let Some(archive) = Archive::named(self.output).filter(|_| folder == self.output) {
+            self.guard.check(self.output)?;
+            return archive.write(out.path(), self.output);
+        }
         let new = files_below(out.path(), Path::new(""));
         let record = self.record_of(folder);
         let earlier = (record.as_deref().and_then(read_checked))

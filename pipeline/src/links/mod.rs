@@ -2,7 +2,7 @@
 
 mod broken;
 mod judge;
-mod licences;
+pub(crate) mod licences;
 mod lookup;
 mod mentions;
 mod origin;

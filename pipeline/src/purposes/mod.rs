@@ -172,10 +172,9 @@ fn judge(
         ))
     } else if let Some(word) = names::exact_word(path) {
         Some(format!("its name has the word \"{word}\""))
-    } else if let Some(folder) = names::exact_folder(path).filter(|_| is_guess) {
-        Some(format!("it lies in a folder named {folder}"))
     } else {
-        None
+        let folder = names::exact_folder(path).filter(|_| is_guess);
+        folder.map(|folder| format!("it lies in a folder named {folder}"))
     };
     purpose.is_exact = objection.is_some();
     let unknown = || "no model or material is known to use it".into();

@@ -10,16 +10,16 @@ use crate::locate::macho::{Image, KIND, SLICE_SIZE, STRINGS_SIZE, SYMBOL_TABLE, 
 use crate::locate::{Field, Record, before_footer};
 
 const SEGMENT: u64 = 0x19;
-const CODE_SIGNATURE: u64 = 0x1d;
-const SIGNATURE_OFFSET: Field = Field(8, 4);
-const SIGNATURE_SIZE: Field = Field(12, 4);
+pub(super) const CODE_SIGNATURE: u64 = 0x1d;
+pub(super) const SIGNATURE_OFFSET: Field = Field(8, 4);
+pub(super) const SIGNATURE_SIZE: Field = Field(12, 4);
 const MEMORY_ADDRESS: Field = Field(24, 8);
-const MEMORY_SIZE: Field = Field(32, 8);
-const FILE_OFFSET: Field = Field(40, 8);
-const FILE_SIZE: Field = Field(48, 8);
+pub(super) const MEMORY_SIZE: Field = Field(32, 8);
+pub(super) const FILE_OFFSET: Field = Field(40, 8);
+pub(super) const FILE_SIZE: Field = Field(48, 8);
 /// A signature starts at a multiple of this.
-const ALIGNMENT: u64 = 16;
-const PAGE: u64 = 1 << 14;
+pub(super) const ALIGNMENT: u64 = 16;
+pub(super) const PAGE: u64 = 1 << 14;
 const CPU: Field = Field(4, 4);
 const ARM64: u64 = 0x0100_000c;
 /// On arm64 the system's libraries lie at this address, 2 GiB above the start of a program.
@@ -36,9 +36,13 @@ pub(super) fn is_program(host: &Source) -> Result<bool, Fault> {
     Ok((images.iter()).any(|image| image.header.get(Field(12, 4)) == 2))
 }
 
-fn link_edit(image: &Image) -> Option<&Record> {
+pub(super) fn link_edit(image: &Image) -> Option<&Record> {
+    segment(image, b"__LINKEDIT\0")
+}
+
+pub(super) fn segment<'a>(image: &'a Image, name: &[u8]) -> Option<&'a Record> {
     let mut segments = image.commands.iter().filter(|it| it.get(KIND) == SEGMENT);
-    segments.find(|it| it.bytes[8..].starts_with(b"__LINKEDIT\0"))
+    segments.find(|it| it.bytes[8..].starts_with(name))
 }
 
 /// `image` is the last in the file, so no other moves.

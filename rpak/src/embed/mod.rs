@@ -5,6 +5,7 @@ mod elf;
 mod macho;
 mod pe;
 mod plan;
+mod seal;
 
 use std::path::Path;
 
@@ -14,6 +15,7 @@ use crate::output::StagedPack;
 use crate::regular_file::open_file;
 use crate::{Error, Guard, Pack, Source};
 use plan::Plan;
+pub use seal::seal;
 
 /// The file format of a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -42,7 +42,7 @@ pub(super) fn plan(inputs: &[Input]) -> Result<HashMap<usize, Splice>, Error> {
             return Ok(None);
         }
         let input = &inputs[*at];
-        let whole = (input.hash).map_or_else(|| hash_of(input, [0..input.size]), Ok)?;
+        let whole = (input.hash).map_or_else(|| hash_of(input, Some(0..input.size)), Ok)?;
         let hashed = |range: Range<u64>| Ok((range.clone(), hash_of(input, [range])?));
         let images = ranges.into_iter().map(hashed);
         Ok(Some((*at, whole, images.collect::<Result<_, Error>>()?)))
@@ -97,7 +97,7 @@ fn splice(input: &Input, whole: ContentHash, images: &[Image]) -> Result<Splice,
     let hash = hash_of(input, rest.clone())?;
     inputs.push(part(input, rest, hash));
     // The writer checks each part against its hash, and this ties those to the whole.
-    if hash_of(input, [0..input.size])? != whole {
+    if hash_of(input, Some(0..input.size))? != whole {
         return Err(input.changed());
     }
     Ok(Splice {

@@ -1,4 +1,4 @@
-//! Signs an APK with the Android SDK's `apksigner`.
+//! Signs an APK or an app bundle with the Android SDK's `apksigner`.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Seek};
@@ -93,6 +93,15 @@ impl<'a> Signer<'a> {
         }
         if let Some(alias) = self.alias {
             command.args(["--ks-key-alias", alias]);
+        }
+        if super::is_bundle(output) {
+            // A bundle is signed as a JAR is, and has no manifest where apksigner looks for one.
+            command.args(["--min-sdk-version", "24", "--v1-signing-enabled", "true"]);
+            for scheme in 2..=4 {
+                command
+                    .arg(format!("--v{scheme}-signing-enabled"))
+                    .arg("false");
+            }
         }
         let run = command.arg("--out").arg(signed).arg(unsigned).output();
         let run = run.map_err(|cause| {

@@ -1,6 +1,7 @@
-//! Android: an APK, and the asset pack that a Gradle build takes.
+//! Android: an app bundle, or an APK and the asset pack that a Gradle build takes.
 
 mod apksigner;
+mod bundle;
 mod page_size;
 
 use std::fs;
@@ -14,6 +15,7 @@ use super::zipped::{PAGE, Zipped};
 use crate::media::Blocks;
 use crate::{Error, code};
 use apksigner::Signer;
+pub(super) use bundle::{is_bundle, require_aapt2};
 
 const PACK: &str = "assets/game.rpak";
 const WRONG_KIND: &str = "this is not an APK, a zip with AndroidManifest.xml at its top; \
@@ -65,10 +67,6 @@ pub(super) const PLATFORM: Platform = Platform {
 };
 
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
-    if (job.output.extension()).is_some_and(|end| end.eq_ignore_ascii_case("aab")) {
-        let cause = "the export is an APK, beside the asset pack from which Gradle makes a bundle; name it .apk";
-        return Err(Error::at(code::OUTPUT, job.output, cause));
-    }
     let mut template = Template::open(job.runtime, WRONG_KIND)?;
     if !template.names().any(|name| name == "AndroidManifest.xml") {
         return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND));
@@ -92,19 +90,26 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         job.warn(code::STORE_LIMIT, warning)?;
     }
 
+    let packed = job.packed_among(&pack, "assets/", template.names());
+    let keep = |name: &str| is_kept(name) && !packed.contains(name);
+    if is_bundle(job.output) {
+        bundle::write(job, &pack, keep, signer)?;
+        return Ok(vec![job.output.to_owned()]);
+    }
+
     // The signature adds three entries.
-    let entries = template.names().filter(|name| is_kept(name)).count() + 4;
+    let entries = template.names().filter(|name| keep(name)).count() + 4;
     check_zip32(job.output, entries, pack.size())?;
     let (apk, folder) = (
         AtomicFile::create(job.output)?,
         AtomicFolder::create(&gradle)?,
     );
     let mut out = Zipped::new(apk.file(), job.output);
-    template.copy_to(&mut out, is_kept, alignment)?;
+    template.copy_to(&mut out, keep, alignment)?;
     out.pack(PACK, &pack)?;
     let size = out.finish()?;
     check_zip32(job.output, entries, size)?;
-    for warning in play_warnings(size - pack.size(), pack.size()) {
+    for warning in play_warnings(size - pack.size(), pack.size(), true) {
         job.warn(code::STORE_LIMIT, warning)?;
     }
     if let Some(signer) = signer {
@@ -148,7 +153,7 @@ fn check_zip32(output: &Path, entries: usize, size: u64) -> Result<(), Error> {
     Err(Error::at(code::OUTPUT, output, cause))
 }
 
-fn play_warnings(base: u64, pack: u64) -> Vec<String> {
+fn play_warnings(base: u64, pack: u64, is_pack_in_base: bool) -> Vec<String> {
     let mut warnings = Vec::new();
     let mut limit = |what: &str, size: u64, most: u64, limit: &str| {
         if size > most {
@@ -159,8 +164,8 @@ fn play_warnings(base: u64, pack: u64) -> Vec<String> {
     if base > PLAY_BASE_MODULE {
         let text = "200 MB for a base module; make the template smaller";
         limit("the app without its pack", base, PLAY_BASE_MODULE, text);
-    } else {
-        let text = "200 MB for a base module; for Play, ship the pack as the asset pack";
+    } else if is_pack_in_base {
+        let text = "200 MB for a base module; for Play, write an .aab, which ships the pack as the asset pack";
         limit("the app", base + pack, PLAY_BASE_MODULE, text);
     }
     let text = "1.5 GB for one asset pack; make it smaller";
@@ -186,14 +191,15 @@ mod tests {
 
     #[test]
     fn each_limit_is_named_once_it_is_passed() {
-        assert!(play_warnings(1, PLAY_BASE_MODULE - 1).is_empty());
+        assert!(play_warnings(1, PLAY_BASE_MODULE - 1, true).is_empty());
+        assert!(play_warnings(1, PLAY_ASSET_PACK, false).is_empty());
         for (base, pack, count, words) in [
             (1, PLAY_BASE_MODULE, 1, "as the asset pack"),
             (PLAY_BASE_MODULE + 1, 1, 1, "without its pack is 201 MB"),
             (1, PLAY_ASSET_PACK + 1, 2, "1.5 GB"),
             (1, PLAY_INSTALL_TIME, 3, "4 GB"),
         ] {
-            let warnings = play_warnings(base, pack);
+            let warnings = play_warnings(base, pack, true);
             assert_eq!(warnings.len(), count, "{warnings:?}");
             assert!(warnings[count - 1].contains(words), "{warnings:?}");
         }

@@ -1,17 +1,17 @@
 //! The web: a folder to serve, with a page that streams the pack, or loads it before the game starts.
 
+mod page;
 mod stream;
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rpak_archive::{AssetPath, AtomicFolder, Format, Pack};
+use rpak_archive::{AtomicFolder, Format, Pack};
 use rpak_registry::Index;
 
 use super::copy::copy_file;
 use super::job::{Job, Platform};
+use super::notices;
 use crate::files::require_sound;
 use crate::media::Blocks;
 use crate::{Error, code};
@@ -20,7 +20,6 @@ const PAGE: &str = "index.html";
 const LOADER: &str = "rpak-loader.js";
 const WRONG_KIND: &str =
     "this is not a web build; give the folder that `wasm-bindgen --target web` or Trunk wrote";
-const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-');
 
 pub(super) const PLATFORM: Platform = Platform {
     flags: &["--whole-pack"],
@@ -34,12 +33,14 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND));
     }
     let renewed = |name: &str| [PAGE, LOADER].contains(&name) || is_hashed_pack(name);
-    let files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
-    let page = page(job, &files)?;
+    let mut files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
+    let mut page = page::read(job, &files)?;
 
     let is_streamed = !job.options.whole_pack && stream::is_supported(&files)?;
 
-    let (pack, out) = (job.pack()?, AtomicFolder::create(job.output)?);
+    let (pack, out) = (job.pack()?, job.stage(job.output)?);
+    let markup = markup(&page, &files);
+    job.leave_out_packed(&pack, &mut files, |name| markup.contains(name));
     let is_streamed = is_streamed && pack.format() == Format::V3;
     if pack.is_split() && !is_streamed {
         let cause = "only a desktop export and a streamed web export take a split pack; leave out --whole-pack, or do not split it";
@@ -65,10 +66,14 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         data += &format!(" data-files='{list}'");
         loader = [include_str!("stream.js"), include_str!("loader.js")];
     }
-    let page = with_loader(&page, &data);
+    if let Some(listing) = job.listing {
+        page::add_listing(&mut page, listing, out.path())?;
+    }
+    let page = page::with_loader(&page, &data);
     for (name, text) in [(PAGE, page), (LOADER, loader.concat())] {
         fs::write(out.path().join(name), text).map_err(Error::io(job.output))?;
     }
+    notices::add(job, out.path())?;
     let written = Index::scan(out.path(), |_| false).files;
     let sizes = Vec::from_iter(written.iter().map(|it| (it.path.as_str(), it.stamp.size)));
     for warning in itch_warnings(&sizes) {
@@ -95,6 +100,16 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     Ok(vec![job.output.to_owned()])
 }
 
+/// The page and its style sheets. The browser itself fetches what they name, and not from the pack.
+fn markup(page: &str, files: &Index) -> String {
+    let sheets = files
+        .files
+        .iter()
+        .filter(|it| it.path.has_extension(&["css"]));
+    let sheets = sheets.filter_map(|it| fs::read_to_string(files.location(it)).ok());
+    sheets.chain([page.to_owned()]).collect()
+}
+
 fn hashed_name(content: &blake3::Hasher) -> String {
     format!("game.{}.rpak", &content.finalize().to_hex()[..16])
 }
@@ -116,85 +131,6 @@ fn is_hashed_pack(name: &str) -> bool {
         .and_then(|it| it.strip_suffix(".rpak"));
     let hash = middle.and_then(|it| it.split('.').next());
     hash.is_some_and(|hash| hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok())
-}
-
-/// The runtime's own page, or one that starts its module.
-fn page(job: &Job, files: &Index) -> Result<String, Error> {
-    let modules = Vec::from_iter(
-        files
-            .files
-            .iter()
-            .filter(|it| it.path.has_extension(&["wasm"])),
-    );
-    for file in modules.iter().map(|module| files.location(module)) {
-        let mut magic = [0; 4];
-        _ = fs::File::open(&file).and_then(|mut it| it.read_exact(&mut magic));
-        if magic != *b"\0asm" {
-            let cause = "it is damaged, or is not WebAssembly; build it again";
-            return Err(Error::at(code::RUNTIME, &file, cause));
-        }
-    }
-    let own = job.runtime.join(PAGE);
-    if own.is_file() && !modules.is_empty() {
-        return read_page(&own);
-    }
-    let script = |module: &AssetPath| {
-        let stem = module.as_str().rsplit_once('.')?.0;
-        let script = format!("{}.js", stem.strip_suffix("_bg").unwrap_or(stem));
-        Some(&files.get(&script.parse().ok()?)?.path)
-    };
-    let scripts = Vec::from_iter(modules.iter().filter_map(|module| script(&module.path)));
-    let url = match scripts[..] {
-        [] => return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND)),
-        [script] => Vec::from_iter(
-            (script.as_str().split('/')).map(|part| utf8_percent_encode(part, IN_URL).to_string()),
-        ),
-        _ => {
-            let cause = "it holds several games; keep one, or add an index.html that starts one";
-            return Err(Error::at(code::RUNTIME, job.runtime, cause));
-        }
-    };
-    let page = include_str!("index.html").replace("{module}", &url.join("/"));
-    Ok(page.replace("{title}", &escape_html(job.setup.project.name())))
-}
-
-/// `text` as the content of an HTML element.
-fn escape_html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;")
-}
-
-fn read_page(file: &Path) -> Result<String, Error> {
-    let bytes = fs::read(file).map_err(Error::io(file))?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (_, _, true) => Err(Error::at(
-            code::RUNTIME,
-            file,
-            "this is not UTF-8 text; save it as UTF-8",
-        )),
-        (text, ..) => Ok(text.into()),
-    }
-}
-
-/// `page` with the loader ahead of its scripts, and without that of an earlier export.
-fn with_loader(page: &str, data: &str) -> String {
-    const END: &str = "></script>";
-    let start = format!("<script src=\"{LOADER}\"");
-    let without = page
-        .split_once(&start)
-        .and_then(|(before, rest)| Some([before, rest.split_once(END)?.1].concat()));
-    let mut page = without.unwrap_or_else(|| page.to_owned());
-    let lower = page.to_ascii_lowercase();
-    let after = |tag: &str| {
-        lower
-            .find(tag)
-            .and_then(|at| Some(at + lower[at..].find('>')? + 1))
-    };
-    let at = ["<head>", "<head ", "<html", "<!doctype"]
-        .into_iter()
-        .find_map(after);
-    let tag = format!("{start} {data}{END}");
-    page.insert_str(at.unwrap_or(0), &tag);
-    page
 }
 
 /// The limits are from "Uploading HTML5 games" in itch.io's documentation.

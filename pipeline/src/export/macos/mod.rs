@@ -1,16 +1,20 @@
 //! macOS: an `.app`, made around an executable or copied from a template.
 
+mod info;
+mod seal;
+
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use plist::{Dictionary, Value};
-use rpak_archive::AtomicFolder;
+use plist::Value;
 
+use super::archive::Archive;
 use super::copy::copy_file;
 use super::desktop::{MACOS, check_runtime, write_game};
 use super::job::{Job, Platform};
-use super::plugins;
+use super::{notices, plugins};
 use crate::media::Blocks;
 use crate::{Error, code};
 
@@ -29,19 +33,21 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     check_runtime(job, &exe, &MACOS)?;
     let libraries = plugins::choose(job, &exe, MACOS.library)?;
     let name = Path::new(exe.file_name().unwrap_or_default());
-    let app = match job.output.extension() {
-        Some(end) if end == "app" => job.output.to_owned(),
-        _ => (job.output).join(
-            job.runtime
-                .with_extension("app")
-                .file_name()
-                .unwrap_or_default(),
-        ),
+    let app_name = app_name(job);
+    let is_archive = Archive::named(job.output).is_some();
+    let app = if is_archive || job.output.extension().is_some_and(|end| end == "app") {
+        job.output.to_owned()
+    } else {
+        job.output.join(&app_name)
     };
     job.check_output(&app)?;
 
-    let (pack, out) = (job.pack()?, AtomicFolder::create(&app)?);
-    let contents = out.path().join("Contents");
+    let (pack, out) = (job.pack()?, job.stage(&app)?);
+    let contents = if is_archive {
+        out.path().join(app_name).join("Contents")
+    } else {
+        out.path().join("Contents")
+    };
     let (code, resources) = (contents.join("MacOS"), contents.join("Resources"));
     let beside = Path::new("Resources").join(name.with_extension("rpak"));
     if let Some(template) = template {
@@ -53,17 +59,42 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
             beside.clone(),
         ];
         let from = template.join("Contents");
-        copy_tree(&from, &contents, &renewed.map(|it| from.join(it)))?;
+        let mut left_out = BTreeSet::from(renewed.map(|it| from.join(it)));
+        for folder in ["Contents/MacOS/assets/", "Contents/Resources/assets/"] {
+            left_out.extend(
+                job.packed_below(&pack, folder)
+                    .iter()
+                    .map(|it| template.join(it)),
+            );
+        }
+        copy_tree(&from, &contents, &left_out)?;
     }
     fs::create_dir_all(&resources).map_err(Error::io(&app))?;
-    if template.is_none() {
-        let written = info(job.setup.project.name(), name).to_file_xml(out.path().join(INFO));
-        written.map_err(|cause| Error::at(code::IO, &app, cause))?;
-    }
+    info::write(job, &contents, name)?;
     write_game(job, &exe, &pack, &code.join(name), &contents.join(beside))?;
     plugins::copy(&libraries, &code)?;
+    notices::add(job, &resources)?;
+    if job.listing.is_some() {
+        seal::seal(&contents, &code.join(name))?;
+    }
     job.commit(out, &app, Some("Contents"))?;
     Ok(vec![app])
+}
+
+/// Finder shows this name, so an app that is made for players has the game's.
+fn app_name(job: &Job) -> PathBuf {
+    match job.listing {
+        Some(listing) if !job.runtime.is_dir() => {
+            let name = listing.name.replace(|it| r#"/\:*?"<>|"#.contains(it), " ");
+            format!("{}.app", name.trim_start_matches(['.', ' '])).into()
+        }
+        _ => job
+            .runtime
+            .with_extension("app")
+            .file_name()
+            .unwrap_or_default()
+            .into(),
+    }
 }
 
 fn executable_of(app: &Path) -> Result<PathBuf, Error> {
@@ -86,22 +117,8 @@ pub(super) fn executable_name(app: &Path, info: &[u8]) -> Result<String, Error> 
     })
 }
 
-fn info(name: &str, exe: &Path) -> Value {
-    let exe = exe.to_string_lossy();
-    let id = exe.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-    let name = name.replace(char::is_control, " ");
-    let keys = [
-        ("CFBundleExecutable", Value::from(&*exe)),
-        ("CFBundleIdentifier", format!("local.{id}").into()),
-        ("CFBundleName", name.into()),
-        ("CFBundlePackageType", "APPL".into()),
-        ("NSHighResolutionCapable", true.into()),
-    ];
-    Dictionary::from_iter(keys).into()
-}
-
 /// Links stay links, as frameworks need them to.
-fn copy_tree(from: &Path, to: &Path, left_out: &[PathBuf]) -> Result<(), Error> {
+fn copy_tree(from: &Path, to: &Path, left_out: &BTreeSet<PathBuf>) -> Result<(), Error> {
     fs::create_dir_all(to).map_err(Error::io(to))?;
     for item in fs::read_dir(from).map_err(Error::io(from))? {
         let name = item.map_err(Error::io(from))?.file_name();

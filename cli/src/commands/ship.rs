@@ -1,0 +1,73 @@
+//! `rpak ship`.
+
+use std::path::PathBuf;
+
+use rpak_cli::{ShipOptions, Target};
+
+use super::export::{ExportFlags, report};
+use crate::console::{Console, Outcome};
+
+/// Build a game and its assets, and write the file to upload
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  rpak ship web -o dist/harbour-web.zip")]
+pub struct Ship {
+    /// The platform
+    target: Target,
+    /// The project's folder
+    #[arg(default_value = ".")]
+    project: PathBuf,
+    /// The folder, .zip, .tar.gz, .apk, .aab or .ipa to write
+    #[arg(long, short, value_name = "OUT")]
+    output: PathBuf,
+    /// A game that was built elsewhere, in place of building one. Android and iOS need it
+    #[arg(long, value_name = "FILE", conflicts_with = "CargoFlags")]
+    runtime: Option<PathBuf>,
+    #[command(flatten)]
+    export: ExportFlags,
+    #[command(flatten)]
+    cargo: CargoFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cargo")]
+struct CargoFlags {
+    /// The package to build
+    #[arg(long, short, value_name = "NAME")]
+    package: Option<String>,
+    /// The binary to build
+    #[arg(long, value_name = "NAME")]
+    bin: Option<String>,
+    /// The features to turn on, with commas between them
+    #[arg(long, short = 'F', value_name = "LIST")]
+    features: Vec<String>,
+    /// Turn off the default features
+    #[arg(long)]
+    no_default_features: bool,
+    /// Cargo's profile [default: release]
+    #[arg(long, value_name = "NAME")]
+    cargo_profile: Option<String>,
+    /// The target triple [default: this machine's, or the usual one for the platform]
+    #[arg(long = "target", value_name = "TRIPLE")]
+    triple: Option<String>,
+    /// Fail if Cargo.lock is out of date
+    #[arg(long)]
+    locked: bool,
+}
+
+impl Ship {
+    pub fn run(self, console: &Console) -> Outcome {
+        let mut options = ShipOptions::default();
+        options.export = self.export.options(console)?;
+        options.runtime = self.runtime;
+        options.cargo.package = self.cargo.package;
+        options.cargo.bin = self.cargo.bin;
+        options.cargo.features = self.cargo.features;
+        options.cargo.no_default_features = self.cargo.no_default_features;
+        options.cargo.profile = self.cargo.cargo_profile;
+        options.cargo.triple = self.cargo.triple;
+        options.cargo.locked = self.cargo.locked;
+        options.cargo.quiet = console.is_quiet();
+        let done = rpak_cli::ship(self.target, &self.project, &self.output, options)?;
+        report(console, "Shipped", &done)
+    }
+}

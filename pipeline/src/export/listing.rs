@@ -1,0 +1,60 @@
+//! What players see of a game outside it: its name, version and icon.
+
+use std::path::{Path, PathBuf};
+
+use super::icon::Icon;
+use super::notices;
+use crate::Error;
+use crate::cargo::{package_text, read_manifest};
+use crate::setup::Setup;
+
+pub(crate) struct Listing {
+    /// Free text on one line.
+    pub(super) name: String,
+    pub(super) version: Option<String>,
+    pub(super) description: Option<String>,
+    pub(super) icon: Option<Icon>,
+}
+
+impl Listing {
+    /// From project.toml, or else from the Cargo.toml in the folder `package`. It also checks that
+    /// the files that ship beside the game are there.
+    pub fn read(setup: &Setup, package: Option<&Path>) -> Result<Self, Error> {
+        let (project, own) = (&setup.project, &setup.config.ship);
+        notices::find(setup)?;
+        let from_cargo = |key| package_text(package?, key);
+        let top = project.manifest().and_then(|it| read_manifest(it.path()));
+        let from_top = |key| Some(top.as_ref()?.get(key)?.as_str()?.to_owned());
+        let text = |own: &Option<String>, key| {
+            let text = (own.clone().or_else(|| from_top(key))).or_else(|| from_cargo(key));
+            text.map(|it| it.replace(char::is_control, " ").trim().to_owned())
+        };
+        let icon = match &own.icon {
+            Some(path) => Some(Icon::read(&project.dir().join(path))?),
+            // An image of that name may be anything, so one that does not suit is no error.
+            None => usual_icons(setup).find_map(|file| Icon::read(&file).ok()),
+        };
+        Ok(Self {
+            name: text(&own.name, "name").unwrap_or_else(|| project.name().into()),
+            version: text(&own.version, "version"),
+            description: text(&None, "description"),
+            icon,
+        })
+    }
+
+    /// The numbers that the version starts with: 1, 2 and 0 for `1.2-beta`.
+    pub(super) fn numbers(&self) -> [u16; 3] {
+        let version = self.version.as_deref().unwrap_or_default();
+        let release = version
+            .trim_start_matches('v')
+            .split(['-', '+', ' '])
+            .next();
+        let mut numbers = release.unwrap_or_default().split('.');
+        [(); 3].map(|()| numbers.next().and_then(|it| it.parse().ok()).unwrap_or(0))
+    }
+}
+
+fn usual_icons(setup: &Setup) -> impl Iterator<Item = PathBuf> {
+    let folders = [setup.project.dir(), setup.project.asset_root()];
+    folders.map(|folder| folder.join("icon.png")).into_iter()
+}

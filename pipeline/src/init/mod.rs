@@ -1,0 +1,154 @@
+//! Sets up an existing game.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use rpak_vfs::{Manifest, Project};
+
+use crate::bevy::minor_version_in;
+use crate::cargo::CARGO;
+use crate::files::write_whole;
+use crate::{Error, code};
+
+const IGNORED: [&str; 3] = ["/.rpak/", "/game.rpak", "/dist/"];
+const PLUGIN: &str = "App::new().add_plugins((bevy_rpak::RpakPlugin::default(), DefaultPlugins))";
+
+/// How [`init`] works.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct InitOptions {
+    /// Also writes a workflow for GitHub Actions.
+    pub github: bool,
+}
+
+/// What [`init`] did, and what is left for the game's author.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Initialised {
+    /// The files that were made or added to.
+    pub files: Vec<PathBuf>,
+    /// The files that were there already, and are unchanged.
+    pub kept: Vec<PathBuf>,
+    /// The command that adds the plugin's crate, with the features that this game needs.
+    pub dependency: String,
+    /// The line of Rust that adds the plugin.
+    pub plugin: &'static str,
+}
+
+/// Writes project.toml and git's ignore lines for the game whose Cargo.toml is in `folder`. It replaces no file.
+pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> {
+    if !folder.join(CARGO).is_file() {
+        let cause =
+            "it has no Cargo.toml; give the game's folder, or start a project with `rpak new`";
+        return Err(Error::at(code::ARGUMENT, folder, cause));
+    }
+    let project = Project::open(folder)?;
+    if project.manifest().is_none() && project.asset_root() == project.dir() {
+        let cause =
+            "it has no assets/ folder; make one, or give the folder of the crate that has it";
+        return Err(Error::at(code::ARGUMENT, folder, cause));
+    }
+    let minor = minor_version_in(project.dir()).unwrap_or(20);
+    if !(19..=20).contains(&minor) {
+        let cause = format!(
+            "the game is on Bevy 0.{minor}, and the plugin is for 0.19 and 0.20; move the game to one of those"
+        );
+        return Err(Error::at(code::ARGUMENT, &folder.join(CARGO), cause));
+    }
+    let mut new = vec![(
+        folder.join(Manifest::FILE_NAME),
+        include_str!("project.toml").to_owned(),
+    )];
+    if options.github {
+        new.push(workflow(folder)?);
+    }
+
+    let mut done = Initialised {
+        files: Vec::new(),
+        kept: Vec::new(),
+        dependency: format!(
+            "cargo add bevy_rpak --no-default-features --features bevy-0-{minor},decoders"
+        ),
+        plugin: PLUGIN,
+    };
+    for (file, text) in new {
+        if file.symlink_metadata().is_ok() {
+            done.kept.push(file);
+        } else {
+            write_whole(&file, text.as_bytes())?;
+            done.files.push(file);
+        }
+    }
+    let ignore = folder.join(".gitignore");
+    if add_ignore_lines(&ignore).map_err(Error::io(&ignore))? {
+        done.files.push(ignore);
+    } else {
+        done.kept.push(ignore);
+    }
+    Ok(done)
+}
+
+/// The workflow's place, at the top of the repository, and its text.
+fn workflow(folder: &Path) -> Result<(PathBuf, String), Error> {
+    let game = folder.canonicalize().map_err(Error::io(folder))?;
+    let top = game
+        .ancestors()
+        .find(|it| it.join(".git").exists())
+        .unwrap_or(&game);
+    let below = Vec::from_iter(
+        game.strip_prefix(top)
+            .unwrap_or(&game)
+            .iter()
+            .map(|it| it.to_string_lossy()),
+    );
+    let path = if below.is_empty() {
+        ".".into()
+    } else {
+        format!("./{}", below.join("/"))
+    };
+    if path.contains("${{") {
+        let cause =
+            "GitHub would run a part of this folder's name as an expression; rename the folder";
+        return Err(Error::at(code::ARGUMENT, folder, cause));
+    }
+    // A JSON string is also a YAML string.
+    let text = include_str!("github.yml")
+        .replace("{version}", env!("CARGO_PKG_VERSION"))
+        .replace("\"{project}\"", &serde_json::Value::from(path).to_string());
+    let top = if below.is_empty() { folder } else { top };
+    Ok((top.join(".github/workflows/rpak.yml"), text))
+}
+
+/// Says whether any was missing.
+fn add_ignore_lines(file: &Path) -> io::Result<bool> {
+    let present = match fs::read(file) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
+        read => read?,
+    };
+    let present = encoding_rs::UTF_8.decode_with_bom_removal(&present).0;
+    let has = |line: &str| {
+        present
+            .lines()
+            .any(|it| it.trim().trim_matches('/') == line.trim_matches('/'))
+    };
+    let end = if present.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    let mut added = String::from_iter(
+        IGNORED
+            .iter()
+            .filter(|it| !has(it))
+            .map(|it| format!("{it}{end}")),
+    );
+    if added.is_empty() {
+        return Ok(false);
+    }
+    if !present.is_empty() && !present.ends_with('\n') {
+        added.insert_str(0, end);
+    }
+    let mut out = OpenOptions::new().append(true).create(true).open(file)?;
+    out.write_all(added.as_bytes()).map(|()| true)
+}

@@ -1,0 +1,247 @@
+//! `rpak ship` with cargo, and the archives that it and `export` write.
+#![cfg(target_os = "linux")]
+
+use std::fs::{self, File};
+use std::io::Read;
+
+use crate::export_desktop::files;
+use crate::export_mobile::{write_app, write_zip};
+use crate::programs::installed;
+use crate::scratch::{Scratch, fixture, noise};
+
+/// A game that prints the features it has, and the size of the pack beside it.
+const MAIN: &str = r#"fn main() {
+    let pack = std::env::current_exe().unwrap().with_extension("rpak");
+    println!("{} {}", cfg!(feature = "steam"), pack.metadata().unwrap().len());
+}"#;
+const PACKAGE: &str =
+    "[package]\nname = 'harbour'\nversion = '1.2.3'\nedition = '2021'\n[features]\nsteam = []\n";
+
+fn game() -> Scratch {
+    let scratch = Scratch::with(&[
+        ("Cargo.toml", PACKAGE),
+        ("src/main.rs", MAIN),
+        ("assets/hello.txt", "hello"),
+        ("LICENSE", "Do as you like."),
+        ("README.md", "For developers."),
+        ("credits/music.md", "The sea."),
+    ]);
+    scratch.write("assets/noise.bin", noise(1, 200_000));
+    scratch
+}
+
+fn holds(whole: &[u8], part: &[u8]) -> bool {
+    memchr::memmem::find(whole, part).is_some()
+}
+
+#[test]
+fn a_cargo_project_ships_as_the_same_archive_twice_and_runs_from_it() {
+    if !installed("tar unzip") {
+        return;
+    }
+    let scratch = game();
+    for (archive, unpack) in [
+        ("game.tar.gz", "tar -xf game.tar.gz -C"),
+        ("game.zip", "unzip game.zip -d"),
+    ] {
+        let line = format!("ship linux -o {archive} --features steam");
+        scratch
+            .ok(&line)
+            .says(&["no code to read a pack", "RpakPlugin"]);
+        let first = scratch.read(archive);
+        scratch.write("LICENSE", "Do as you like.");
+        fs::remove_dir_all(scratch.path(".rpak")).unwrap();
+        scratch.ok(&line);
+        assert!(first == scratch.read(archive));
+
+        fs::create_dir(scratch.path("out")).unwrap();
+        scratch.tool(&format!("{unpack} out"));
+        assert_eq!(
+            files(&scratch, "out"),
+            [
+                "LICENSE",
+                "credits/music.md",
+                "harbour",
+                "harbour.desktop",
+                "harbour.rpak"
+            ]
+        );
+        let pack = scratch.read("out/harbour.rpak");
+        assert_eq!(
+            scratch.tool("./out/harbour"),
+            format!("true {}\n", pack.len())
+        );
+        // Compression would have changed the header, which is mostly zeros.
+        assert!(holds(&first, &pack[..4096]));
+        fs::remove_dir_all(scratch.path("out")).unwrap();
+    }
+    // This reader stops at the end of the first member.
+    let mut tar = Vec::new();
+    let mut gzip = flate2::read::GzDecoder::new(File::open(scratch.path("game.tar.gz")).unwrap());
+    gzip.read_to_end(&mut tar).unwrap();
+    assert!(tar.len() > 200_000 && tar.ends_with(&[0; 1024]));
+}
+
+#[test]
+fn what_is_wrong_is_said_before_the_game_is_built() {
+    let scratch = game();
+    for (line, words) in [
+        ("linux --bin tool", "--bin harbour"),
+        (
+            "linux --target wasm32-unknown-unknown",
+            "does not build for linux",
+        ),
+        (
+            "linux --target riscv64gc-unknown-linux-musl",
+            "rustup target add riscv64gc-unknown-linux-musl",
+        ),
+        ("macos", "--runtime"),
+        ("android", "cargo-apk"),
+        ("linux --whole-pack", "only for web"),
+    ] {
+        scratch.refuses(&format!("ship {line} -o game.zip"), &[words]);
+    }
+    scratch.refuses("ship linux -o assets/game.zip", &["asset root"]);
+    for (settings, words) in [
+        ("files = ['manual.pdf']", "not there"),
+        ("files = ['assets']", "in the pack"),
+        ("icon = 'LICENSE'", "square PNG"),
+        ("identifier = 'my game'", "line 2: `identifier`"),
+    ] {
+        scratch.write("project.toml", format!("[rpak.ship]\n{settings}"));
+        scratch.refuses("ship linux -o game.zip", &[words]);
+    }
+    scratch.write("project.toml", "");
+    scratch.write(
+        "src/level.rs",
+        r#"fn f(assets: AssetServer) { assets.load("hero.png"); }"#,
+    );
+    scratch.refuses("ship linux -o game.zip", &["level.rs:1", "hero.png"]);
+
+    fs::remove_file(scratch.path("src/level.rs")).unwrap();
+    scratch.write("src/main.rs", "fn main() { oops }");
+    scratch
+        .run("ship linux -o game.zip")
+        .says(&["oops", "could not build harbour"]);
+    assert!(!scratch.path("game.zip").exists());
+}
+
+#[test]
+fn a_workspace_ships_the_binary_that_is_chosen_with_its_inherited_version() {
+    let scratch = Scratch::with(&[
+        (
+            "Cargo.toml",
+            "[workspace]\nmembers = ['a', 'b']\n[workspace.package]\ndescription = 'Boats'",
+        ),
+        (
+            "a/Cargo.toml",
+            "[package]\nname = 'a'\ndescription.workspace = true",
+        ),
+        ("b/Cargo.toml", "[package]\nname = 'b'"),
+        ("a/src/main.rs", "fn main() {}"),
+        ("a/src/bin/tool.rs", "fn main() {}"),
+        ("b/src/main.rs", "fn main() {}"),
+        ("assets/hello.txt", ""),
+    ]);
+    scratch.refuses("ship linux -o out", &["several", "--package b"]);
+    scratch.ok("ship linux -o out -p a --cargo-profile dev");
+    assert!(holds(&scratch.read("out/a.desktop"), b"Comment=Boats"));
+    assert!(scratch.path("target/debug/a").exists());
+}
+
+#[test]
+fn a_game_that_cannot_read_its_pack_gets_the_fix() {
+    let scratch = game();
+    let flat = image::RgbaImage::from_fn(200, 200, |x, y| [x as u8, y as u8, 0, 255].into());
+    flat.save(scratch.path("assets/sprite.png")).unwrap();
+    let codes = |texts: &str| {
+        let program = fs::read(fixture("programs/elf")).unwrap();
+        scratch.write("built/game", [&program, texts.as_bytes()].concat());
+        let result = scratch.json("ship linux --runtime built/game -o game.zip");
+        let found = result["diagnostics"].as_array().unwrap().iter();
+        Vec::from_iter(found.map(|it| it["code"].as_str().unwrap().to_owned()))
+    };
+    // What a game holds is what these errors say.
+    let reader = scratch.run("list LICENSE").stderr;
+    let without = |feature| format!("{reader}{}", rpak_codecs::Error::NoDecoder(feature));
+    assert_eq!(codes(""), ["missing-plugin"]);
+    assert_eq!(codes(&without("decode-images")), ["missing-decoder"]);
+    assert!(codes(&without("decode-sounds")).is_empty());
+    assert_eq!(
+        codes(&(without("") + "libbevy_dylib-1f.so")),
+        ["dynamic-linking"]
+    );
+    scratch.refuses(
+        "ship linux --runtime built/game -o other.zip --deny-warnings",
+        &["dynamic_linking"],
+    );
+}
+
+#[test]
+fn no_export_ships_an_asset_both_loose_and_packed() {
+    let scratch = Scratch::with(&[
+        ("game/assets/hello.txt", "hello"),
+        ("game/assets/logo.svg", "<svg/>"),
+        ("game/assets/cube.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"),
+        ("game/LICENSE", ""),
+        ("dist/index.html", "<img src=assets/logo.svg>"),
+        ("dist/game_bg.wasm", "\0asm"),
+    ]);
+    write_app(&scratch, "Payload/A.app");
+    let mut names = [
+        "AndroidManifest.xml",
+        "Payload/A.app/Info.plist",
+        "Payload/A.app/Game",
+    ]
+    .map(String::from)
+    .to_vec();
+    for name in ["hello.txt", "logo.svg", "cube.obj", "own.txt"] {
+        for folder in ["dist", "Payload/A.app", "."] {
+            scratch.write(format!("{folder}/assets/{name}"), "");
+        }
+        names.extend([
+            format!("assets/{name}"),
+            format!("Payload/A.app/assets/{name}"),
+        ]);
+    }
+    write_zip(
+        &scratch,
+        "both.zip",
+        &Vec::from_iter(names.iter().map(String::as_str)),
+    );
+    for (line, folder, left) in [
+        (
+            "web game --runtime dist",
+            "assets/",
+            &["logo.svg", "own.txt"][..],
+        ),
+        (
+            "android game --runtime both.zip",
+            "assets/",
+            &["game.rpak", "own.txt"],
+        ),
+        (
+            "ios game --runtime both.zip",
+            "Payload/A.app/assets/",
+            &["own.txt"],
+        ),
+        (
+            "ios game --runtime Payload/A.app",
+            "Payload/A.app/assets/",
+            &["own.txt"],
+        ),
+    ] {
+        let result = scratch.json(&format!("export {line} -o out.zip"));
+        let zip = zip::ZipArchive::new(File::open(scratch.path("out.zip")).unwrap()).unwrap();
+        let mut found = Vec::from_iter(
+            zip.file_names()
+                .filter_map(|it| it.strip_prefix(folder))
+                .filter(|it| !it.is_empty()),
+        );
+        found.sort_unstable();
+        assert_eq!(found, left, "{line}");
+        let is_web = line.starts_with("web");
+        assert_eq!(result["loose_files"], if is_web { 2 } else { 3 });
+        assert_eq!(zip.index_for_name("LICENSE").is_some(), is_web);
+    }
+}
