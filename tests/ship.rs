@@ -142,10 +142,14 @@ fn a_workspace_ships_the_binary_that_is_chosen_with_its_inherited_version() {
         ("a/src/bin/tool.rs", "fn main() {}"),
         ("b/src/main.rs", "fn main() {}"),
         ("assets/hello.txt", ""),
+        ("project.toml", "[rpak.ship]\nname = ' '"),
     ]);
     scratch.refuses("ship linux -o out", &["several", "--package b"]);
     scratch.ok("ship linux -o out -p a --cargo-profile dev");
-    assert!(holds(&scratch.read("out/a.desktop"), b"Comment=Boats"));
+    assert!(holds(
+        &scratch.read("out/a.desktop"),
+        b"Name=a\nExec=a\nComment=Boats"
+    ));
     assert!(scratch.path("target/debug/a").exists());
 }
 

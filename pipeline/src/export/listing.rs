@@ -26,8 +26,11 @@ impl Listing {
         let top = project.manifest().and_then(|it| read_manifest(it.path()));
         let from_top = |key| Some(top.as_ref()?.get(key)?.as_str()?.to_owned());
         let text = |own: &Option<String>, key| {
-            let text = (own.clone().or_else(|| from_top(key))).or_else(|| from_cargo(key));
-            text.map(|it| it.replace(char::is_control, " ").trim().to_owned())
+            let texts = [own.clone(), from_top(key), from_cargo(key)]
+                .into_iter()
+                .flatten();
+            let mut lines = texts.map(|it| it.replace(char::is_control, " ").trim().to_owned());
+            lines.find(|it| !it.is_empty())
         };
         let icon = match &own.icon {
             Some(path) => Some(Icon::read(&project.dir().join(path))?),
