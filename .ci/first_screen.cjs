@@ -20,14 +20,17 @@ const measure = (name, site, code) =>
       const real = fetch;
       window.fetch = (url, options) => real(String(url).endsWith(".wasm") ? `${code}harbour_bg.wasm` : url, options);
     }, code);
-    let requests = 0;
-    page.on("request", (request) => (requests += Number(/\.rpak|\/assets\//.test(request.url()))));
+    /** When each answer with assets ended. @type {number[]} */
+    const arrivals = [];
+    page.on("requestfinished", (request) => {
+      if (/\.rpak|\/assets\//.test(request.url())) arrivals.push(request.timing().startTime + request.timing().responseEnd);
+    });
     const said = (/** @type {string} */ words) =>
       page.waitForEvent("console", { predicate: (it) => it.text().includes(words), timeout: 400_000 }).then(() => Date.now());
-    const [start, running, ready] = [Date.now(), said("AdapterInfo"), said("tour has its assets")];
+    const [start, ready] = [Date.now(), said("tour has its assets")];
     await page.goto(`${address}index.html?tour`, { waitUntil: "commit" });
-    const seconds = [(await ready) - start, (await ready) - (await running)].map((ms) => (ms / 1000).toFixed(2));
-    console.log(`| ${name} | ${seconds[0]} s | ${seconds[1]} s | ${requests} | ${(await peakMemory(browser)).toFixed(0)} MB |`);
+    const seconds = [await ready, Math.max(...arrivals)].map((time) => ((time - start) / 1000).toFixed(2));
+    console.log(`| ${name} | ${seconds[1]} s | ${seconds[0]} s | ${arrivals.length} | ${(await peakMemory(browser)).toFixed(0)} MB |`);
   });
 
 const fast = require("node:http").createServer((_, response) => {
@@ -35,7 +38,7 @@ const fast = require("node:http").createServer((_, response) => {
   fs.createReadStream(`${runtime}/harbour_bg.wasm`).pipe(response);
 });
 fast.listen(0, "127.0.0.1", async () => {
-  console.log("| Assets from | Ready after | Of that, after the game started | Requests | Peak memory |\n|---|---|---|---|---|");
+  console.log("| Assets from | Fetched after | Loaded after | Requests | Peak memory |\n|---|---|---|---|---|");
   for (const [name, site] of sites.map((it) => it.split("="))) await measure(name, site, `http://127.0.0.1:${Object(fast.address()).port}/`);
   fast.close();
 });
