@@ -22,9 +22,11 @@ const measure = (name, site, code) =>
     }, code);
     /** When each answer with assets ended. @type {number[]} */
     const arrivals = [];
-    page.on("requestfinished", (request) => {
-      if (/\.rpak|\/assets\//.test(request.url())) arrivals.push(request.timing().startTime + request.timing().responseEnd);
-    });
+    const note = (/** @type {import("playwright-core").Request} */ request) => {
+      if (/\.rpak|\/assets\//.test(request.url())) arrivals.push(Date.now());
+    };
+    // A request counts as failed when the page stops reading at its last byte.
+    page.on("requestfinished", note).on("requestfailed", note);
     const said = (/** @type {string} */ words) =>
       page.waitForEvent("console", { predicate: (it) => it.text().includes(words), timeout: 400_000 }).then(() => Date.now());
     const [start, ready] = [Date.now(), said("tour has its assets")];

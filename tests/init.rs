@@ -37,8 +37,8 @@ fn a_game_gets_its_files_once_and_keeps_its_own() {
 }
 
 #[test]
-fn what_is_no_game_for_the_plugin_is_refused() {
-    game(".", "0.16").refuses("init", &["Bevy 0.16", "0.19"]);
+fn what_does_not_suit_is_named() {
+    game(".", "0.16").ok("init").says(&["Bevy 0.16", "0.19"]);
     Scratch::new().refuses("init", &["Cargo.toml", "rpak new"]);
     Scratch::with(&[("Cargo.toml", "")]).refuses("init", &["assets/"]);
     game("${{x}}", "0.19").ok("init ${{x}}");

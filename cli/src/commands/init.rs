@@ -24,9 +24,10 @@ impl Init {
         let mut options = InitOptions::default();
         options.github = self.ci.is_some();
         let done = rpak_cli::init(&self.project, &options)?;
+        console.report(&done.diagnostics);
         let [files, kept] = [&done.files, &done.kept]
             .map(|files| Vec::from_iter(files.iter().map(|it| it.to_string_lossy())));
-        let value = json!({ "files": files, "kept": kept, "dependency": done.dependency, "plugin": done.plugin });
+        let value = json!({ "files": files, "kept": kept, "dependency": done.dependency, "plugin": done.plugin, "diagnostics": done.diagnostics });
         let written = files.iter().map(|file| format!("Wrote {file}"));
         let kept = kept.iter().map(|file| format!("Kept {file} as it is"));
         let next = [

@@ -9,7 +9,7 @@ use rpak_vfs::{Manifest, Project};
 use crate::bevy::minor_version_in;
 use crate::cargo::CARGO;
 use crate::files::write_whole;
-use crate::{Error, code};
+use crate::{Diagnostic, Error, code};
 
 const IGNORED: [&str; 3] = ["/.rpak/", "/game.rpak", "/dist/"];
 const PLUGIN: &str = "App::new().add_plugins((bevy_rpak::RpakPlugin::default(), DefaultPlugins))";
@@ -34,6 +34,8 @@ pub struct Initialised {
     pub dependency: String,
     /// The line of Rust that adds the plugin.
     pub plugin: &'static str,
+    /// The warnings.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Writes project.toml and git's ignore lines for the game whose Cargo.toml is in `folder`. It replaces no file.
@@ -50,12 +52,11 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> 
         return Err(Error::at(code::ARGUMENT, folder, cause));
     }
     let minor = minor_version_in(project.dir()).unwrap_or(20);
-    if !(19..=20).contains(&minor) {
-        let cause = format!(
-            "the game is on Bevy 0.{minor}, and the plugin is for 0.19 and 0.20; move the game to one of those"
-        );
-        return Err(Error::at(code::ARGUMENT, &folder.join(CARGO), cause));
-    }
+    let supported = minor.clamp(19, 20);
+    let unsupported = (minor != supported).then(|| {
+        let text = format!("the game is on Bevy 0.{minor}, and the plugin is for 0.19 and 0.20; move the game to one of those before you add it");
+        Diagnostic::warning(code::MISSING_PLUGIN, text).in_file(&folder.join(CARGO))
+    });
     let mut new = vec![(
         folder.join(Manifest::FILE_NAME),
         include_str!("project.toml").to_owned(),
@@ -68,9 +69,10 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> 
         files: Vec::new(),
         kept: Vec::new(),
         dependency: format!(
-            "cargo add bevy_rpak --no-default-features --features bevy-0-{minor},decoders"
+            "cargo add bevy_rpak --no-default-features --features bevy-0-{supported},decoders"
         ),
         plugin: PLUGIN,
+        diagnostics: Vec::from_iter(unsupported),
     };
     for (file, text) in new {
         if file.symlink_metadata().is_ok() {
