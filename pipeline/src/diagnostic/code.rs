@@ -62,8 +62,12 @@ pub const EXCLUDED_FILE: &str = "excluded-file";
 pub const RESERVED_NAME: &str = "reserved-name";
 /// A file that ships is a Git LFS pointer.
 pub const UNFETCHED_FILE: &str = "unfetched-file";
-/// An image, a sound or a font is empty or cut short.
+/// An image, a sound or a font is empty, cut short or does not decode.
 pub const DAMAGED_FILE: &str = "damaged-file";
+/// An image or a sound is of a kind that the game cannot load.
+pub const UNSUPPORTED_MEDIA: &str = "unsupported-media";
+/// An image is larger than many of the target's GPUs take.
+pub const LARGE_IMAGE: &str = "large-image";
 /// A file's content is not what its extension says.
 pub const WRONG_CONTENT: &str = "wrong-content";
 /// A name has a `#`, which Bevy reads as the start of a label.
@@ -110,6 +114,8 @@ pub(crate) fn allowable() -> Vec<&'static str> {
         RESERVED_NAME,
         UNFETCHED_FILE,
         DAMAGED_FILE,
+        UNSUPPORTED_MEDIA,
+        LARGE_IMAGE,
         WRONG_CONTENT,
         LABEL_IN_NAME,
         BEVY_FEATURE,
