@@ -1,62 +1,52 @@
 //! Reads WAV, FLAC and Ogg files, and codes their samples. An error is the end of a sentence about the file.
 
+use std::convert::Infallible;
 use std::fmt::Display;
-use std::future::ready;
 use std::io::Cursor;
 use std::num::{NonZeroU8, NonZeroU32};
 
 use lewton::inside_ogg::OggStreamReader;
-use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoderBuilder};
+use lewton::samples::InterleavedSamples;
+use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoder, VorbisEncoderBuilder};
 
-use super::{BLOCK, FLAC, WAV_FLOATS, WAV_INTEGERS};
+use super::{BLOCK, FLAC, WAV_FLOATS, WAV_INTEGERS, flac};
 use crate::fields::{put_block, put_number};
-use crate::{MAX_SIZE, SOUND, finish, with_header};
+use crate::{MAX_SIZE, SOUND, with_header};
 
 const TOO_LONG: &str = "has over 1 GiB of samples";
-
-/// Samples from −1 to 1.
-struct Samples {
-    rate: u32,
-    channels: Vec<Vec<f32>>,
-}
 
 fn unreadable(cause: impl Display) -> String {
     format!("cannot be read ({cause})")
 }
 
-impl Samples {
-    fn new(rate: u32, channels: usize) -> Result<Self, String> {
+fn refused(cause: impl Display) -> String {
+    format!("is refused by the Vorbis encoder ({cause})")
+}
+
+/// Codes samples from −1 to 1 as they come, so that a long sound needs little memory.
+struct Encoder {
+    vorbis: VorbisEncoder<Vec<u8>>,
+    /// The samples of each channel that wait to fill a block.
+    block: Vec<Vec<f32>>,
+    /// How many samples of each channel have been coded.
+    count: usize,
+}
+
+impl Encoder {
+    /// `quality` is on the scale of `oggenc`.
+    fn new(
+        rate: u32,
+        channels: usize,
+        quality: f32,
+        tags: &[(String, String)],
+    ) -> Result<Self, String> {
         // Vorbis would take one of six channels for the bass, and filter it.
-        if !(1..=2).contains(&channels) {
+        if channels > 2 {
             return Err(format!("has {channels} channels"));
         }
-        let channels = vec![Vec::new(); channels];
-        Ok(Self { rate, channels })
-    }
-
-    fn add_interleaved<E: Display>(
-        &mut self,
-        samples: impl Iterator<Item = Result<f32, E>>,
-    ) -> Result<(), String> {
-        let count = self.channels.len();
-        for (at, sample) in samples.enumerate() {
-            let sample = sample.map_err(unreadable)?;
-            if !sample.is_finite() {
-                return Err("has a sample that is not a number".into());
-            }
-            if at > MAX_SIZE / 2 {
-                return Err(TOO_LONG.into());
-            }
-            self.channels[at % count].push(sample);
-        }
-        Ok(())
-    }
-
-    /// `quality` is on the scale of `oggenc`.
-    fn to_ogg(&self, quality: f32, tags: &[(String, String)]) -> Result<Vec<u8>, String> {
-        let refused = |cause| format!("is refused by the Vorbis encoder ({cause})");
-        let rate = NonZeroU32::new(self.rate).ok_or("has no sample rate")?;
-        let channels = NonZeroU8::new(self.channels.len() as u8).ok_or("has no channel")?;
+        let block = vec![Vec::new(); channels];
+        let rate = NonZeroU32::new(rate).ok_or("has no sample rate")?;
+        let channels = NonZeroU8::new(channels as u8).ok_or("has no channel")?;
         let target_quality = quality / 10.0;
         let mut builder = VorbisEncoderBuilder::new_with_serial(rate, channels, Vec::new(), 1);
         builder
@@ -65,27 +55,91 @@ impl Samples {
             })
             .comment_tags(tags.iter().cloned())
             .map_err(refused)?;
-        let mut encoder = builder.build().map_err(refused)?;
-        let count = self.channels[0].len();
-        for start in (0..count).step_by(BLOCK) {
-            let range = start..count.min(start + BLOCK);
-            let block = self.channels.iter().map(|it| it.get(range.clone()));
-            let block: Vec<_> = block.collect::<Option<_>>().ok_or("is cut short")?;
-            encoder.encode_audio_block(block).map_err(refused)?;
-        }
-        encoder.finish().map_err(refused)
+        let vorbis = builder.build().map_err(refused)?;
+        Ok(Self {
+            vorbis,
+            block,
+            count: 0,
+        })
     }
 
-    /// The coded file that decodes to `head`, the samples in this form, and `tail`.
-    fn coded(&self, form: [u8; 2], ends: [&[u8]; 2], quality: f32) -> Result<Vec<u8>, String> {
-        let mut body = Vec::from(form);
-        put_number(&mut body, self.channels[0].len());
-        ends.iter().for_each(|end| put_block(&mut body, end));
-        body.extend(self.to_ogg(quality, &[])?);
-        let file = finish(super::decode(&body, MAX_SIZE, &mut || ready(())));
-        let file = file.map_err(|_| "has samples of an unusual size, or too many")?;
-        with_header(SOUND, file.len(), &body).ok_or_else(|| TOO_LONG.into())
+    /// `samples` start with one of the first channel.
+    fn add_interleaved<E: Display>(
+        &mut self,
+        samples: impl Iterator<Item = Result<f32, E>>,
+    ) -> Result<(), String> {
+        let channels = self.block.len();
+        for (at, sample) in samples.enumerate() {
+            let sample = sample.map_err(unreadable)?;
+            if !sample.is_finite() {
+                return Err("has a sample that is not a number".into());
+            }
+            self.block[at % channels].push(sample);
+            if self.block[channels - 1].len() == BLOCK {
+                self.code_block()?;
+            }
+        }
+        Ok(())
     }
+
+    fn code_block(&mut self) -> Result<(), String> {
+        self.count += self.block[0].len();
+        if self.count > MAX_SIZE {
+            return Err(TOO_LONG.into());
+        }
+        self.vorbis
+            .encode_audio_block(&self.block)
+            .map_err(refused)?;
+        self.block.iter_mut().for_each(Vec::clear);
+        Ok(())
+    }
+
+    /// The Ogg file, and how many samples each channel has.
+    fn finish(mut self) -> Result<(Vec<u8>, usize), String> {
+        if !self.block[0].is_empty() {
+            self.code_block()?;
+        }
+        Ok((self.vorbis.finish().map_err(refused)?, self.count))
+    }
+
+    /// The coded file that decodes to the first of `ends`, the samples in this form, and the second.
+    fn into_coded(self, form: u8, sample_len: usize, ends: [&[u8]; 2]) -> Result<Vec<u8>, String> {
+        let channels = self.block.len();
+        let (ogg, count) = self.finish()?;
+        if decoded_count(&ogg)? < count {
+            return Err(refused("samples are lost"));
+        }
+        let mut size = ends[0].len() + count * channels * sample_len + ends[1].len();
+        if form == FLAC {
+            let frames = 0..count.div_ceil(BLOCK);
+            size += frames
+                .map(|number| flac::frame_overhead(number, channels))
+                .sum::<usize>();
+        }
+        let mut body = vec![form, sample_len as u8];
+        put_number(&mut body, count);
+        ends.iter().for_each(|end| put_block(&mut body, end));
+        body.extend(ogg);
+        with_header(SOUND, size, &body).ok_or_else(|| TOO_LONG.into())
+    }
+}
+
+/// How many samples each channel of an Ogg Vorbis file has.
+fn decoded_count(ogg: &[u8]) -> Result<usize, String> {
+    let mut reader = OggStreamReader::new(Cursor::new(ogg)).map_err(unreadable)?;
+    let (serial, mut count) = (reader.stream_serial(), 0);
+    while let Some(packet) =
+        (reader.read_dec_packet_generic::<Vec<Vec<f32>>>()).map_err(unreadable)?
+    {
+        if reader.stream_serial() != serial {
+            return Err("has several streams".into());
+        }
+        count += packet.first().map_or(0, Vec::len);
+    }
+    // The decoder leaves the padding of a sound that has only one page.
+    Ok(reader
+        .get_last_absgp()
+        .map_or(count, |it| count.min(it as usize)))
 }
 
 fn from_integer(sample: i32, bits: u32) -> f32 {
@@ -94,6 +148,9 @@ fn from_integer(sample: i32, bits: u32) -> f32 {
 
 /// The coded form of a WAV file. `quality` is on the scale of `oggenc`, from 0 to 10.
 pub fn encode_wav(wav: &[u8], quality: f32) -> Result<Vec<u8>, String> {
+    if wav.len() > MAX_SIZE {
+        return Err(TOO_LONG.into());
+    }
     let open = || hound::WavReader::new(Cursor::new(wav)).map_err(unreadable);
     let (start, mut reader) = (open()?.into_inner().position() as usize, open()?);
     let (spec, count) = (reader.spec(), reader.len() as usize);
@@ -103,17 +160,17 @@ pub fn encode_wav(wav: &[u8], quality: f32) -> Result<Vec<u8>, String> {
     if !matches!(bits, 8 | 16 | 24 | 32) || stated != Some((end - start) as u32) {
         return Err("has samples of an unusual size".into());
     }
-    let mut samples = Samples::new(spec.sample_rate, spec.channels.into())?;
+    let mut encoder = Encoder::new(spec.sample_rate, spec.channels.into(), quality, &[])?;
     let form = if spec.sample_format == hound::SampleFormat::Float {
-        samples.add_interleaved(reader.samples::<f32>())?;
+        encoder.add_interleaved(reader.samples::<f32>())?;
         WAV_FLOATS
     } else {
         let integers = reader.samples::<i32>();
-        samples.add_interleaved(integers.map(|it| it.map(|it| from_integer(it, bits))))?;
+        encoder.add_interleaved(integers.map(|it| it.map(|it| from_integer(it, bits))))?;
         WAV_INTEGERS
     };
     let tail = wav.get(end..).ok_or("is cut short")?;
-    samples.coded([form, bits as u8 / 8], [&wav[..start], tail], quality)
+    encoder.into_coded(form, bits as usize / 8, [&wav[..start], tail])
 }
 
 /// The coded form of a FLAC file, as [`encode_wav`].
@@ -124,11 +181,14 @@ pub fn encode_flac(flac: &[u8], quality: f32) -> Result<Vec<u8>, String> {
     if !matches!(bits, 8 | 16 | 24) {
         return Err("has samples of an unusual size".into());
     }
-    let mut samples = Samples::new(info.sample_rate, info.channels as usize)?;
+    if info.samples.unwrap_or(0) * u64::from(info.channels * bits / 8) > MAX_SIZE as u64 {
+        return Err(TOO_LONG.into());
+    }
+    let mut encoder = Encoder::new(info.sample_rate, info.channels as usize, quality, &[])?;
     let integers = reader.samples();
-    samples.add_interleaved(integers.map(|it| it.map(|it| from_integer(it, bits))))?;
+    encoder.add_interleaved(integers.map(|it| it.map(|it| from_integer(it, bits))))?;
     let head = flac_head(flac).ok_or("is cut short")?;
-    samples.coded([FLAC, bits as u8 / 8], [&head, &[]], quality)
+    encoder.into_coded(FLAC, bits as usize / 8, [&head, &[]])
 }
 
 /// The metadata, without what describes the old frames.
@@ -162,22 +222,16 @@ fn flac_head(flac: &[u8]) -> Option<Vec<u8>> {
 /// An Ogg Vorbis file at another quality, with the same length and comments.
 pub fn recode_ogg(ogg: &[u8], quality: f32) -> Result<Vec<u8>, String> {
     let mut reader = OggStreamReader::new(Cursor::new(ogg)).map_err(unreadable)?;
-    let (header, serial) = (&reader.ident_hdr, reader.stream_serial());
-    let mut samples = Samples::new(header.audio_sample_rate, header.audio_channels.into())?;
+    let (header, tags) = (&reader.ident_hdr, &reader.comment_hdr.comment_list);
+    let channels = usize::from(header.audio_channels);
+    let mut encoder = Encoder::new(header.audio_sample_rate, channels, quality, tags)?;
+    let mut left = decoded_count(ogg)? * channels;
     while let Some(packet) =
-        (reader.read_dec_packet_generic::<Vec<Vec<f32>>>()).map_err(unreadable)?
+        (reader.read_dec_packet_generic::<InterleavedSamples<f32>>()).map_err(unreadable)?
     {
-        if reader.stream_serial() != serial {
-            return Err("has several streams".into());
-        }
-        for (channel, more) in samples.channels.iter_mut().zip(packet) {
-            channel.extend(more);
-        }
+        let samples = packet.samples.into_iter().take(left);
+        left -= samples.len();
+        encoder.add_interleaved(samples.map(Ok::<_, Infallible>))?;
     }
-    // The decoder leaves the padding of a sound that has only one page.
-    let count = reader.get_last_absgp().map_or(usize::MAX, |it| it as usize);
-    for channel in &mut samples.channels {
-        channel.truncate(count);
-    }
-    samples.to_ogg(quality, &reader.comment_hdr.comment_list)
+    Ok(encoder.finish()?.0)
 }

@@ -29,6 +29,14 @@ pub(super) fn add_frame(file: &mut Vec<u8>, number: usize, block: &[Vec<f32>], l
     file.extend(check.to_be_bytes());
 }
 
+/// The bytes of a frame that are not samples.
+#[cfg(feature = "encode")]
+pub(super) fn frame_overhead(number: usize, channels: usize) -> usize {
+    let mut frame = Vec::new();
+    add_frame(&mut frame, number, &vec![vec![0.0]; channels], 1);
+    frame.len() - channels
+}
+
 /// As UTF-8 has a character, although the number need not be one.
 fn add_number(file: &mut Vec<u8>, number: usize) {
     let (mark, following) = match number {

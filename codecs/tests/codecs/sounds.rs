@@ -84,3 +84,30 @@ fn an_ogg_at_another_quality_keeps_its_length() {
     let file = include_bytes!("../../../engine-glue/harbour/assets/audio/theme.ogg");
     assert_eq!(length(&recode_ogg(file, 0.0).unwrap()), length(file));
 }
+
+#[test]
+fn a_wav_of_over_1_gib_is_refused_before_its_samples_are_read() {
+    // Pages of zeros take no memory until they are touched.
+    let mut file = vec![0; (1 << 30) + 44];
+    file[..44].copy_from_slice(&wav(2, 16, 0));
+    file[40..44].copy_from_slice(&(1_u32 << 30).to_le_bytes());
+    assert_eq!(
+        encode_wav(&file, 5.0).unwrap_err(),
+        "has over 1 GiB of samples"
+    );
+}
+
+/// The encoder's SSE code gives other bytes, and so does another C library's sine.
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn the_encoder_gives_the_same_bytes_on_every_cpu() {
+    let (mut file, mut random) = (wav(2, 16, 44_100), fastrand::Rng::with_seed(1));
+    for sample in file[44..].as_chunks_mut().0 {
+        *sample = (i16::from_le_bytes(*sample) / 2 + random.i16(-500..500)).to_le_bytes();
+    }
+    let coded = encode_wav(&file, 5.0).unwrap();
+    assert_eq!(
+        (coded.len(), crc32fast::hash(&coded)),
+        (24_968, 4_152_611_714)
+    );
+}
