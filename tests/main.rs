@@ -19,6 +19,7 @@ mod limits;
 mod manual;
 mod manual_rust;
 mod media;
+mod media_faults;
 mod nesting;
 mod pack;
 mod player_faults;

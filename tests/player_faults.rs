@@ -8,7 +8,7 @@ use crate::scratch::{Scratch, TRIANGLE};
 
 const POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a214614ab2935c943f9e0ff69d22eadbb8f32b1258daaa5e2ca24d17e2393\nsize 12345\n";
 
-fn found(scratch: &Scratch, line: &str) -> Vec<String> {
+pub fn found(scratch: &Scratch, line: &str) -> Vec<String> {
     let result = scratch.run(&format!("{line} --json")).json();
     let text = |it: &Value| {
         ["severity", "code", "path"]

@@ -28,6 +28,7 @@ const IMPLIED: &[(&str, &str)] = &[
     ("symphonia-vorbis", "vorbis"),
     ("symphonia-wav", "wav"),
     ("minimp3", "mp3"),
+    ("audio-all-formats mp4 symphonia-all", "aac"),
 ];
 
 /// A crate with one of these in its name plays sounds without Bevy.
@@ -73,12 +74,30 @@ impl Bevy {
 
     pub fn lacks(&self, format: &Format) -> bool {
         let is_bevys = if format.kind == Kind::Audio {
-            let is_player = |name: &String| PLAYERS.iter().any(|it| name.contains(it));
-            self.features.contains("bevy_audio") && !self.crates.iter().any(is_player)
+            self.features.contains("bevy_audio") && !self.has_own_player()
         } else {
             self.features.contains("bevy_render") && !self.crates.contains("bevy_image")
         };
         is_bevys && format.feature.is_some_and(|it| !self.features.contains(it))
+    }
+
+    /// Whether sounds in this format go to another decoder than the one that Bevy has by default.
+    pub fn has_other_decoder(&self, format: &Format) -> bool {
+        let symphonia = [format.feature.unwrap_or_default(), "all"];
+        let is_on = |name: &&str| self.features.contains(&format!("symphonia-{name}"));
+        format.kind == Kind::Audio && (self.has_own_player() || symphonia.iter().any(is_on))
+    }
+
+    /// Whether a crate or a feature is named after this sound codec, such as Opus.
+    pub fn has_codec(&self, codec: &str) -> bool {
+        let codec = codec.to_lowercase();
+        let mut names = self.crates.iter().chain(&self.features);
+        names.any(|name| name.contains(&codec))
+    }
+
+    fn has_own_player(&self) -> bool {
+        let is_player = |name: &String| PLAYERS.iter().any(|it| name.contains(it));
+        self.crates.iter().any(is_player)
     }
 
     /// Gives whether the package depends on `bevy`, or `None` if its features cannot be known.

@@ -120,7 +120,6 @@ impl Hashes {
     }
 
     /// As [`Hashes::save`], for a run that has looked at only some of the files.
-    #[cfg(feature = "watch")]
     pub fn save_adding(&self) -> Result<(), Error> {
         self.used.iter().for_each(|used| used.store(true, Relaxed));
         self.save()

@@ -4,6 +4,7 @@ pub mod hashes;
 pub mod size;
 pub mod state;
 pub mod team;
+pub mod verdicts;
 
 use std::path::Path;
 

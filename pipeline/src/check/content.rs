@@ -1,36 +1,33 @@
-//! Files that are not what their names say: Git LFS pointers, and empty, cut or misnamed media.
+//! Files that are not what their names say: Git LFS pointers, and empty or misnamed media.
 
 use std::fs::File;
 use std::io;
 
 use rpak_registry::Kind;
 
-use super::{Depth, has_meta};
-use crate::media::{End, Format, Window, end};
+use super::has_meta;
+use super::loading::Loading;
+use crate::media::{Format, Window};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Problem, code};
 
-const RESTORE: &str = "restore it, or export it again";
+pub(super) const RESTORE: &str = "restore it, or export it again";
 
-pub(super) fn problem(
+/// With `loading`, media are decoded too. Without it, hardly any file is opened.
+pub(super) fn problems(
     setup: &Setup,
     file: &Shipped,
     files: &[Shipped],
-    depth: Depth,
-) -> Option<Problem> {
-    // What rpak made has no stamp, and the importer has read each model.
-    if file.stamp.is_none() || file.model.is_some() {
-        return None;
-    }
-    let found = inspect(setup, file, files, depth);
-    found.unwrap_or_else(|cause| {
-        Some(Problem::error(
+    loading: Option<&Loading>,
+) -> Vec<Problem> {
+    inspect(setup, file, files, loading).unwrap_or_else(|cause| {
+        vec![Problem::error(
             code::IO,
             &file.path,
             None,
             cause.to_string(),
-        ))
+        )]
     })
 }
 
@@ -38,77 +35,71 @@ fn inspect(
     setup: &Setup,
     file: &Shipped,
     files: &[Shipped],
-    depth: Depth,
-) -> io::Result<Option<Problem>> {
-    let error = |code, text: String| Some(Problem::error(code, &file.path, None, text));
-    let warning = |code, text| error(code, text).map(Problem::into_warning);
-    if file.size == 0 {
-        let media = [
-            Kind::Texture,
-            Kind::Audio,
-            Kind::Font,
-            Kind::Model,
-            Kind::Video,
-        ];
-        let problem = error(code::DAMAGED_FILE, format!("the file is empty; {RESTORE}"));
-        return Ok(problem.filter(|_| media.contains(&Kind::of(&file.path))));
+    loading: Option<&Loading>,
+) -> io::Result<Vec<Problem>> {
+    // The importer has read each model, but not the images that it left as they were.
+    let is_source = file.stamp.is_some() && file.model.is_none();
+    if is_source && let Some(problem) = stand_in(file, loading.is_some())? {
+        return Ok(vec![problem]);
     }
-    let (pointer_sizes, named) = match depth {
-        // Only the digits of the size and the line ends vary, unless LFS has extensions.
-        Depth::Build => (125..=142, None),
-        Depth::Check => (40..=1024, Format::of_path(&file.path)),
+    let Some(loading) = loading else {
+        return Ok(Vec::new());
     };
-    if named.is_none() && !pointer_sizes.contains(&file.size) {
-        return Ok(None);
+    if file.path.has_extension(&["glb", "gltf"]) {
+        return loading.of_model(file);
     }
-    let mut window = Window::open(File::open(&file.place)?, file.size)?;
-    if window.head.starts_with(b"version https://git-lfs") {
-        let text = "this is a Git LFS pointer, not the file itself; run `git lfs pull`";
-        return Ok(error(code::UNFETCHED_FILE, text.into()));
-    }
-    let Some(named) = named else {
-        return Ok(None);
+    let Some(named) = Format::of_path(&file.path) else {
+        return Ok(Vec::new());
     };
 
-    let found = Format::of_head(&window.head);
-    let Some(format) = found.or((!named.has_signature()).then_some(named)) else {
+    let error = |text| Problem::error(code::WRONG_CONTENT, &file.path, None, text);
+    let head = Window::open(File::open(&file.place)?, file.size)?.head;
+    let is_sound = named.kind == Kind::Audio && may_be_sound(&head);
+    let found = Format::of_head(&head).or((is_sound || !named.has_signature()).then_some(named));
+    // A `.meta` file may name any loader.
+    let has_meta = has_meta(file, files);
+    let Some(format) = found else {
         let text = format!("its content is not {}; {RESTORE}", named.name);
-        // A sound may start with tags, and a `.meta` file may name any loader.
-        let is_sound = named.kind == Kind::Audio && may_be_sound(&window.head);
-        return Ok(if is_sound || has_meta(file, files) {
-            None
-        } else {
-            error(code::WRONG_CONTENT, text)
-        });
+        return Ok(Vec::from_iter((!has_meta).then(|| error(text))));
     };
-    if format != named && !has_meta(file, files) {
+    let mut problems = Vec::new();
+    if format != named && !has_meta {
         let (is, says) = (format.name, named.name);
-        let text = format!(
+        let misnamed = error(format!(
             "its content is {is}, but its extension says {says}; rename it, or export it again"
-        );
+        ));
         // Bevy finds a sound's format from its content, and so does a cook an image's.
-        let is_cooked = !setup
-            .config
-            .cooking(&setup.profile, file.names())
-            .is_empty();
-        let may_load = format.kind == named.kind && (named.kind == Kind::Audio || is_cooked);
-        return Ok(if may_load {
-            warning(code::WRONG_CONTENT, text)
-        } else {
-            error(code::WRONG_CONTENT, text)
-        });
+        let rules = setup.config.cooking(&setup.profile, file.names());
+        let may_load =
+            format.kind == named.kind && (named.kind == Kind::Audio || !rules.is_empty());
+        if !may_load {
+            return Ok(vec![misnamed]);
+        }
+        problems.push(misnamed.into_warning());
     }
-    Ok(match end(format, &mut window)? {
-        End::Whole => None,
-        End::Unmarked => warning(
-            code::DAMAGED_FILE,
-            format!("it lacks its end mark, so it may be cut short; {RESTORE}"),
-        ),
-        End::Cut => error(
-            code::DAMAGED_FILE,
-            format!("it is cut short at {} bytes; {RESTORE}", file.size),
-        ),
-    })
+    problems.extend(loading.of_media(file, format)?);
+    Ok(problems)
+}
+
+/// The problem of an empty media file or a Git LFS pointer.
+fn stand_in(file: &Shipped, is_thorough: bool) -> io::Result<Option<Problem>> {
+    let error = |code, text: String| Problem::error(code, &file.path, None, text);
+    let is_media = matches!(
+        Kind::of(&file.path),
+        Kind::Texture | Kind::Audio | Kind::Font | Kind::Model | Kind::Video
+    );
+    if file.size == 0 && is_media {
+        let text = format!("the file is empty; {RESTORE}");
+        return Ok(Some(error(code::DAMAGED_FILE, text)));
+    }
+    // Only the digits of the size and the line ends vary, unless LFS has extensions.
+    let pointer_sizes = if is_thorough { 40..=1024 } else { 125..=142 };
+    if !pointer_sizes.contains(&file.size) {
+        return Ok(None);
+    }
+    let is_pointer = std::fs::read(&file.place)?.starts_with(b"version https://git-lfs");
+    let text = "this is a Git LFS pointer, not the file itself; run `git lfs pull`";
+    Ok(is_pointer.then(|| error(code::UNFETCHED_FILE, text.into())))
 }
 
 /// Whether it starts as an MP3, AAC, MP4 or AIFF file does.

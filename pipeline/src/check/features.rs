@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 
 use rayon::prelude::*;
-use rpak_importer::cook::COOKS;
+use rpak_importer::cook::{COOKS, Rules};
 
 use super::{Depth, first_of, has_meta};
 use crate::bevy::Bevy;
@@ -14,8 +14,13 @@ use crate::shipped::Shipped;
 use crate::{Problem, code};
 
 /// One for each feature. `files` are not cooked yet.
-pub(super) fn left_off(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Problem> {
-    let Some(bevy) = Bevy::of(&setup.project).filter(|_| !setup.profile.is_server()) else {
+pub(super) fn left_off(
+    setup: &Setup,
+    bevy: Option<&Bevy>,
+    files: &[Shipped],
+    depth: Depth,
+) -> Vec<Problem> {
+    let Some(bevy) = bevy.filter(|_| !setup.profile.is_server()) else {
         return Vec::new();
     };
     let needs = files.par_iter().flat_map_iter(|file| {
@@ -45,7 +50,7 @@ pub(super) fn left_off(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Pr
 fn formats(setup: &Setup, file: &Shipped, files: &[Shipped], depth: Depth) -> Vec<&'static Format> {
     let mut formats =
         Vec::from_iter(Format::of_path(&file.path).filter(|_| !has_meta(file, files)));
-    if depth == Depth::Check && file.path.has_extension(&["glb", "gltf"]) {
+    if matches!(depth, Depth::Check(_)) && file.path.has_extension(&["glb", "gltf"]) {
         let window = File::open(&file.place).and_then(|it| Window::open(it, file.size));
         // The importer has reported a model that cannot be read.
         let heads = window
@@ -57,14 +62,11 @@ fn formats(setup: &Setup, file: &Shipped, files: &[Shipped], depth: Depth) -> Ve
         return formats;
     }
     let rules = setup.config.cooking(&setup.profile, file.names());
-    let mut steps = COOKS.iter().filter(|cook| cook.runs_program());
-    if steps.any(|cook| cook.keys().iter().any(|key| rules.contains_key(*key))) {
+    if runs_step(&rules) {
         return Vec::new();
     }
     let is_ktx2 = rules.get("compress").is_some_and(|it| it != "none")
         || rules.get("mipmaps").is_some_and(|it| it == true);
-    let is_cookable =
-        |format: &Format| ["PNG", "JPEG", "TGA", "BMP", "TIFF", "WebP"].contains(&format.name);
     let cooked = formats
         .into_iter()
         .filter_map(|format| match is_cookable(format) {
@@ -74,4 +76,15 @@ fn formats(setup: &Setup, file: &Shipped, files: &[Shipped], depth: Depth) -> Ve
             _ => Some(format),
         });
     cooked.collect()
+}
+
+/// Whether these rules give a file to an outside program.
+pub(super) fn runs_step(rules: &Rules) -> bool {
+    let mut steps = COOKS.iter().filter(|cook| cook.runs_program());
+    steps.any(|cook| cook.keys().iter().any(|key| rules.contains_key(*key)))
+}
+
+/// Whether the rules for textures apply to an image in this format.
+pub(super) fn is_cookable(format: &Format) -> bool {
+    ["PNG", "JPEG", "TGA", "BMP", "TIFF", "WebP"].contains(&format.name)
 }

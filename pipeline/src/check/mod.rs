@@ -3,6 +3,7 @@
 mod content;
 mod features;
 mod labels;
+mod loading;
 mod names;
 mod patterns;
 mod reproducible;
@@ -12,7 +13,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use crate::bevy::Bevy;
 use crate::cache::Caches;
+use crate::cache::verdicts::Verdicts;
 use crate::diagnostic::texts;
 use crate::links::Links;
 use crate::setup::{Setup, warnings_denied};
@@ -20,6 +23,7 @@ use crate::shipped::{Shipped, position};
 use crate::stages::cook::{Cooking, Steps};
 use crate::stages::{budgets, contents, import, prune, scan};
 use crate::{BuildOptions, Diagnostic, Error, Problem, Severity, code};
+use loading::Loading;
 pub(crate) use patterns::Unmatched;
 pub use reproducible::check_reproducible;
 
@@ -76,7 +80,9 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
             .iter()
             .filter_map(|file| names::on_windows(&file.path)),
     );
-    problems.extend(file_problems(setup, &files, Depth::Check));
+    let verdicts = Verdicts::open(setup, caches);
+    problems.extend(file_problems(setup, &files, Depth::Check(&verdicts)));
+    verdicts.save();
 
     let skipped_steps = cooking.count_outside_steps(&files);
     if !setup.config.budgets.is_empty() {
@@ -115,26 +121,32 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
 }
 
 /// How much may be read to find problems.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Depth {
+#[derive(Clone, Copy)]
+pub(crate) enum Depth<'a> {
     /// Names and sizes, and the few files that are as large as a Git LFS pointer.
     Build,
-    /// The head and the tail of every media file too.
-    Check,
+    /// Every media file too, unless it has a verdict already.
+    Check(&'a Verdicts<'a>),
 }
 
 /// What is wrong with `files` themselves, before they are cooked.
 pub(crate) fn file_problems(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Problem> {
+    let bevy = Bevy::of(&setup.project);
+    let bevy = bevy.as_ref();
+    let loading = match depth {
+        Depth::Build => None,
+        Depth::Check(verdicts) => Some(Loading {
+            setup,
+            bevy,
+            verdicts,
+        }),
+    };
     let each = files.par_iter().flat_map_iter(|file| {
-        [
-            labels::in_name(&file.path),
-            content::problem(setup, file, files, depth),
-        ]
-        .into_iter()
-        .flatten()
+        let content = content::problems(setup, file, files, loading.as_ref());
+        labels::in_name(&file.path).into_iter().chain(content)
     });
     let mut problems: Vec<_> = each.collect();
-    problems.extend(features::left_off(setup, files, depth));
+    problems.extend(features::left_off(setup, bevy, files, depth));
     problems
 }
 

@@ -7,7 +7,7 @@ use rpak_registry::Kind;
 pub(crate) struct Format {
     pub name: &'static str,
     pub kind: Kind,
-    extensions: &'static [&'static str],
+    pub extensions: &'static [&'static str],
     /// A file starts with one of these, in which `?` is any byte. Without any, it may start with anything.
     signatures: &'static [&'static [u8]],
     /// The cargo feature with which Bevy loads it.
@@ -45,7 +45,11 @@ const FORMATS: &[Format] = &[
     format("Radiance HDR", Kind::Texture, &["hdr"], &[b"#?RADIANCE", b"#?RGBE"], Some("hdr")),
     format("OpenEXR", Kind::Texture, &["exr"], &[b"v/1\x01"], Some("exr")),
     format("QOI", Kind::Texture, &["qoi"], &[b"qoif"], Some("qoi")),
-    format("Ogg", Kind::Audio, &["ogg", "oga"], &[b"OggS"], Some("vorbis")),
+    format("PNM", Kind::Texture, &["pam", "pbm", "pgm", "ppm"], &[b"P1", b"P2", b"P3", b"P4", b"P5", b"P6", b"P7"], Some("pnm")),
+    format("Farbfeld", Kind::Texture, &["ff", "farbfeld"], &[b"farbfeld"], Some("ff")),
+    // Most are a window's or a page's icon, which Bevy does not load.
+    format("ICO", Kind::Texture, &["ico"], &[b"\0\0\x01\0"], None),
+    format("Ogg", Kind::Audio, &["ogg", "oga", "spx"], &[b"OggS"], Some("vorbis")),
     format("WAV", Kind::Audio, &["wav"], &[b"RIFF????WAVE"], Some("wav")),
     format("FLAC", Kind::Audio, &["flac"], &[b"fLaC"], Some("flac")),
     format("MP3", Kind::Audio, &["mp3"], &[], Some("mp3")),
@@ -61,6 +65,11 @@ impl Format {
 
     pub fn of_path(path: &AssetPath) -> Option<&'static Self> {
         FORMATS.iter().find(|it| path.has_extension(it.extensions))
+    }
+
+    pub fn of_mime_type(mime_type: &str) -> Option<&'static Self> {
+        let end = mime_type.strip_prefix("image/")?;
+        FORMATS.iter().find(|it| it.extensions.contains(&end))
     }
 
     pub fn of_head(head: &[u8]) -> Option<&'static Self> {

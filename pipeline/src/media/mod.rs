@@ -1,13 +1,19 @@
-//! What the head and the tail of an image, a sound or a font tell, without decoding it.
+//! What an image, a sound or a font is, and whether the game could load it.
 
-mod cut;
+mod dds;
+mod font;
 mod format;
 mod gpu;
+mod ktx2;
 mod model;
+mod mp3;
+mod picture;
+mod sound;
+mod verdict;
 mod window;
 
-pub(crate) use cut::{End, end};
 pub(crate) use format::Format;
 pub(crate) use gpu::Blocks;
 pub(crate) use model::embedded_images;
+pub(crate) use verdict::{Fault, Verdict, judge, judge_model};
 pub(crate) use window::Window;

@@ -1,5 +1,7 @@
 //! The images inside a glTF or a GLB.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Read, Seek};
 
 use base64::Engine;
@@ -16,12 +18,26 @@ const HEAD: usize = 150;
 #[serde(default, rename_all = "camelCase")]
 struct Document {
     images: Vec<Image>,
+    textures: Vec<Texture>,
     buffer_views: Vec<View>,
+    buffers: Vec<Buffer>,
+}
+
+#[derive(Deserialize)]
+struct Texture {
+    source: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Buffer {
+    uri: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Image {
+    name: Option<String>,
+    mime_type: Option<String>,
     uri: Option<String>,
     buffer_view: Option<usize>,
 }
@@ -31,6 +47,7 @@ struct Image {
 struct View {
     buffer: usize,
     byte_offset: u64,
+    byte_length: u64,
 }
 
 /// The first bytes of each. A model that does not parse has none, and is the importer's to report.
@@ -58,4 +75,63 @@ pub(crate) fn embedded_images(file: &mut Window<impl Read + Seek>) -> io::Result
         }
     }
     Ok(heads)
+}
+
+/// An image that the model's own file holds.
+pub(super) struct Embedded {
+    /// Its name in quotes, or else its number.
+    pub name: String,
+    pub mime_type: Option<String>,
+    pub bytes: Vec<u8>,
+}
+
+/// The images that Bevy decodes as it loads the model, which are those that a texture uses.
+pub(super) fn textures(file: &[u8]) -> impl Iterator<Item = Embedded> {
+    let (json, binary) = if file.starts_with(b"glTF") {
+        let len = little(file, 12, 4);
+        (part(file, 20, len), part(file, 20 + len + 8, u64::MAX))
+    } else {
+        (file, &[][..])
+    };
+    let document: Document = serde_json::from_slice(json).unwrap_or_default();
+    let buffers = Vec::from_iter(document.buffers.iter().map(|buffer| match &buffer.uri {
+        Some(uri) => data_uri(uri).map(|(_, bytes)| Cow::Owned(bytes)),
+        None => Some(Cow::Borrowed(binary)),
+    }));
+    let used = BTreeSet::from_iter(document.textures.iter().filter_map(|it| it.source));
+    used.into_iter().filter_map(move |number| {
+        let image = document.images.get(number)?;
+        let (mime_type, bytes) = match image.buffer_view {
+            Some(view) => {
+                let view = document.buffer_views.get(view)?;
+                let buffer = buffers.get(view.buffer)?.as_ref()?;
+                (
+                    None,
+                    part(buffer, view.byte_offset, view.byte_length).into(),
+                )
+            }
+            None => {
+                let (mime_type, bytes) = data_uri(image.uri.as_ref()?)?;
+                (Some(mime_type.into()), bytes)
+            }
+        };
+        Some(Embedded {
+            name: (image.name.as_ref()).map_or(number.to_string(), |it| format!("{it:?}")),
+            mime_type: image.mime_type.clone().or(mime_type),
+            bytes,
+        })
+    })
+}
+
+/// Fewer than `len` bytes where `bytes` end.
+fn part(bytes: &[u8], start: u64, len: u64) -> &[u8] {
+    let [start, end] = [start, start.saturating_add(len)].map(|it| it.min(bytes.len() as u64));
+    &bytes[start as usize..end as usize]
+}
+
+/// The MIME type and the bytes, which are empty if they do not decode.
+fn data_uri(uri: &str) -> Option<(&str, Vec<u8>)> {
+    let (mime_type, text) = uri.strip_prefix("data:")?.split_once(";base64,")?;
+    let text = Vec::from_iter(percent_encoding::percent_decode_str(text));
+    Some((mime_type, STANDARD.decode(text).unwrap_or_default()))
 }

@@ -30,10 +30,6 @@ impl<R: Read + Seek> Window<R> {
         self.reader.read_exact(&mut bytes)?;
         Ok(bytes)
     }
-
-    pub fn tail(&mut self, len: u64) -> io::Result<Vec<u8>> {
-        self.at(self.size.saturating_sub(len), len)
-    }
 }
 
 /// The little-endian number of `len` bytes at `at`, or 0 past the end.

@@ -1,0 +1,130 @@
+//! Media that this game could not load, or that are too large for its players' GPUs.
+
+use std::io;
+
+use rpak_importer::cook::{Platform, Rules};
+use rpak_registry::Kind;
+
+use super::content::RESTORE;
+use super::features::{is_cookable, runs_step};
+use crate::bevy::Bevy;
+use crate::cache::verdicts::Verdicts;
+use crate::media::{Fault, Format, Verdict, judge, judge_model};
+use crate::setup::Setup;
+use crate::shipped::Shipped;
+use crate::{Problem, code};
+
+pub(super) struct Loading<'a> {
+    pub setup: &'a Setup,
+    pub bevy: Option<&'a Bevy>,
+    pub verdicts: &'a Verdicts<'a>,
+}
+
+impl Loading<'_> {
+    /// The problems of an image, a sound or a font whose content is in `format`.
+    pub fn of_media(&self, file: &Shipped, format: &Format) -> io::Result<Vec<Problem>> {
+        let verdicts = (self.verdicts).of(file, format.name, |it| vec![judge(format, it)])?;
+        Ok(self.problems(file, Some(format), &verdicts))
+    }
+
+    /// The problems of the images inside a glTF or a GLB.
+    pub fn of_model(&self, file: &Shipped) -> io::Result<Vec<Problem>> {
+        let verdicts = self.verdicts.of(file, "glTF", judge_model)?;
+        Ok(self.problems(file, None, &verdicts))
+    }
+
+    fn problems(
+        &self,
+        file: &Shipped,
+        format: Option<&Format>,
+        verdicts: &[Verdict],
+    ) -> Vec<Problem> {
+        let rules = self.setup.config.cooking(&self.setup.profile, file.names());
+        let problems = verdicts.iter().filter_map(|verdict| {
+            let mut problem = match &verdict.fault {
+                Some(fault) => self.of_fault(file, format, &rules, fault)?,
+                None => self.of_size(file, format, &rules, verdict.size)?,
+            };
+            if let Some(image) = &verdict.image {
+                problem.message = format!("image {image}: {}", problem.message);
+            }
+            Some(problem)
+        });
+        problems.collect()
+    }
+
+    fn of_fault(
+        &self,
+        file: &Shipped,
+        format: Option<&Format>,
+        rules: &Rules,
+        fault: &Fault,
+    ) -> Option<Problem> {
+        let error = |code, text| Problem::error(code, file.names()[1], None, text);
+        let game = self.bevy.zip(format);
+        let has_other_decoder = game.is_some_and(|(bevy, it)| bevy.has_other_decoder(it));
+        match fault {
+            Fault::Damaged(cause) => Some(error(code::DAMAGED_FILE, format!("{cause}; {RESTORE}"))),
+            Fault::Unmarked => {
+                let text = format!("it lacks its end mark, so it may be cut short; {RESTORE}");
+                Some(error(code::DAMAGED_FILE, text).into_warning())
+            }
+            Fault::OutOfMemory => {
+                let text = "there is not enough memory to decode it; scale it down, or restore it if it is damaged";
+                Some(error(code::LARGE_IMAGE, text.into()))
+            }
+            // The game gets what the outside program makes of the file.
+            _ if runs_step(rules) => None,
+            Fault::Unsupported { cause, fix } => {
+                let is_ktx2 = rules.get("compress").is_some_and(|it| it != "none");
+                let is_recoded = is_ktx2 && format.is_some_and(is_cookable);
+                // A Bevy without the format's feature never opens the file, which has its own warning.
+                let is_unread =
+                    game.is_some_and(|(bevy, it)| it.kind != Kind::Audio && bevy.lacks(it));
+                let problem = error(code::UNSUPPORTED_MEDIA, format!("{cause}; {fix}"));
+                if has_other_decoder || is_recoded {
+                    None
+                } else if is_unread {
+                    Some(problem.into_warning())
+                } else {
+                    Some(problem)
+                }
+            }
+            Fault::Codec(codec) if self.bevy.is_some_and(|it| it.has_codec(codec)) => None,
+            Fault::Codec(codec) if has_other_decoder => {
+                let text = format!(
+                    "it is coded as {codec}, which the game's audio crate may not play; export it as Ogg Vorbis or PCM"
+                );
+                Some(error(code::UNSUPPORTED_MEDIA, text).into_warning())
+            }
+            Fault::Codec(codec) => {
+                let text = format!(
+                    "it is coded as {codec}, which Bevy does not play; export it as Ogg Vorbis or PCM"
+                );
+                Some(error(code::UNSUPPORTED_MEDIA, text))
+            }
+        }
+    }
+
+    fn of_size(
+        &self,
+        file: &Shipped,
+        format: Option<&Format>,
+        rules: &Rules,
+        [width, height]: [u32; 2],
+    ) -> Option<Problem> {
+        let (limit, whose) = match self.setup.profile.platform() {
+            Some(Platform::Mobile | Platform::Web) => (4096, "many phones'"),
+            _ => (16_384, "most"),
+        };
+        let max_size = rules.get("max_size").and_then(|it| it.as_u64());
+        let is_scaled = max_size.is_some_and(|it| it <= limit) && format.is_none_or(is_cookable);
+        if u64::from(width.max(height)) <= limit || is_scaled || runs_step(rules) {
+            return None;
+        }
+        let text = format!(
+            "it has {width} x {height} pixels, and {whose} GPUs take at most {limit} a side; split it, or scale it down with `max_size` in a rule"
+        );
+        Some(Problem::error(code::LARGE_IMAGE, file.names()[1], None, text).into_warning())
+    }
+}
