@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::TcpListener;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -84,15 +84,19 @@ impl Site {
         }))
     }
 
-    /// Whether `path` leads to something in the folder, after all links.
+    /// Whether `path` leads to something in the folder, after all links, and by no dot file or dot folder.
     fn holds(&self, path: &str) -> bool {
         let path = percent_decode_str(path).decode_utf8_lossy();
-        let mut file = self.root.join(path.trim_start_matches('/'));
+        let path = Path::new(path.trim_start_matches('/'));
+        let mut file = self.root.join(path);
         if file.is_dir() {
             file.push("index.html");
         }
-        file.canonicalize()
-            .is_ok_and(|it| it.starts_with(&self.root))
+        let Ok(file) = file.canonicalize() else {
+            return false;
+        };
+        let below = file.strip_prefix(&self.root);
+        !is_hidden(path) && below.is_ok_and(|it| !is_hidden(it))
     }
 
     /// When `len` more bytes will have left the line, if it is slow.
@@ -104,6 +108,11 @@ impl Site {
         *free_at = (Instant::now() - SLACK).max(*free_at) + time;
         Some(*free_at)
     }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.iter()
+        .any(|part| part.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Another site's page could reach this server by pointing a name of its own at this machine.
