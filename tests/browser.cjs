@@ -5,7 +5,7 @@ const fs = require("node:fs");
 const http = require("node:http");
 const { chromium } = require("playwright-core");
 
-const TYPES = { html: "text/html", js: "text/javascript", wasm: "application/wasm" };
+const TYPES = { css: "text/css", html: "text/html", js: "text/javascript", wasm: "application/wasm" };
 let release;
 const released = new Promise((resolve) => (release = resolve));
 
@@ -30,6 +30,26 @@ const scenarios = {
     const read = decodeURIComponent((await report).url().split("?")[1]);
     await page.goto(`${site}/broken/index.html`);
     return { read, failure: await page.getByText("did not load").textContent() };
+  },
+
+  /** What each export under `sites` shows, by its folder. Its game counts its starts, and finds the size of its pack. */
+  async pages(page, site) {
+    release();
+    const seen = {};
+    for (const name of fs.readdirSync("sites")) {
+      await page.goto(`${site}/sites/${name}/index.html`);
+      await page.waitForFunction(() => window.packSize).catch((error) => Promise.reject(new Error(`${name}: ${error}`)));
+      seen[name] = await page.evaluate(() => ({
+        starts: window.starts,
+        title: document.title,
+        mode: document.compatMode,
+        icons: [...document.querySelectorAll("link[rel~=icon i]")].map((link) => link.getAttribute("href")),
+        canvases: document.querySelectorAll("#bevy").length,
+        style: ["color", "marginTop"].map((key) => getComputedStyle(document.body)[key]),
+        notes: window.notes,
+      }));
+    }
+    return seen;
   },
 
   async quality(page, site) {
@@ -64,7 +84,7 @@ const scenarios = {
 
 server.listen(0, "127.0.0.1", async () => {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"] });
   try {
     const site = `http://127.0.0.1:${server.address().port}`;
     console.log(JSON.stringify(await scenarios[process.argv[2]](await browser.newPage(), site)));

@@ -1,7 +1,10 @@
 //! The web: a folder to serve, with a page that streams the pack, or loads it before the game starts.
 
+mod html;
 mod page;
+mod start;
 mod stream;
+mod trunk;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,6 +12,7 @@ use std::path::{Path, PathBuf};
 use rpak_archive::{AtomicFolder, Format, Pack};
 use rpak_registry::Index;
 
+use self::page::Page;
 use super::copy::copy_file;
 use super::job::{Job, Platform};
 use super::notices;
@@ -34,12 +38,12 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     }
     let renewed = |name: &str| [PAGE, LOADER].contains(&name) || is_hashed_pack(name);
     let mut files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
-    let mut page = page::read(job, &files)?;
+    let mut page = Page::read(job, &files)?;
 
     let is_streamed = !job.options.whole_pack && stream::is_supported(&files)?;
 
     let (pack, out) = (job.pack()?, job.stage(job.output)?);
-    let markup = markup(&page, &files);
+    let markup = page.markup(&files);
     job.leave_out_packed(&pack, &mut files, |name| markup.contains(name));
     let is_streamed = is_streamed && pack.format() == Format::V3;
     if pack.is_split() && !is_streamed {
@@ -59,6 +63,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     for file in &files.files {
         copy_file(&files.location(file), &out.path().join(file.path.as_str()))?;
     }
+    page.copy_files(job, &markup, out.path())?;
     let mut data = format!("data-pack=\"{name}\" data-bytes=\"{}\"", pack.size());
     let mut loader = [include_str!("loader.js"), ""];
     if is_streamed {
@@ -67,9 +72,9 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         loader = [include_str!("stream.js"), include_str!("loader.js")];
     }
     if let Some(listing) = job.listing {
-        page::add_listing(&mut page, listing, out.path())?;
+        page.add_listing(listing, out.path())?;
     }
-    let page = page::with_loader(&page, &data);
+    let page = page.with_loader(&data);
     for (name, text) in [(PAGE, page), (LOADER, loader.concat())] {
         fs::write(out.path().join(name), text).map_err(Error::io(job.output))?;
     }
@@ -98,16 +103,6 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         }
     }
     Ok(vec![job.output.to_owned()])
-}
-
-/// The page and its style sheets. The browser itself fetches what they name, and not from the pack.
-fn markup(page: &str, files: &Index) -> String {
-    let sheets = files
-        .files
-        .iter()
-        .filter(|it| it.path.has_extension(&["css"]));
-    let sheets = sheets.filter_map(|it| fs::read_to_string(files.location(it)).ok());
-    sheets.chain([page.to_owned()]).collect()
 }
 
 fn hashed_name(content: &blake3::Hasher) -> String {

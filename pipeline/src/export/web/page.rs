@@ -1,30 +1,154 @@
-//! The page that starts a web game.
+//! The page of a web game, with the files that it brings along.
 
 use std::fs;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rpak_archive::AssetPath;
 use rpak_registry::Index;
 
-use super::{LOADER, PAGE, WRONG_KIND};
-use crate::cargo::{Role, rust_files};
+use super::html::{Element, Html, escape};
+use super::trunk::{self, Copies};
+use super::{LOADER, PAGE, start};
+use crate::export::copy::copy_file;
 use crate::export::job::Job;
 use crate::export::listing::Listing;
 use crate::{Error, code};
 
-const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-');
+pub(super) struct Page {
+    html: Html,
+    copies: Copies,
+}
 
-/// The project's or the runtime's own page, or one that starts its module.
-pub(super) fn read(job: &Job, files: &Index) -> Result<String, Error> {
-    let modules = Vec::from_iter(
-        files
-            .files
-            .iter()
-            .filter(|it| it.path.has_extension(&["wasm"])),
-    );
-    for file in modules.iter().map(|module| files.location(module)) {
+impl Page {
+    /// The project's page, or else the runtime's, or else a plain one. It starts the game.
+    pub fn read(job: &mut Job, runtime: &Index) -> Result<Self, Error> {
+        let has_module = has_sound_module(runtime)?;
+        let project = &job.setup.project;
+        let named = (job.setup.config.ship.page.as_ref()).map(|it| project.dir().join(it));
+        let own = Some(job.runtime.join(PAGE)).filter(|it| it.is_file() && has_module);
+        let Some(file) = named.as_ref().or(own.as_ref()) else {
+            let title = escape(job.listing.map_or(project.name(), |it| &it.name));
+            let mut page = Self {
+                html: Html::new(include_str!("index.html").replace("{title}", &title)),
+                copies: Copies::default(),
+            };
+            page.add_start(job, runtime, PAGE.as_ref())?;
+            return Ok(page);
+        };
+
+        let mut html = Html::new(read_text(file)?);
+        let is_for_trunk = trunk::is_source_page(&html);
+        let copies = trunk::build(&mut html, file, project)?;
+        let mut page = Self { html, copies };
+        // The tool that built the runtime's page has made it start the game, in whatever way.
+        let find = |path: &AssetPath| page.find(job, runtime, path);
+        if is_for_trunk || named.is_some() && !start::is_in(&page.html, runtime, find) {
+            page.add_start(job, runtime, file)?;
+        }
+        for input in named.iter().chain(&page.copies.inlined) {
+            job.guard.protect(input);
+        }
+        Ok(page)
+    }
+
+    fn add_start(&mut self, job: &Job, runtime: &Index, file: &Path) -> Result<(), Error> {
+        let markup = start::markup(job, &self.html, runtime)?;
+        if !self.html.append_to_body(&markup) {
+            let cause = "it ends inside a comment, a tag or a script, so nothing can start the game; close that";
+            return Err(Error::at(code::RUNTIME, file, cause));
+        }
+        Ok(())
+    }
+
+    /// The place on disk of what ships as `path`.
+    fn find(&self, job: &Job, runtime: &Index, path: &AssetPath) -> Option<PathBuf> {
+        let of_runtime = runtime.get(path).map(|it| runtime.location(it));
+        let top = path.as_str().split('/').next()?;
+        let extras = job.setup.config.ship.files.iter();
+        let extra = extras
+            .map(|it| job.setup.project.dir().join(it))
+            .find(|it| it.ends_with(top))
+            .map(|it| it.with_file_name(path.as_str()));
+        of_runtime
+            .or(self.copies.files.get(path).cloned())
+            .or(extra)
+    }
+
+    /// The page and its style sheets. The browser itself fetches what they name, and not from the pack.
+    pub fn markup(&self, runtime: &Index) -> String {
+        let of_runtime = (runtime.files.iter()).map(|it| (&it.path, runtime.location(it)));
+        let copied = self.copies.files.iter().map(|it| (it.0, it.1.clone()));
+        let sheets = of_runtime
+            .chain(copied)
+            .filter(|it| it.0.has_extension(&["css"]));
+        let sheets = sheets.filter_map(|it| fs::read_to_string(it.1).ok());
+        sheets.chain([self.html.as_str().to_owned()]).collect()
+    }
+
+    /// Copies its files into `folder`, where the runtime has none of that name. Of the assets, it
+    /// copies only those that `markup` names.
+    pub fn copy_files(&self, job: &mut Job, markup: &str, folder: &Path) -> Result<(), Error> {
+        let assets = self.copies.assets.iter();
+        let assets = assets.filter(|it| markup.contains(it.0.as_str()));
+        for (path, source) in self.copies.files.iter().chain(assets) {
+            job.guard.protect(source);
+            let copy = folder.join(path.as_str());
+            if !copy.exists() {
+                copy_file(source, &copy)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the game's title and icon to a page that has none. The icon's file goes into `folder`.
+    pub fn add_listing(&mut self, listing: &Listing, folder: &Path) -> Result<(), Error> {
+        const ICON: &str = "rpak-icon.png";
+        let elements = self.html.elements();
+        if elements.iter().all(|it| it.name != "title") {
+            let title = format!("<title>{}</title>", escape(&listing.name));
+            self.html.append_to_head(&title);
+        }
+        let Some(icon) = &listing.icon else {
+            return Ok(());
+        };
+        match elements.iter().find(|it| is_icon(it)) {
+            None => (self.html).append_to_head(&format!("<link rel=\"icon\" href=\"{ICON}\">")),
+            Some(link) if link.get("href") == Some(ICON) => {}
+            Some(_) => return Ok(()),
+        }
+        fs::write(folder.join(ICON), icon.png(128)?).map_err(Error::io(folder))
+    }
+
+    /// Its text, with the loader ahead of its scripts and without that of an earlier export.
+    pub fn with_loader(mut self, attributes: &str) -> String {
+        self.html.remove(|it| match it.name.as_str() {
+            "script" => it.get("src") == Some(LOADER),
+            "meta" => it.get("charset").is_some(),
+            _ => false,
+        });
+        // A browser looks for the encoding only in the first 1,024 bytes, and the loader's tag may be longer.
+        self.html.prepend_to_head(&format!(
+            "<meta charset=\"utf-8\"><script src=\"{LOADER}\" {attributes}></script>"
+        ));
+        self.html.as_str().into()
+    }
+}
+
+fn is_icon(element: &Element) -> bool {
+    let mut kinds = element
+        .get("rel")
+        .unwrap_or_default()
+        .split_ascii_whitespace();
+    element.name == "link" && kinds.any(|it| it.eq_ignore_ascii_case("icon"))
+}
+
+/// Whether the runtime has any WebAssembly. A damaged module is an error.
+fn has_sound_module(runtime: &Index) -> Result<bool, Error> {
+    let files = runtime.files.iter();
+    let modules = Vec::from_iter(files.filter(|it| it.path.has_extension(&["wasm"])));
+    for file in modules.iter().map(|module| runtime.location(module)) {
         let mut magic = [0; 4];
         _ = fs::File::open(&file).and_then(|mut it| it.read_exact(&mut magic));
         if magic != *b"\0asm" {
@@ -32,84 +156,20 @@ pub(super) fn read(job: &Job, files: &Index) -> Result<String, Error> {
             return Err(Error::at(code::RUNTIME, &file, cause));
         }
     }
-    if let Some(page) = &job.setup.config.ship.page {
-        return read_page(&job.setup.project.dir().join(page));
-    }
-    let own = job.runtime.join(PAGE);
-    if own.is_file() && !modules.is_empty() {
-        return read_page(&own);
-    }
-    let script = |module: &AssetPath| {
-        let stem = module.as_str().rsplit_once('.')?.0;
-        let script = format!("{}.js", stem.strip_suffix("_bg").unwrap_or(stem));
-        Some(&files.get(&script.parse().ok()?)?.path)
-    };
-    let scripts = Vec::from_iter(modules.iter().filter_map(|module| script(&module.path)));
-    let url = match scripts[..] {
-        [] => return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND)),
-        [script] => Vec::from_iter(
-            (script.as_str().split('/')).map(|part| utf8_percent_encode(part, IN_URL).to_string()),
-        ),
-        _ => {
-            let cause = "it holds several games; keep one, or add an index.html that starts one";
-            return Err(Error::at(code::RUNTIME, job.runtime, cause));
-        }
-    };
-    let page = include_str!("index.html").replace("{module}", &url.join("/"));
-    let title = job.listing.map_or(job.setup.project.name(), |it| &it.name);
-    Ok(page
-        .replace("{canvas}", &canvas(job).unwrap_or_default())
-        .replace("{title}", &escape_html(title)))
+    Ok(!modules.is_empty())
 }
 
-/// The canvas that the game's `Window` names, as in `canvas: Some("#bevy".into())`. Bevy panics without it.
-fn canvas(job: &Job) -> Option<String> {
-    let files = rust_files(&job.setup.project).into_iter();
-    files.filter(|it| it.role == Role::Game).find_map(|file| {
-        let code = fs::read_to_string(file.place).ok()?;
-        let line = code
-            .lines()
-            .find(|it| it.trim_start().starts_with("canvas: Some("))?;
-        let id = line.split_once("\"#")?.1.split_once('"')?.0;
-        let is_name = id
-            .chars()
-            .all(|it| it.is_alphanumeric() || "-_".contains(it));
-        is_name.then(|| format!("<canvas id=\"{id}\"></canvas>\n"))
-    })
+/// The address of a file of the export, from the page. It needs no escaping in HTML or JavaScript.
+pub(super) fn url(path: &AssetPath) -> String {
+    const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'-')
+        .remove(b'/');
+    utf8_percent_encode(path.as_str(), ENCODED).to_string()
 }
 
-/// Adds the game's title and icon to a page that has none. The icon's file goes into `folder`.
-pub(super) fn add_listing(
-    page: &mut String,
-    listing: &Listing,
-    folder: &Path,
-) -> Result<(), Error> {
-    const ICON: &str = "rpak-icon.png";
-    let lower = page.to_ascii_lowercase().replace(['"', '\''], "");
-    if !lower.contains("<title") {
-        add_to_head(
-            page,
-            &format!("<title>{}</title>", escape_html(&listing.name)),
-        );
-    }
-    if let Some(icon) = &listing.icon {
-        let tag = format!("<link rel=\"icon\" href=\"{ICON}\">");
-        if !lower.contains("rel=icon") && !lower.contains("rel=shortcut icon") {
-            add_to_head(page, &tag);
-        }
-        if page.contains(&tag) {
-            fs::write(folder.join(ICON), icon.png(128)?).map_err(Error::io(folder))?;
-        }
-    }
-    Ok(())
-}
-
-/// `text` as the content of an HTML element.
-fn escape_html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;")
-}
-
-fn read_page(file: &Path) -> Result<String, Error> {
+pub(super) fn read_text(file: &Path) -> Result<String, Error> {
     let bytes = fs::read(file).map_err(Error::io(file))?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (_, _, true) => Err(Error::at(
@@ -119,29 +179,4 @@ fn read_page(file: &Path) -> Result<String, Error> {
         )),
         (text, ..) => Ok(text.into()),
     }
-}
-
-/// `page` with the loader ahead of its scripts, and without that of an earlier export.
-pub(super) fn with_loader(page: &str, data: &str) -> String {
-    const END: &str = "></script>";
-    let start = format!("<script src=\"{LOADER}\"");
-    let without = page
-        .split_once(&start)
-        .and_then(|(before, rest)| Some([before, rest.split_once(END)?.1].concat()));
-    let mut page = without.unwrap_or_else(|| page.to_owned());
-    add_to_head(&mut page, &format!("{start} {data}{END}"));
-    page
-}
-
-fn add_to_head(page: &mut String, element: &str) {
-    let lower = page.to_ascii_lowercase();
-    let after = |tag: &str| {
-        lower
-            .find(tag)
-            .and_then(|at| Some(at + lower[at..].find('>')? + 1))
-    };
-    let at = ["<head>", "<head ", "<html", "<!doctype"]
-        .into_iter()
-        .find_map(after);
-    page.insert_str(at.unwrap_or(0), element);
 }
