@@ -1,34 +1,21 @@
-// `node streaming.cjs SCENARIO` serves the web exports in the working directory on loopback, from a host that
-// misbehaves on request. It plays the scenario in headless Chromium, and prints what it saw as JSON.
+// `node streaming.cjs SCENARIO` serves the web exports in the working directory on loopback, plays the
+// scenario in headless Chromium, and prints what it saw as JSON.
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const http = require("node:http");
-const zlib = require("node:zlib");
 const { chromium } = require("playwright-core");
 
 const TYPES = { html: "text/html", js: "text/javascript", wasm: "application/wasm" };
-const host = { folder: "v1", once: [], always: null, asked: [], bytes: 0, attributes: "" };
+const host = { folder: "v1", isSlow: false, asked: [], bytes: 0, attributes: "" };
 
 function servePack(request, response, file) {
-  const fault = host.once.shift() ?? host.always;
-  const headers = { "Access-Control-Allow-Origin": "*" };
-  if (typeof fault === "number") return response.writeHead(fault, { ...headers, "Retry-After": "0" }).end();
-  if (fault === "redirect" && !request.url.includes("?")) return response.writeHead(302, { Location: `${request.url}?moved` }).end();
-  let [status, body] = [200, fs.readFileSync(file)];
-  if (fault === "replaced") body = Buffer.concat([body, body]);
-  const range = request.headers.range?.match(/(\d+)-(\d+)/)?.slice(1).map(Number);
-  if (range && !["no ranges", "gzip"].includes(fault)) {
-    headers["Content-Range"] = `bytes ${range[0]}-${range[1]}/${body.length}`;
-    [status, body] = [206, body.subarray(range[0], range[1] + 1)];
-  }
-  if (String(fault).startsWith("gzip")) [headers["Content-Encoding"], body] = ["gzip", zlib.gzipSync(body)];
-  if (fault === "flipped") body[body.length >> 1] ^= 1;
+  const whole = fs.readFileSync(file);
+  const [first, last] = request.headers.range.match(/\d+/g).map(Number);
+  const body = whole.subarray(first, last + 1);
   host.asked.push(body.length);
   host.bytes += body.length;
-  response.writeHead(status, { ...headers, "Content-Length": body.length });
-  if (fault === "slow") return setTimeout(() => response.end(body), 500);
-  if (!["dropped", "stalled"].includes(fault)) return response.end(body);
-  response.write(body.subarray(0, body.length >> 1), () => fault === "dropped" && response.destroy());
+  response.writeHead(206, { "Content-Range": `bytes ${first}-${last}/${whole.length}`, "Content-Length": body.length });
+  setTimeout(() => response.end(body), host.isSlow ? 500 : 0);
 }
 
 const server = http.createServer((request, response) => {
@@ -40,7 +27,7 @@ const server = http.createServer((request, response) => {
   response.end(file.endsWith(".html") ? String(bytes).replace(" data-pack", ` ${host.attributes} data-pack`) : bytes);
 });
 
-const address = (name = "127.0.0.1") => `http://${name}:${server.address().port}/`;
+const address = () => `http://127.0.0.1:${server.address().port}/`;
 
 async function visit(page) {
   await page.goto(`${address()}index.html`);
@@ -110,41 +97,20 @@ const scenarios = {
     await download(undefined);
     seen.recorded = { hashes: await load(page, "texture", "first/b"), bytes: await finished(), traffic: traffic() };
 
-    host.always = "slow";
+    host.isSlow = true;
     await download("later");
     await load(page, "first/a");
     await finished();
     seen.sizes = [...host.asked];
-    host.always = null;
+    host.isSlow = false;
     seen.now = await page.evaluate(() => window.game.load_now("z"));
-    return seen;
-  },
-
-  async faults(browser) {
-    const seen = {};
-    const play = async (name, { start = null, always = start, once = [], attributes = "" }) => {
-      const page = await browser.newPage();
-      Object.assign(host, { always: start, attributes: `data-patience="2" ${attributes}` });
-      await visit(page);
-      Object.assign(host, { always, once });
-      seen[name] = { result: (await load(page, "first/a"))[0], requests: traffic()[0] };
-      host.always = null;
-      seen[name].afterwards = (await load(page, "first/a"))[0];
-      traffic();
-      await page.close();
-    };
-    for (const start of ["no ranges", "gzip", "gzip ranges", "redirect"]) await play(start, { start });
-    await play("other origin", { attributes: `data-base="${address("localhost")}"` });
-    await play("busy", { once: [429, 503, 500] });
-    for (const fault of ["dropped", "stalled", "flipped"]) await play(fault, { once: [fault] });
-    for (const always of [503, 404, "replaced", "flipped"]) await play(`always ${always}`, { always });
     return seen;
   },
 };
 
 server.listen(0, "127.0.0.1", async () => {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"] });
   try {
     console.log(JSON.stringify(await scenarios[process.argv[2]](browser)));
   } finally {

@@ -81,6 +81,25 @@ fn serve_gives_ranges_and_types_and_nothing_outside_its_folder() {
 }
 
 #[test]
+fn serve_gives_no_dot_files_even_from_a_dot_folder() {
+    let scratch = Scratch::with(&[
+        (".site/a.txt", "open"),
+        (".site/.env", "hush"),
+        (".site/.git/config", "hush"),
+        (".site/.git/index.html", "hush"),
+        (".site/deep/.key", "hush"),
+    ]);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(".git", scratch.path(".site/link")).unwrap();
+    let server = Server::start(&scratch, ".site");
+    assert!(server.ask("/a.txt", "").ends_with("open"));
+    for target in "/.env /%2eenv /.git /.git/ /.git/config /deep/.key /link/config".split(' ') {
+        let answer = server.ask(target, "");
+        assert!(answer.contains(" 404 "), "{target}: {answer}");
+    }
+}
+
+#[test]
 fn every_command_that_only_reads_a_pack_takes_a_url() {
     let scratch = Scratch::with(&[("data/a.txt", "waves")]);
     scratch.write("data/b.bin", noise(1, 700_000));
@@ -151,12 +170,16 @@ fn hash(path: &str) -> Value {
     blake3::hash(&noise(*len as u64, *len)).to_string().into()
 }
 
-/// A project, and the game that `.ci/cross` builds beside the other.
-fn streamed_project() -> Option<(Scratch, PathBuf)> {
+/// The game that `.ci/cross` builds beside the other.
+pub fn streamer() -> Option<PathBuf> {
     let game = PathBuf::from(std::env::var("RPAK_TEST_WEB_GAME").ok().unwrap_or_default());
     let game = game.with_file_name("streamer");
     let what = "the wasm game (.ci/cross builds it, found through RPAK_TEST_WEB_GAME)";
-    available(what, Command::new("test").arg("-d").arg(&game)).then(|| {
+    available(what, Command::new("test").arg("-d").arg(&game)).then_some(game)
+}
+
+fn streamed_project() -> Option<(Scratch, PathBuf)> {
+    streamer().map(|game| {
         let scratch = Scratch::with(&[("game/play.txt", "texture\nfirst/b\n")]);
         for (path, len) in FILES {
             scratch.write(format!("game/assets/{path}"), noise(len as u64, len));
@@ -165,7 +188,7 @@ fn streamed_project() -> Option<(Scratch, PathBuf)> {
     })
 }
 
-fn export(scratch: &Scratch, game: &PathBuf, flags: &str) {
+pub fn export(scratch: &Scratch, game: &PathBuf, flags: &str) {
     let mut export = scratch.command(&format!("export web game {flags} --runtime"));
     let run = export.arg(game).output().unwrap();
     assert!(run.status.success(), "{run:?}");
@@ -255,30 +278,4 @@ fn a_recorded_play_is_one_request_and_a_load_goes_before_a_prefetch() {
         1,
         "{names:?}"
     );
-}
-
-#[test]
-fn a_streamed_game_survives_each_fault_of_a_host() {
-    let Some((scratch, game)) = streamed_project() else {
-        return;
-    };
-    std::fs::remove_dir_all(scratch.path("game/assets/later")).unwrap();
-    export(&scratch, &game, "-o v1");
-    let Some(seen) = browse_with("streaming.cjs", "faults", &scratch.path("")) else {
-        return;
-    };
-    assert_eq!(seen.as_object().unwrap().len(), 13);
-    for (fault, play) in seen.as_object().unwrap() {
-        let words = match fault.as_str() {
-            "always 503" => "answered 503".into(),
-            "always 404" => "answered 404".into(),
-            "always replaced" => "replaced on the server".into(),
-            "always flipped" => "corrupt".into(),
-            _ => hash("first/a"),
-        };
-        let result = play["result"].as_str().unwrap();
-        assert!(result.contains(words.as_str().unwrap()), "{fault}: {play}");
-        assert_eq!(play["afterwards"], hash("first/a"), "{fault}");
-    }
-    assert_eq!(seen["no ranges"]["requests"], 1);
 }

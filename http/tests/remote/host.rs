@@ -1,4 +1,4 @@
-//! A static host on loopback that misbehaves on request.
+//! A static host on loopback that misbehaves on request, when it is asked for a pack.
 
 use std::collections::{HashMap, VecDeque};
 use std::io::{BufRead, BufReader, Write};
@@ -13,8 +13,15 @@ pub enum Fault {
     NoContentRange,
     /// It ignores the range, and compresses the whole file.
     Gzip,
-    /// It compresses the range, or the whole file.
-    GzipRanges,
+    /// It cuts out the range and then compresses it, as Express does.
+    GzipEachRange,
+    /// It holds the file compressed at this level and serves ranges of that, whatever the client accepts.
+    /// At level 0 the file grows, so no range lies past its end.
+    RangesOfGzip(u32),
+    /// The same for a client that accepts gzip, and plain ranges for any other, as on GitHub Pages and Firebase.
+    RangesOfGzipIfAccepted,
+    /// It has a longer file under the same name.
+    Replaced,
     Redirect,
     Status(u16),
     Dropped,
@@ -30,6 +37,8 @@ pub struct State {
     pub always: Option<Fault>,
     pub requests: usize,
     pub bytes: usize,
+    /// The target and the status of every request.
+    pub log: Vec<(String, u16)>,
 }
 
 pub struct Host {
@@ -61,7 +70,7 @@ impl Host {
         format!("http://127.0.0.1:{}/{name}", self.port)
     }
 
-    /// The requests and the bytes since the last call.
+    /// The requests for packs and their bytes since the last call.
     pub fn traffic(&self) -> (usize, usize) {
         let mut state = self.state();
         (
@@ -71,56 +80,92 @@ impl Host {
     }
 }
 
+fn gzip(bytes: &[u8], level: u32) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(level));
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// The status with the headers, and the body, for a request of `file`.
+fn serve(file: &[u8], headers: &[String], fault: Option<Fault>) -> (String, Vec<u8>) {
+    const GZIPPED: &str = "\r\nContent-Encoding: gzip";
+    let header = |name: &str| headers.iter().find_map(|line| line.strip_prefix(name));
+    let accepts_gzip = header("accept-encoding:").is_some_and(|it| it.contains("gzip"));
+    let (encoding, file) = match fault {
+        Some(Fault::Gzip) => (GZIPPED, gzip(file, 1)),
+        Some(Fault::RangesOfGzip(level)) => (GZIPPED, gzip(file, level)),
+        Some(Fault::RangesOfGzipIfAccepted) if accepts_gzip => (GZIPPED, gzip(file, 1)),
+        Some(Fault::Replaced) => ("", file.repeat(2)),
+        _ => ("", file.to_vec()),
+    };
+    let range = header("range: bytes=").and_then(|it| it.split_once('-'));
+    let range = range.filter(|_| !matches!(fault, Some(Fault::NoRanges | Fault::Gzip)));
+    let Some((first, last)) = range else {
+        return (format!("200 OK{encoding}"), file);
+    };
+    let ([first, last], len) = (
+        [first, last].map(|it| it.parse::<usize>().unwrap()),
+        file.len(),
+    );
+    if first >= len {
+        let head = format!("416 Range Not Satisfiable\r\nContent-Range: bytes */{len}");
+        return (head, Vec::new());
+    }
+    let last = last.min(len - 1);
+    let mut head = format!("206 Partial Content{encoding}");
+    if fault != Some(Fault::NoContentRange) {
+        head += &format!("\r\nContent-Range: bytes {first}-{last}/{len}");
+    }
+    match fault {
+        Some(Fault::GzipEachRange) => (head + GZIPPED, gzip(&file[first..=last], 1)),
+        _ => (head, file[first..=last].to_vec()),
+    }
+}
+
 fn answer(mut stream: TcpStream, state: &Mutex<State>) {
-    let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-    let lines = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
-    let target = lines[0].split([' ', '?']).nth(1).unwrap();
-    let range = lines
-        .iter()
-        .find_map(|line| line.strip_prefix("range: bytes=")?.split_once('-'));
-    let range = range.map(|(first, last)| [first, last].map(|it| it.parse::<usize>().unwrap()));
+    let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
+    // A browser opens connections that it never uses.
+    let Some(request) = lines.next() else { return };
+    let headers = lines.take_while(|line| !line.is_empty());
+    let headers = Vec::from_iter(headers.map(|line| line.to_lowercase()));
+    let target = request.split(' ').nth(1).unwrap();
+    let path = target.split('?').next().unwrap();
+    let kind = match path.rsplit('.').next() {
+        Some("html") => "text/html",
+        Some("js") => "text/javascript",
+        Some("wasm") => "application/wasm",
+        _ => "application/octet-stream",
+    };
+    let is_pack = path.ends_with(".rpak");
 
     let mut state = state.lock().unwrap();
-    let fault = state.once.pop_front().or(state.always);
-    let file = state.files.get(target.trim_start_matches("/moved"));
-    let (mut head, mut body) = match (fault, file, range) {
-        (Some(Fault::Status(status)), ..) => (format!("{status} No\r\nRetry-After: 0"), Vec::new()),
-        (Some(Fault::Redirect), ..) if !target.starts_with("/moved") => {
-            (format!("302 Found\r\nLocation: /moved{target}"), Vec::new())
+    let fault = is_pack
+        .then(|| state.once.pop_front().or(state.always))
+        .flatten();
+    let (head, mut body) = match (fault, state.files.get(path.trim_start_matches("/moved"))) {
+        (Some(Fault::Status(status)), _) => (format!("{status} No\r\nRetry-After: 0"), Vec::new()),
+        (Some(Fault::Redirect), _) if !path.starts_with("/moved") => {
+            (format!("302 Found\r\nLocation: /moved{path}"), Vec::new())
         }
-        (_, None, _) => ("404 Not Found".into(), Vec::new()),
-        (Some(Fault::NoRanges | Fault::Gzip), Some(file), _) | (_, Some(file), None) => {
-            ("200 OK".into(), file.clone())
-        }
-        (_, Some(file), Some([first, last])) => {
-            let (last, len) = (last.min(file.len() - 1), file.len());
-            let mut head = "206 Partial Content".to_owned();
-            if fault != Some(Fault::NoContentRange) {
-                head += &format!("\r\nContent-Range: bytes {first}-{last}/{len}");
-            }
-            (head, file[first..=last].to_vec())
-        }
+        (_, None) => ("404 Not Found".into(), Vec::new()),
+        (_, Some(file)) => serve(file, &headers, fault),
     };
-    if let Some(Fault::Gzip | Fault::GzipRanges) = fault {
-        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        encoder.write_all(&body).unwrap();
-        (head, body) = (
-            head + "\r\nContent-Encoding: gzip",
-            encoder.finish().unwrap(),
-        );
-    }
     let len = body.len();
     match fault {
         Some(Fault::Dropped | Fault::Stalled) => body.truncate(len / 2),
         Some(Fault::Flipped) => body[len / 2] ^= 1,
         _ => {}
     }
-    state.requests += 1;
-    state.bytes += body.len();
+    if is_pack {
+        state.requests += 1;
+        state.bytes += body.len();
+    }
+    state.log.push((target.into(), head[..3].parse().unwrap()));
     drop(state);
     _ = write!(
         stream,
-        "HTTP/1.1 {head}\r\nContent-Length: {len}\r\nConnection: close\r\n\r\n"
+        "HTTP/1.1 {head}\r\nContent-Type: {kind}\r\nContent-Length: {len}\r\n\
+         Access-Control-Allow-Origin: *\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n"
     );
     _ = stream.write_all(&body);
     if fault == Some(Fault::Stalled) {

@@ -75,6 +75,16 @@ fn one_file_takes_few_requests_and_little_else_and_a_pass_over_all_merges_them()
 }
 
 #[test]
+fn a_host_that_compresses_only_when_it_may_serves_plain_ranges() {
+    let host = Host::new();
+    let url = host.put("game.rpak", packed(1));
+    host.state().always = Some(Fault::RangesOfGzipIfAccepted);
+    assert!(read(&open(&url).unwrap(), "0007.bin").unwrap() == noise(7, 300));
+    assert!(host.traffic().1 < 100_000);
+    assert!(host.state().log.iter().all(|it| it.1 == 206));
+}
+
+#[test]
 fn a_host_without_usable_ranges_is_downloaded_from_once() {
     let (host, pack) = (Host::new(), packed(1));
     let url = host.put("game.rpak", pack.clone());
@@ -82,7 +92,8 @@ fn a_host_without_usable_ranges_is_downloaded_from_once() {
         Fault::NoRanges,
         Fault::NoContentRange,
         Fault::Gzip,
-        Fault::GzipRanges,
+        Fault::GzipEachRange,
+        Fault::RangesOfGzip(1),
     ] {
         host.state().always = Some(fault);
         open(&url).unwrap().require_sound().unwrap();
@@ -144,6 +155,7 @@ fn a_lasting_fault_is_an_error_that_names_it_and_is_never_an_absent_file() {
         "corrupt",
     );
     fails(&|| host.state().files.clear(), "no longer serves");
+    fails(&|| host.state().always = Some(Fault::Replaced), "replaced");
     // Its texture is larger by enough to move the file that is read.
     fails(&|| _ = host.put("game.rpak", packed(30_000)), "replaced");
     let absent = open(&format!("{url}s")).unwrap_err().to_string();

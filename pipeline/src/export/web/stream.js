@@ -24,14 +24,24 @@
 
   /** A failure that asking again would not mend. */
   class Lasting extends Error {}
-  const replaced = () => new Lasting("the pack was replaced on the server; reload the page");
+  const replaced = () => new Lasting("the pack is cut short, or was replaced on the server; reload the page");
   const pause = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   /** The files that the host serves no ranges of. The browser keeps a large blob on disk. @type {Map<string, Blob>} */
   const blobs = new Map();
   /** @type {Map<string, Promise<void>>} */
   const downloads = new Map();
-  let servesRanges = false;
+
+  /**
+   * Whether an answer has the file's own bytes from `start` on. GitHub Pages and Firebase give Firefox a range of the
+   * compressed file, or 416 if that is too short. Another origin may hide both headers, but the game checks the bytes.
+   * @type {(name: string, start: number, status: number, header: (name: string) => string | null) => boolean}
+   */
+  const isPlainRange = (name, start, status, header) => {
+    const [, from = start, size = sizeOf(name)] = header("Content-Range")?.match(/(\d+)-\d+\/(\d+)/) ?? [];
+    const isPlain = ["identity", null].includes(header("Content-Encoding"));
+    return status === 206 && isPlain && Number(from) === start && Number(size) === sizeOf(name);
+  };
 
   /** @type {(name: string, range: string | null, read: (response: Response) => Promise<void>) => Promise<void>} */
   const request = async (name, range, read) => {
@@ -48,7 +58,7 @@
       const response = await fetch(new URL(name, folder), { headers, cache: "no-store", signal: abort.signal });
       const { status } = response;
       if ([403, 404, 410].includes(status)) throw new Lasting(`the server answered ${status}; reload the page`);
-      if (status === 416) throw replaced();
+      if (status === 416 && range) return await read(response);
       if (![200, 206].includes(status) || !response.body) {
         const seconds = Number(response.headers.get("Retry-After"));
         throw Object.assign(new Error(`the server answered ${status}`), { seconds });
@@ -79,7 +89,7 @@
   const download = (name, answer) => {
     const keep = async (/** @type {Response} */ response) => {
       const blob = await response.blob();
-      if (blob.size !== sizeOf(name)) throw new Lasting("it is cut short, or was replaced on the server");
+      if (blob.size !== sizeOf(name)) throw replaced();
       blobs.set(name, blob);
     };
     const again = () => retried(() => request(name, null, keep));
@@ -91,48 +101,68 @@
 
   /** Gives `take` the bytes of a range as they arrive. @type {(name: string, start: number, end: number, take: (bytes: Bytes) => void) => Promise<void>} */
   const fetchRange = async (name, start, end, take) => {
-    let [at, isUnusable] = [start, false];
+    let at = start;
     const read = async (/** @type {Response} */ response) => {
       if (response.status === 200) return downloads.has(name) ? undefined : download(name, response);
-      // Another origin may hide both headers. The page knows the size, and the game checks the bytes.
-      const [, from = at, size = sizeOf(name)] = response.headers.get("Content-Range")?.match(/(\d+)-\d+\/(\d+)/) ?? [];
-      isUnusable = Number(from) !== at || !["identity", null].includes(response.headers.get("Content-Encoding"));
-      if (isUnusable) return;
-      if (Number(size) !== sizeOf(name)) throw replaced();
-      servesRanges = true;
+      if (!isPlainRange(name, at, response.status, (it) => response.headers.get(it))) return;
       const reader = /** @type {ReadableStream<Bytes>} */ (response.body).getReader();
       while (at < end) {
         const { value } = await reader.read();
-        if (!value) throw new Error("the answer was cut short");
+        if (!value) throw new TypeError("the answer was cut short");
         const bytes = value.subarray(0, end - at);
         at += bytes.length;
         take(bytes);
       }
     };
     const attempt = async () => (downloads.has(name) ? undefined : request(name, `${at}-${end - 1}`, read));
-    await retried(attempt, () => at).catch((error) => {
-      // The browser refuses a range that the host has compressed, and does not say why.
-      if (servesRanges || !(error instanceof TypeError)) throw error;
+    await retried(attempt, () => at).catch(async (error) => {
+      if (!(error instanceof TypeError)) throw error;
+      // The browser cannot decode a range of a compressed file, and fails as if the line were down. If it is, so does this.
+      await fetch(new URL(name, folder), { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) });
     });
     if (at === end) return;
     await download(name);
     take(new Uint8Array(await /** @type {Blob} */ (blobs.get(name)).slice(at, end).arrayBuffer()));
   };
 
-  /** For a game that reads without waiting. It holds up the page. @type {(name: string, start: number, end: number) => Bytes} */
-  const fetchNow = (name, start, end) => {
-    const blob = blobs.get(name);
-    const url = blob ? URL.createObjectURL(blob.slice(start, end)) : new URL(name, folder).href;
+  /** Holds up the page until the answer is there. @type {(url: string, range?: string) => {xhr: XMLHttpRequest, bytes: Bytes}} */
+  const requestNow = (url, range) => {
     const xhr = new XMLHttpRequest();
     xhr.open("GET", url, false);
-    if (!blob) xhr.setRequestHeader("Range", `bytes=${start}-${end - 1}`);
+    if (range) xhr.setRequestHeader("Range", `bytes=${range}`);
     // Such a request gives only text, and in this character set each byte is one character.
     xhr.overrideMimeType("text/plain; charset=x-user-defined");
     xhr.send();
-    URL.revokeObjectURL(url);
-    if (![200, 206].includes(xhr.status)) throw new Error(`the server answered ${xhr.status}`);
-    const text = xhr.status === 200 && !blob ? xhr.responseText.slice(start, end) : xhr.responseText;
-    return Uint8Array.from(text, (character) => character.charCodeAt(0));
+    if (![200, 206, 416].includes(xhr.status)) throw new Error(`the server answered ${xhr.status}`);
+    const text = xhr.responseText;
+    return { xhr, bytes: new Uint8Array(text.length).map((_, at) => text.charCodeAt(at)) };
+  };
+
+  /** For a game that reads without waiting. @type {(name: string, start: number, end: number) => Bytes} */
+  const fetchNow = (name, start, end) => {
+    if (!blobs.has(name)) {
+      const url = new URL(name, folder).href;
+      let whole;
+      try {
+        const { xhr, bytes } = requestNow(url, `${start}-${end - 1}`);
+        if (isPlainRange(name, start, xhr.status, (it) => xhr.getResponseHeader(it)) && bytes.length === end - start) return bytes;
+        if (xhr.status === 200) whole = bytes;
+      } catch (error) {
+        // The browser could not decode the range, or the line is down and the next request fails too.
+        if (!(error instanceof DOMException)) throw error;
+      }
+      whole ??= requestNow(url).bytes;
+      if (whole.length !== sizeOf(name)) throw replaced();
+      blobs.set(name, new Blob([whole]));
+      downloads.set(name, Promise.resolve());
+    }
+    // The space keeps the first bytes from being taken for a byte order mark.
+    const url = URL.createObjectURL(new Blob([" ", /** @type {Blob} */ (blobs.get(name)).slice(start, end)]));
+    try {
+      return requestNow(url).bytes.subarray(1);
+    } finally {
+      URL.revokeObjectURL(url);
+    }
   };
 
   // The cache. A full, denied or damaged one costs only time.
