@@ -42,8 +42,10 @@ fn a_linux_game_runs_from_another_folder_also_after_strip() {
     }
     let run = scratch.run("export linux game --runtime inside/harbour -o out");
     run.says(&["embeds a pack", "--embed"]);
+    scratch.write("beside/harbour.mod.rpak", "");
     let run = scratch.ok("export linux game --runtime harbour -o beside --embed");
-    run.says(&["harbour.rpak", "remove it"]);
+    run.says(&["harbour.mod.rpak", "remove it"]);
+    assert_eq!(files(&scratch, "beside"), ["harbour", "harbour.mod.rpak"]);
 }
 
 #[test]
@@ -153,7 +155,8 @@ fn no_key_ships_and_a_secret_is_never_ignored() {
     scratch.refuses(&line, &["plain.rpak", "not encrypted"]);
     scratch.ok(&format!("{export} plain.rpak"));
     let line = format!("{export} sealed.rpak --secret other --secret secret");
-    scratch.ok(&line).says(&["exe.x.rpak", "remove it"]);
+    scratch.ok(&line);
+    assert_eq!(files(&scratch, "out"), ["exe", "exe.rpak"]);
     let secret = String::from_utf8(scratch.read("secret")).unwrap();
     let mut command = scratch.command(&format!("{export} sealed.rpak"));
     let run = command.env("RPAK_SECRET", &secret).output().unwrap();

@@ -271,8 +271,9 @@ fn bad_input_is_refused() {
     }
     let line = "export android game --runtime t.apk -o out --keystore";
     scratch.refuses(&format!("{line} key.p12"), &[PASSWORD]);
-    scratch.write("game/assets/key.p12", "secret");
-    let mut command = scratch.command(&format!("{line} game/assets/key.p12"));
+    // Neither its name nor its content gives this one away.
+    scratch.write("game/assets/upload.bin", "secret");
+    let mut command = scratch.command(&format!("{line} game/assets/upload.bin"));
     let run = command.env(PASSWORD, "any").output().unwrap();
     assert!(String::from_utf8_lossy(&run.stderr).contains("would ship in the pack"));
 }

@@ -49,7 +49,7 @@ fn stripping_removes_whole_components_and_nothing_else() {
     scratch.ok("build --profile client");
     assert_eq!(packed("a.ron"), without(RON, &[7, 8, 9]));
     assert_eq!(packed("b.bsn"), without(BSN, &[2]));
-    assert_eq!(packed("project.toml"), without(manifest, &[2, 3, 4]));
+    assert_eq!(packed("project.toml"), "name = \"A\"\n");
     assert!(!scratch.listed("game.rpak").contains(&"a.camera.ron".into()));
 
     assert_eq!(scratch.json("build --profile server")["cached"], 0);
@@ -72,10 +72,8 @@ fn stripping_removes_whole_components_and_nothing_else() {
     assert_eq!(scratch.listed("game.rpak")[1], "hull.glb");
 
     scratch.ok("build");
-    assert_eq!(
-        (packed("a.ron"), packed("project.toml")),
-        (RON.into(), manifest.into())
-    );
+    assert_eq!(packed("a.ron"), RON);
+    assert!(packed("project.toml").contains("[editor]\ngrid = 1\n"));
 }
 
 #[test]

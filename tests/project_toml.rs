@@ -71,10 +71,8 @@ fn the_engines_tables_ship_and_a_near_miss_of_ours_is_warned_of() {
     scratch
         .ok("build")
         .says(&["line 3", "did you mean `rpak`?"]);
-    assert_eq!(
-        scratch.ok("cat game.rpak project.toml").stdout,
-        text.as_bytes()
-    );
+    let packed = String::from_utf8(scratch.ok("cat game.rpak project.toml").stdout).unwrap();
+    assert_eq!(packed.parse::<toml::Table>(), text.parse());
 }
 
 #[test]

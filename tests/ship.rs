@@ -85,6 +85,7 @@ fn a_cargo_project_ships_as_the_same_archive_twice_and_runs_from_it() {
 #[test]
 fn what_is_wrong_is_said_before_the_game_is_built() {
     let scratch = game();
+    scratch.tool("cargo generate-lockfile --offline");
     for (line, words) in [
         ("linux --bin tool", "--bin harbour"),
         (
@@ -168,16 +169,12 @@ fn a_game_that_cannot_read_its_pack_gets_the_fix() {
     // What a game holds is what these errors say.
     let reader = scratch.run("list LICENSE").stderr;
     let without = |feature| format!("{reader}{}", rpak_codecs::Error::NoDecoder(feature));
-    assert_eq!(codes(""), ["missing-plugin"]);
     assert_eq!(codes(&without("decode-images")), ["missing-decoder"]);
     assert!(codes(&without("decode-sounds")).is_empty());
-    assert_eq!(
-        codes(&(without("") + "libbevy_dylib-1f.so")),
-        ["dynamic-linking"]
-    );
+    assert_eq!(codes(""), ["missing-plugin"]);
     scratch.refuses(
         "ship linux --runtime built/game -o other.zip --deny-warnings",
-        &["dynamic_linking"],
+        &["RpakPlugin"],
     );
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use rpak_cli::{Diagnostic, Severity, code};
@@ -168,6 +169,15 @@ impl Console {
             }
         }
     }
+}
+
+/// Even under `--quiet`, since a run that stands still looks broken.
+pub fn say_waiting(subject: &Path) {
+    let subject = Harmless(subject.display());
+    _ = writeln!(
+        io::stderr(),
+        "Waiting for another run of rpak to finish with {subject}"
+    );
 }
 
 /// Writes to stdout as it is.

@@ -50,7 +50,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    rpak_cli::enable_rustc_wrapper();
     rpak_importer::enable_worker();
+    rpak_archive::on_wait(console::say_waiting);
     let Cli {
         command,
         json,

@@ -5,8 +5,9 @@ use std::path::Path;
 use rpak_archive::AssetPath;
 use rpak_importer::Passes;
 use rpak_registry::Role;
-use rpak_vfs::Project;
+use rpak_vfs::{Manifest, Project};
 
+use crate::cargo::CARGO;
 use crate::config::{Config, Profile};
 use crate::diagnostic::Findings;
 use crate::files::path_under;
@@ -23,6 +24,18 @@ pub(crate) struct Setup {
 impl Setup {
     /// `cache` is the team's cache that the caller names.
     pub fn read(
+        folder: &Path,
+        passes: &Passes,
+        profile: Option<&str>,
+        cache: Option<&str>,
+    ) -> Result<Self, Error> {
+        let setup = Self::without_assets(folder, passes, profile, cache)?;
+        setup.require_assets_apart_from_code()?;
+        Ok(setup)
+    }
+
+    /// As [`Setup::read`], for a job that packs nothing.
+    pub fn without_assets(
         folder: &Path,
         passes: &Passes,
         profile: Option<&str>,
@@ -50,10 +63,51 @@ impl Setup {
         Self::read(folder, options.importer.passes(), profile, cache)
     }
 
+    fn require_assets_apart_from_code(&self) -> Result<(), Error> {
+        let folder = self.project.dir();
+        if self.project.manifest().is_some_and(Manifest::names_root)
+            || !self.project.asset_root().join(CARGO).exists()
+        {
+            return Ok(());
+        }
+        let text = if folder.join("assets").is_dir() {
+            format!(
+                "{} lies outside assets/, so the pack would hold the game's sources; \
+                move it into assets/, or set root = \"assets\" under [rpak] in project.toml",
+                self.project.main_scene()
+            )
+        } else {
+            "it has no assets/ folder, so the pack would hold the game's sources; \
+            make that folder, or name the assets' folder as `root` under [rpak] in project.toml"
+                .into()
+        };
+        Err(Error::at(code::CONFIG, folder, text))
+    }
+
+    /// Whether `path` is the code of a cargo package that lies among the assets, or what cargo made of it.
+    fn is_cargo_file(&self, path: &AssetPath) -> bool {
+        let is_package = |folder: AssetPath| {
+            self.project
+                .asset_root()
+                .join(folder.as_str())
+                .join(CARGO)
+                .exists()
+        };
+        match path.file_name() {
+            CARGO | "Cargo.lock" => true,
+            "target" => path.parent().is_some_and(is_package),
+            _ if path.has_extension(&["rs"]) => {
+                std::iter::successors(path.parent(), AssetPath::parent).any(is_package)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether no build looks at this file or folder.
     pub fn leaves_out(&self, path: &AssetPath) -> bool {
         // Any pack may be an earlier build's output, under another name than this build's.
         let only_if_kept = path.has_extension(&["rpak"])
+            || self.is_cargo_file(path)
             || Role::of(path) == Role::WorkingFile && !self.config.is_drawing(path);
         self.project.skips(path)
             || self.cache_folders.contains(path)

@@ -68,7 +68,10 @@ pub use pack::{DirEntry, Format, Pack};
 pub use path::{AssetPath, PathError};
 pub use source::{Piece, ReadAt, Source};
 #[cfg(feature = "atomic")]
-pub use {output::AtomicFile, private_key::is_private_key};
+pub use {
+    output::{AtomicFile, lock, on_wait},
+    private_key::is_private_key,
+};
 
 #[cfg(feature = "write")]
 pub use {

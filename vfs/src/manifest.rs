@@ -74,6 +74,11 @@ impl Manifest {
         &self.text
     }
 
+    /// Whether it sets `root` under `[rpak]`.
+    pub fn names_root(&self) -> bool {
+        self.keys().is_ok_and(|keys| keys.root.is_some())
+    }
+
     /// An error about these bytes of [`text`](Self::text), which names the file and the line.
     pub fn error(&self, span: Range<usize>, cause: impl Into<String>) -> ProjectError {
         let before = self.text.bytes().take(span.start);

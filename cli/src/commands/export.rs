@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use indicatif::HumanBytes;
-use rpak_cli::{ExportOptions, Exported, Target};
+use rpak_cli::{ExportOptions, Exported, ExportedFile, Target};
 use serde_json::json;
 
 use super::build::BuildFlags;
@@ -93,16 +93,56 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
     let outputs = Vec::from_iter(done.outputs.iter().map(|file| file.to_string_lossy()));
     let value = json!({
         "outputs": outputs,
+        "files": done.files,
         "pack_bytes": done.pack_bytes,
         "loose_files": done.loose_files,
         "warnings": done.warnings,
         "diagnostics": done.diagnostics,
     });
     let loose = (done.loose_files > 0).then(|| {
-        let files = count(done.loose_files, "loose asset");
-        format!("Left out {files} of the runtime, which the pack stands for")
+        let files = count(done.loose_files, "file");
+        format!("Left out {files} of the runtime: copies of assets, and what is not meant to ship")
     });
     let (outputs, size) = (outputs.join(" and "), HumanBytes(done.pack_bytes));
-    let last = format!("{verb} {outputs}, with a pack of {size}");
-    console.summaries(&value, loose.into_iter().chain([last]))
+    let last = format!("{verb} {outputs}, with a pack of {size}:");
+    console.summaries(
+        &value,
+        loose.into_iter().chain([last]).chain(listing(&done.files)),
+    )
+}
+
+/// A line for each file, or one line for a folder that holds many and no pack.
+fn listing(files: &[ExportedFile]) -> Vec<String> {
+    const MOST_IN_FOLDER: usize = 12;
+    let line = |bytes, what: &str| format!("{:>12}  {what}", HumanBytes(bytes).to_string());
+    let mut lines = Vec::new();
+    let mut rest = files;
+    while let Some(first) = rest.first() {
+        let folders = first
+            .path
+            .match_indices('/')
+            .map(|(at, _)| &first.path[..=at]);
+        let mut groups = folders.map(|folder| {
+            let count = rest
+                .iter()
+                .take_while(|it| it.path.starts_with(folder))
+                .count();
+            (folder, &rest[..count])
+        });
+        let crowded = groups.find(|(_, files)| {
+            files.len() > MOST_IN_FOLDER && !files.iter().any(|it| it.path.ends_with(".rpak"))
+        });
+        match crowded {
+            Some((folder, files)) => {
+                let bytes = files.iter().map(|it| it.bytes).sum();
+                lines.push(line(bytes, &format!("{folder} ({} files)", files.len())));
+                rest = &rest[files.len()..];
+            }
+            None => {
+                lines.push(line(first.bytes, &first.path));
+                rest = &rest[1..];
+            }
+        }
+    }
+    lines
 }

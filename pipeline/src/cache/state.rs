@@ -48,7 +48,7 @@ impl State {
             )
         })?;
         // Some network file systems have no locks. Every write below is whole even then.
-        let warning = lock.lock().err().map(|cause| {
+        let warning = rpak_archive::lock(&lock, project.dir()).err().map(|cause| {
             let text = format!("it cannot be locked ({cause}); run one build at a time here");
             Diagnostic::warning(code::CACHE, text).in_file(&folder)
         });

@@ -96,6 +96,12 @@ pub const MISSING_PLUGIN: &str = "missing-plugin";
 pub const MISSING_DECODER: &str = "missing-decoder";
 /// The compiled game needs a Bevy library that does not ship.
 pub const DYNAMIC_LINKING: &str = "dynamic-linking";
+/// The compiled game needs a library that does not ship, or that it will not find.
+pub const MISSING_LIBRARY: &str = "missing-library";
+/// The compiled game holds a path of the machine that built it.
+pub const BUILDER_PATH: &str = "builder-path";
+/// A file that would ship holds a private key or credentials.
+pub const PRIVATE_FILE: &str = "private-file";
 /// The game ships without a finishing step, such as its icon or wasm-opt.
 pub const SKIPPED_STEP: &str = "skipped-step";
 /// A cache cannot be used as it should, which costs time.
@@ -130,6 +136,9 @@ pub(crate) fn allowable() -> Vec<&'static str> {
         MISSING_PLUGIN,
         MISSING_DECODER,
         DYNAMIC_LINKING,
+        MISSING_LIBRARY,
+        BUILDER_PATH,
+        PRIVATE_FILE,
         SKIPPED_STEP,
         CACHE,
     ];

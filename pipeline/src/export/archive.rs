@@ -14,7 +14,7 @@ use super::zipped::Zipped;
 use crate::{Error, code};
 
 /// 1 January 1980, the earliest time of a zip. Some programs take a time of zero for none.
-const TIME: u64 = 315_532_800;
+pub(super) const TIME: u64 = 315_532_800;
 
 #[derive(Clone, Copy)]
 pub(super) enum Archive {

@@ -1,13 +1,12 @@
 //! Linux and Windows: a folder with the executable, its pack and its plugins.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{Executable, Pack};
 
 use super::copy::copy_file;
 use super::job::{Job, Platform};
-use super::{linux, notices, plugins, windows};
+use super::{libraries, linux, notices, plugins, windows};
 use crate::media::Blocks;
 use crate::{Error, code};
 
@@ -50,9 +49,10 @@ pub(super) const WINDOWS_PLATFORM: Platform = Platform {
 
 fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
     check_runtime(job, job.runtime, system)?;
-    let mut libraries = plugins::choose(job, job.runtime, system.library)?;
+    let mut plugins = plugins::choose(job, job.runtime, system.library)?;
+    let libraries = libraries::choose(job, job.runtime)?;
     let (pack, out) = (job.pack()?, job.stage(job.output)?);
-    job.leave_out_packed(&pack, &mut libraries, |_| false);
+    job.leave_out_packed(&pack, &mut plugins, |_| false);
     let name = Path::new(job.runtime.file_name().unwrap_or_default());
     let beside = name.with_extension("rpak");
     let written = |name: &Path| out.path().join(name);
@@ -66,22 +66,18 @@ fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
         None => {}
     }
     write_game(job, runtime, &pack, &exe, &written(&beside))?;
-    plugins::copy(&libraries, out.path())?;
+    plugins::copy(&plugins, out.path())?;
+    libraries::copy(&libraries, out.path())?;
     notices::add(job, out.path())?;
 
-    // An export replaces only what it writes, and a game takes these up whoever put them there.
-    let editor = plugins::editor_files().map(PathBuf::from);
-    let present = job.output.read_dir().into_iter().flatten().flatten();
-    let packs = present
-        .map(|item| PathBuf::from(item.file_name()))
-        .filter(|name| name.extension().is_some_and(|end| end == "rpak"))
-        .filter(|name| name.file_prefix() == beside.file_prefix());
-    for name in BTreeSet::from_iter(packs.chain(editor)) {
-        if job.output.join(&name).exists() && !written(&name).exists() {
-            job.warn_of_leftover(&name)?;
-        }
-    }
-    job.commit(out, job.output, Some("plugins"))?;
+    // A game takes these up whoever put them there.
+    let is_loaded = |path: &Path| {
+        let is_pack = path.extension().is_some_and(|end| end == "rpak")
+            && path.parent() == beside.parent()
+            && path.file_prefix() == beside.file_prefix();
+        is_pack || path.starts_with("plugins") || plugins::is_editor(&path.to_string_lossy())
+    };
+    job.commit(out, job.output, Some(&is_loaded))?;
     Ok(vec![job.output.to_owned()])
 }
 

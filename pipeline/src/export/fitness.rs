@@ -21,15 +21,10 @@ const DECODING: &str = "its decoder is not in this build";
 const IMAGES: &str = "decode-images";
 const MODELS: &str = "decode-models";
 const SOUNDS: &str = "decode-sounds";
-const DYNAMIC: &str = "bevy_dylib";
-const MARKS: [&str; 6] = [READER, DECODING, IMAGES, MODELS, SOUNDS, DYNAMIC];
+const MARKS: [&str; 5] = [READER, DECODING, IMAGES, MODELS, SOUNDS];
 
 pub(super) fn warn_of_unfit_game(job: &mut Job, pack: &Pack) -> Result<(), Error> {
     let marks = marks_of(job.runtime).map_err(Error::io(job.runtime))?;
-    if marks.contains(DYNAMIC) {
-        job.warn(code::DYNAMIC_LINKING, "the game links Bevy dynamically, and will not start on a player's machine; \
-            turn off Bevy's feature `dynamic_linking`, with --no-default-features if a default feature turns it on")?;
-    }
     if !marks.contains(READER) {
         return job.warn(
             code::MISSING_PLUGIN,

@@ -44,18 +44,19 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
             start_of(File::open(file).ok()?)
         }
     })?;
-    job.guard.check(job.output)?;
+    job.check_file_output()?;
     let pack = job.pack()?;
 
     let ipa = AtomicFile::create(job.output)?;
     let mut out = Zipped::new(ipa.file(), job.output);
-    let packed = match &template {
-        Some(template) => job.packed_among(&pack, &format!("{app}/assets/"), template.names()),
-        None => (job.packed_below(&pack, "assets/").iter())
-            .map(|name| format!("{app}/{name}"))
-            .collect(),
+    let names = match &template {
+        Some(template) => Vec::from_iter(template.names().map(str::to_owned)),
+        None => Vec::from_iter(job.runtime_names().iter().map(|it| format!("{app}/{it}"))),
     };
-    let keep = |name: &str| is_kept(&app, name) && !packed.contains(name);
+    let left_out = job.left_out_among(&pack, &format!("{app}/assets/"), names);
+    let keep = |name: &str| {
+        is_kept(&app, name) && !left_out.contains(name) && !left_out.contains(&format!("{name}/"))
+    };
     if let Some(mut template) = template {
         template.copy_to(&mut out, keep, |_, stored| stored.then_some(1))?;
     } else {

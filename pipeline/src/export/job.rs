@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rpak_archive::{Guard, Opener, Pack};
 
+use super::ExportedFile;
 use super::listing::Listing;
 use super::options::ExportOptions;
 use crate::cache::Caches;
@@ -32,7 +33,10 @@ pub(super) struct Job<'a> {
     pub options: &'a ExportOptions,
     /// Only `ship` has one.
     pub listing: Option<&'a Listing>,
+    /// Where the game's build left libraries.
+    pub library_folders: &'a [PathBuf],
     pub warnings: Vec<Diagnostic>,
+    pub files: Vec<ExportedFile>,
     pub pack_bytes: u64,
     pub loose_files: u64,
     /// Protects every file that the export reads.
@@ -79,6 +83,15 @@ impl Job<'_> {
         let built = crate::build::run(setup, &caches, options, Steps::Run, file)?;
         self.warnings.extend(built.diagnostics);
         Ok(self.opener().open(built.output)?)
+    }
+
+    /// Fails with an error about `file`, unless the project allows its code.
+    pub fn refuse(&self, code: &'static str, file: &Path, text: impl Display) -> Result<(), Error> {
+        let error = Diagnostic::error(code, text).in_file(file);
+        if self.setup.allows(&error) {
+            return Ok(());
+        }
+        Err(error.into())
     }
 
     /// Notes a warning about the output, or fails if they are denied. It comes before the commit.

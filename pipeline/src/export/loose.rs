@@ -1,62 +1,99 @@
-//! The copy of the assets that tools such as Trunk and cargo-apk put in a runtime.
+//! What stays behind of a runtime that is a folder or a zip. Tools such as Trunk and cargo-apk copy all of
+//! `assets/` into it, with the files that a build leaves out.
 
 use std::collections::BTreeSet;
 
 use rpak_archive::{AssetPath, Pack};
 use rpak_registry::Index;
+use walkdir::WalkDir;
 
 use super::job::Job;
 
+/// The hidden files that a web host reads.
+const FOR_HOSTS: [&str; 3] = [".htaccess", ".nojekyll", ".well-known"];
+
 impl Job<'_> {
-    /// Takes what the pack stands for out of the runtime's `files`, but for those that are `needed` loose.
+    /// Removes from the runtime's `files` those that do not ship. An asset that the page `needs` stays loose.
     pub(super) fn leave_out_packed(
         &mut self,
         pack: &Pack,
         files: &mut Index,
-        needed: impl Fn(&str) -> bool,
+        needs: impl Fn(&str) -> bool,
     ) {
+        let own_name = self
+            .setup
+            .project
+            .asset_root()
+            .file_name()
+            .unwrap_or_default();
+        let folders = ["assets/".into(), format!("{}/", own_name.display())];
         let before = files.files.len();
         files.files.retain(|file| {
             let name = file.path.as_str();
-            !self.is_packed(pack, "assets/", name) || needed(name)
+            let is_asset = folders
+                .iter()
+                .any(|it| self.is_copied_asset(pack, it, name));
+            !self.is_litter(name) && (!is_asset || needs(name))
         });
         self.loose_files += (before - files.files.len()) as u64;
     }
 
-    /// Those of the runtime's `names` that the pack stands for.
-    pub(super) fn packed_among(
+    /// Those of the runtime's `names` that do not ship, where its assets are in `folder`.
+    /// The name of a folder ends in a slash.
+    pub(super) fn left_out_among(
         &mut self,
         pack: &Pack,
         folder: &str,
-        names: impl IntoIterator<Item = impl AsRef<str>>,
+        names: impl IntoIterator<Item = impl Into<String>>,
     ) -> BTreeSet<String> {
-        let packed = (names.into_iter()).filter(|name| self.is_packed(pack, folder, name.as_ref()));
-        let packed = BTreeSet::from_iter(packed.map(|name| name.as_ref().to_owned()));
-        self.loose_files += packed.len() as u64;
-        packed
+        let mut left_out = BTreeSet::from_iter(names.into_iter().map(Into::into));
+        left_out.retain(|name| self.is_litter(name) || self.is_copied_asset(pack, folder, name));
+        self.loose_files += left_out.iter().filter(|it| !it.ends_with('/')).count() as u64;
+        left_out
     }
 
-    /// As [`packed_among`](Self::packed_among), for the files below `folder` of a runtime that is a folder.
-    pub(super) fn packed_below(&mut self, pack: &Pack, folder: &str) -> BTreeSet<String> {
-        let files = Index::scan(self.runtime.join(folder), |_| false).files;
-        self.packed_among(
-            pack,
-            folder,
-            files.iter().map(|it| format!("{folder}{}", it.path)),
-        )
+    /// The names of all that is in a runtime that is a folder, as a zip would have them.
+    pub(super) fn runtime_names(&self) -> Vec<String> {
+        let items = WalkDir::new(self.runtime)
+            .min_depth(1)
+            .into_iter()
+            .flatten();
+        let name = |item: walkdir::DirEntry| {
+            let path = item.path().strip_prefix(self.runtime).ok()?.to_str()?;
+            let slash = if item.file_type().is_dir() { "/" } else { "" };
+            Some(path.replace(std::path::MAIN_SEPARATOR, "/") + slash)
+        };
+        items.filter_map(name).collect()
     }
 
-    /// Whether the runtime's file `name` lies in `folder`, which ends in a slash, and the pack stands for it.
-    fn is_packed(&self, pack: &Pack, folder: &str, name: &str) -> bool {
-        let below = name.strip_prefix(folder).filter(|it| !it.ends_with('/'));
+    /// Dot files and editors' backups, wherever they are.
+    fn is_litter(&self, name: &str) -> bool {
+        let mut parts = name
+            .split('/')
+            .filter(|it| !FOR_HOSTS.contains(it) && *it != "target");
+        parts.any(|it| {
+            it.parse()
+                .is_ok_and(|it: AssetPath| self.setup.project.skips(&it))
+        })
+    }
+
+    /// Whether `name` lies in `folder`, and either the pack stands for it or the build left it out.
+    fn is_copied_asset(&self, pack: &Pack, folder: &str, name: &str) -> bool {
+        let below = name.strip_prefix(folder).map(|it| it.trim_end_matches('/'));
         let Some(path) = below.and_then(|it| AssetPath::new(it).ok()) else {
             return false;
         };
+        let setup = &self.setup;
+        let mut above = std::iter::successors(Some(path.clone()), AssetPath::parent);
+        // A pack that the runtime brings is its own.
+        let is_unwanted = !path.has_extension(&["rpak"])
+            && above.any(|it| !it.is_root() && setup.leaves_out(&it));
+        if is_unwanted || name.ends_with('/') {
+            return is_unwanted;
+        }
         let holds = |path: &AssetPath| matches!(pack.entry(path), Ok(Some(_)));
-        let was_pruned = || {
-            let source = self.setup.project.asset_root().join(path.as_str());
-            self.options.build.prune && source.is_file() && !self.setup.leaves_out(&path)
-        };
-        holds(&path) || holds(&self.setup.config.shipped_path(&path)) || was_pruned()
+        let is_source =
+            self.has_project() && setup.project.asset_root().join(path.as_str()).is_file();
+        is_source || holds(&path) || holds(&setup.config.shipped_path(&path))
     }
 }

@@ -2,13 +2,17 @@
 
 mod android;
 mod archive;
+mod commit;
 mod copy;
 mod desktop;
+mod earlier;
 mod fitness;
 mod gzip;
 mod icon;
 mod ios;
 mod job;
+mod libraries;
+mod licences;
 mod linux;
 mod listing;
 mod loose;
@@ -64,14 +68,26 @@ targets! {
 pub struct Exported {
     /// The files and folders that were written.
     pub outputs: Vec<PathBuf>,
+    /// What the first of them holds, in the order of the paths.
+    pub files: Vec<ExportedFile>,
     /// The size of the pack in them.
     pub pack_bytes: u64,
-    /// How many of the runtime's loose assets were left out, because the pack has them.
+    /// How many of the runtime's files were left out, because the pack has them or they are not meant to ship.
     pub loose_files: u64,
     /// The build's warnings, and the store limits that were passed.
     pub warnings: Vec<String>,
     /// The warnings as data.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One file in the folder or the archive that an export wrote.
+#[derive(Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct ExportedFile {
+    /// Its path there.
+    pub path: String,
+    /// Its size, before an archive compresses it.
+    pub bytes: u64,
 }
 
 /// Writes the game `runtime`, with the pack of the project in `folder`, to `output`. No input is changed.
@@ -84,7 +100,7 @@ pub fn export(
     options: &ExportOptions,
 ) -> Result<Exported, Error> {
     let setup = prepare(target, folder, output, options)?;
-    run(target, setup, runtime, output, options, None)
+    run(target, setup, runtime, output, options, None, &[])
 }
 
 /// Reads the project, and checks what can be checked without the compiled game.
@@ -97,7 +113,11 @@ pub(crate) fn prepare(
     let (build, platform) = (&options.build, TARGETS[target as usize].1);
     let profile = build.profile.as_deref().unwrap_or("client");
     let (passes, cache) = (build.importer.passes(), build.cache.as_deref());
-    let setup = Setup::read(folder, passes, Some(profile), cache)?;
+    let setup = match options.pack {
+        Some(_) => Setup::without_assets(folder, passes, Some(profile), cache)?,
+        None => Setup::read(folder, passes, Some(profile), cache)?,
+    };
+    output::check_format(target, output)?;
     output::check_place(&setup, options, output)?;
     check_options(platform, options).map_err(|cause| Error::at(code::ARGUMENT, output, cause))?;
     if target == Target::Android && android::is_bundle(output) {
@@ -114,6 +134,7 @@ pub(crate) fn run(
     output: &Path,
     options: &ExportOptions,
     listing: Option<&Listing>,
+    library_folders: &[PathBuf],
 ) -> Result<Exported, Error> {
     let mut job = Job {
         platform: TARGETS[target as usize].1,
@@ -122,7 +143,9 @@ pub(crate) fn run(
         output,
         options,
         listing,
+        library_folders,
         warnings: Vec::new(),
+        files: Vec::new(),
         pack_bytes: 0,
         loose_files: 0,
         guard: Guard::default(),
@@ -132,6 +155,10 @@ pub(crate) fn run(
     job.protect_inputs();
     match (job.platform.export)(&mut job) {
         Ok(outputs) => Ok(Exported {
+            files: match target {
+                Target::Android | Target::Ios => zipped::files_in(output)?,
+                _ => job.files,
+            },
             outputs,
             pack_bytes: job.pack_bytes,
             loose_files: job.loose_files,

@@ -8,9 +8,9 @@ use rpak_registry::Index;
 use super::archive::Archive;
 use super::copy::{copy_file, resolved};
 use super::job::Job;
-use crate::cargo::{CARGO, game_folder, workspace_of};
+use super::licences;
+use crate::cargo::{game_folder, workspace_of};
 use crate::files::require_sound;
-use crate::links::licences::is_notice;
 use crate::setup::Setup;
 use crate::{Error, code};
 
@@ -18,21 +18,13 @@ use crate::{Error, code};
 pub(super) fn find(setup: &Setup) -> Result<BTreeMap<String, PathBuf>, Error> {
     let game = game_folder(&setup.project);
     let workspace = game.as_deref().and_then(workspace_of).map(|it| it.0);
-    let mut tops = BTreeMap::new();
+    let mut files = BTreeMap::new();
     // The nearest folder comes last, and so wins.
     for folder in [workspace, game.as_deref(), Some(setup.project.dir())]
         .into_iter()
         .flatten()
     {
-        for item in folder.read_dir().map_err(Error::io(folder))?.flatten() {
-            let (name, place) = (item.file_name().to_string_lossy().into_owned(), item.path());
-            let is_ours = name
-                .parse()
-                .is_ok_and(|it| is_notice(&it) && !setup.project.skips(&it));
-            if is_ours && !place.join(CARGO).exists() {
-                tops.insert(name, place);
-            }
-        }
+        files.extend(licences::in_folder(folder));
     }
     let mut named = BTreeMap::new();
     for path in &setup.config.ship.files {
@@ -56,10 +48,7 @@ pub(super) fn find(setup: &Setup) -> Result<BTreeMap<String, PathBuf>, Error> {
             return Err(refused("another of them has the same name; rename one"));
         }
     }
-    tops.extend(named);
-
-    let mut files = BTreeMap::new();
-    for (name, place) in tops {
+    for (name, place) in named {
         if place.is_dir() {
             let below = require_sound(Index::scan(&place, |path| setup.project.skips(path)))?;
             let found = below.files.iter();

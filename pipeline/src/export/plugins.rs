@@ -11,7 +11,7 @@ use crate::files::path_under;
 use crate::{Diagnostic, Error, code};
 
 /// The bundle whose presence turns the game into the editor.
-pub(super) fn editor_files() -> impl Iterator<Item = String> {
+fn editor_files() -> impl Iterator<Item = String> {
     let named = |prefix| ["dll", "so", "dylib"].map(|end| format!("{prefix}renzora_editor.{end}"));
     ["", "lib"].into_iter().flat_map(named)
 }

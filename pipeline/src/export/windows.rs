@@ -1,8 +1,9 @@
-//! Puts the icon and the version into a Windows executable.
+//! Finishes a Windows executable: its icon, its version, and no console window.
 
 use std::fs;
 use std::path::Path;
 
+use editpe::constants::IMAGE_SUBSYSTEM_WINDOWS_GUI;
 use editpe::types::{VersionU16, VersionU32};
 use editpe::{DataDirectoryType, Image, ResourceError, ToIcon, VersionInfo, VersionStringTable};
 
@@ -35,12 +36,20 @@ pub(super) fn add_resources(job: &mut Job, listing: &Listing, to: &Path) -> Resu
     let exe = fs::read(job.runtime).map_err(Error::io(job.runtime))?;
     let pictures = listing.icon.as_ref().map(pictures).transpose()?;
     let name = to.file_name().unwrap_or_default().to_string_lossy();
-    let written = match edited(&exe, &name, listing, pictures) {
+    let written = match edited(
+        &exe,
+        &name,
+        listing,
+        pictures,
+        job.setup.profile.is_server(),
+    ) {
         Ok(edited) => edited,
         Err(cause) => {
             job.warn(
                 code::SKIPPED_STEP,
-                format_args!("{name} gets no icon and no version: {cause}"),
+                format_args!(
+                    "{name} gets no icon and no version, and keeps any console window: {cause}"
+                ),
             )?;
             exe
         }
@@ -66,6 +75,7 @@ fn edited(
     name: &str,
     listing: &Listing,
     pictures: Option<Pictures>,
+    keeps_console: bool,
 ) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let mut image = Image::parse(exe)?;
     let certificates = image.data_directory(DataDirectoryType::CertificateTable);
@@ -73,6 +83,9 @@ fn edited(
         return Err(
             "they would break its signature; ship the unsigned build, and sign the result".into(),
         );
+    }
+    if !keeps_console {
+        image.set_subsystem(IMAGE_SUBSYSTEM_WINDOWS_GUI);
     }
     let mut resources = image.resource_directory().cloned().unwrap_or_default();
     if let Some(pictures) = pictures {

@@ -1,15 +1,16 @@
 //! Writes an APK or an IPA: streamed, with fixed times and aligned entries.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use rpak_archive::Pack;
 use zip::read::ZipFile;
 use zip::result::ZipResult;
 use zip::write::FullFileOptions;
-use zip::{CompressionMethod, DateTime, System, ZipWriter};
+use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
+use super::ExportedFile;
 use crate::{Error, code};
 
 /// The largest memory page on Android and iOS.
@@ -116,4 +117,24 @@ fn options(mode: u32) -> FullFileOptions<'static> {
         .last_modified_time(DateTime::DEFAULT)
         .system(System::Unix)
         .unix_permissions(mode)
+}
+
+/// The files in the zip that was written to `output`.
+pub(super) fn files_in(output: &Path) -> Result<Vec<ExportedFile>, Error> {
+    let read = || -> ZipResult<_> {
+        let mut zip = ZipArchive::new(BufReader::new(File::open(output)?))?;
+        let mut files = Vec::new();
+        for index in 0..zip.len() {
+            let entry = zip.by_index_raw(index)?;
+            if !entry.is_dir() {
+                files.push(ExportedFile {
+                    path: entry.name().into(),
+                    bytes: entry.size(),
+                });
+            }
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(files)
+    };
+    read().map_err(|cause| Error::at(code::IO, output, cause))
 }

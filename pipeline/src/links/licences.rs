@@ -30,13 +30,6 @@ fn has_word(name: &str) -> bool {
         .any(|word| WORDS.contains(&word))
 }
 
-/// Whether a file or folder of this name, at the top of a project, is for players to read.
-pub(crate) fn is_notice(name: &AssetPath) -> bool {
-    let is_for_developers = name.as_str().to_lowercase().starts_with("readme")
-        || name.has_extension(&["rs", "toml", "hbs", "rpak", "zip", "gz"]);
-    covered_folder(name).is_some() && !is_for_developers
-}
-
 /// The folder that `path` covers, if it is a licence or the like.
 pub(super) fn covered_folder(path: &AssetPath) -> Option<AssetPath> {
     // A credits screen has its own music, pictures and data.

@@ -1,102 +1,207 @@
 //! The game's binary in its cargo project, and how to build it.
 
+use std::env;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use cargo_metadata::{Message, Metadata, MetadataCommand, Package};
+use cargo_config2::Config;
+use cargo_metadata::{Message, MetadataCommand, Package};
 
-use super::{CargoOptions, toolchain, wasm};
+use super::{CargoOptions, bevy_cli, choose, linking, rustc, toolchain, wasm};
 use crate::cargo::CARGO;
 use crate::{Error, Target, code};
 
 pub(super) struct Game<'a> {
     /// Cargo runs here, so that the project's toolchain and settings hold.
-    folder: &'a Path,
+    folder: PathBuf,
+    config: Config,
     package: Package,
     bin: String,
     triple: Option<String>,
+    features: Vec<String>,
+    default_features: bool,
+    rustflags: Vec<String>,
     options: &'a CargoOptions,
+}
+
+/// What cargo built.
+pub(super) struct Compiled {
+    pub executable: PathBuf,
+    /// Where the linker found libraries that are not the system's.
+    pub library_folders: Vec<PathBuf>,
 }
 
 impl<'a> Game<'a> {
     /// Also checks that everything that the build needs is installed.
-    pub fn find(
-        target: Target,
-        folder: &'a Path,
-        options: &'a CargoOptions,
-    ) -> Result<Self, Error> {
+    pub fn find(target: Target, folder: &Path, options: &'a CargoOptions) -> Result<Self, Error> {
         let manifest = folder.join(CARGO);
-        let triple = toolchain::triple(target, options.triple.as_deref())
-            .map_err(|cause| Error::at(code::TOOLCHAIN, folder, cause))?;
-        toolchain::require(folder, triple.as_deref())?;
+        let failed = |cause: String| Error::at(code::TOOLCHAIN, &manifest, cause.trim());
+        toolchain::require_cargo(folder)?;
         let mut read = MetadataCommand::new();
-        let metadata = read
-            .cargo_path("cargo")
-            .current_dir(folder)
-            .no_deps()
-            .exec();
-        let metadata = metadata
-            .map_err(|cause| Error::at(code::TOOLCHAIN, &manifest, cause.to_string().trim()))?;
-        let (package, bin) = choose(&metadata, options)
+        read.cargo_path("cargo").current_dir(folder).no_deps();
+        let metadata = read.exec().map_err(|it| failed(it.to_string()))?;
+        let config = Config::load_with_cwd(folder).map_err(|it| failed(it.to_string()))?;
+        let (package, bin) = choose::binary(&metadata, options)
             .map_err(|cause| Error::at(code::ARGUMENT, &manifest, cause))?;
-        let game = Self {
-            folder,
+
+        let own = bevy_cli::Settings::of_release(package, target == Target::Web)
+            .map_err(|cause| Error::at(code::CONFIG, package.manifest_path.as_ref(), cause))?;
+        let by_default = config.build.target.iter().flatten().map(|it| it.triple());
+        let configured = Vec::from_iter(own.target.as_deref().into_iter().chain(by_default));
+        let mut triple = toolchain::triple(target, options.triple.as_deref(), &configured)
+            .map_err(|cause| Error::at(code::TOOLCHAIN, folder, cause))?;
+        if triple.is_none() && config.build.target.is_some() {
+            // Cargo would build for the other platform that its settings name.
+            triple = Some(
+                config
+                    .host_triple()
+                    .map_err(|it| failed(it.to_string()))?
+                    .into(),
+            );
+        }
+        if let Some(triple) = &triple {
+            toolchain::require_target(&config, triple)?;
+        }
+        Ok(Self {
+            folder: folder.into(),
+            config,
             package: package.clone(),
             bin: bin.into(),
             triple,
+            features: [&own.features[..], &options.features].concat(),
+            default_features: !options.no_default_features && own.default_features != Some(false),
+            rustflags: own.rustflags.words(),
             options,
-        };
-        if target == Target::Web {
-            wasm::require_bindgen(game.cargo("tree"), &manifest)?;
-        }
-        Ok(game)
+        })
+    }
+
+    pub fn manifest(&self) -> &Path {
+        self.package.manifest_path.as_std_path()
     }
 
     pub fn package_folder(&self) -> &Path {
-        let manifest = self.package.manifest_path.as_std_path();
-        manifest.parent().unwrap_or(self.folder)
+        self.manifest().parent().unwrap_or(&self.folder)
+    }
+
+    /// The folder in which Bevy looks for `assets/` under `cargo run`.
+    pub fn base_folder(&self) -> PathBuf {
+        const VARIABLE: &str = "BEVY_ASSET_ROOT";
+        let configured = self.config.env.get(VARIABLE);
+        let forced = configured.filter(|it| it.force).map(|it| it.value.clone());
+        let chosen = forced
+            .or(env::var_os(VARIABLE))
+            .or(configured.map(|it| it.value.clone()));
+        chosen.map_or(self.package_folder().into(), |it| self.folder.join(it))
     }
 
     pub fn is_optimised(&self) -> bool {
         self.profile() != "dev"
     }
 
-    /// Gives the executable.
-    pub fn build(&self) -> Result<PathBuf, Error> {
-        let manifest = self.package.manifest_path.as_std_path();
+    /// The folders of this machine whose names the compiled game should not hold.
+    pub fn private_folders(&self) -> impl Iterator<Item = &Path> {
+        [Some(self.package_folder()), self.config.cargo_home()]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Fails if the crates that the game is made of show that it could not start.
+    pub fn check_crates(&self, target: Target, may_link_dynamically: bool) -> Result<(), Error> {
+        let mut tree = self.cargo("tree");
+        tree.args(["--edges=normal", "--prefix=none", "--color=never"]);
+        let run = tree.output().map_err(Error::io(self.manifest()))?;
+        if !run.status.success() {
+            let said = String::from_utf8_lossy(&run.stderr);
+            let text = format!("cargo cannot resolve it:\n{}", said.trim());
+            return Err(Error::at(code::TOOLCHAIN, self.manifest(), text));
+        }
+        let crates = String::from_utf8_lossy(&run.stdout);
+        let version = |name: &str| {
+            let mut lines = crates.lines();
+            lines.find_map(|it| it.strip_prefix(name)?.strip_prefix(" v")?.split(' ').next())
+        };
+        if version("bevy_dylib").is_some() && !may_link_dynamically {
+            let fix =
+                linking::without_dynamic_bevy(&self.package, &self.features, self.default_features);
+            let text = format!(
+                "the game would link Bevy dynamically, and not start on a player's machine; {fix}"
+            );
+            return Err(Error::at(code::DYNAMIC_LINKING, self.manifest(), text));
+        }
+        if target == Target::Web {
+            wasm::require_bindgen(version("wasm-bindgen"), self.manifest())?;
+        }
+        Ok(())
+    }
+
+    pub fn build(&self) -> Result<Compiled, Error> {
+        let failed =
+            |cause: cargo_config2::Error| Error::at(code::TOOLCHAIN, self.manifest(), cause);
+        let triple = match &self.triple {
+            Some(triple) => triple,
+            None => self.config.host_triple().map_err(failed)?,
+        };
         let mut command = self.cargo("build");
         command.args(["--bin", &self.bin, "--profile", self.profile()]);
         command.arg("--message-format=json-render-diagnostics");
+        // The variable hides every other source of flags, so it has to hold them all.
+        let configured = self
+            .config
+            .rustflags(triple)
+            .map_err(failed)?
+            .unwrap_or_default();
+        let mut rustflags = [
+            linking::rustflags(triple),
+            self.rustflags.clone(),
+            configured.flags,
+        ]
+        .concat();
+        rustc::wrap(&mut command, &self.config, &mut rustflags);
+        command.env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
+
         let mut cargo = command
             .stdout(Stdio::piped())
             .spawn()
-            .map_err(Error::io(manifest))?;
-        let mut built = None;
+            .map_err(Error::io(self.manifest()))?;
+        let mut executable = None;
+        let mut library_folders = linking::mingw_folders(&self.config, triple);
         let messages = cargo
             .stdout
             .take()
             .map(BufReader::new)
             .map(Message::parse_stream);
         for message in messages.into_iter().flatten().flatten() {
-            if let Message::CompilerArtifact(artifact) = message
-                && artifact.target.is_bin()
-                && artifact.target.name == self.bin
-            {
-                built = artifact.executable;
+            match message {
+                Message::CompilerArtifact(it)
+                    if it.target.is_bin() && it.target.name == self.bin =>
+                {
+                    executable = it.executable;
+                }
+                Message::BuildScriptExecuted(script) => {
+                    let paths = script
+                        .linked_paths
+                        .iter()
+                        .filter_map(|it| linking::own_folder(it.as_str()));
+                    library_folders.extend(paths.map(|it| self.package_folder().join(it)));
+                }
+                _ => {}
             }
         }
-        let status = cargo.wait().map_err(Error::io(manifest))?;
-        built
-            .filter(|_| status.success())
-            .map(Into::into)
-            .ok_or_else(|| {
-                let cause = format!(
-                    "cargo could not build {}; mend what it reports above",
-                    self.bin
-                );
-                Error::at(code::TOOLCHAIN, manifest, cause)
-            })
+        let status = cargo.wait().map_err(Error::io(self.manifest()))?;
+        let Some(executable) = executable.filter(|_| status.success()) else {
+            let cause = format!(
+                "cargo could not build {}; mend what it reports above",
+                self.bin
+            );
+            return Err(Error::at(code::TOOLCHAIN, self.manifest(), cause));
+        };
+        // Cargo reports them in the order that the scripts happen to finish.
+        library_folders.sort();
+        Ok(Compiled {
+            executable: executable.into(),
+            library_folders,
+        })
     }
 
     fn profile(&self) -> &str {
@@ -106,80 +211,16 @@ impl<'a> Game<'a> {
     /// A cargo command for this package, target and set of features.
     fn cargo(&self, subcommand: &str) -> Command {
         let mut command = Command::new("cargo");
-        command.current_dir(self.folder).arg(subcommand);
+        command.current_dir(&self.folder).arg(subcommand);
         command.arg(format!("--package={}", self.package.id));
         command.args(self.triple.iter().map(|it| format!("--target={it}")));
-        command.args(
-            self.options
-                .features
-                .iter()
-                .map(|it| format!("--features={it}")),
-        );
+        command.args(self.features.iter().map(|it| format!("--features={it}")));
         let switches = [
-            ("--no-default-features", self.options.no_default_features),
+            ("--no-default-features", !self.default_features),
             ("--locked", self.options.locked),
             ("--quiet", self.options.quiet),
         ];
         command.args(switches.iter().filter(|it| it.1).map(|it| it.0));
         command
-    }
-}
-
-/// The binary that the options name, or else the one that is plainly the game.
-fn choose<'a>(
-    metadata: &'a Metadata,
-    options: &CargoOptions,
-) -> Result<(&'a Package, &'a str), String> {
-    let binaries = |package: &'a Package| {
-        let targets = package.targets.iter().filter(|it| it.is_bin());
-        targets.map(move |it| (package, it.name.as_str()))
-    };
-    let all = Vec::from_iter(metadata.workspace_packages().into_iter().flat_map(binaries));
-    let mut found = all.clone();
-    found.retain(|(package, bin)| {
-        options
-            .package
-            .as_ref()
-            .is_none_or(|it| *it == *package.name)
-            && options.bin.as_ref().is_none_or(|it| it == bin)
-    });
-    let defaults = metadata.workspace_default_packages();
-    let is_bevy = |name: &str| ["bevy", "bevy_rpak"].contains(&name);
-    prefer(&mut found, |package, _| {
-        defaults.iter().any(|it| it.id == package.id)
-    });
-    prefer(&mut found, |package, _| {
-        package.dependencies.iter().any(|it| is_bevy(&it.name))
-    });
-    if found.iter().all(|it| it.0.id == found[0].0.id) {
-        prefer(&mut found, |package, bin| {
-            package.default_run.as_deref() == Some(bin)
-        });
-        prefer(&mut found, |package, bin| *package.name == bin);
-    }
-    let flags = |list: &[(&Package, &str)]| {
-        Vec::from_iter(
-            list.iter()
-                .map(|(package, bin)| format!("`--package {} --bin {bin}`", package.name)),
-        )
-        .join(", ")
-    };
-    match found[..] {
-        [only] => Ok(only),
-        [] if all.is_empty() => {
-            Err("it has no binary; add src/main.rs, or give a built game with --runtime".into())
-        }
-        [] => Err(format!(
-            "it has no such package or binary; choose {}",
-            flags(&all)
-        )),
-        _ => Err(format!("it has several binaries; choose {}", flags(&found))),
-    }
-}
-
-/// Keeps only the binaries that have this `sign` of being the game, if any has it.
-fn prefer(binaries: &mut Vec<(&Package, &str)>, sign: impl Fn(&Package, &str) -> bool) {
-    if binaries.iter().any(|it| sign(it.0, it.1)) {
-        binaries.retain(|it| sign(it.0, it.1));
     }
 }

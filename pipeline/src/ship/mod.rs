@@ -1,19 +1,25 @@
 //! From a cargo project to the file that is uploaded: check, compile, export.
 
+mod bevy_cli;
+mod choose;
 mod game;
+mod linking;
+mod rustc;
 mod toolchain;
 mod wasm;
 
 use std::path::{Path, PathBuf};
 
 use rpak_archive::AtomicFolder;
+use rpak_vfs::{Manifest, Project};
 
 use crate::cargo::game_folder;
 use crate::diagnostic::texts;
 use crate::export::{self, Listing};
-use crate::setup::{Setup, warnings_denied};
+use crate::setup::warnings_denied;
 use crate::{Diagnostic, Error, ExportOptions, Exported, Severity, Target, check, code};
 use game::Game;
+pub use rustc::enable_rustc_wrapper;
 
 /// How [`ship`] works.
 #[derive(Debug, Default)]
@@ -64,8 +70,8 @@ pub fn ship(
         Target::Web => "web",
     };
     options.export.build.profile.get_or_insert(profile.into());
-    let setup = export::prepare(target, folder, output, &options.export)?;
-    let crate_folder = game_folder(&setup.project);
+    let given = Project::open(folder)?;
+    let crate_folder = game_folder(&given);
     let game = match (&options.runtime, &crate_folder) {
         (Some(_), _) => None,
         (None, Some(folder)) => Some(Game::find(target, folder, &options.cargo)?),
@@ -74,15 +80,32 @@ pub fn ship(
             return Err(Error::at(code::ARGUMENT, folder, cause));
         }
     };
+    let other = game
+        .as_ref()
+        .map(|it| other_project(&given, it))
+        .transpose()?
+        .flatten();
+    let folder = other.as_deref().unwrap_or(folder);
+    let setup = export::prepare(target, folder, output, &options.export)?;
     let package = game.as_ref().map(Game::package_folder);
     let listing = Listing::read(&setup, package.or(crate_folder.as_deref()))?;
-    let mut warnings = check_assets(&setup, folder, &options.export)?;
+    if let Some(game) = &game {
+        let dynamic = Diagnostic::error(code::DYNAMIC_LINKING, "");
+        game.check_crates(target, setup.allows(&dynamic))?;
+    }
+    let mut warnings = match options.export.pack {
+        Some(_) => Vec::new(),
+        None => Error::if_any(check(folder, &options.export.build)?.diagnostics)?,
+    };
 
     // It holds a web game until the export is done.
     let scratch = AtomicFolder::create(setup.project.state_dir().join("ship"))?;
     let mut runtime = options.runtime.clone().unwrap_or_default();
+    let mut library_folders = Vec::new();
     if let Some(game) = &game {
-        runtime = game.build()?;
+        let compiled = game.build()?;
+        warnings.extend(setup.unless_allowed(builder_paths(game, &compiled.executable)?));
+        (runtime, library_folders) = (compiled.executable, compiled.library_folders);
         if target == Target::Web {
             let skipped = wasm::prepare(&runtime, scratch.path(), game.is_optimised())?;
             warnings.extend(setup.unless_allowed(skipped));
@@ -101,6 +124,7 @@ pub fn ship(
         output,
         &options.export,
         Some(&listing),
+        &library_folders,
     )?;
     warnings.retain(|it| !done.diagnostics.contains(it));
     done.diagnostics.splice(..0, warnings);
@@ -108,20 +132,47 @@ pub fn ship(
     Ok(done)
 }
 
-/// Fails with what would break for players, and otherwise gives the warnings.
-fn check_assets(
-    setup: &Setup,
-    folder: &Path,
-    options: &ExportOptions,
-) -> Result<Vec<Diagnostic>, Error> {
-    if options.pack.is_some() {
-        return Ok(Vec::new());
+/// The project whose assets `game` has under `cargo run`, unless that is the `given` one.
+fn other_project(given: &Project, game: &Game) -> Result<Option<PathBuf>, Error> {
+    let base = game.base_folder();
+    if !base.join("assets").is_dir() && !base.join(Manifest::FILE_NAME).exists() {
+        return Ok(None);
     }
-    let project = &setup.project;
-    if project.manifest().is_none() && project.asset_root().join(crate::cargo::CARGO).exists() {
-        let cause = "it has no assets/ folder, so the pack would hold the game's sources; \
-            make that folder, or name the assets' folder as `root` under [rpak] in project.toml";
-        return Err(Error::at(code::CONFIG, folder, cause));
+    let own = Project::open(&base)?;
+    if own.asset_root().canonicalize().ok() == given.asset_root().canonicalize().ok() {
+        return Ok(None);
     }
-    Error::if_any(check(folder, &options.build)?.diagnostics)
+    match (given.manifest(), own.manifest()) {
+        // Its `exclude` would not hold for the other folder, so that cannot simply take its place.
+        (Some(manifest), None) if !manifest.names_root() => {
+            let (assets, base) = (own.asset_root().display(), base.display());
+            let text = format!(
+                "the game reads {assets}, and these settings are for another folder; \
+                move this file to {base}, or name the assets' folder as `root` under [rpak]"
+            );
+            Err(Error::at(code::CONFIG, manifest.path(), text))
+        }
+        (Some(_), None) => Ok(None),
+        _ => Ok(Some(base)),
+    }
+}
+
+/// A warning for each folder of this machine that the game's own code, or C code, has put into `executable`.
+fn builder_paths(game: &Game, executable: &Path) -> Result<Vec<Diagnostic>, Error> {
+    let code = std::fs::read(executable).map_err(Error::io(executable))?;
+    // So short a path as `/src` says nothing of the builder, and is a part of many others.
+    let folders = game
+        .private_folders()
+        .filter(|it| it.components().count() > 2);
+    let held = folders
+        .filter(|it| memchr::memmem::find(&code, it.as_os_str().as_encoded_bytes()).is_some());
+    let warning = |folder: &Path| {
+        let text = format!(
+            "the game holds the path {}, which players can read and do not have; \
+            look for `env!` in its code, and for C code that is built with debug information",
+            folder.display()
+        );
+        Diagnostic::warning(code::BUILDER_PATH, text).in_file(executable)
+    };
+    Ok(held.map(warning).collect())
 }

@@ -5,10 +5,16 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use cargo_config2::Config;
+
 use crate::{Error, Target, code};
 
-/// The triple to build for. `None` is this machine's own.
-pub(super) fn triple(target: Target, chosen: Option<&str>) -> Result<Option<String>, String> {
+/// The triple to build for. `None` is this machine's own. A `configured` one counts if it is for this platform.
+pub(super) fn triple(
+    target: Target,
+    chosen: Option<&str>,
+    configured: &[&str],
+) -> Result<Option<String>, String> {
     let (system, word, usual) = match target {
         Target::Linux => ("linux", "linux", None),
         Target::Windows => ("windows", "windows", Some("x86_64-pc-windows-gnu")),
@@ -21,6 +27,7 @@ pub(super) fn triple(target: Target, chosen: Option<&str>) -> Result<Option<Stri
             return Err("cargo alone makes no iOS app; build it with Xcode, and give the .app or IPA with --runtime".into());
         }
     };
+    let chosen = chosen.or(configured.iter().copied().find(|it| it.contains(word)));
     match chosen {
         Some(triple) if !triple.contains(word) => Err(format!(
             "--target {triple} does not build for {system}; leave it out, or give a triple with `{word}` in it"
@@ -32,31 +39,29 @@ pub(super) fn triple(target: Target, chosen: Option<&str>) -> Result<Option<Stri
     }
 }
 
-/// Fails with each missing part and the command that installs it. `folder` is the game's.
-pub(super) fn require(folder: &Path, triple: Option<&str>) -> Result<(), Error> {
-    let missing = |text: String| Error::at(code::TOOLCHAIN, folder, text);
+/// `folder` is the game's.
+pub(super) fn require_cargo(folder: &Path) -> Result<(), Error> {
     if printed(Command::new("cargo").arg("--version").current_dir(folder)).is_none() {
-        let fix = "install Rust with rustup, then run `rustup toolchain install` in the project";
-        return Err(missing(format!("cargo cannot be run; {fix}")));
+        let text = "cargo cannot be run; install Rust with rustup, then run `rustup toolchain install` in the project";
+        return Err(Error::at(code::TOOLCHAIN, folder, text));
     }
-    let Some(triple) = triple else {
-        return Ok(());
-    };
+    Ok(())
+}
+
+/// Fails with each part that is missing to build for `triple`, and the command that installs it.
+pub(super) fn require_target(config: &Config, triple: &str) -> Result<(), Error> {
+    let folder = config.current_dir();
+    let missing = |text: String| Error::at(code::TOOLCHAIN, folder, text);
     let mut faults = Vec::new();
-    let settings = cargo_settings(folder);
-    let builds_std =
-        env::var_os("CARGO_UNSTABLE_BUILD_STD").is_some() || settings.contains("build-std");
+    let builds_std = env::var_os("CARGO_UNSTABLE_BUILD_STD").is_some()
+        || cargo_settings(folder).contains("build-std");
     if !builds_std && !has_standard_library(folder, triple) {
         let text = format!(
             "Rust's standard library for {triple} is not installed; run `rustup target add {triple}`"
         );
         faults.extend(missing(text).diagnostics);
     }
-    let variable = format!(
-        "CARGO_TARGET_{}_LINKER",
-        triple.to_uppercase().replace('-', "_")
-    );
-    let has_own_linker = env::var_os(variable).is_some() || settings.contains(triple);
+    let has_own_linker = matches!(config.linker(triple), Ok(Some(_)));
     if let Some(cpu) = triple
         .strip_suffix("-pc-windows-gnu")
         .filter(|_| OS != "windows" && !has_own_linker)

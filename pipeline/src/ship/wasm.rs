@@ -19,23 +19,9 @@ const FEATURES: [&str; 6] = [
     "sign-ext",
 ];
 
-/// wasm-bindgen reads only what its own version of the crate wrote. `tree` is the game's `cargo tree`.
-pub(super) fn require_bindgen(mut tree: Command, manifest: &Path) -> Result<(), Error> {
+/// wasm-bindgen reads only what its own version of the crate wrote. `needed` is the game's version.
+pub(super) fn require_bindgen(needed: Option<&str>, manifest: &Path) -> Result<(), Error> {
     let failed = |text: String| Error::at(code::TOOLCHAIN, manifest, text);
-    let run = tree
-        .args(["--edges=normal", "--prefix=none", "--color=never"])
-        .output();
-    let run = run.map_err(Error::io(manifest))?;
-    if !run.status.success() {
-        return Err(failed(format!(
-            "cargo cannot resolve it:\n{}",
-            String::from_utf8_lossy(&run.stderr).trim()
-        )));
-    }
-    let crates = String::from_utf8_lossy(&run.stdout);
-    let needed = crates
-        .lines()
-        .find_map(|it| it.strip_prefix("wasm-bindgen v")?.split(' ').next());
     let Some(needed) = needed else {
         let text = "the game does not use wasm-bindgen, so no page can start it; turn on Bevy's feature `web`";
         return Err(failed(text.into()));

@@ -7,16 +7,16 @@ use rayon::prelude::*;
 use rpak_archive::AssetPath;
 use rpak_importer::{Blob, Imported, is_model};
 use rpak_registry::{File, Index, Kind, Stamp};
-use rpak_vfs::Manifest;
 
 use super::import::Imports;
+use super::manifest;
 use crate::cache::Caches;
 use crate::cache::hashes::Hashes;
 use crate::cache::state::place;
 use crate::diagnostic::Findings;
 use crate::setup::Setup;
 use crate::shipped::{Model, Shipped, position};
-use crate::{Diagnostic, Error, code};
+use crate::{Diagnostic, Error, code, private};
 
 /// What ships before it is pruned or cooked, in path order. Converted files also go where a running
 /// game reads them.
@@ -39,7 +39,20 @@ pub(crate) fn shipped(
         .try_for_each(|(blob, model)| state.publish(model, blob).map(drop))?;
     let mut files = contents.shipped(&state.hashes);
     files.retain(|file| setup.profile.ships(&file.path));
+    refuse_private(&files, findings);
     Ok(files)
+}
+
+fn refuse_private(files: &[Shipped], findings: &mut Findings) {
+    let found = files.par_iter().filter_map(|file| {
+        Some((
+            &file.path,
+            private::holds(&file.path, &file.place, file.size)?,
+        ))
+    });
+    for (path, what) in found.collect::<Vec<_>>() {
+        findings.error(code::PRIVATE_FILE, path, private::refusal(what));
+    }
 }
 
 /// By shipped path: each converted file, and the first model that gave it.
@@ -50,7 +63,7 @@ struct Contents<'a> {
     imports: &'a [(&'a File, Imported)],
     sources: Vec<&'a File>,
     converted: Converted<'a>,
-    manifest: Option<(AssetPath, PathBuf, Stamp)>,
+    manifest: Option<Shipped>,
 }
 
 impl<'a> Contents<'a> {
@@ -61,7 +74,7 @@ impl<'a> Contents<'a> {
         findings: &mut Findings,
     ) -> Result<Self, Error> {
         let converted = converted(index, imports, findings);
-        let manifest = setup.project.manifest().map(manifest_file).transpose()?;
+        let manifest = manifest::for_players(setup)?;
 
         let all = || imports.iter().map(|(_, imported)| &imported.dependencies);
         let used: HashSet<_> = all().flat_map(|files| &files.references).collect();
@@ -73,8 +86,7 @@ impl<'a> Contents<'a> {
             .collect();
         let ships = |file: &&File| {
             let path = &file.path;
-            if converted.contains_key(path)
-                || manifest.as_ref().is_some_and(|(name, ..)| name == path)
+            if converted.contains_key(path) || manifest.as_ref().is_some_and(|it| it.path == *path)
             {
                 false
             } else if setup.config.imports(path) {
@@ -123,11 +135,7 @@ impl<'a> Contents<'a> {
         let mut files: Vec<_> = sources
             .map(|file| on_disk(&file.path, self.index.location(file), file.stamp))
             .collect();
-        files.extend(
-            self.manifest
-                .iter()
-                .map(|(path, file, stamp)| on_disk(path, file.clone(), *stamp)),
-        );
+        files.extend(self.manifest.clone());
         files.extend(
             self.converted
                 .values()
@@ -148,18 +156,6 @@ impl<'a> Contents<'a> {
         }
         files
     }
-}
-
-fn manifest_file(manifest: &Manifest) -> Result<(AssetPath, PathBuf, Stamp), Error> {
-    let (name, file) = (
-        AssetPath::new(Manifest::FILE_NAME).map_err(Error::internal)?,
-        manifest.path(),
-    );
-    Ok((
-        name,
-        file.to_owned(),
-        Stamp::from(&file.metadata().map_err(Error::io(file))?),
-    ))
 }
 
 /// Every output of an import, once. One that would take another file's place is a fault.

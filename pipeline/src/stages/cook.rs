@@ -6,12 +6,10 @@ use rayon::prelude::*;
 use rpak_archive::{AssetPath, ContentHash};
 use rpak_importer::cook::{COOKS, Cook, Cooked, Request, Rules};
 use rpak_registry::Index;
-use rpak_vfs::Manifest;
 
 use super::work::Work;
 use crate::cache::Caches;
 use crate::diagnostic::Findings;
-use crate::files::write_whole;
 use crate::purposes::Purposes;
 use crate::setup::Setup;
 use crate::shipped::{Model, Shipped, position};
@@ -58,9 +56,6 @@ impl<'a> Cooking<'a> {
         files: &mut Vec<Shipped>,
         findings: &mut Findings,
     ) -> Result<Work, Error> {
-        if self.setup.profile.is_release() {
-            self.drop_editor_table(files)?;
-        }
         let allowed = |cook: &&Cook| self.steps == Steps::Run || !cook.runs_program();
         let (last, first): (Vec<_>, _) = COOKS.iter().filter(allowed).partition(|it| it.is_final());
         let mut work = self.round(&first, caches, files, findings);
@@ -172,31 +167,6 @@ impl<'a> Cooking<'a> {
         let mut request = self.request(file, &rules);
         request.locate = &locate;
         cache.cook_with(cooks, &request, &file.place)
-    }
-
-    fn drop_editor_table(&self, files: &mut [Shipped]) -> Result<(), Error> {
-        let Some((manifest, at)) = self
-            .setup
-            .project
-            .manifest()
-            .zip(position(files, Manifest::FILE_NAME))
-        else {
-            return Ok(());
-        };
-        let parsed = manifest.text().parse::<toml_edit::DocumentMut>();
-        let mut document =
-            parsed.map_err(|cause| Error::at(code::CONFIG, manifest.path(), cause.message()))?;
-        if document.remove("editor").is_some() {
-            let (text, place) = (
-                document.to_string(),
-                self.setup.project.state_dir().join("release.toml"),
-            );
-            write_whole(&place, text.as_bytes())?;
-            files[at].size = text.len() as u64;
-            files[at].hash = Some(ContentHash::of(text.as_bytes()));
-            (files[at].place, files[at].stamp) = (place.into(), None);
-        }
-        Ok(())
     }
 }
 

@@ -7,6 +7,7 @@ pub mod cook;
 pub mod import;
 mod last_pack;
 pub mod load_order;
+mod manifest;
 pub mod pack;
 pub mod prune;
 pub mod scan;

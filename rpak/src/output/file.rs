@@ -36,7 +36,7 @@ impl AtomicFile {
         let temporary = temporary_name(&target);
         let folder = target.parent().unwrap_or(Path::new(""));
         let file = fs::create_dir_all(folder)
-            .and_then(|()| claim(&temporary))
+            .and_then(|()| claim(&temporary, given))
             .map_err(Error::io(given))?;
         Ok(Self {
             file,
@@ -81,8 +81,8 @@ pub(super) fn check_replaceable(target: &Path) -> Result<(), Error> {
     Err(Error::refused(target.display(), cause))
 }
 
-/// Creates and locks `path`, after the writer that holds it has finished or died.
-pub(super) fn claim(path: &Path) -> io::Result<File> {
+/// Creates and locks `path` for the output `target`, after the writer that holds it has finished or died.
+pub(super) fn claim(path: &Path, target: &Path) -> io::Result<File> {
     loop {
         let (opened, ours) = match File::options()
             .read(true)
@@ -106,7 +106,7 @@ pub(super) fn claim(path: &Path) -> io::Result<File> {
             opened => opened?,
         };
         // Some network file systems have no locks; a lone writer is still safe there.
-        _ = file.lock();
+        _ = super::lock(&file, target);
         if Handle::from_path(path).ok() == Some(Handle::from_file(file.try_clone()?)?) {
             if ours {
                 return Ok(file);

@@ -42,7 +42,7 @@ impl AtomicFolder {
         let stage = Self {
             folder: lock.with_extension("files.rpak-tmp"),
             target: target.to_owned(),
-            _held: claim(&lock)?,
+            _held: claim(&lock, target)?,
             lock,
         };
         // Left by a run that was killed.

@@ -5,6 +5,7 @@ mod file;
 mod folder;
 #[cfg(feature = "write")]
 mod guard;
+mod lock;
 #[cfg(feature = "write")]
 mod owners;
 #[cfg(feature = "write")]
@@ -13,6 +14,7 @@ mod staged_pack;
 mod waiting;
 
 pub use file::AtomicFile;
+pub use lock::{lock, on_wait};
 #[cfg(feature = "write")]
 pub(crate) use staged_pack::StagedPack;
 #[cfg(feature = "write")]

@@ -29,7 +29,7 @@ impl Waiting {
     /// Waits for any other writer, and settles what a killed one left.
     pub fn claim(main: &Path) -> io::Result<Self> {
         let waiting = Self {
-            _lock: claim(&lock_file(main))?,
+            _lock: claim(&lock_file(main), main)?,
             main: main.into(),
         };
         waiting.settle().map(|()| waiting)

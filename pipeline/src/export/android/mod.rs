@@ -80,7 +80,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     if let Some(keystore) = &job.options.keystore {
         job.guard.protect(keystore);
     }
-    job.guard.check(job.output)?;
+    job.check_file_output()?;
     let pack = job.pack()?;
     if let Some(signer) = &signer {
         signer.check_not_packed(job, &pack)?;
@@ -90,8 +90,8 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         job.warn(code::STORE_LIMIT, warning)?;
     }
 
-    let packed = job.packed_among(&pack, "assets/", template.names());
-    let keep = |name: &str| is_kept(name) && !packed.contains(name);
+    let left_out = job.left_out_among(&pack, "assets/", template.names());
+    let keep = |name: &str| is_kept(name) && !left_out.contains(name);
     if is_bundle(job.output) {
         bundle::write(job, &pack, keep, signer)?;
         return Ok(vec![job.output.to_owned()]);

@@ -2,10 +2,9 @@
 
 use std::io::{self, Read};
 
-use elf::abi::{EI_NIDENT, PT_LOAD};
-use elf::endian::AnyEndian;
-use elf::file::{Class, FileHeader, parse_ident};
-use elf::segment::SegmentTable;
+use goblin::container::Ctx;
+use goblin::elf::program_header::PT_LOAD;
+use goblin::elf::{Elf, ProgramHeader};
 
 use crate::export::template::Template;
 use crate::export::zipped::PAGE;
@@ -34,16 +33,16 @@ pub(super) fn warnings(template: &mut Template) -> Vec<String> {
 fn least_alignment(mut library: impl Read) -> Option<u64> {
     let mut start = [0; HEADER_LEN];
     library.read_exact(&mut start).ok()?;
-    let ident = parse_ident::<AnyEndian>(&start).ok()?;
-    let header = FileHeader::parse_tail(ident, &start[EI_NIDENT..]).ok()?;
-    if header.class != Class::ELF64 {
+    let header = Elf::parse_header(&start).ok()?;
+    let layout = Ctx::new(header.container().ok()?, header.endianness().ok()?);
+    if !layout.is_big() {
         return None;
     }
     let gap = header.e_phoff.checked_sub(HEADER_LEN as u64)?;
     io::copy(&mut library.by_ref().take(gap), &mut io::sink()).ok()?;
     let mut table = vec![0; usize::from(header.e_phnum) * SEGMENT_LEN];
     library.read_exact(&mut table).ok()?;
-    let segments = SegmentTable::new(header.endianness, header.class, &table);
+    let segments = ProgramHeader::parse(&table, 0, header.e_phnum.into(), layout).ok()?;
     let loaded = segments.iter().filter(|segment| segment.p_type == PT_LOAD);
     loaded.map(|segment| segment.p_align).min()
 }

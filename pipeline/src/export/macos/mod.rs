@@ -14,7 +14,7 @@ use super::archive::Archive;
 use super::copy::copy_file;
 use super::desktop::{MACOS, check_runtime, write_game};
 use super::job::{Job, Platform};
-use super::{notices, plugins};
+use super::{libraries, notices, plugins};
 use crate::media::Blocks;
 use crate::{Error, code};
 
@@ -31,7 +31,8 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let template = Some(job.runtime).filter(|it| it.is_dir());
     let exe = template.map_or(Ok(job.runtime.into()), executable_of)?;
     check_runtime(job, &exe, &MACOS)?;
-    let libraries = plugins::choose(job, &exe, MACOS.library)?;
+    let plugins = plugins::choose(job, &exe, MACOS.library)?;
+    let libraries = libraries::choose(job, &exe)?;
     let name = Path::new(exe.file_name().unwrap_or_default());
     let app_name = app_name(job);
     let is_archive = Archive::named(job.output).is_some();
@@ -60,24 +61,25 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         ];
         let from = template.join("Contents");
         let mut left_out = BTreeSet::from(renewed.map(|it| from.join(it)));
+        let mut names = BTreeSet::from_iter(job.runtime_names());
         for folder in ["Contents/MacOS/assets/", "Contents/Resources/assets/"] {
-            left_out.extend(
-                job.packed_below(&pack, folder)
-                    .iter()
-                    .map(|it| template.join(it)),
-            );
+            for name in job.left_out_among(&pack, folder, names.clone()) {
+                left_out.insert(template.join(&name));
+                names.remove(&name);
+            }
         }
         copy_tree(&from, &contents, &left_out)?;
     }
     fs::create_dir_all(&resources).map_err(Error::io(&app))?;
     info::write(job, &contents, name)?;
     write_game(job, &exe, &pack, &code.join(name), &contents.join(beside))?;
-    plugins::copy(&libraries, &code)?;
+    plugins::copy(&plugins, &code)?;
+    libraries::copy(&libraries, &code)?;
     notices::add(job, &resources)?;
     if job.listing.is_some() {
         seal::seal(&contents, &code.join(name))?;
     }
-    job.commit(out, &app, Some("Contents"))?;
+    job.commit(out, &app, Some(&|path| path.starts_with("Contents")))?;
     Ok(vec![app])
 }
 

@@ -1,0 +1,98 @@
+//! Puts an export's files in their place.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rpak_archive::{AssetPath, AtomicFolder, ContentHash};
+
+use super::ExportedFile;
+use super::archive::Archive;
+use super::copy::resolved;
+use super::earlier::{Earlier, files_below};
+use super::job::Job;
+use crate::{Diagnostic, Error, code, private};
+
+impl Job<'_> {
+    /// Moves the files of `out` into `folder`, and removes there what an earlier export wrote and this one
+    /// does not. Any other file there that the game would load gets a warning. If `folder` is the output
+    /// and an archive, the files go into that.
+    pub(super) fn commit(
+        &mut self,
+        out: AtomicFolder,
+        folder: &Path,
+        is_loaded: Option<&dyn Fn(&Path) -> bool>,
+    ) -> Result<(), Error> {
+        let new = files_below(out.path());
+        self.list_and_check(out.path(), &new)?;
+        if let Some(archive) = Archive::named(self.output).filter(|_| folder == self.output) {
+            self.check_file_output()?;
+            return archive.write(out.path(), self.output);
+        }
+        let earlier = Earlier::in_folder(folder, self.record_of(folder), &new);
+        for path in new.iter().filter(|it| folder.join(it).is_file()) {
+            // The guard has the better words for an input.
+            if !self.guard.is_input(&folder.join(path)) {
+                earlier.require_own(path, &out.path().join(path))?;
+            }
+        }
+        let mut stale = earlier.unchanged_except(&new);
+        stale.retain(|path| !self.guard.is_input(&folder.join(path)));
+
+        for path in files_below(folder).difference(&new) {
+            let is_ours = stale.contains(path) || path.to_string_lossy().contains(".rpak-tmp");
+            if !is_ours && (earlier.may_have_written(path) || is_loaded.is_some_and(|it| it(path)))
+            {
+                let path = path.display();
+                let text = format!(
+                    "{path} is there already and is no part of this export; remove it before you ship"
+                );
+                self.warn(code::LEFTOVER_FILE, text)?;
+            }
+        }
+        let record = earlier.adding(out.path(), &new)?;
+        out.commit_guarded(&self.guard)?;
+
+        for path in stale {
+            let file = folder.join(&path);
+            fs::remove_file(&file).map_err(Error::io(&file))?;
+            let above = path.ancestors().skip(1);
+            // It stops at the first that is not empty.
+            _ = above.map(|it| folder.join(it)).try_for_each(fs::remove_dir);
+        }
+        record.settle()
+    }
+
+    /// Notes the files `paths` of `staged` as written, and fails if any is private.
+    fn list_and_check(&mut self, staged: &Path, paths: &BTreeSet<PathBuf>) -> Result<(), Error> {
+        let mut errors = Vec::new();
+        for path in paths {
+            let place = staged.join(path);
+            let bytes = place
+                .symlink_metadata()
+                .map_err(Error::io(self.output))?
+                .len();
+            let path = path
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/");
+            let found = AssetPath::new(&path)
+                .ok()
+                .and_then(|it| private::holds(&it, &place, bytes));
+            if let Some(what) = found {
+                errors.push(
+                    Diagnostic::error(code::PRIVATE_FILE, private::refusal(what)).about(&path),
+                );
+            }
+            self.files.push(ExportedFile { path, bytes });
+        }
+        errors.retain(|it| !self.setup.allows(it));
+        Error::if_any(errors).map(drop)
+    }
+
+    /// The list of what exports wrote in `folder`. It is kept in the project, so that it does not ship.
+    fn record_of(&self, folder: &Path) -> Option<PathBuf> {
+        let name = ContentHash::of(resolved(folder).as_os_str().as_encoded_bytes()).to_string();
+        let state = self.setup.project.state_dir();
+        (self.has_project() && state.exists()).then(|| state.join("exports").join(&name[..32]))
+    }
+}

@@ -1,0 +1,182 @@
+//! Knows private keys and credentials, which no player should get.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use rpak_archive::AssetPath;
+
+/// Keys and settings are small, so a larger file is judged by its name alone.
+const LARGEST: u64 = 64 << 10;
+
+const KEY: &str = "a private key";
+const KEYSTORE: &str = "a keystore";
+const CREDENTIALS: &str = "credentials";
+
+#[rustfmt::skip]
+const NAMES: [(&str, &str); 13] = [
+    ("id_dsa", KEY), ("id_ecdsa", KEY), ("id_ed25519", KEY), ("id_rsa", KEY),
+    ("butler_creds", CREDENTIALS), ("credentials", CREDENTIALS), ("credentials.json", CREDENTIALS),
+    ("credentials.toml", CREDENTIALS), ("key.properties", CREDENTIALS), ("keystore.properties", CREDENTIALS),
+    ("_netrc", CREDENTIALS), (".netrc", CREDENTIALS), (".git-credentials", CREDENTIALS),
+];
+const KEYSTORES: [&str; 7] = ["bks", "jks", "kdbx", "keychain", "keystore", "p12", "pfx"];
+
+/// The files that are worth opening. A game has thousands of others, and a rebuild opens none of those.
+#[rustfmt::skip]
+const OPENED: [&str; 22] = [
+    "asc", "backup", "cfg", "conf", "crt", "der", "env", "ini", "json", "key", "old", "p8", "pem", "pk8", "ppk", "priv",
+    "private", "properties", "toml", "txt", "yaml", "yml",
+];
+
+/// In lower case. Each is the name of a setting that only a credentials file has.
+const SETTINGS: [&str; 6] = [
+    "aws_secret_access_key",
+    "butler_api_key",
+    "client_secret",
+    "keypassword",
+    "secret_access_key",
+    "storepassword",
+];
+
+/// What the file at `place`, which would ship as `path`, holds that is private.
+pub(crate) fn holds(path: &AssetPath, place: &Path, size: u64) -> Option<&'static str> {
+    let name = path.file_name().to_lowercase();
+    if let Some((_, what)) = NAMES.iter().find(|(known, _)| *known == name) {
+        return Some(what);
+    }
+    if path.has_extension(&KEYSTORES) {
+        return Some(KEYSTORE);
+    }
+    let is_env = name.split('.').skip(1).any(|part| part == "env");
+    if size > LARGEST || !(is_env || path.extension().is_none() || path.has_extension(&OPENED)) {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    File::open(place).ok()?.read_to_end(&mut bytes).ok()?;
+    if bytes.starts_with(b"\xfe\xed\xfe\xed") {
+        return Some(KEYSTORE);
+    }
+    let text = encoding_rs::UTF_8.decode(&bytes).0.to_lowercase();
+    if is_der_key(&bytes) || is_text_key(&text) {
+        return Some(KEY);
+    }
+    // `sky.env.ron` is a game's own data, and `prod.env.local` is not.
+    let is_env = is_env && !path.has_extension(&["json", "ron", "toml", "xml", "yaml", "yml"]);
+    (is_env && text.lines().any(sets_variable) || text.lines().any(sets_secret))
+        .then_some(CREDENTIALS)
+}
+
+/// The text of an error about such a file.
+pub(crate) fn refusal(what: &str) -> String {
+    format!(
+        "it holds {what}, which players must not get; move it away or exclude it, \
+        or allow `private-file` for it if it is meant to be public"
+    )
+}
+
+fn is_text_key(text: &str) -> bool {
+    let mut labels = text
+        .split("-----begin ")
+        .skip(1)
+        .filter_map(|it| it.split_once("-----"));
+    labels.any(|(label, _)| label.contains("private key"))
+        || text.starts_with("putty-user-key-file-")
+        || text.contains("age-secret-key-1")
+}
+
+/// PKCS #1, PKCS #8 and SEC 1 keys are a sequence that fills the file and starts with the version 0 or 1.
+fn is_der_key(bytes: &[u8]) -> bool {
+    let (len, content) = match bytes {
+        [0x30, 0x82, high, low, rest @ ..] => {
+            (usize::from(u16::from_be_bytes([*high, *low])), rest)
+        }
+        [0x30, 0x81, len, rest @ ..] | [0x30, len @ ..=0x7f, rest @ ..] => {
+            (usize::from(*len), rest)
+        }
+        _ => return false,
+    };
+    len == content.len() && matches!(content, [0x02, 0x01, 0 | 1, ..])
+}
+
+/// `NAME=value`, as an environment file has it.
+fn sets_variable(line: &str) -> bool {
+    let line = line.trim().trim_start_matches("export ");
+    line.split_once('=').is_some_and(|(name, value)| {
+        let name = name.trim_end();
+        let is_name = name
+            .chars()
+            .all(|it| it.is_ascii_alphanumeric() || it == '_');
+        is_name && !name.is_empty() && !value.is_empty()
+    })
+}
+
+fn sets_secret(line: &str) -> bool {
+    SETTINGS.iter().any(|name| {
+        let rest = line.split_once(name).map_or("", |it| it.1);
+        let value = rest
+            .trim_start_matches(['"', '\'', ' '])
+            .strip_prefix(['=', ':']);
+        let value = value
+            .unwrap_or_default()
+            .trim_start_matches(['"', '\'', ' ']);
+        value.starts_with(|it: char| it.is_alphanumeric() || "+/".contains(it))
+            && !value.starts_with("null")
+    })
+}
+
+#[test]
+fn keys_and_credentials_are_told_from_a_games_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let pem = "-----BEGIN EC PRIVATE KEY-----\nAAAA\n-----END EC PRIVATE KEY-----\n";
+    let utf16 = [0xff, 0xfe]
+        .into_iter()
+        .chain(pem.bytes().flat_map(|it| [it, 0]));
+    let cases: [(&str, &[u8], _); 16] = [
+        ("server.pem", pem.as_bytes(), Some(KEY)),
+        ("notes.txt", &Vec::from_iter(utf16), Some(KEY)),
+        (
+            "account.json",
+            br#"{"private_key": "-----BEGIN PRIVATE KEY-----\nAA"}"#,
+            Some(KEY),
+        ),
+        ("upload.pk8", b"\x30\x05\x02\x01\x00\x05\x00", Some(KEY)),
+        ("a/ID_RSA", b"", Some(KEY)),
+        ("release.KeyStore", b"", Some(KEYSTORE)),
+        ("upload", b"\xfe\xed\xfe\xed\0\0\0\x02", Some(KEYSTORE)),
+        ("prod.env", b"# Ours\nexport TOKEN=abc\n", Some(CREDENTIALS)),
+        (
+            "aws.ini",
+            b"[default]\naws_secret_access_key = abc",
+            Some(CREDENTIALS),
+        ),
+        (
+            "oauth.json",
+            br#"{"client_secret":"abc"}"#,
+            Some(CREDENTIALS),
+        ),
+        ("oauth.json", br#"{"client_secret": ""}"#, None),
+        ("roots.pem", b"-----BEGIN CERTIFICATE-----\nAAAA", None),
+        ("gold.key", b"(opens: \"door\")", None),
+        (
+            "sky.env",
+            b"\x86\x16\x87\x96\xf6\xd6\x96\x36{\"version\":2}",
+            None,
+        ),
+        ("cave.env.toml", b"fog = 3", None),
+        (
+            "secrets.json",
+            br#"{"level": 9, "password": "swordfish"}"#,
+            None,
+        ),
+    ];
+    for (name, bytes, expected) in cases {
+        let place = folder.path().join("file");
+        std::fs::write(&place, bytes).unwrap();
+        assert_eq!(
+            holds(&name.parse().unwrap(), &place, bytes.len() as u64),
+            expected,
+            "{name}"
+        );
+    }
+}

@@ -1,0 +1,217 @@
+//! A release holds only what is meant for players.
+
+use std::fs::{self, File};
+
+use crate::export_desktop::files;
+use crate::export_mobile::{write_app, write_zip};
+use crate::scratch::{Scratch, fixture};
+
+pub const SHIP: &str = "ship linux --runtime .built/game";
+const MIT: &str = "Permission is hereby\r\ngranted, free of charge";
+const PEM: &str = "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n";
+
+/// A cargo project, with a compiled game and a web build under `.built/`.
+pub fn game(files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::with(files);
+    scratch.write("Cargo.toml", "[package]\nname = 'game'\nedition = '2021'");
+    scratch.write("src/main.rs", "fn main() {}");
+    scratch.write("assets/hello.txt", "hello");
+    scratch.write(".built/game", fs::read(fixture("programs/elf")).unwrap());
+    scratch.write(".built/web/game.js", "");
+    scratch.write(".built/web/game_bg.wasm", "\0asm");
+    scratch
+}
+
+#[test]
+fn licences_and_credits_ship_and_their_namesakes_do_not() {
+    let shipped = [
+        ("COPYING.LESSER", ""),
+        ("EULA.pdf", ""),
+        ("FiraSans-LICENSE.txt", MIT),
+        ("LICENSE-APACHE-2.0", ""),
+        ("THIRD_PARTY_NOTICES.html", ""),
+        ("credits/licenses/Bevy_MIT_License.md", MIT),
+        ("credits/music.md", ""),
+        ("legal/LICENSE.txt", ""),
+        ("licenses/glam", MIT),
+    ];
+    let private = [
+        (".gitignore", "/NOTICE\n*.draft.md"),
+        ("NOTICE", ""),
+        ("credit-card-statement.csv", ""),
+        ("credits/fees.xlsx", ""),
+        ("credits/invoices/march.txt", ""),
+        ("credits/next.draft.md", ""),
+        ("drivers-license.pdf", ""),
+        ("legal/publisher-contract.txt", ""),
+        ("license.key", ""),
+        ("licenses/steam-keys.txt", ""),
+        ("notice-of-termination.md", ""),
+        ("steam-license.txt", "ABCD-EFGH"),
+    ];
+    let scratch = game(&[&shipped[..], &private].concat());
+    let run = scratch.ok(&format!("{SHIP} -o out"));
+    let mut found = files(&scratch, "out");
+    let printed = String::from_utf8(run.stdout).unwrap();
+    for name in &found {
+        assert!(
+            printed.contains(&format!("B  {name}\n")),
+            "{name}: {printed}"
+        );
+    }
+    found.retain(|it| !it.starts_with("game"));
+    assert_eq!(found, shipped.map(|it| it.0));
+
+    for number in 0..20 {
+        scratch.write(format!("licenses/{number}.txt"), MIT);
+    }
+    let printed = String::from_utf8(scratch.ok(&format!("{SHIP} -o out.zip")).stdout).unwrap();
+    assert!(printed.contains("licenses/ (21 files)"), "{printed}");
+    let listed = scratch.json(&format!("{SHIP} -o out.zip"));
+    let listed = listed["files"].as_array().unwrap();
+    assert_eq!(listed.len(), shipped.len() + 23);
+    let pack = listed.iter().find(|it| it["path"] == "game.rpak").unwrap();
+    assert_eq!(pack["bytes"], scratch.read("out/game.rpak").len());
+}
+
+#[test]
+fn what_a_build_leaves_out_does_not_ship_with_the_runtime() {
+    let assets = [
+        ("wip/ending.txt", ""),
+        ("title.psd", ""),
+        (".env", ""),
+        ("hello.txt.bak", ""),
+        (
+            "cube.obj",
+            "mtllib cube.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3",
+        ),
+        ("cube.mtl", "newmtl a"),
+    ];
+    let scratch = game(&[("project.toml", "[rpak]\nexclude = ['wip']")]);
+    write_app(&scratch, ".built/A.app");
+    let mut in_apk = vec!["AndroidManifest.xml".into(), ".git/config".into()];
+    for (name, text) in assets {
+        for folder in [".", ".built/web", ".built/A.app"] {
+            scratch.write(format!("{folder}/assets/{name}"), text);
+        }
+        in_apk.push(format!("assets/{name}"));
+    }
+    for name in ["web/.git/config", "A.app/.git/config", "web/.nojekyll"] {
+        scratch.write(format!(".built/{name}"), "");
+    }
+    write_zip(
+        &scratch,
+        ".built/a.apk",
+        &Vec::from_iter(in_apk.iter().map(String::as_str)),
+    );
+    for line in [
+        "web --runtime .built/web",
+        "android --runtime .built/a.apk",
+        "ios --runtime .built/A.app",
+    ] {
+        scratch.ok(&format!("export {line} -o out.zip"));
+        let zip = zip::ZipArchive::new(File::open(scratch.path("out.zip")).unwrap()).unwrap();
+        for word in ["wip", "psd", ".env", ".bak", "cube", ".git"] {
+            assert_eq!(
+                zip.file_names().find(|it| it.contains(word)),
+                None,
+                "{line}"
+            );
+        }
+        assert_eq!(
+            zip.index_for_name(".nojekyll").is_some(),
+            line.starts_with("web")
+        );
+    }
+}
+
+#[test]
+fn no_command_packs_a_games_sources() {
+    let scratch = game(&[("project.toml", ""), ("scenes/main.ron", "()")]);
+    let lines = [
+        "build",
+        "check",
+        "scan",
+        "export linux --runtime .built/game -o .out",
+        &format!("{SHIP} -o .out"),
+    ];
+    for line in lines {
+        scratch.refuses(line, &["scenes/main.ron lies outside assets/", "root"]);
+    }
+    fs::rename(scratch.path("assets"), scratch.path("data")).unwrap();
+    for line in lines {
+        scratch.refuses(line, &["no assets/ folder", "root"]);
+    }
+    scratch.write(
+        "project.toml",
+        "[rpak]\nroot = '.'\nkeep = ['data/Cargo.toml']",
+    );
+    for name in [
+        "tools/Cargo.toml",
+        "tools/main.rs",
+        "tools/target/tool",
+        "data/Cargo.toml",
+    ] {
+        scratch.write(name, "");
+    }
+    scratch.ok("build");
+    assert_eq!(
+        scratch.listed("game.rpak"),
+        [
+            "data/Cargo.toml",
+            "data/hello.txt",
+            "project.toml",
+            "scenes/main.ron"
+        ]
+    );
+}
+
+#[test]
+fn a_key_ships_only_if_it_is_allowed() {
+    let scratch = game(&[
+        ("assets/net/server.pem", PEM),
+        ("assets/prod.env", "TOKEN=1"),
+    ]);
+    for line in ["build", &format!("{SHIP} -o out")] {
+        scratch.refuses(
+            line,
+            &["net/server.pem", "private key", "prod.env", "credentials"],
+        );
+    }
+    let settings =
+        "[rpak]\nexclude = ['*.env']\n[[rpak.allow]]\ncode = 'private-file'\nmatch = 'net/*'\n";
+    scratch.write("project.toml", settings);
+    scratch.ok("build");
+    assert_eq!(
+        scratch.listed("game.rpak"),
+        ["hello.txt", "net/server.pem", "project.toml"]
+    );
+
+    scratch.write("extras/upload.jks", "");
+    scratch.write(
+        "project.toml",
+        format!("{settings}[rpak.ship]\nfiles = ['extras']"),
+    );
+    scratch.refuses(
+        &format!("{SHIP} -o out.zip"),
+        &["extras/upload.jks", "keystore"],
+    );
+}
+
+#[test]
+fn the_packs_project_toml_has_no_comments_and_no_build_settings() {
+    let text = "# A token\nname = 'A' # ours\nrpak.exclude = ['next']\n[window]\n# wide\nwidth = 800\n[editor]\ngrid = 1";
+    let scratch = game(&[("project.toml", text)]);
+    let packed = |flags: &str| {
+        scratch.ok(&format!("build {flags}"));
+        String::from_utf8(scratch.ok("cat game.rpak project.toml").stdout).unwrap()
+    };
+    assert_eq!(
+        packed("--profile client"),
+        "name = \"A\"\n\n[window]\nwidth = 800\n"
+    );
+    assert_eq!(
+        packed(""),
+        "name = \"A\"\n\n[editor]\ngrid = 1\n\n[window]\nwidth = 800\n"
+    );
+}
