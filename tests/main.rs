@@ -1,5 +1,6 @@
 //! End to end, through the `rpak` binary.
 
+mod asked_for;
 mod bad_packs;
 mod build;
 mod built_in_profiles;

@@ -65,10 +65,10 @@ pub(crate) fn run(
 
     let (mut sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
     place.leave_out_of(&mut sources)?;
-    let imports = import::models(setup, caches, options, &sources, &mut findings);
+    let imports = import::models(setup, caches, options, &sources, &left_out, &mut findings);
     place.require_none_of(imports.files_read())?;
     let mut work = imports.work;
-    let mut files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
+    let mut files = contents::shipped(setup, caches, options, &sources, imports, &mut findings)?;
 
     // Before pruning, so that a texture is cooked alike with and without it.
     let mut cooking = Cooking::plan(setup, options, steps, &sources, &files);

@@ -1,15 +1,16 @@
 //! The patterns of project.toml, which read as those of `.gitignore` do.
 
-use globset::{Glob, GlobBuilder, GlobSet};
+use globset::{GlobBuilder, GlobSet};
 use rpak_archive::AssetPath;
 use unicode_normalization::UnicodeNormalization;
+
+use crate::shortlist::Shortlist;
 
 /// A list of patterns, of which the last that matches decides.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Globs {
     patterns: Vec<Pattern>,
-    /// Has both globs of each pattern, in order.
-    set: GlobSet,
+    shortlist: Shortlist,
 }
 
 #[derive(Clone, Debug)]
@@ -19,8 +20,8 @@ pub(crate) struct Pattern {
     /// Its line in project.toml.
     pub line: Option<usize>,
     is_negated: bool,
+    glob: String,
     /// For the path, and for all below it, since a pattern that names a folder takes that in.
-    globs: [Glob; 2],
     set: GlobSet,
 }
 
@@ -53,7 +54,7 @@ impl Pattern {
             line: None,
             is_negated: negated.is_some(),
             set: GlobSet::new(&globs).map_err(fault)?,
-            globs,
+            glob,
         })
     }
 
@@ -62,8 +63,17 @@ impl Pattern {
         self.set.is_match(path.as_str())
     }
 
+    /// The pattern for a [`Shortlist`], with `*` for all that is not fixed text.
+    pub fn outline(&self) -> String {
+        let mut outline = self.glob.replace('?', "*");
+        if let Some((from, to)) = outline.find(['[', '{']).zip(outline.rfind([']', '}'])) {
+            outline.replace_range(from.min(to)..=to, "*");
+        }
+        outline
+    }
+
     fn may_match_below(&self, folder: &AssetPath) -> bool {
-        let parts = self.globs[0].glob().split('/');
+        let parts = self.glob.split('/');
         let plain = parts.take_while(|part| !part.contains(['*', '?', '[', '{']));
         plain.zip(folder.as_str().split('/')).all(|(a, b)| a == b)
     }
@@ -83,9 +93,11 @@ impl Globs {
             }
             patterns.push(pattern);
         }
-        let set = GlobSet::new(patterns.iter().flat_map(|it| &it.globs));
-        let set = set.map_err(|error| (0, error.to_string()))?;
-        Ok(Self { patterns, set })
+        let shortlist = Shortlist::new(patterns.iter().map(Pattern::outline).enumerate());
+        Ok(Self {
+            patterns,
+            shortlist,
+        })
     }
 
     pub fn on_lines(mut self, lines: impl Iterator<Item = usize>) -> Self {
@@ -104,11 +116,11 @@ impl Globs {
     }
 
     pub fn matches(&self, path: &AssetPath) -> bool {
-        if self.is_empty() {
-            return false;
-        }
-        let last = self.set.matches(path.as_str()).into_iter().max();
-        last.is_some_and(|at| !self.patterns[at / 2].is_negated)
+        let likely = self.shortlist.of(path.as_str()).into_iter();
+        let last = likely
+            .map(|at| &self.patterns[at])
+            .rfind(|it| it.matches(path));
+        last.is_some_and(|it| !it.is_negated)
     }
 
     pub fn may_spare_any(&self) -> bool {
@@ -120,6 +132,60 @@ impl Globs {
         self.patterns
             .iter()
             .any(|it| it.is_negated && it.may_match_below(folder))
+    }
+}
+
+/// Tables of project.toml that each have a `match`. Finding those for a path does not try them all.
+#[derive(Debug)]
+pub(crate) struct ByMatch<T> {
+    tables: Vec<T>,
+    /// A table without patterns is for every path.
+    globs: fn(&T) -> Option<&Globs>,
+    shortlist: Shortlist,
+}
+
+impl<T> Default for ByMatch<T> {
+    fn default() -> Self {
+        Self::new(Vec::new(), |_| None)
+    }
+}
+
+impl<T> ByMatch<T> {
+    pub fn new(tables: Vec<T>, globs: fn(&T) -> Option<&Globs>) -> Self {
+        let mut outlines = Vec::new();
+        for (at, table) in tables.iter().enumerate() {
+            match globs(table) {
+                Some(globs) => outlines.extend(globs.patterns.iter().map(|it| (at, it.outline()))),
+                None => outlines.push((at, "*".into())),
+            }
+        }
+        Self {
+            tables,
+            globs,
+            shortlist: Shortlist::new(outlines),
+        }
+    }
+
+    pub fn all(&self) -> &[T] {
+        &self.tables
+    }
+
+    /// The positions, in order, of the tables that match any of `names`.
+    pub fn positions(&self, names: &[&AssetPath]) -> Vec<usize> {
+        let mut positions = Vec::new();
+        for name in names {
+            let matches =
+                |at: &usize| (self.globs)(&self.tables[*at]).is_none_or(|it| it.matches(name));
+            positions.extend(self.shortlist.of(name.as_str()).into_iter().filter(matches));
+        }
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+
+    /// The tables, in order, that match any of `names`.
+    pub fn matching(&self, names: &[&AssetPath]) -> Vec<&T> {
+        Vec::from_iter(self.positions(names).into_iter().map(|at| &self.tables[at]))
     }
 }
 
@@ -158,6 +224,40 @@ mod tests {
         ] {
             assert_eq!(matches(pattern, path), expected, "{pattern} on {path}");
         }
+    }
+
+    #[test]
+    fn the_shortlist_hides_no_match() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut text = |parts: &[&str]| {
+            let length = random.usize(1..6);
+            String::from_iter((0..length).map(|_| parts[random.usize(..parts.len())]))
+        };
+        let parts = [
+            "a", "b", "ab", "/", "/", "*", "**", "**/", "?", "[ab]", "[]a]", "{a,b/}", "{**/a,b}",
+            "]",
+        ];
+        let mut matched = 0;
+        for _ in 0..500 {
+            let Ok(globs) = Globs::new([text(&parts).as_str()]) else {
+                continue;
+            };
+            for _ in 0..40 {
+                let Ok(path) = AssetPath::new(&format!("a{}", text(&["a", "b", "/a", "/b", "]"])))
+                else {
+                    continue;
+                };
+                let expected = globs.patterns[0].matches(&path);
+                assert_eq!(
+                    globs.matches(&path),
+                    expected,
+                    "{} on {path}",
+                    globs.patterns[0].text
+                );
+                matched += usize::from(expected);
+            }
+        }
+        assert!(matched > 1000, "{matched}");
     }
 
     #[test]

@@ -105,7 +105,7 @@ fn folder_jobs(
     });
     index.faults.iter().for_each(|fault| findings.add(fault));
     let mut jobs = BTreeMap::new();
-    for file in choose::models(&index, findings) {
+    for file in choose::models(&index, &|_| false, findings) {
         // Only a `.gltf` beside another source gets here twice: a build ships it under its own name.
         let glb = output.join(file.path.as_str()).with_extension("glb");
         if let Some(other) = jobs.insert(glb.clone(), index.location(file)) {

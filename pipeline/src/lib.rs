@@ -42,6 +42,7 @@ mod setup;
 mod shard;
 mod ship;
 mod shipped;
+mod shortlist;
 mod stages;
 mod starter;
 #[cfg(feature = "watch")]

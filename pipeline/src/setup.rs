@@ -115,6 +115,13 @@ impl Setup {
             || only_if_kept && !self.config.keep.matches(path)
     }
 
+    /// Whether `path` is an artist's document, and nothing but that is a reason to leave it out.
+    pub fn is_working_file(&self, path: &AssetPath) -> bool {
+        Role::of(path) == Role::WorkingFile
+            && !self.project.skips(path)
+            && !self.config.exclude.matches(path)
+    }
+
     /// Whether `path` may be a folder with a file that a `!` in `exclude` takes back.
     fn may_hold_spared(&self, path: &AssetPath) -> bool {
         if !self.config.exclude.may_spare_below(path) {
@@ -131,7 +138,7 @@ impl Setup {
     }
 
     pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
-        self.config.allowed.iter().any(|it| it.covers(diagnostic))
+        self.config.allows(diagnostic)
     }
 
     /// Those that the project does not allow, each with its file on disk.

@@ -1,10 +1,12 @@
 //! A file on its way into a pack.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rpak_archive::{AssetPath, ContentHash};
 use rpak_importer::Blob;
 use rpak_registry::Stamp;
+
+use crate::cache::hashes::Hashes;
 
 /// One file of the pack.
 #[derive(Clone)]
@@ -28,6 +30,23 @@ pub(crate) struct Model {
 }
 
 impl Shipped {
+    /// A source, with its hash if that is known without reading it.
+    pub fn on_disk(path: &AssetPath, place: PathBuf, stamp: Stamp, hashes: &Hashes) -> Self {
+        Self {
+            path: path.clone(),
+            size: stamp.size,
+            hash: hashes.known(&place, stamp),
+            stamp: Some(stamp),
+            place: place.into(),
+            model: None,
+        }
+    }
+
+    /// Whether it is a model's source that ships for a loader of the game's own.
+    pub fn is_unconverted(&self) -> bool {
+        self.model.is_some() && rpak_importer::shipped_path(&self.path) != self.path
+    }
+
     /// Its path, and that of its source.
     pub fn names(&self) -> [&AssetPath; 2] {
         [

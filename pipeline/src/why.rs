@@ -7,7 +7,7 @@ use rpak_archive::AssetPath;
 use crate::cache::Caches;
 use crate::links::{Links, Reason};
 use crate::setup::Setup;
-use crate::shipped::Shipped;
+use crate::shipped::{Shipped, position};
 use crate::stages::{contents, import, scan};
 use crate::{BuildOptions, Diagnostic, Error, code};
 
@@ -52,10 +52,11 @@ pub fn explain(
     let setup = &Setup::of_build(folder, options)?;
     let caches = &Caches::of_build(setup, options)?;
     let mut findings = setup.findings();
-    let sources = scan::sources(setup, &mut findings);
-    let imports = import::models(setup, caches, options, &sources, &mut findings);
-    let files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
-    let Some(at) = files.iter().position(|file| file.names().contains(&path)) else {
+    let (sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
+    let imports = import::models(setup, caches, options, &sources, &left_out, &mut findings);
+    let files = contents::shipped(setup, caches, options, &sources, imports, &mut findings)?;
+    let made_from_it = || files.iter().position(|file| file.names().contains(&path));
+    let Some(at) = position(&files, path.as_str()).or_else(made_from_it) else {
         Error::if_any(setup.conclude(findings, None))?;
         let cause = if setup.project.asset_root().join(path.as_str()).is_file() {
             "the build leaves it out, with or without --prune"
@@ -94,8 +95,7 @@ fn decision(
     if let Some(blocks) = rules.get("compress").filter(|it| *it != "none") {
         return Some(("rule".into(), format!("a rule says compress = {blocks}")));
     }
-    let locate =
-        |path: &str| crate::shipped::position(files, path).map(|at| files[at].place.clone());
+    let locate = |path: &str| position(files, path).map(|at| files[at].place.clone());
     let mut request = Request::new(&file.path, &rules, &setup.profile.components);
     (request.platform, request.purpose) = (setup.profile.platform(), purpose);
     request.locate = &locate;

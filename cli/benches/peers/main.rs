@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -p rpak-cli [-- TOPIC…]`. Inputs are kept in `RPAK_BENCH_DIR`, or else under `target/`.
 
+mod growth;
 mod measure;
 mod models;
 mod packing;
@@ -33,6 +34,7 @@ fn main() {
         ("models", models::run),
         ("reload", reload::run),
         ("check", release::check),
+        ("growth", growth::run),
         ("textures", release::textures),
         ("patch", updates::patch),
         ("pieces", updates::pieces),

@@ -59,8 +59,8 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
     let caches = &Caches::of_build(setup, options)?;
     let mut findings = setup.findings();
     let (sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
-    let imports = import::models(setup, caches, options, &sources, &mut findings);
-    let mut files = contents::shipped(setup, caches, &sources, imports, &mut findings)?;
+    let imports = import::models(setup, caches, options, &sources, &left_out, &mut findings);
+    let mut files = contents::shipped(setup, caches, options, &sources, imports, &mut findings)?;
     let mut cooking = Cooking::plan(setup, options, Steps::Skip, &sources, &files);
     let mut unmatched = Unmatched::among(setup, &sources, &left_out, &files);
 
@@ -85,7 +85,7 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
     verdicts.save();
 
     let skipped_steps = cooking.count_outside_steps(&files);
-    if !setup.config.budgets.is_empty() {
+    if !setup.config.budgets.all().is_empty() {
         cooking.run(caches, &mut files, &mut findings)?;
         problems.extend(budgets::exceeded(setup, &files));
     }

@@ -1,5 +1,6 @@
 //! Patterns of project.toml that match nothing.
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
 use rpak_archive::AssetPath;
@@ -9,7 +10,11 @@ use rpak_vfs::Manifest;
 use crate::globs::Pattern;
 use crate::setup::Setup;
 use crate::shipped::Shipped;
+use crate::shortlist::Shortlist;
 use crate::{Problem, code};
+
+/// Each search for a correction reads every path, so only this many patterns get one.
+const MOST_CORRECTED: usize = 25;
 
 /// The patterns that no path has matched so far, each with the name of its setting.
 pub(crate) struct Unmatched<'a> {
@@ -38,27 +43,33 @@ impl<'a> Unmatched<'a> {
     }
 
     fn strike_sources<'p>(&mut self, paths: impl Iterator<Item = &'p AssetPath> + Clone) {
+        self.strike(paths.clone(), true);
         let config = &self.setup.config;
-        self.patterns.retain(|(key, pattern)| {
-            // `exclude` sees only what is on disk.
-            let as_converted = |path: &AssetPath| {
-                *key != "`exclude`"
-                    && config.imports(path)
-                    && config
-                        .shipped_paths(path)
-                        .iter()
-                        .any(|it| pattern.matches(it))
-            };
-            !paths
-                .clone()
-                .any(|path| pattern.matches(path) || as_converted(path))
-        });
+        let converted = paths.filter(|path| config.imports(path));
+        self.strike(converted.flat_map(|path| config.shipped_paths(path)), false);
     }
 
     pub fn strike_shipped(&mut self, files: &[Shipped]) {
-        self.patterns.retain(|(key, pattern)| {
-            *key == "`exclude`" || !files.iter().any(|file| pattern.matches(&file.path))
-        });
+        self.strike(files.iter().map(|file| &file.path), false);
+    }
+
+    /// Strikes the patterns that match any of `paths`. `exclude` sees only those that are on disk.
+    fn strike(&mut self, paths: impl Iterator<Item = impl Borrow<AssetPath>>, are_on_disk: bool) {
+        if self.patterns.is_empty() {
+            return;
+        }
+        let open = self.patterns.iter().enumerate();
+        let open = open.filter(|(_, (key, _))| are_on_disk || *key != "`exclude`");
+        let shortlist = Shortlist::new(open.map(|(at, (_, pattern))| (at, pattern.outline())));
+        let mut is_matched = vec![false; self.patterns.len()];
+        for path in paths {
+            let path = path.borrow();
+            for at in shortlist.of(path.as_str()) {
+                is_matched[at] = is_matched[at] || self.patterns[at].1.matches(path);
+            }
+        }
+        let mut is_matched = is_matched.into_iter();
+        self.patterns.retain(|_| is_matched.next() == Some(false));
     }
 
     /// For when outside steps did not run, whose results a budget may be for.
@@ -82,8 +93,9 @@ impl<'a> Unmatched<'a> {
         let names = BTreeSet::from_iter(paths.flat_map(|it| it.as_str().split('/')));
 
         let manifest = Manifest::FILE_NAME.parse().expect("it is a path");
-        let problem = |(key, pattern): &(&str, &Pattern)| {
-            let fix = match corrected(&pattern.text, &names, &all) {
+        let problem = |(number, (key, pattern)): (usize, &(&str, &Pattern))| {
+            let near = (number < MOST_CORRECTED).then(|| corrected(&pattern.text, &names, &all));
+            let fix = match near.flatten() {
                 Some(near) => format!("did you mean {near:?}?"),
                 // Such a pattern guards against what may come.
                 None if *key == "`exclude`" && pattern.text.starts_with('*') => return None,
@@ -98,7 +110,11 @@ impl<'a> Unmatched<'a> {
                     .into_warning(),
             )
         };
-        self.patterns.iter().filter_map(problem).collect()
+        self.patterns
+            .iter()
+            .enumerate()
+            .filter_map(problem)
+            .collect()
     }
 }
 

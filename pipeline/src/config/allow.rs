@@ -1,14 +1,14 @@
 //! `[[rpak.allow]]`: diagnostics that a project has seen and accepts.
 
 use super::table::{Table, suggestion};
+use crate::code;
 use crate::globs::Globs;
-use crate::{Diagnostic, code};
 
 #[derive(Debug)]
 pub(crate) struct Allowed {
     codes: Vec<String>,
     /// Without them, it holds everywhere.
-    globs: Option<Globs>,
+    pub globs: Option<Globs>,
 }
 
 impl Allowed {
@@ -27,14 +27,7 @@ impl Allowed {
         }
     }
 
-    pub fn covers(&self, diagnostic: &Diagnostic) -> bool {
-        if !self.codes.iter().any(|code| code == diagnostic.code) {
-            return false;
-        }
-        let Some(globs) = &self.globs else {
-            return true;
-        };
-        let path = diagnostic.path.as_ref().and_then(|path| path.parse().ok());
-        path.is_some_and(|path| globs.matches(&path))
+    pub fn has_code(&self, code: &str) -> bool {
+        self.codes.iter().any(|it| it == code)
     }
 }

@@ -18,12 +18,12 @@ use rpak_vfs::Project;
 use toml::Value;
 use toml::de::DeTable;
 
-use crate::globs::Globs;
+use crate::globs::{ByMatch, Globs};
 use crate::{Diagnostic, Error, code};
 use allow::Allowed;
 use format::Declared;
-pub(crate) use profile::Profile;
 use profile::Profiles;
+pub(crate) use profile::{Profile, is_editor_camera};
 use rules::Rule;
 pub(crate) use sections::Budget;
 use sections::{Part, Plugins, Shipping, TeamCache};
@@ -46,19 +46,19 @@ pub(crate) struct Config {
     pub keep: Globs,
     /// What references may name although the project lacks it.
     pub allow_missing: Globs,
-    pub allowed: Vec<Allowed>,
+    allowed: ByMatch<Allowed>,
     /// Recorded plays, from the project folder.
     pub recorded: Vec<String>,
-    formats: Vec<Declared>,
+    formats: ByMatch<Declared>,
     pub plugins: Plugins,
     pub ship: Shipping,
-    pub budgets: Vec<Budget>,
+    pub budgets: ByMatch<Budget>,
     pub parts: Vec<Part>,
     pub cache: TeamCache,
     pub profiles: Profiles,
     /// The import settings that hold before any rule.
     defaults: toml::Table,
-    rules: Vec<Rule>,
+    rules: ByMatch<Rule>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -96,11 +96,17 @@ impl Config {
                 .into_iter()
                 .map(|it| it.into_inner().replace('\\', "/"))
                 .collect(),
-            formats: table.list("format", Declared::read),
-            allowed: table.list("allow", Allowed::read),
+            formats: ByMatch::new(table.list("format", Declared::read), |it| Some(&it.globs)),
+            allowed: ByMatch::new(table.list("allow", Allowed::read), |it| it.globs.as_ref()),
             defaults: rules::import_settings(table, ["allow_folders", "blender"], passes),
-            rules: table.list("rule", |it| Rule::read(it, &profiles, passes)),
-            budgets: table.list("budget", |it| Budget::read(it, &profiles)),
+            rules: ByMatch::new(
+                table.list("rule", |it| Rule::read(it, &profiles, passes)),
+                |it| Some(&it.globs),
+            ),
+            budgets: ByMatch::new(
+                table.list("budget", |it| Budget::read(it, &profiles)),
+                |it| it.globs.as_ref(),
+            ),
             parts: table.list("part", |it| Part::read(it, &profiles)),
             cache: table.table("cache", TeamCache::read),
             plugins: table.table("plugins", Plugins::read),
@@ -110,9 +116,19 @@ impl Config {
         }
     }
 
+    /// Whether a `[[rpak.allow]]` accepts the diagnostic.
+    pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
+        let path = diagnostic.path.as_ref().and_then(|path| path.parse().ok());
+        let tables = match &path {
+            Some(path) => self.allowed.matching(&[path]),
+            None => Vec::from_iter(self.allowed.all().iter().filter(|it| it.globs.is_none())),
+        };
+        tables.iter().any(|it| it.has_code(diagnostic.code))
+    }
+
     /// How the project says to read `path` for references, if it does. The inner `None` is for a file that has none.
     pub fn format_of(&self, path: &AssetPath) -> Option<Option<Format>> {
-        let declared = self.formats.iter().rfind(|it| it.globs.matches(path))?;
+        let declared = self.formats.matching(&[path]).pop()?;
         if declared.has_like {
             return Some(declared.format);
         }
@@ -121,7 +137,7 @@ impl Config {
 
     /// The patterns of the files that, by its name, `path` uses.
     pub fn uses_of(&self, path: &AssetPath) -> impl Iterator<Item = AssetPath> {
-        let declared = self.formats.iter().filter(|it| it.globs.matches(path));
+        let declared = self.formats.matching(&[path]).into_iter();
         declared.flat_map(|it| it.uses(path))
     }
 
@@ -132,10 +148,12 @@ impl Config {
     ) -> impl Iterator<Item = (&'static str, &'a Globs)> {
         let rules = self
             .rules
+            .all()
             .iter()
             .filter(|it| profile.is_among(&it.profiles));
         let budgets = self
             .budgets
+            .all()
             .iter()
             .filter(|it| profile.is_among(&it.profiles));
         [("`exclude`", &self.exclude), ("`keep`", &self.keep)]
@@ -148,7 +166,7 @@ impl Config {
     /// The folders that any `allow_folders` names, as written.
     #[cfg(feature = "watch")]
     pub fn allowed_folders(&self) -> impl Iterator<Item = &str> {
-        let tables = self.rules.iter().map(|rule| &rule.import);
+        let tables = self.rules.all().iter().map(|rule| &rule.import);
         (tables.chain([&self.defaults]))
             .filter_map(|table| table.get("allow_folders")?.as_array())
             .flatten()
@@ -158,7 +176,7 @@ impl Config {
     /// The import settings of the rules that match `path`, later ones over earlier ones.
     pub fn settings(&self, path: &AssetPath) -> Settings {
         let mut merged = self.defaults.clone();
-        let rules = self.rules.iter().filter(|rule| rule.globs.matches(path));
+        let rules = self.rules.matching(&[path]).into_iter();
         for (key, value) in rules.flat_map(|rule| &rule.import) {
             match (merged.get_mut(key), value) {
                 (Some(Value::Table(earlier)), Value::Table(later)) => earlier.extend(later.clone()),
@@ -173,7 +191,7 @@ impl Config {
         if drawing_outputs(path).is_empty() {
             return false;
         }
-        let rules = self.rules.iter().filter(|rule| rule.globs.matches(path));
+        let rules = self.rules.matching(&[path]).into_iter();
         rules.rev().find_map(|rule| rule.to_png) == Some(true)
     }
 
@@ -198,8 +216,8 @@ impl Config {
 
     /// What the rules ask of the cooks for a file that goes by any of these `names`.
     pub fn cooking(&self, profile: &Profile, names: [&AssetPath; 2]) -> Rules {
-        let rules = self.cooking_rules(profile);
-        let rules = rules.filter(|rule| names.iter().any(|name| rule.globs.matches(name)));
+        let rules = self.rules.matching(&names).into_iter();
+        let rules = rules.filter(|rule| profile.is_among(&rule.profiles));
         rules.flat_map(|rule| rule.cook.clone()).collect()
     }
 
@@ -217,7 +235,8 @@ impl Config {
     }
 
     fn cooking_rules(&self, profile: &Profile) -> impl Iterator<Item = &Rule> {
-        (self.rules.iter()).filter(|rule| !rule.cook.is_empty() && profile.is_among(&rule.profiles))
+        (self.rules.all().iter())
+            .filter(|rule| !rule.cook.is_empty() && profile.is_among(&rule.profiles))
     }
 }
 

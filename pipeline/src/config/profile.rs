@@ -152,23 +152,38 @@ impl Profile {
             && !self.lineage.iter().any(|(_, it)| it.exclude.matches(path))
     }
 
+    /// Whether it ships `path` although nothing names it.
     pub fn ships(&self, path: &AssetPath) -> bool {
-        let Some((base, _)) = self.lineage.first() else {
-            return true;
-        };
-        let is_editors = path.as_str().to_ascii_lowercase().ends_with(".camera.ron");
-        let is_servers = || {
-            PRESET
-                .server
-                .extensions
-                .iter()
-                .any(|it| path.has_extension(&[it]))
-        };
-        let by_default = !is_editors && (base != SERVER || is_servers());
-        self.lineage.iter().fold(by_default, |ships, (_, changes)| {
-            changes.include.matches(path) || ships && !changes.exclude.matches(path)
-        })
+        self.with_patterns(path, self.takes_kind_of(path) && !is_editor_camera(path))
     }
+
+    /// Whether it ships `path` once something names it.
+    pub fn ships_if_named(&self, path: &AssetPath) -> bool {
+        self.with_patterns(path, self.takes_kind_of(path))
+    }
+
+    /// Whether the project's own patterns leave `path` out of it.
+    pub fn excludes(&self, path: &AssetPath) -> bool {
+        !self.with_patterns(path, true)
+    }
+
+    fn takes_kind_of(&self, path: &AssetPath) -> bool {
+        let extensions = &PRESET.server.extensions;
+        !self.is_server() || extensions.iter().any(|it| path.has_extension(&[it]))
+    }
+
+    /// Whether `path` ships once each `include` and `exclude` has had its say.
+    fn with_patterns(&self, path: &AssetPath, by_default: bool) -> bool {
+        !self.is_release()
+            || self.lineage.iter().fold(by_default, |ships, (_, changes)| {
+                changes.include.matches(path) || ships && !changes.exclude.matches(path)
+            })
+    }
+}
+
+/// Whether `path` is named as the files are in which Renzora's editor saves its view of a scene.
+pub(crate) fn is_editor_camera(path: &AssetPath) -> bool {
+    path.as_str().to_ascii_lowercase().ends_with(".camera.ron")
 }
 
 impl Profiles {

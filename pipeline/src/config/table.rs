@@ -16,6 +16,8 @@ pub(super) type Item<'a> = Spanned<DeValue<'a>>;
 /// The file that is being read, and its mistakes so far.
 pub(super) struct Reader<'a> {
     manifest: &'a Manifest,
+    /// Where each line of it ends.
+    line_ends: Vec<usize>,
     found: RefCell<Vec<Diagnostic>>,
 }
 
@@ -23,6 +25,7 @@ impl<'a> Reader<'a> {
     pub fn new(manifest: &'a Manifest) -> Self {
         Self {
             manifest,
+            line_ends: manifest.text().match_indices('\n').map(|it| it.0).collect(),
             found: RefCell::default(),
         }
     }
@@ -101,8 +104,7 @@ impl<'a> Table<'a> {
     }
 
     fn line_at(&self, offset: usize) -> usize {
-        let before = &self.reader.manifest.text()[..offset];
-        1 + before.matches('\n').count()
+        1 + self.reader.line_ends.partition_point(|end| *end < offset)
     }
 
     /// Notes a mistake of the whole table.

@@ -104,6 +104,8 @@ pub const BUILDER_PATH: &str = "builder-path";
 pub const PRIVATE_FILE: &str = "private-file";
 /// The game ships without a finishing step, such as its icon or wasm-opt.
 pub const SKIPPED_STEP: &str = "skipped-step";
+/// The game may open any asset on disk, so all of them ship beside it as well as in the pack.
+pub const LOOSE_FILES: &str = "loose-files";
 /// A cache cannot be used as it should, which costs time.
 pub const CACHE: &str = "cache";
 
@@ -140,6 +142,7 @@ pub(crate) fn allowable() -> Vec<&'static str> {
         BUILDER_PATH,
         PRIVATE_FILE,
         SKIPPED_STEP,
+        LOOSE_FILES,
         CACHE,
     ];
     codes.extend(WarningKind::ALL.iter().map(|kind| kind.code()));

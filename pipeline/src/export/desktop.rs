@@ -6,7 +6,7 @@ use rpak_archive::{Executable, Pack};
 
 use super::copy::copy_file;
 use super::job::{Job, Platform};
-use super::{libraries, linux, notices, plugins, windows};
+use super::{libraries, linux, notices, opened, plugins, windows};
 use crate::media::Blocks;
 use crate::{Error, code};
 
@@ -68,6 +68,7 @@ fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
     write_game(job, runtime, &pack, &exe, &written(&beside))?;
     plugins::copy(&plugins, out.path())?;
     libraries::copy(&libraries, out.path())?;
+    opened::add(job, out.path(), out.path())?;
     notices::add(job, out.path())?;
 
     // A game takes these up whoever put them there.

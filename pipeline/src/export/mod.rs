@@ -18,6 +18,7 @@ mod listing;
 mod loose;
 mod macos;
 mod notices;
+mod opened;
 mod options;
 mod output;
 mod plugins;

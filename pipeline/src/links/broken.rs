@@ -9,6 +9,7 @@ use rpak_registry::{Index, Kind as FileKind};
 
 use super::lookup::Lookup;
 use super::origin::{HOLES, Origin, Style};
+use super::outside;
 use crate::setup::Setup;
 use crate::{Problem, code};
 
@@ -83,7 +84,11 @@ impl<'a> Broken<'a> {
         };
         let is_meant = |place| config.allow_missing.matches(place) || is_dropped(place);
         let is_silent = matches!(reference.kind, Kind::Guess | Kind::Pattern | Kind::Template);
-        if is_silent || is_imported || in_sources.or(places.first()).is_some_and(is_meant) {
+        if is_silent
+            || is_imported
+            || self.is_opened_on_disk(origin, reference)
+            || in_sources.or(places.first()).is_some_and(is_meant)
+        {
             return None;
         }
 
@@ -154,6 +159,20 @@ impl<'a> Broken<'a> {
             near,
             ..problem(code, is_error, &format!("{cause}{fix}"))
         })
+    }
+
+    /// As `assets/level.ron` is, in code that does not give it to the asset server.
+    fn is_opened_on_disk(&self, origin: &Origin, reference: &Reference) -> bool {
+        let is_there = |place: &AssetPath| {
+            let folder = outside::asset_folder(self.setup)?;
+            let below = place
+                .as_str()
+                .strip_prefix(folder.as_str())?
+                .strip_prefix('/')?;
+            self.sources.get(&below.parse().ok()?)
+        };
+        (origin.style, reference.kind) == (Style::Rust, Kind::Possible)
+            && reference.places.iter().any(|it| is_there(it).is_some())
     }
 
     /// As `level.ron` is, for a loader of `one.level.ron`.

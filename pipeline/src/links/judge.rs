@@ -7,6 +7,7 @@ use rpak_references::{Kind, Reference};
 
 use super::lookup::Lookup;
 use super::origin::{HOLES, Origin, Style};
+use super::patterns::{Patterns, in_any_folder};
 use super::targets::Targets;
 use crate::shipped::position;
 
@@ -14,9 +15,22 @@ pub(super) struct Judge<'a> {
     pub lookup: &'a Lookup<'a>,
     /// The shader that defines each import path.
     pub names: BTreeMap<&'a str, usize>,
+    patterns: Patterns<'a>,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    /// It is quickest with the patterns that are among the `expected` references.
+    pub fn new<'r>(
+        lookup: &'a Lookup<'a>,
+        expected: impl IntoIterator<Item = &'r Reference>,
+    ) -> Self {
+        Self {
+            lookup,
+            names: BTreeMap::new(),
+            patterns: Patterns::new(lookup, expected),
+        }
+    }
+
     pub fn targets(&self, origin: &Origin, reference: &Reference) -> Vec<Targets> {
         let places = reference.places.iter();
         let exact = places.filter_map(|it| position(self.lookup.files, it.as_str()));
@@ -114,35 +128,11 @@ impl Judge<'_> {
 
     /// The files that fit a pattern in which `*` stands for any text.
     fn matching(&self, pattern: &str, origin: &Origin) -> Vec<Targets> {
-        let find = |pattern: &str| {
-            let start = pattern.split('*').next().unwrap_or_default();
-            let candidates = self.lookup.starting_with(start);
-            let fitting =
-                candidates.filter(|at| fits(pattern, self.lookup.files[*at].path.as_str()));
-            Targets::runs(fitting)
-        };
-        let found = find(pattern);
+        let found = self.patterns.fitting(pattern);
         if found.is_empty() && origin.style == Style::Rust {
             // The code may put a folder in front of it later.
-            return find(&format!("*/{pattern}"));
+            return self.patterns.fitting(&in_any_folder(pattern));
         }
         found
     }
-}
-
-fn fits(pattern: &str, path: &str) -> bool {
-    let Some((start, others)) = pattern.split_once('*') else {
-        return pattern == path;
-    };
-    let (middle, end) = others.rsplit_once('*').unwrap_or(("", others));
-    let Some(mut rest) = path.strip_prefix(start).and_then(|it| it.strip_suffix(end)) else {
-        return false;
-    };
-    for piece in middle.split('*') {
-        match rest.split_once(piece) {
-            Some((_, after)) => rest = after,
-            None => return false,
-        }
-    }
-    true
 }

@@ -1,6 +1,6 @@
 //! How code and data other than models name each image, which tells what it is for.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
@@ -16,7 +16,7 @@ use super::origin::{Origin, Style};
 use super::targets::Targets;
 use super::{outside, read};
 use crate::setup::Setup;
-use crate::shipped::Shipped;
+use crate::shipped::{Shipped, position};
 
 /// The fields of Bevy's `StandardMaterial` that take a texture.
 const SLOTS: [(&str, Usage); 5] = [
@@ -66,23 +66,26 @@ pub(crate) struct Mentions {
 impl Mentions {
     pub fn of(setup: &Setup, sources: &Index, files: &[Shipped]) -> Self {
         let lookup = &Lookup::new(files);
+        let code = outside::code(setup);
         let mut finder = Finder {
-            judge: Judge {
+            judge: Judge::new(
                 lookup,
-                names: Default::default(),
-            },
+                code.iter().flat_map(|it| it.references.iter().flatten()),
+            ),
             completed: Vec::new(),
             ungrouped: (0..files.len())
                 .filter(|at| is_image(&files[*at].path))
                 .collect(),
             found: Self::default(),
         };
-        for code in outside::code(setup) {
+        let mut patterns = HashSet::new();
+        for code in code {
             let reads_data = code.text.contains("Assets<Image>") && code.text.contains(".data");
             if reads_data || PIXEL_READERS.iter().any(|it| code.text.contains(it)) {
                 (finder.found.pixel_reader).get_or_insert(code.origin.path.clone());
             }
-            let references = code.references.unwrap_or_default();
+            let mut references = code.references.unwrap_or_default();
+            references.retain(|it| it.kind != Kind::Pattern || patterns.insert(it.places.clone()));
             finder.add(&code.origin, &code.text, &references);
         }
         for (file, references) in files.iter().zip(read::all(setup, sources, files, false)) {
@@ -90,6 +93,17 @@ impl Mentions {
             if file.model.is_none() && !references.is_empty() {
                 let origin = Origin::of_asset(&file.path, false);
                 finder.add(&origin, &text_of(&file.place), &references);
+            }
+            // What the game's own loader does with a model's images is not known.
+            let models = file.model.iter().filter(|_| file.is_unconverted());
+            for path in models
+                .flat_map(|model| &model.uses)
+                .filter(|it| is_image(it))
+            {
+                if let Some(at) = position(files, path.as_str()) {
+                    let mention = finder.found.images.entry(at).or_default();
+                    mention.data.get_or_insert(file.path.clone());
+                }
             }
         }
         finder.found

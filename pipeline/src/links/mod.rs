@@ -3,10 +3,14 @@
 mod broken;
 mod judge;
 pub(crate) mod licences;
+mod loaders;
 mod lookup;
 mod mentions;
+pub(crate) mod named;
+mod opened;
 mod origin;
 mod outside;
+mod patterns;
 mod reach;
 mod read;
 mod slips;
@@ -27,6 +31,7 @@ use broken::Broken;
 use judge::Judge;
 use lookup::Lookup;
 pub(crate) use mentions::Mentions;
+pub(crate) use opened::Opened;
 use origin::{Origin, Style};
 pub(crate) use read::doubt;
 use targets::Targets;
@@ -76,24 +81,31 @@ impl Links {
             names.extend(defined.map(|it| (it.text.as_str(), at)));
         }
         let lookup = &Lookup::new(files);
-        let (judge, broken) = (Judge { lookup, names }, Broken::new(setup, sources, lookup));
+        let declared = Vec::from_iter(files.iter().map(|file| declared_uses(setup, file)));
+        let in_code = outside.iter().flat_map(|it| it.references.iter().flatten());
+        let mut judge = Judge::new(lookup, in_code.chain(declared.iter().flatten()));
+        judge.names = names;
+        let broken = Broken::new(setup, sources, lookup);
 
-        let linked = files.par_iter().zip(&read).map(|(file, found)| {
-            let origin = Origin::of_asset(file.names()[1], file.model.is_some());
-            let mut edges =
-                Vec::from_iter(companions(file, files).map(|to| (Targets::file(to), None)));
-            for pattern in setup.config.uses_of(&origin.path) {
-                let reference = Reference::new("", 0, Kind::Pattern, vec![pattern]);
-                edges.extend(
-                    judge
-                        .targets(&origin, &reference)
-                        .into_iter()
-                        .map(|to| (to, None)),
-                );
-            }
-            let problems = follow(&judge, &broken, &origin, found, &mut edges);
-            (edges, problems)
-        });
+        let linked = files
+            .par_iter()
+            .zip(&read)
+            .zip(&declared)
+            .map(|((file, found), declared)| {
+                let origin = Origin::of_asset(file.names()[1], file.model.is_some());
+                let mut edges =
+                    Vec::from_iter(companions(file, files).map(|to| (Targets::file(to), None)));
+                for reference in declared {
+                    edges.extend(
+                        judge
+                            .targets(&origin, reference)
+                            .into_iter()
+                            .map(|to| (to, None)),
+                    );
+                }
+                let problems = follow(&judge, &broken, &origin, found, &mut edges);
+                (edges, problems)
+            });
         let (edges, of_files): (_, Vec<_>) = linked.unzip();
         let mut problems = Vec::new();
         for (at, found) in of_files.into_iter().enumerate() {
@@ -105,7 +117,7 @@ impl Links {
         for (number, file) in outside.iter_mut().enumerate() {
             if let Ok(references) = &mut file.references {
                 references
-                    .retain(|it| it.kind != Kind::Pattern || patterns.insert(it.text.clone()));
+                    .retain(|it| it.kind != Kind::Pattern || patterns.insert(it.places.clone()));
             }
             let mut edges = Vec::new();
             let found = follow(&judge, &broken, &file.origin, &file.references, &mut edges);
@@ -150,6 +162,12 @@ pub(crate) fn recorded(setup: &Setup, options: &BuildOptions) -> Result<Vec<Refe
     Ok(plays
         .flat_map(|play| play.references.unwrap_or_default())
         .collect())
+}
+
+/// What `[[rpak.format]]` says that a file uses.
+fn declared_uses(setup: &Setup, file: &Shipped) -> Vec<Reference> {
+    let patterns = setup.config.uses_of(file.names()[1]);
+    Vec::from_iter(patterns.map(|it| Reference::new("", 0, Kind::Pattern, vec![it])))
 }
 
 /// Adds the references of one file to `edges`, and gives what is wrong with the rest.

@@ -1,7 +1,7 @@
 //! References from outside the assets: the game's code, and recorded plays.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rpak_archive::AssetPath;
 use rpak_references::{Kind, Reference};
@@ -13,24 +13,62 @@ use crate::{BuildOptions, Error, Problem, code};
 
 pub(super) struct Outside {
     pub origin: Origin,
+    pub place: PathBuf,
     pub text: String,
     pub references: Result<Vec<Reference>, Problem>,
+    /// Those of the references that the game opens on disk.
+    pub opened: Vec<Reference>,
+}
+
+/// The asset root as the game's code would spell it.
+pub(super) fn asset_folder(setup: &Setup) -> Option<AssetPath> {
+    let root = setup.project.asset_root();
+    let below = root
+        .strip_prefix(setup.project.dir())
+        .ok()
+        .and_then(Path::to_str);
+    match below.and_then(|it| AssetPath::new(it).ok()) {
+        Some(path) if !path.is_root() => Some(path),
+        _ => AssetPath::new("assets")
+            .ok()
+            .filter(|_| root.ends_with("assets")),
+    }
+}
+
+/// The code that ships, without tests, examples and build scripts.
+pub(super) fn of_game(setup: &Setup) -> Vec<Outside> {
+    let mut files = cargo::rust_files(&setup.project);
+    files.retain(|file| file.role == Role::Game);
+    read_code(setup, files)
 }
 
 pub(super) fn code(setup: &Setup) -> Vec<Outside> {
-    let files = cargo::rust_files(&setup.project);
+    read_code(setup, cargo::rust_files(&setup.project))
+}
+
+fn read_code(setup: &Setup, files: Vec<cargo::RustFile>) -> Vec<Outside> {
     let read = |file: &cargo::RustFile| {
         fs::read(&file.place).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     };
     let texts = Vec::from_iter(files.iter().map(read));
-    let found = rpak_references::in_rust(&Vec::from_iter(
-        texts.iter().map(|it| it.as_deref().unwrap_or_default()),
-    ));
+    let code = Vec::from_iter(texts.iter().map(|it| it.as_deref().unwrap_or_default()));
+    let found = rpak_references::in_rust(&code);
+    let is_games =
+        |(file, code): (&cargo::RustFile, _)| if file.role == Role::Game { code } else { "" };
+    let code = Vec::from_iter(files.iter().zip(code).map(is_games));
+    let opened = match asset_folder(setup) {
+        Some(folder) => rpak_references::opened_in_rust(&code, folder.as_str()),
+        None => vec![Vec::new(); files.len()],
+    };
     let mut outside = Vec::new();
-    for ((file, text), found) in files.into_iter().zip(texts).zip(found) {
+    for (((file, text), found), opened) in files.into_iter().zip(texts).zip(found).zip(opened) {
         let found = text.as_ref().map_err(ToString::to_string).and(found);
         let references = match (found, file.role) {
-            (Ok(found), role) => Ok(found.into_iter().map(|it| as_sure_as(it, role)).collect()),
+            (Ok(found), role) => {
+                let found = found.into_iter().map(|it| as_sure_as(it, role));
+                // What a file on disk names may be loaded from the pack.
+                Ok(found.chain(opened.clone()).collect())
+            }
             (Err(cause), Role::Game) => Err(Problem::error(
                 code::UNREADABLE,
                 &file.path,
@@ -44,8 +82,10 @@ pub(super) fn code(setup: &Setup) -> Vec<Outside> {
                 path: file.path,
                 style: Style::Rust,
             },
+            place: file.place,
             text: text.unwrap_or_default(),
             references,
+            opened,
         });
     }
     outside
@@ -114,7 +154,9 @@ fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
             path,
             style: Style::Recording,
         },
+        place: absolute,
         text: text.into_owned(),
         references: Ok(references),
+        opened: Vec::new(),
     })
 }

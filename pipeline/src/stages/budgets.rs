@@ -10,27 +10,29 @@ use crate::{Problem, code};
 
 /// Where `files` are over a budget of the profile.
 pub(crate) fn exceeded(setup: &Setup, files: &[Shipped]) -> Vec<Problem> {
+    let budgets = &setup.config.budgets;
+    let mut counted = vec![Vec::new(); budgets.all().len()];
+    for file in files {
+        for at in budgets.positions(&file.names()) {
+            counted[at].push(file);
+        }
+    }
     let mut problems = Vec::new();
-    for budget in &setup.config.budgets {
+    for (budget, files) in budgets.all().iter().zip(counted) {
         if setup.profile.is_among(&budget.profiles) {
-            check(budget, files, &mut problems);
+            check(budget, &files, &mut problems);
         }
     }
     problems
 }
 
-fn check(budget: &Budget, files: &[Shipped], problems: &mut Vec<Problem>) {
-    let counts = |file: &&Shipped| {
-        (budget.globs.as_ref())
-            .is_none_or(|globs| file.names().iter().any(|name| globs.matches(name)))
-    };
-    let files = Vec::from_iter(files.iter().filter(counts));
+fn check(budget: &Budget, files: &[&Shipped], problems: &mut Vec<Problem>) {
     let over = |size: u64, most: u64| {
         let [size, by, most] =
             [size, size - most, most].map(|bytes| ByteSize(bytes).display().si());
         format!("{size}, which is {by} over the budget of {most}")
     };
-    for file in &files {
+    for file in files {
         if let Some(most) = budget.each.filter(|most| file.size > *most) {
             let message = format!(
                 "it is {} on line {} of project.toml",

@@ -27,20 +27,26 @@ fn rank(file: &File) -> Rank {
     }
 }
 
-/// The models and drawings of `index` to convert, in path order. Those that lose to another source are warned of.
+/// The models and drawings of `index` to convert, in path order. Those that lose to another source are warned of,
+/// unless their conversion `is_optional`.
 pub(crate) fn sources<'a>(
     config: &Config,
     index: &'a Index,
+    is_optional: &dyn Fn(&AssetPath) -> bool,
     findings: &mut Findings,
 ) -> Vec<&'a File> {
-    let mut chosen = models(index, findings);
+    let mut chosen = models(index, is_optional, findings);
     chosen.extend(drawings(config, index, findings));
     chosen.sort_by_key(|file| &file.path);
     chosen
 }
 
 /// The models among [`sources`].
-pub(crate) fn models<'a>(index: &'a Index, findings: &mut Findings) -> Vec<&'a File> {
+pub(crate) fn models<'a>(
+    index: &'a Index,
+    is_optional: &dyn Fn(&AssetPath) -> bool,
+    findings: &mut Findings,
+) -> Vec<&'a File> {
     // By output, in lower case, since `Hero.glb` and `hero.glb` are one file on most artists' machines.
     let mut claims = BTreeMap::<_, Vec<&File>>::new();
     for file in index.files.iter().filter(|file| is_model(&file.path)) {
@@ -58,7 +64,10 @@ pub(crate) fn models<'a>(index: &'a Index, findings: &mut Findings) -> Vec<&'a F
 
     let mut chosen = Vec::new();
     for (output, sources) in &claims {
-        let Some(&first) = sources.iter().min_by_key(|file| rank(file)) else {
+        let Some(&first) = sources
+            .iter()
+            .min_by_key(|file| (rank(file), is_optional(&file.path)))
+        else {
             continue;
         };
         let winner = gltf_for(output)
@@ -67,7 +76,10 @@ pub(crate) fn models<'a>(index: &'a Index, findings: &mut Findings) -> Vec<&'a F
         if winner.path == first.path {
             chosen.push(winner);
         }
-        for other in sources.iter().filter(|other| other.path != winner.path) {
+        for other in sources
+            .iter()
+            .filter(|other| other.path != winner.path && !is_optional(&other.path))
+        {
             if rank(other) == rank(winner) {
                 report_clash(
                     &other.path,

@@ -1,12 +1,11 @@
 //! Lists what ships: the sources that need no conversion, the converted files and project.toml.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
 
 use rayon::prelude::*;
 use rpak_archive::AssetPath;
 use rpak_importer::{Blob, Imported, is_model};
-use rpak_registry::{File, Index, Kind, Stamp};
+use rpak_registry::{File, Index, Kind};
 
 use super::import::Imports;
 use super::manifest;
@@ -14,21 +13,23 @@ use crate::cache::Caches;
 use crate::cache::hashes::Hashes;
 use crate::cache::state::place;
 use crate::diagnostic::Findings;
+use crate::links::named;
 use crate::setup::Setup;
 use crate::shipped::{Model, Shipped, position};
-use crate::{Diagnostic, Error, code, private};
+use crate::{BuildOptions, Diagnostic, Error, code, private};
 
 /// What ships before it is pruned or cooked, in path order. Converted files also go where a running
 /// game reads them.
 pub(crate) fn shipped(
     setup: &Setup,
     caches: &Caches,
+    options: &BuildOptions,
     sources: &Index,
     imports: Imports,
     findings: &mut Findings,
 ) -> Result<Vec<Shipped>, Error> {
     let state = &caches.state;
-    let contents = Contents::gather(setup, sources, &imports.models, findings)?;
+    let contents = Contents::gather(setup, sources, &imports, findings)?;
     let outputs = || contents.converted.values();
     // Only a build that knows every model removes any, so that one that broke keeps its last good form.
     if imports.is_complete && !findings.has_errors() {
@@ -38,7 +39,17 @@ pub(crate) fn shipped(
         .par_bridge()
         .try_for_each(|(blob, model)| state.publish(model, blob).map(drop))?;
     let mut files = contents.shipped(&state.hashes);
-    files.retain(|file| setup.profile.ships(&file.path));
+    files.retain(|file| setup.profile.ships_if_named(&file.path));
+
+    // What a built-in rule would leave out ships after all if `keep` or anything else names it.
+    let is_held_back = |file: &mut Shipped| {
+        let path = &file.path;
+        (contents.import_only.contains(path) || !setup.profile.ships(path))
+            && !setup.config.keep.matches(path)
+    };
+    let held_back = Vec::from_iter(files.extract_if(.., is_held_back));
+    files.extend(named::among(setup, options, sources, &files, held_back));
+    files.sort_by(|a, b| a.path.cmp(&b.path));
     refuse_private(&files, findings);
     Ok(files)
 }
@@ -61,7 +72,10 @@ type Converted<'a> = BTreeMap<&'a AssetPath, (&'a Blob, &'a AssetPath)>;
 struct Contents<'a> {
     index: &'a Index,
     imports: &'a [(&'a File, Imported)],
+    unconverted: &'a [Shipped],
     sources: Vec<&'a File>,
+    /// Those of `sources` that have only served to convert a model.
+    import_only: HashSet<&'a AssetPath>,
     converted: Converted<'a>,
     manifest: Option<Shipped>,
 }
@@ -70,15 +84,27 @@ impl<'a> Contents<'a> {
     fn gather(
         setup: &Setup,
         index: &'a Index,
-        imports: &'a [(&'a File, Imported)],
+        imports: &'a Imports<'a>,
         findings: &mut Findings,
     ) -> Result<Self, Error> {
+        let (unconverted, imports) = (&imports.unconverted, &imports.models);
         let converted = converted(index, imports, findings);
         let manifest = manifest::for_players(setup)?;
 
         let all = || imports.iter().map(|(_, imported)| &imported.dependencies);
-        let used: HashSet<_> = all().flat_map(|files| &files.references).collect();
-        let import_only: HashSet<_> = all().flat_map(|files| &files.import_only).collect();
+        let mut import_only: HashSet<_> = all().flat_map(|files| &files.import_only).collect();
+        for (file, imported) in imports {
+            let needs = &imported.dependencies;
+            // The game's own loader reads what the importer did.
+            let is_unconverted = position(unconverted, file.path.as_str()).is_some();
+            let inputs = needs.import_only.iter().filter(|_| is_unconverted);
+            for path in needs.references.iter().chain(inputs).chain([&file.path]) {
+                import_only.remove(path);
+            }
+        }
+        import_only.retain(|path| {
+            !converted.contains_key(path) && position(unconverted, path.as_str()).is_none()
+        });
         let whole: HashSet<_> = imports
             .iter()
             .filter(|(_, imported)| imported.ships_source)
@@ -89,12 +115,8 @@ impl<'a> Contents<'a> {
             if converted.contains_key(path) || manifest.as_ref().is_some_and(|it| it.path == *path)
             {
                 false
-            } else if setup.config.imports(path) {
-                whole.contains(path)
             } else {
-                !import_only.contains(path)
-                    || used.contains(path)
-                    || setup.config.keep.matches(path)
+                !setup.config.imports(path) || whole.contains(path)
             }
         };
         let sources: Vec<_> = index.files.iter().filter(ships).collect();
@@ -115,7 +137,9 @@ impl<'a> Contents<'a> {
         Ok(Self {
             index,
             imports,
+            unconverted,
             sources,
+            import_only,
             converted,
             manifest,
         })
@@ -123,14 +147,7 @@ impl<'a> Contents<'a> {
 
     /// All files, in path order, with the hashes that are known without reading them.
     fn shipped(&self, hashes: &Hashes) -> Vec<Shipped> {
-        let on_disk = |path: &AssetPath, place: PathBuf, stamp: Stamp| Shipped {
-            path: path.clone(),
-            size: stamp.size,
-            hash: hashes.known(&place, stamp),
-            stamp: Some(stamp),
-            place: place.into(),
-            model: None,
-        };
+        let on_disk = |path, place, stamp| Shipped::on_disk(path, place, stamp, hashes);
         let sources = self.sources.par_iter();
         let mut files: Vec<_> = sources
             .map(|file| on_disk(&file.path, self.index.location(file), file.stamp))
@@ -141,7 +158,10 @@ impl<'a> Contents<'a> {
                 .values()
                 .map(|(blob, _)| Shipped::from(*blob)),
         );
+        files.extend_from_slice(self.unconverted);
         files.sort_by(|a, b| a.path.cmp(&b.path));
+        // A working file that `keep` names is among the sources too.
+        files.dedup_by(|a, b| a.path == b.path);
         for (file, imported) in self.imports {
             let outputs = || imported.outputs.iter().map(|blob| &blob.path);
             // All that a drawing gives is its own, while a model shares its textures.
@@ -152,6 +172,14 @@ impl<'a> Contents<'a> {
                 if let Some(at) = position(&files, path.as_str()) {
                     files[at].model = Some(Box::new(Model { source, uses }));
                 }
+            }
+            if position(self.unconverted, file.path.as_str()).is_some()
+                && let Some(at) = position(&files, file.path.as_str())
+            {
+                let needs = &imported.dependencies;
+                let uses = [&needs.references[..], &needs.import_only].concat();
+                let source = file.path.clone();
+                files[at].model = Some(Box::new(Model { source, uses }));
             }
         }
         files

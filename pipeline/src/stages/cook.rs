@@ -26,6 +26,7 @@ pub(crate) struct Cooking<'a> {
     setup: &'a Setup,
     options: &'a BuildOptions,
     steps: Steps,
+    needs_usages: bool,
     purposes: Purposes,
 }
 
@@ -38,13 +39,15 @@ impl<'a> Cooking<'a> {
         files: &[Shipped],
     ) -> Self {
         let mut purposes = Purposes::default();
-        if setup.config.needs_usages(&setup.profile) {
+        let needs_usages = setup.config.needs_usages(&setup.profile);
+        if needs_usages {
             purposes = Purposes::of(setup, sources, files);
         }
         Self {
             setup,
             options,
             steps,
+            needs_usages,
             purposes,
         }
     }
@@ -148,8 +151,7 @@ impl<'a> Cooking<'a> {
     fn is_ours(&self, file: &Shipped) -> bool {
         self.options.shard.is_none_or(|shard| {
             // No other shard has what this one's models gave.
-            let only_here = !self.setup.config.needs_usages(&self.setup.profile)
-                && (file.model.is_some() || file.stamp.is_none());
+            let only_here = !self.needs_usages && (file.model.is_some() || file.stamp.is_none());
             let [low, high, ..] = *ContentHash::of(file.path.as_str().as_bytes()).as_bytes();
             only_here || shard.has(u16::from_le_bytes([low, high]).into())
         })

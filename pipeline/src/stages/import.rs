@@ -3,14 +3,17 @@
 use std::path::Path;
 
 use rayon::prelude::*;
+use rpak_archive::AssetPath;
 use rpak_importer::{Imported, Importer};
-use rpak_registry::{File, Index};
+use rpak_registry::{File, Index, Stamp};
 
 use super::choose;
 use super::work::Work;
 use crate::cache::Caches;
 use crate::diagnostic::Findings;
+use crate::links::named;
 use crate::setup::Setup;
+use crate::shipped::{Shipped, position};
 use crate::{BuildOptions, Progress, Stage};
 
 pub(crate) struct Imports<'a> {
@@ -18,6 +21,8 @@ pub(crate) struct Imports<'a> {
     pub models: Vec<(&'a File, Imported)>,
     /// Whether these are all the models of the project.
     pub is_complete: bool,
+    /// The sources that also ship as they are, for a loader of the game's own. In path order.
+    pub unconverted: Vec<Shipped>,
     pub work: Work,
 }
 
@@ -34,9 +39,15 @@ pub(crate) fn models<'a>(
     caches: &Caches,
     options: &BuildOptions,
     sources: &'a Index,
+    left_out: &[AssetPath],
     findings: &mut Findings,
 ) -> Imports<'a> {
-    let all = choose::sources(&setup.config, sources, findings);
+    let candidates = not_shipped_as_is(setup, caches, sources, left_out);
+    let unconverted = named::unconverted(setup, options, candidates);
+    // The game reads these itself, so it is no fault if rpak cannot convert one.
+    let is_optional = |path: &AssetPath| position(&unconverted, path.as_str()).is_some();
+    let all = choose::sources(&setup.config, sources, &is_optional, findings);
+    let needs_usages = setup.config.needs_usages(&setup.profile);
     let shipped = all.iter().filter(|model| {
         let paths = setup.config.shipped_paths(&model.path);
         paths.iter().any(|path| setup.profile.ships(path))
@@ -45,7 +56,7 @@ pub(crate) fn models<'a>(
     for (number, &model) in shipped.enumerate() {
         if options.shard.is_none_or(|shard| shard.has(number)) {
             own.push(model);
-        } else if setup.config.needs_usages(&setup.profile) {
+        } else if needs_usages {
             // Any model may say what a texture is for.
             others.push(model);
         }
@@ -63,7 +74,9 @@ pub(crate) fn models<'a>(
             &options.pack.progress,
         );
         for (file, result) in batch.into_iter().zip(results) {
-            findings.note(&file.path, &result);
+            if result.is_ok() || !is_optional(&file.path) {
+                findings.note(&file.path, &result);
+            }
             if let Ok(imported) = result {
                 work.count(&imported);
                 models.push((file, imported));
@@ -74,8 +87,37 @@ pub(crate) fn models<'a>(
     Imports {
         is_complete: models.len() == all.len(),
         models,
+        unconverted,
         work,
     }
+}
+
+/// The sources that ship under another path, and the artists' working files among those `left_out`.
+fn not_shipped_as_is(
+    setup: &Setup,
+    caches: &Caches,
+    sources: &Index,
+    left_out: &[AssetPath],
+) -> Vec<Shipped> {
+    let (config, hashes) = (&setup.config, &caches.state.hashes);
+    let mut files = Vec::new();
+    for file in &sources.files {
+        if config.imports(&file.path) && config.shipped_path(&file.path) != file.path {
+            files.push(Shipped::on_disk(
+                &file.path,
+                sources.location(file),
+                file.stamp,
+                hashes,
+            ));
+        }
+    }
+    for path in left_out.iter().filter(|it| setup.is_working_file(it)) {
+        let place = setup.project.asset_root().join(path.as_str());
+        if let Some(found) = place.metadata().ok().filter(|it| it.is_file()) {
+            files.push(Shipped::on_disk(path, place, Stamp::from(&found), hashes));
+        }
+    }
+    files
 }
 
 /// The result for each of `models`, in their order.

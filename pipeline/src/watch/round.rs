@@ -236,7 +236,7 @@ impl Watched {
         let mut findings = self.setup.findings();
         let index = scan::sources(&self.setup, &mut findings);
         let mut known = std::mem::take(&mut self.models);
-        for file in choose::sources(&self.setup.config, &index, &mut findings) {
+        for file in choose::sources(&self.setup.config, &index, &|_| false, &mut findings) {
             let (last_good, failure) = known
                 .remove(&file.path)
                 .map_or((None, None), |model| (model.last_good, model.failure));

@@ -1,6 +1,8 @@
 //! The paths that a game's Rust code names.
 
 mod calls;
+mod disk;
+mod path_value;
 mod walk;
 
 use foldhash::HashMap;
@@ -9,6 +11,7 @@ use rpak_archive::AssetPath;
 use crate::found::{LONGEST, has_extension};
 use crate::{Kind, Reference};
 use calls::Use;
+pub use disk::opened_in_rust;
 use walk::{Code, Compiled, Text};
 
 /// The references in each of the source files of one game, or why the file is not Rust. They are read

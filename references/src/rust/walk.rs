@@ -5,9 +5,9 @@ use proc_macro2::{Delimiter, Group, Literal, TokenStream, TokenTree};
 
 use super::calls::{self, Use, ident, is_mark};
 
-const DEEPEST: usize = 256;
+pub(super) const DEEPEST: usize = 256;
 /// The strings that these macros are given name no asset at run time.
-const SILENT_MACROS: [&str; 22] = [
+pub(super) const SILENT_MACROS: [&str; 22] = [
     "assert",
     "assert_eq",
     "assert_ne",
@@ -78,11 +78,11 @@ struct Scope {
     depth: usize,
 }
 
-fn tokens_of(group: &Group) -> Vec<TokenTree> {
+pub(super) fn tokens_of(group: &Group) -> Vec<TokenTree> {
     group.stream().into_iter().collect()
 }
 
-fn string_value(literal: &Literal) -> Option<String> {
+pub(super) fn string_value(literal: &Literal) -> Option<String> {
     let string = litrs::StringLit::parse(literal.to_string()).ok()?;
     Some(string.value().to_owned())
 }

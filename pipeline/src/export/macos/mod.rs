@@ -14,7 +14,7 @@ use super::archive::Archive;
 use super::copy::copy_file;
 use super::desktop::{MACOS, check_runtime, write_game};
 use super::job::{Job, Platform};
-use super::{libraries, notices, plugins};
+use super::{libraries, notices, opened, plugins};
 use crate::media::Blocks;
 use crate::{Error, code};
 
@@ -75,6 +75,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     write_game(job, &exe, &pack, &code.join(name), &contents.join(beside))?;
     plugins::copy(&plugins, &code)?;
     libraries::copy(&libraries, &code)?;
+    opened::add(job, out.path(), &code)?;
     notices::add(job, &resources)?;
     if job.listing.is_some() {
         seal::seal(&contents, &code.join(name))?;
