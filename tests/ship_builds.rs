@@ -177,6 +177,10 @@ fn the_libraries_that_a_game_links_ship_and_are_found() {
             "libstore.so"
         ]
     );
+    scratch.tool("cc -shared -fPIC sdk/store.c -o sdk/libstore.so -Lsdk -lbase -Wl,--enable-new-dtags,-rpath,/sdk");
+    let run = scratch.run("ship linux --cargo-profile dev -o out");
+    assert_eq!(run.status, Some(1));
+    run.says(&["libstore.so", "only where it was built"]);
     fs::remove_dir_all(scratch.path("sdk")).unwrap();
     assert_eq!(scratch.tool("./out/game"), "42\n");
 }

@@ -26,10 +26,12 @@ pub fn game(files: &[(&str, &str)]) -> Scratch {
 fn licences_and_credits_ship_and_their_namesakes_do_not() {
     let shipped = [
         ("COPYING.LESSER", ""),
-        ("EULA.pdf", ""),
+        ("EULA_en.pdf", ""),
         ("FiraSans-LICENSE.txt", MIT),
         ("LICENSE-APACHE-2.0", ""),
+        ("THIRDPARTY.yml", MIT),
         ("THIRD_PARTY_NOTICES.html", ""),
+        ("credits/fonts/fira.md", ""),
         ("credits/licenses/Bevy_MIT_License.md", MIT),
         ("credits/music.md", ""),
         ("legal/LICENSE.txt", ""),
@@ -43,7 +45,16 @@ fn licences_and_credits_ship_and_their_namesakes_do_not() {
         ("credits/invoices/march.txt", ""),
         ("credits/next.draft.md", ""),
         ("drivers-license.pdf", ""),
-        ("legal/publisher-contract.txt", ""),
+        (
+            "legal/publisher-contract.txt",
+            "No code under the GNU General Public License",
+        ),
+        (
+            "composer-license.txt",
+            "Permission is hereby granted to the studio",
+        ),
+        ("license.code", ""),
+        ("LICENSE~", ""),
         ("license.key", ""),
         ("licenses/steam-keys.txt", ""),
         ("notice-of-termination.md", ""),
@@ -94,8 +105,14 @@ fn what_a_build_leaves_out_does_not_ship_with_the_runtime() {
         for folder in [".", ".built/web", ".built/A.app"] {
             scratch.write(format!("{folder}/assets/{name}"), text);
         }
+        scratch.write(format!(".built/web/static/assets/{name}"), text);
         in_apk.push(format!("assets/{name}"));
     }
+    scratch.write(
+        ".built/web/index.html",
+        "<!-- assets/wip/ending.txt --><script src=game.js></script>",
+    );
+    scratch.write(".built/web/a.css", "/* url(assets/title.psd) */");
     for name in ["web/.git/config", "A.app/.git/config", "web/.nojekyll"] {
         scratch.write(format!(".built/{name}"), "");
     }
@@ -187,6 +204,22 @@ fn a_key_ships_only_if_it_is_allowed() {
         ["hello.txt", "net/server.pem", "project.toml"]
     );
 
+    write_app(&scratch, ".built/A.app");
+    scratch.write(".built/A.app/old.pem", PEM);
+    write_zip(
+        &scratch,
+        ".built/a.apk",
+        &["AndroidManifest.xml", "assets/key.properties"],
+    );
+    scratch.refuses(
+        "ship ios --runtime .built/A.app -o a.ipa",
+        &["old.pem", "private key"],
+    );
+    scratch.refuses(
+        "ship android --runtime .built/a.apk -o a.apk",
+        &["key.properties", "credentials"],
+    );
+
     scratch.write("extras/upload.jks", "");
     scratch.write(
         "project.toml",
@@ -213,5 +246,29 @@ fn the_packs_project_toml_has_no_comments_and_no_build_settings() {
     assert_eq!(
         packed(""),
         "name = \"A\"\n\n[editor]\ngrid = 1\n\n[window]\nwidth = 800\n"
+    );
+}
+
+#[test]
+fn an_asset_that_the_page_or_its_files_name_stays_loose() {
+    let scratch = game(&[
+        (
+            ".built/web/index.html",
+            "<img src=assets/a%20b.txt><script src=game.js></script>",
+        ),
+        (
+            ".built/web/manifest.json",
+            r#"{"icons": [{"src": "assets/icon.txt"}]}"#,
+        ),
+        (".built/web/splash.js", "fetch('assets/tips.txt')"),
+    ]);
+    for name in ["a b.txt", "icon.txt", "packed.txt", "tips.txt"] {
+        scratch.write(format!("assets/{name}"), "");
+        scratch.write(format!(".built/web/assets/{name}"), "");
+    }
+    scratch.ok("ship web --runtime .built/web -o out");
+    assert_eq!(
+        files(&scratch, "out/assets"),
+        ["a b.txt", "icon.txt", "tips.txt"]
     );
 }

@@ -64,7 +64,12 @@ fn a_file_that_no_longer_ships_leaves_the_folder() {
     scratch.write("out/notes.txt", "Edited");
     scratch.write("out/save.dat", "");
     scratch.write("project.toml", "");
-    scratch.ok(&line).says(&["notes.txt is there already"]);
+    let run = scratch.ok(&line);
+    run.says(&["notes.txt is there already"]);
+    assert!(
+        run.stdout
+            .starts_with(b"Removed what no longer ships: beta.txt, manual/a.txt")
+    );
     assert_eq!(
         files(&scratch, "out"),
         ["game", "game.desktop", "game.rpak", "notes.txt", "save.dat"]
@@ -72,6 +77,8 @@ fn a_file_that_no_longer_ships_leaves_the_folder() {
 
     // Without its list, rpak still knows the folder for this game's, and names what it cannot vouch for.
     fs::remove_dir_all(scratch.path(".rpak")).unwrap();
+    scratch.write("project.toml", "[rpak.ship]\nfiles = ['notes.txt']");
+    scratch.refuses(&line, &["notes.txt", "did not write"]);
     scratch.write("project.toml", "name = 'Renamed'");
     scratch.ok(&line).says(&["save.dat is there already"]);
     assert!(
@@ -79,6 +86,16 @@ fn a_file_that_no_longer_ships_leaves_the_folder() {
             .unwrap()
             .contains("Renamed")
     );
+}
+
+#[test]
+fn the_export_for_another_platform_stays_in_the_folder() {
+    let scratch = game(&[]);
+    for _ in 0..2 {
+        scratch.ok(&format!("{SHIP} -o out"));
+        scratch.ok("ship web --runtime .built/web -o out");
+        assert!(scratch.path("out/game.rpak").exists());
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use rpak_archive::AssetPath;
+use rpak_registry::Kind;
 
 /// Keys and settings are small, so a larger file is judged by its name alone.
 const LARGEST: u64 = 64 << 10;
@@ -22,25 +23,38 @@ const NAMES: [(&str, &str); 13] = [
 ];
 const KEYSTORES: [&str; 7] = ["bks", "jks", "kdbx", "keychain", "keystore", "p12", "pfx"];
 
-/// The files that are worth opening. A game has thousands of others, and a rebuild opens none of those.
+/// The files that most often hold keys. They are opened at every build, and others only when they are new.
 #[rustfmt::skip]
 const OPENED: [&str; 22] = [
     "asc", "backup", "cfg", "conf", "crt", "der", "env", "ini", "json", "key", "old", "p8", "pem", "pk8", "ppk", "priv",
     "private", "properties", "toml", "txt", "yaml", "yml",
 ];
 
-/// In lower case. Each is the name of a setting that only a credentials file has.
-const SETTINGS: [&str; 6] = [
-    "aws_secret_access_key",
-    "butler_api_key",
-    "client_secret",
-    "keypassword",
-    "secret_access_key",
+/// In lower case and without `_`. Each ends the name of a setting that only a credentials file has.
+const SETTINGS: [&str; 4] = [
+    "butlerapikey",
+    "clientsecret",
+    "secretaccesskey",
     "storepassword",
 ];
 
 /// What the file at `place`, which would ship as `path`, holds that is private.
-pub(crate) fn holds(path: &AssetPath, place: &Path, size: u64) -> Option<&'static str> {
+pub(crate) fn in_file(path: &AssetPath, place: &Path, size: u64) -> Option<&'static str> {
+    holds(path, || File::open(place).ok().filter(|_| size <= LARGEST))
+}
+
+/// Whether an unchanged file of this name is worth another look.
+pub(crate) fn is_likely(path: &AssetPath) -> bool {
+    holds(path, || None::<File>).is_some()
+        || path.extension().is_none()
+        || path.has_extension(&OPENED)
+}
+
+/// As [`in_file`], for a file that `open` gives.
+pub(crate) fn holds<R: Read>(
+    path: &AssetPath,
+    open: impl FnOnce() -> Option<R>,
+) -> Option<&'static str> {
     let name = path.file_name().to_lowercase();
     if let Some((_, what)) = NAMES.iter().find(|(known, _)| *known == name) {
         return Some(what);
@@ -48,12 +62,11 @@ pub(crate) fn holds(path: &AssetPath, place: &Path, size: u64) -> Option<&'stati
     if path.has_extension(&KEYSTORES) {
         return Some(KEYSTORE);
     }
-    let is_env = name.split('.').skip(1).any(|part| part == "env");
-    if size > LARGEST || !(is_env || path.extension().is_none() || path.has_extension(&OPENED)) {
+    if ![Kind::Other, Kind::Scene, Kind::Script].contains(&Kind::of(path)) {
         return None;
     }
     let mut bytes = Vec::new();
-    File::open(place).ok()?.read_to_end(&mut bytes).ok()?;
+    open()?.take(LARGEST).read_to_end(&mut bytes).ok()?;
     if bytes.starts_with(b"\xfe\xed\xfe\xed") {
         return Some(KEYSTORE);
     }
@@ -62,9 +75,11 @@ pub(crate) fn holds(path: &AssetPath, place: &Path, size: u64) -> Option<&'stati
         return Some(KEY);
     }
     // `sky.env.ron` is a game's own data, and `prod.env.local` is not.
-    let is_env = is_env && !path.has_extension(&["json", "ron", "toml", "xml", "yaml", "yml"]);
-    (is_env && text.lines().any(sets_variable) || text.lines().any(sets_secret))
-        .then_some(CREDENTIALS)
+    let is_env = name.split('.').skip(1).any(|part| part == "env")
+        && !path.has_extension(&["json", "ron", "toml", "xml", "yaml", "yml"]);
+    // A script's variable may have such a name.
+    let is_settings = Kind::of(path) != Kind::Script && sets_secret(&text);
+    (is_settings || is_env && text.lines().any(sets_variable)).then_some(CREDENTIALS)
 }
 
 /// The text of an error about such a file.
@@ -76,11 +91,13 @@ pub(crate) fn refusal(what: &str) -> String {
 }
 
 fn is_text_key(text: &str) -> bool {
-    let mut labels = text
+    // Code that reads keys has the first line too, but no lines after it.
+    let mut blocks = text
         .split("-----begin ")
         .skip(1)
         .filter_map(|it| it.split_once("-----"));
-    labels.any(|(label, _)| label.contains("private key"))
+    blocks
+        .any(|(label, rest)| label.contains("private key") && rest.starts_with(['\r', '\n', '\\']))
         || text.starts_with("putty-user-key-file-")
         || text.contains("age-secret-key-1")
 }
@@ -111,18 +128,26 @@ fn sets_variable(line: &str) -> bool {
     })
 }
 
-fn sets_secret(line: &str) -> bool {
-    SETTINGS.iter().any(|name| {
-        let rest = line.split_once(name).map_or("", |it| it.1);
-        let value = rest
-            .trim_start_matches(['"', '\'', ' '])
-            .strip_prefix(['=', ':']);
+fn sets_secret(text: &str) -> bool {
+    let text = text.replace('_', "");
+    let is_filler = |it: char| it.is_whitespace() || it == '"' || it == '\'';
+    let has_value = |rest: &str| {
+        let value = rest.trim_start_matches(is_filler).strip_prefix(['=', ':']);
         let value = value
             .unwrap_or_default()
-            .trim_start_matches(['"', '\'', ' ']);
-        value.starts_with(|it: char| it.is_alphanumeric() || "+/".contains(it))
-            && !value.starts_with("null")
-    })
+            .trim_start()
+            .trim_start_matches(['"', '\'']);
+        let value = value
+            .split(['"', '\'', ',', '\r', '\n'])
+            .next()
+            .unwrap_or_default()
+            .trim_end();
+        // A label in a translation has spaces, and a template has none of the value yet.
+        !value.contains([' ', '$', '<']) && !["", "none", "null"].contains(&value)
+    };
+    let mut settings = SETTINGS.iter();
+    settings.any(|name| text.split(name).skip(1).any(has_value))
+        || text.contains("access key id,secret access key")
 }
 
 #[test]
@@ -132,7 +157,29 @@ fn keys_and_credentials_are_told_from_a_games_data() {
     let utf16 = [0xff, 0xfe]
         .into_iter()
         .chain(pem.bytes().flat_map(|it| [it, 0]));
-    let cases: [(&str, &[u8], _); 16] = [
+    let cases: [(&str, &[u8], _); 22] = [
+        ("api.example.com", pem.as_bytes(), Some(KEY)),
+        (
+            "oauth.ron",
+            b"(client_secret:\n  \"_a1\")",
+            Some(CREDENTIALS),
+        ),
+        (
+            "ci.csv",
+            b"Access key ID,Secret access key\nA,B",
+            Some(CREDENTIALS),
+        ),
+        (
+            "gradle.properties",
+            b"RELEASE_STORE_PASSWORD=abc",
+            Some(CREDENTIALS),
+        ),
+        ("en.json", br#"{"storePassword": "Enter a password"}"#, None),
+        (
+            "pem.js",
+            b"if (it == '-----BEGIN PRIVATE KEY-----') {}",
+            None,
+        ),
         ("server.pem", pem.as_bytes(), Some(KEY)),
         ("notes.txt", &Vec::from_iter(utf16), Some(KEY)),
         (
@@ -174,7 +221,7 @@ fn keys_and_credentials_are_told_from_a_games_data() {
         let place = folder.path().join("file");
         std::fs::write(&place, bytes).unwrap();
         assert_eq!(
-            holds(&name.parse().unwrap(), &place, bytes.len() as u64),
+            in_file(&name.parse().unwrap(), &place, bytes.len() as u64),
             expected,
             "{name}"
         );

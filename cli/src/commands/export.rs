@@ -94,6 +94,7 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
     let value = json!({
         "outputs": outputs,
         "files": done.files,
+        "removed": done.removed,
         "pack_bytes": done.pack_bytes,
         "loose_files": done.loose_files,
         "warnings": done.warnings,
@@ -103,11 +104,17 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
         let files = count(done.loose_files, "file");
         format!("Left out {files} of the runtime: copies of assets, and what is not meant to ship")
     });
+    let removed = (!done.removed.is_empty())
+        .then(|| format!("Removed what no longer ships: {}", done.removed.join(", ")));
     let (outputs, size) = (outputs.join(" and "), HumanBytes(done.pack_bytes));
     let last = format!("{verb} {outputs}, with a pack of {size}:");
     console.summaries(
         &value,
-        loose.into_iter().chain([last]).chain(listing(&done.files)),
+        loose
+            .into_iter()
+            .chain(removed)
+            .chain([last])
+            .chain(listing(&done.files)),
     )
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{AssetPath, AtomicFolder, ContentHash};
+use rpak_archive::{AtomicFolder, ContentHash};
 
 use super::ExportedFile;
 use super::archive::Archive;
@@ -29,11 +29,12 @@ impl Job<'_> {
             self.check_file_output()?;
             return archive.write(out.path(), self.output);
         }
-        let earlier = Earlier::in_folder(folder, self.record_of(folder), &new);
+        let earlier = Earlier::in_folder(folder, self.record_of(folder), self.target, &new);
         for path in new.iter().filter(|it| folder.join(it).is_file()) {
             // The guard has the better words for an input.
             if !self.guard.is_input(&folder.join(path)) {
-                earlier.require_own(path, &out.path().join(path))?;
+                let staged = out.path().join(path);
+                earlier.require_own(path, &staged, self.notices.contains(&staged))?;
             }
         }
         let mut stale = earlier.unchanged_except(&new);
@@ -56,6 +57,7 @@ impl Job<'_> {
         for path in stale {
             let file = folder.join(&path);
             fs::remove_file(&file).map_err(Error::io(&file))?;
+            self.removed.push(with_slashes(&path));
             let above = path.ancestors().skip(1);
             // It stops at the first that is not empty.
             _ = above.map(|it| folder.join(it)).try_for_each(fs::remove_dir);
@@ -65,28 +67,34 @@ impl Job<'_> {
 
     /// Notes the files `paths` of `staged` as written, and fails if any is private.
     fn list_and_check(&mut self, staged: &Path, paths: &BTreeSet<PathBuf>) -> Result<(), Error> {
-        let mut errors = Vec::new();
+        let first = self.files.len();
         for path in paths {
-            let place = staged.join(path);
-            let bytes = place
+            let found = staged
+                .join(path)
                 .symlink_metadata()
-                .map_err(Error::io(self.output))?
-                .len();
-            let path = path
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/");
-            let found = AssetPath::new(&path)
-                .ok()
-                .and_then(|it| private::holds(&it, &place, bytes));
-            if let Some(what) = found {
-                errors.push(
-                    Diagnostic::error(code::PRIVATE_FILE, private::refusal(what)).about(&path),
-                );
-            }
-            self.files.push(ExportedFile { path, bytes });
+                .map_err(Error::io(self.output))?;
+            self.files.push(ExportedFile {
+                path: with_slashes(path),
+                bytes: found.len(),
+            });
         }
-        errors.retain(|it| !self.setup.allows(it));
-        Error::if_any(errors).map(drop)
+        let names = self.files[first..].iter().map(|it| it.path.as_str());
+        self.require_none_private(names, |name| {
+            let file = Some(staged.join(name)).filter(|it| it.is_file());
+            private::holds(name.parse().ok().as_ref()?, || fs::File::open(file?).ok())
+        })
+    }
+
+    /// Fails with each of the files `names` that `holds` something private, unless the project allows that.
+    pub(super) fn require_none_private<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n str>,
+        mut holds: impl FnMut(&str) -> Option<&'static str>,
+    ) -> Result<(), Error> {
+        let errors = names.into_iter().filter_map(|name| {
+            Some(Diagnostic::error(code::PRIVATE_FILE, private::refusal(holds(name)?)).about(name))
+        });
+        Error::if_any(errors.filter(|it| !self.setup.allows(it)).collect()).map(drop)
     }
 
     /// The list of what exports wrote in `folder`. It is kept in the project, so that it does not ship.
@@ -95,4 +103,9 @@ impl Job<'_> {
         let state = self.setup.project.state_dir();
         (self.has_project() && state.exists()).then(|| state.join("exports").join(&name[..32]))
     }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -10,19 +10,21 @@ use rpak_archive::{ContentHash, Executable, Opener};
 use walkdir::WalkDir;
 use zip::{DateTime, ZipArchive};
 
+use super::Target;
 use super::archive::TIME;
 use crate::files::{read_checked, write_checked};
 use crate::{Error, code};
 
 const NOT_OURS: &str = "the output would replace this file, which rpak did not write; move it away, or choose another output";
 
-/// Each file's path in the output folder, and the hash of what was written there.
-type Written = BTreeSet<(PathBuf, String)>;
+/// Each file's path in the output folder, the hash of what was written there, and the platform that it was for.
+type Written = BTreeSet<(PathBuf, String, String)>;
 
 /// What earlier exports left in an output folder.
 pub(super) struct Earlier<'a> {
     folder: &'a Path,
     record: Option<PathBuf>,
+    platform: String,
     written: Written,
     /// The folder holds this game, but the list is gone, as after `.rpak/` was deleted.
     is_unlisted: bool,
@@ -30,23 +32,33 @@ pub(super) struct Earlier<'a> {
 
 impl<'a> Earlier<'a> {
     /// `new` are the files that are about to be written.
-    pub fn in_folder(folder: &'a Path, record: Option<PathBuf>, new: &BTreeSet<PathBuf>) -> Self {
+    pub fn in_folder(
+        folder: &'a Path,
+        record: Option<PathBuf>,
+        target: Target,
+        new: &BTreeSet<PathBuf>,
+    ) -> Self {
         let bytes = record.as_deref().and_then(read_checked);
         let written: Option<Written> = bytes.and_then(|it| serde_json::from_slice(&it).ok());
         Self {
             is_unlisted: written.is_none() && new.iter().any(|it| is_exported(&folder.join(it))),
             written: written.unwrap_or_default(),
+            platform: format!("{target:?}"),
             folder,
             record,
         }
     }
 
-    /// Fails unless `staged` may replace the file at `path`.
-    pub fn require_own(&self, path: &Path, staged: &Path) -> Result<(), Error> {
+    /// Fails unless `staged` may replace the file at `path`. A notice may have a namesake that rpak never wrote.
+    pub fn require_own(&self, path: &Path, staged: &Path, is_notice: bool) -> Result<(), Error> {
         let file = self.folder.join(path);
         // A program is signed or stripped where it lies, and `rpak build` writes packs too.
         let is_built = is_pack(&file) || self.lists(path) && is_program(&file);
-        if is_built || self.is_unlisted || self.is_unchanged(path) || hash(&file) == hash(staged) {
+        if is_built
+            || self.is_unlisted && !is_notice
+            || self.is_unchanged(path)
+            || hash(&file) == hash(staged)
+        {
             return Ok(());
         }
         let cause = if self.lists(path) {
@@ -57,9 +69,13 @@ impl<'a> Earlier<'a> {
         Err(Error::at(code::OUTPUT, &file, cause))
     }
 
-    /// The files that are still as an export wrote them, and are not among `new`.
+    /// The files that are still as an export for this platform wrote them, and are not among `new`.
     pub fn unchanged_except(&self, new: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
-        let paths = self.written.iter().map(|(path, _)| path);
+        let paths = self.written.iter().map(|(path, ..)| path);
+        let paths = paths.filter(|it| {
+            self.entries(it)
+                .all(|(.., platform)| *platform == self.platform)
+        });
         paths
             .filter(|it| !new.contains(*it) && self.is_unchanged(it))
             .cloned()
@@ -67,33 +83,45 @@ impl<'a> Earlier<'a> {
     }
 
     pub fn may_have_written(&self, path: &Path) -> bool {
-        self.is_unlisted || self.lists(path)
+        self.is_unlisted || self.lists(path) && self.entries(path).all(|it| it.2 == self.platform)
     }
 
     /// Records the files `new` of `staged` beside the earlier ones, so that a run that is killed forgets none.
     pub fn adding(mut self, staged: &Path, new: &BTreeSet<PathBuf>) -> Result<Record, Error> {
         let with_text_names = new.iter().filter(|it| it.to_str().is_some());
-        let new = with_text_names.filter_map(|it| Some((it.clone(), hash(&staged.join(it))?)));
+        let new = with_text_names
+            .filter_map(|it| Some((it.clone(), hash(&staged.join(it))?, self.platform.clone())));
+        let of_others = self
+            .written
+            .iter()
+            .filter(|it| it.2 != self.platform)
+            .cloned();
         let record = Record {
             file: self.record,
-            written: new.collect(),
+            written: new.chain(of_others).collect(),
         };
         self.written.extend(record.written.iter().cloned());
         record.save(&self.written)?;
         Ok(record)
     }
 
+    fn entries(&self, path: &Path) -> impl Iterator<Item = &(PathBuf, String, String)> {
+        let first = (path.to_owned(), String::new(), String::new());
+        self.written
+            .range(first..)
+            .take_while(move |it| it.0 == path)
+    }
+
     fn lists(&self, path: &Path) -> bool {
-        let mut from = self.written.range((path.to_owned(), String::new())..);
-        from.next().is_some_and(|(listed, _)| listed == path)
+        self.entries(path).next().is_some()
     }
 
     fn is_unchanged(&self, path: &Path) -> bool {
-        hash(&self.folder.join(path)).is_some_and(|it| self.written.contains(&(path.into(), it)))
+        hash(&self.folder.join(path)).is_some_and(|now| self.entries(path).any(|it| it.1 == now))
     }
 }
 
-/// The list of what this export writes.
+/// The list of what is in the folder once this export is done.
 pub(super) struct Record {
     file: Option<PathBuf>,
     written: Written,
@@ -118,8 +146,10 @@ pub(super) fn require_own_archive(output: &Path) -> Result<(), Error> {
     let open = || File::open(output).ok().map(BufReader::new);
     let is_own_zip = || {
         let mut zip = ZipArchive::new(open()?).ok()?;
-        let has_pack = zip.file_names().any(|it| it.ends_with(".rpak"));
-        Some(has_pack || zip.by_index_raw(0).ok()?.last_modified()? == DateTime::DEFAULT)
+        // Signing puts entries of its own first.
+        let pack = zip.file_names().position(|it| it.ends_with(".rpak"));
+        let date = zip.by_index_raw(pack.unwrap_or(0)).ok()?.last_modified()?;
+        Some(date == DateTime::DEFAULT)
     };
     let is_own_tar = || {
         let mut tar = tar::Archive::new(GzDecoder::new(open()?));

@@ -13,7 +13,7 @@ use super::macos::executable_name;
 use super::template::Template;
 use super::zipped::Zipped;
 use crate::media::Blocks;
-use crate::{Error, code};
+use crate::{Error, code, private};
 
 const PACK: &str = "game.rpak";
 const WRONG_KIND: &str = "this is not an iOS app; give as the runtime an .app folder with \
@@ -58,8 +58,15 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         is_kept(&app, name) && !left_out.contains(name) && !left_out.contains(&format!("{name}/"))
     };
     if let Some(mut template) = template {
+        template.require_none_private(job, keep)?;
         template.copy_to(&mut out, keep, |_, stored| stored.then_some(1))?;
     } else {
+        let names = job.runtime_names();
+        let shipped = names.iter().filter(|it| keep(&format!("{app}/{it}")));
+        job.require_none_private(shipped.map(String::as_str), |name| {
+            let file = Some(job.runtime.join(name)).filter(|it| it.is_file())?;
+            private::holds(&name.parse().ok()?, || File::open(file).ok())
+        })?;
         out.folder("Payload", 0o755)?;
         add_folder(&mut out, job.runtime, &app, &keep)?;
     }

@@ -1,13 +1,14 @@
 //! One export, as each target's file sees it.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{Guard, Opener, Pack};
 
-use super::ExportedFile;
 use super::listing::Listing;
 use super::options::ExportOptions;
+use super::{ExportedFile, Target};
 use crate::cache::Caches;
 use crate::media::Blocks;
 use crate::setup::{Setup, warnings_denied};
@@ -26,6 +27,7 @@ pub(super) struct Platform {
 }
 
 pub(super) struct Job<'a> {
+    pub target: Target,
     pub platform: &'static Platform,
     pub setup: Setup,
     pub runtime: &'a Path,
@@ -37,6 +39,9 @@ pub(super) struct Job<'a> {
     pub library_folders: &'a [PathBuf],
     pub warnings: Vec<Diagnostic>,
     pub files: Vec<ExportedFile>,
+    pub removed: Vec<String>,
+    /// Where the project's own licences and `files` were staged.
+    pub notices: BTreeSet<PathBuf>,
     pub pack_bytes: u64,
     pub loose_files: u64,
     /// Protects every file that the export reads.

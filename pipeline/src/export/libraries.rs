@@ -16,7 +16,8 @@ use crate::{Error, code};
 /// What every desktop Linux has, by the start of its name. A copy of the builder's would break drivers and sound.
 #[rustfmt::skip]
 const ON_LINUX: &[&str] = &[
-    "ld-", "libEGL.", "libGL.", "libGLX.", "libX", "libasound.", "libc.", "libdbus-1.", "libdl.", "libexpat.", "libfontconfig.",
+    "ld-", "libEGL.", "libGL.", "libGLX.", "libX11", "libXau.", "libXcursor.", "libXext.", "libXfixes.", "libXi.", "libXinerama.", "libXrandr.",
+    "libXrender.", "libXss.", "libXxf86vm.", "libasound.", "libc.", "libdbus-1.", "libdl.", "libexpat.", "libfontconfig.",
     "libfreetype.", "libgcc_s.", "libm.", "libpthread.", "libpulse", "libresolv.", "librt.", "libstdc++.", "libudev.", "libutil.",
     "libvulkan.", "libwayland-", "libxcb", "libxkbcommon", "libz.",
 ];
@@ -38,6 +39,8 @@ struct Imports {
     names: Vec<String>,
     /// Whether it looks for them in the game's folder.
     looks_beside: bool,
+    /// Whether it has a search path of its own, with which Linux ignores the game's.
+    has_run_path: bool,
 }
 
 /// The libraries that ship beside `exe`, each by its name there.
@@ -52,7 +55,7 @@ pub(super) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathB
     }
     let at_hand = at_hand(job, exe)?;
     let (mut chosen, mut seen) = (BTreeMap::new(), BTreeSet::new());
-    let mut due = game.names;
+    let mut due = game.names.clone();
     while let Some(name) = due.pop() {
         if is_system(format, &name) || !seen.insert(name.clone()) {
             continue;
@@ -70,7 +73,22 @@ pub(super) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathB
             job.refuse(code::MISSING_LIBRARY, exe, text)?;
         }
         job.guard.protect(place);
-        due.extend(imports(place)?.names);
+        let library = imports(place)?;
+        let mut others = library
+            .names
+            .iter()
+            .filter(|it| !is_system(format, it) && !game.names.contains(it));
+        if let Some(other) = others
+            .next()
+            .filter(|_| library.has_run_path && !library.looks_beside)
+        {
+            let text = format!(
+                "it needs {other}, and looks for that only where it was built; \
+                link it with `-Wl,-rpath,$ORIGIN`, or have the game link {other} too"
+            );
+            job.refuse(code::MISSING_LIBRARY, place, text)?;
+        }
+        due.extend(library.names);
         chosen.insert(file_name.to_owned(), place.clone());
     }
     Ok(chosen)
@@ -147,6 +165,7 @@ fn imports(file: &Path) -> Result<Imports, Error> {
     let new = |names: &[&str], looks_beside| Imports {
         names: Vec::from_iter(names.iter().map(|it| (*it).to_owned())),
         looks_beside,
+        has_run_path: false,
     };
     let has = |paths: &[&str], own: [&str; 2]| {
         let mut folders = paths.iter().flat_map(|it| it.split(':'));
@@ -160,13 +179,13 @@ fn imports(file: &Path) -> Result<Imports, Error> {
         )
     };
     Ok(match Object::parse(&bytes) {
-        Ok(Object::Elf(elf)) => new(
-            &elf.libraries,
-            has(
-                &[elf.rpaths, elf.runpaths].concat(),
-                ["$ORIGIN", "${ORIGIN}"],
-            ),
-        ),
+        Ok(Object::Elf(elf)) => {
+            let paths = [&elf.rpaths[..], &elf.runpaths].concat();
+            Imports {
+                has_run_path: !elf.runpaths.is_empty(),
+                ..new(&elf.libraries, has(&paths, ["$ORIGIN", "${ORIGIN}"]))
+            }
+        }
         Ok(Object::PE(pe)) => new(&pe.libraries, true),
         Ok(Object::Mach(Mach::Binary(only))) => of_mach_o(&only),
         Ok(Object::Mach(Mach::Fat(halves))) => match halves.get(0) {

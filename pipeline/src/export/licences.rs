@@ -7,34 +7,39 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 #[rustfmt::skip]
-const CREDITS: &[&str] = &["acknowledgements", "acknowledgments", "attribution", "attributions", "authors", "credits"];
+const CREDITS: &[&str] = &["acknowledgements", "acknowledgments", "attribution", "attributions", "authors", "contributors", "credits"];
 #[rustfmt::skip]
 const LICENCES: &[&str] = &[
     "copying", "copyright", "eula", "licence", "licences", "license", "licenses", "notice", "notices", "ofl",
-    "thirdpartynotices", "thirdpartylicenses", "unlicense",
+    "rdpartylicenses", "thirdpartynotices", "thirdpartylicenses", "unlicense",
 ];
 /// The other words of names such as `LICENSE-APACHE-2.0` and `THIRD_PARTY_NOTICES`.
 #[rustfmt::skip]
 const QUALIFIERS: &[&str] = &[
     "agpl", "agplv", "and", "apache", "art", "asset", "assets", "audio", "bsd", "bsl", "by", "cc", "clause", "code", "font", "fonts",
-    "gpl", "gplv", "isc", "lesser", "lgpl", "lgplv", "lib", "media", "mit", "mpl", "music", "nc", "nd", "party", "rd", "sa",
+    "gpl", "gplv", "isc", "lesser", "lgpl", "lgplv", "lib", "media", "mit", "mpl", "music", "nc", "nd", "party", "proprietary", "rd", "rdparty", "sa",
     "sound", "sounds", "third", "thirdparty", "v", "zlib",
+];
+/// Those of `LICENSE.MIT` and `COPYING.LESSER`.
+const LICENCE_ENDS: &[&str] = &[
+    "apache", "bsd", "gpl", "lesser", "lgpl", "lib", "mit", "mpl", "zlib",
 ];
 const PLAIN_TEXT: &[&str] = &["adoc", "htm", "html", "markdown", "md", "rst", "txt"];
 const DOCUMENTS: &[&str] = &["pdf", "rtf"];
 /// Words from the texts of public licences, in lower case and with single spaces.
 const PHRASES: &[&str] = &[
-    "apache license",
-    "boost software license",
-    "creative commons",
-    "general public license",
-    "mozilla public license",
-    "open font license",
-    "permission is granted to anyone",
-    "permission is hereby granted",
-    "permission to use, copy, modify",
-    "redistribution and use in source",
-    "released into the public domain",
+    "boost software license - version",
+    "creative commons corporation",
+    "creativecommons.org/",
+    "everyone is permitted to copy and distribute verbatim copies",
+    "licensed under the apache license, version",
+    "mozilla public license version 2.0",
+    "permission is granted to anyone to use this software",
+    "permission is hereby granted, free of charge",
+    "permission to use, copy, modify, and",
+    "redistribution and use in source and binary forms",
+    "terms and conditions for use, reproduction, and distribution",
+    "unencumbered software released into the public domain",
 ];
 
 /// Each one's place on disk, by its path from `folder`. Hidden and git-ignored files are not among them.
@@ -76,18 +81,25 @@ fn is_notice(path: &str, place: &Path) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let is_text = PLAIN_TEXT.contains(&extension);
-    if is_usual_name(name) || (is_text || DOCUMENTS.contains(&extension)) && is_usual_name(stem) {
+    // As in `LICENSE-APACHE-2.0`, a dot need not start an extension.
+    let is_bare =
+        words(extension).all(|it| LICENCE_ENDS.contains(&it)) && !name.ends_with(['~', '#']);
+    if (is_bare || is_text || DOCUMENTS.contains(&extension)) && is_usual_name(stem) {
         return true;
     }
-    if !is_text && !extension.is_empty() {
-        return false;
+    // Such as `credits/fonts/fira.md`, and not `credits/invoices/march.txt`.
+    if is_text
+        && is_usual_name(folders)
+        && words(folders).any(|it| CREDITS.contains(&it))
+        && !words(folders).any(|it| LICENCES.contains(&it))
+    {
+        return true;
     }
-    // Such as `credits/music.md`, and not `credits/invoices/march.txt`.
-    let is_credit =
-        is_text && !folders.contains('/') && words(folders).any(|it| CREDITS.contains(&it));
-    // Such as `FiraSans-LICENSE.txt` and `licenses/bevy.txt`.
+    // Such as `FiraSans-LICENSE.txt` and `licenses/bevy.txt`, and the lists that cargo's tools write.
+    let is_list = stem.replace(['-', '_'], "").contains("rdparty");
     let may_be_licence = !folders.is_empty() || words(stem).any(|it| LICENCES.contains(&it));
-    is_credit || may_be_licence && reads_as_licence(place)
+    (is_list && extension != "rs" || may_be_licence && (is_bare || is_text))
+        && reads_as_licence(place)
 }
 
 fn words(name: &str) -> impl Iterator<Item = &str> {
@@ -97,7 +109,9 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
 
 fn is_usual_name(name: &str) -> bool {
     let is_subject = |word: &str| LICENCES.contains(&word) || CREDITS.contains(&word);
-    words(name).any(is_subject) && words(name).all(|it| is_subject(it) || QUALIFIERS.contains(&it))
+    let is_language = |word: &str| word.len() == 2;
+    words(name).any(is_subject)
+        && words(name).all(|it| is_subject(it) || QUALIFIERS.contains(&it) || is_language(it))
 }
 
 fn reads_as_licence(file: &Path) -> bool {

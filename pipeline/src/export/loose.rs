@@ -26,13 +26,16 @@ impl Job<'_> {
             .asset_root()
             .file_name()
             .unwrap_or_default();
-        let folders = ["assets/".into(), format!("{}/", own_name.display())];
+        let ends = ["assets/".into(), format!("{}/", own_name.display())];
         let before = files.files.len();
         files.files.retain(|file| {
             let name = file.path.as_str();
-            let is_asset = folders
-                .iter()
-                .any(|it| self.is_copied_asset(pack, it, name));
+            // A page may have Trunk copy the folder to any depth.
+            let mut folders = name.match_indices('/').map(|(at, _)| &name[..=at]);
+            let is_asset = folders.any(|folder| {
+                ends.iter().any(|end| folder.ends_with(end))
+                    && self.is_copied_asset(pack, folder, name)
+            });
             !self.is_litter(name) && (!is_asset || needs(name))
         });
         self.loose_files += (before - files.files.len()) as u64;

@@ -71,6 +71,8 @@ pub struct Exported {
     pub outputs: Vec<PathBuf>,
     /// What the first of them holds, in the order of the paths.
     pub files: Vec<ExportedFile>,
+    /// The files of an earlier export that it took out of the folder.
+    pub removed: Vec<String>,
     /// The size of the pack in them.
     pub pack_bytes: u64,
     /// How many of the runtime's files were left out, because the pack has them or they are not meant to ship.
@@ -138,6 +140,7 @@ pub(crate) fn run(
     library_folders: &[PathBuf],
 ) -> Result<Exported, Error> {
     let mut job = Job {
+        target,
         platform: TARGETS[target as usize].1,
         setup,
         runtime,
@@ -147,6 +150,8 @@ pub(crate) fn run(
         library_folders,
         warnings: Vec::new(),
         files: Vec::new(),
+        removed: Vec::new(),
+        notices: Default::default(),
         pack_bytes: 0,
         loose_files: 0,
         guard: Guard::default(),
@@ -161,6 +166,7 @@ pub(crate) fn run(
                 _ => job.files,
             },
             outputs,
+            removed: job.removed,
             pack_bytes: job.pack_bytes,
             loose_files: job.loose_files,
             warnings: texts(&job.warnings, Severity::Warning),

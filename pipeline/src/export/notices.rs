@@ -67,6 +67,15 @@ pub(super) fn add(job: &mut Job, folder: &Path) -> Result<(), Error> {
         return Ok(());
     }
     let output = resolved(job.output);
+    let mut named = job.setup.config.ship.files.iter();
+    if let Some(folder) =
+        named.find(|it| output.starts_with(resolved(&job.setup.project.dir().join(it))))
+    {
+        let cause = format!(
+            "the output would replace or lie in {folder}, which ships; choose another place"
+        );
+        return Err(Error::at(code::OUTPUT, job.output, cause));
+    }
     for (name, place) in find(&job.setup)? {
         if resolved(&place).starts_with(&output) {
             let cause = format!(
@@ -78,6 +87,7 @@ pub(super) fn add(job: &mut Job, folder: &Path) -> Result<(), Error> {
         if !to.exists() {
             job.guard.protect(&place);
             copy_file(&place, &to)?;
+            job.notices.insert(to);
         } else if std::fs::read(&to).ok() != std::fs::read(&place).ok() {
             let text = format!(
                 "{} does not ship, because the game has its own {name}; rename it",

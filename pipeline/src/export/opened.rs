@@ -30,7 +30,7 @@ pub(super) fn add(job: &mut Job, staged: &Path, folder: &Path) -> Result<(), Err
             return Err(Error::at(code::RUNTIME, job.runtime, cause));
         }
         // The build has only looked at what its profile packs.
-        if let Some(what) = private::holds(&file.path, &from, file.stamp.size) {
+        if let Some(what) = private::in_file(&file.path, &from, file.stamp.size) {
             let error =
                 Diagnostic::error(code::PRIVATE_FILE, private::refusal(what)).in_asset(&file.path);
             if !job.setup.allows(&error) {

@@ -17,10 +17,10 @@ const OVER_INPUT: &str = "the output would replace, hold or change an input; cho
 
 /// The ends of names that promise a file of some format.
 #[rustfmt::skip]
-const FORMATS: [&str; 36] = [
+const FORMATS: [&str; 42] = [
     "7z", "aab", "apk", "apks", "app", "appimage", "appx", "bz2", "deb", "dmg", "exe", "flatpak", "gz", "htm", "html", "ipa",
     "iso", "jar", "lz4", "msi", "msix", "pkg", "rar", "rpak", "rpm", "snap", "tar", "tbz2", "tgz", "txz", "tzst", "wasm",
-    "xapk", "xz", "zip", "zst",
+    "lz", "lzma", "nupkg", "run", "sh", "squashfs", "xapk", "xz", "zip", "zst",
 ];
 
 /// Refuses a name that promises a format which is not written for `target`.

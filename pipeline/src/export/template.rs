@@ -8,8 +8,9 @@ use zip::read::ZipFile;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::copy::require_no_key;
+use super::job::Job;
 use super::zipped::Zipped;
-use crate::{Error, code};
+use crate::{Error, code, private};
 
 pub(super) struct Template<'a> {
     path: &'a Path,
@@ -48,6 +49,22 @@ impl<'a> Template<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Fails if an entry that `ships` is a key or holds credentials.
+    pub fn require_none_private(
+        &mut self,
+        job: &Job,
+        ships: impl Fn(&str) -> bool,
+    ) -> Result<(), Error> {
+        let names = Vec::from_iter(
+            self.names()
+                .filter(|it| ships(it) && !it.ends_with('/'))
+                .map(str::to_owned),
+        );
+        job.require_none_private(names.iter().map(String::as_str), |name| {
+            private::holds(&name.parse().ok()?, || self.entry(name))
+        })
     }
 
     /// The content of an entry.

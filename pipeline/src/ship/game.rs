@@ -1,6 +1,5 @@
 //! The game's binary in its cargo project, and how to build it.
 
-use std::env;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -15,6 +14,7 @@ use crate::{Error, Target, code};
 pub(super) struct Game<'a> {
     /// Cargo runs here, so that the project's toolchain and settings hold.
     folder: PathBuf,
+    workspace: PathBuf,
     config: Config,
     package: Package,
     bin: String,
@@ -65,6 +65,7 @@ impl<'a> Game<'a> {
         }
         Ok(Self {
             folder: folder.into(),
+            workspace: metadata.workspace_root.clone().into(),
             config,
             package: package.clone(),
             bin: bin.into(),
@@ -82,17 +83,6 @@ impl<'a> Game<'a> {
 
     pub fn package_folder(&self) -> &Path {
         self.manifest().parent().unwrap_or(&self.folder)
-    }
-
-    /// The folder in which Bevy looks for `assets/` under `cargo run`.
-    pub fn base_folder(&self) -> PathBuf {
-        const VARIABLE: &str = "BEVY_ASSET_ROOT";
-        let configured = self.config.env.get(VARIABLE);
-        let forced = configured.filter(|it| it.force).map(|it| it.value.clone());
-        let chosen = forced
-            .or(env::var_os(VARIABLE))
-            .or(configured.map(|it| it.value.clone()));
-        chosen.map_or(self.package_folder().into(), |it| self.folder.join(it))
     }
 
     pub fn is_optimised(&self) -> bool {
@@ -166,6 +156,8 @@ impl<'a> Game<'a> {
             .map_err(Error::io(self.manifest()))?;
         let mut executable = None;
         let mut library_folders = linking::mingw_folders(&self.config, triple);
+        // A relative folder starts where cargo runs the compiler.
+        library_folders.extend(linking::searched_by(&rustflags).map(|it| self.workspace.join(it)));
         let messages = cargo
             .stdout
             .take()
@@ -183,7 +175,7 @@ impl<'a> Game<'a> {
                         .linked_paths
                         .iter()
                         .filter_map(|it| linking::own_folder(it.as_str()));
-                    library_folders.extend(paths.map(|it| self.package_folder().join(it)));
+                    library_folders.extend(paths.map(|it| self.workspace.join(it)));
                 }
                 _ => {}
             }

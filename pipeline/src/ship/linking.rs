@@ -43,6 +43,17 @@ pub(super) fn own_folder(search: &str) -> Option<&str> {
     (!is_system).then_some(folder)
 }
 
+/// The folders that `-L` names among `rustflags`, but for the system's.
+pub(super) fn searched_by(rustflags: &[String]) -> impl Iterator<Item = &str> {
+    rustflags
+        .iter()
+        .enumerate()
+        .filter_map(|(at, flag)| match flag.strip_prefix("-L")? {
+            "" => own_folder(rustflags.get(at + 1)?),
+            search => own_folder(search),
+        })
+}
+
 /// Where MinGW keeps the libraries that a game with C++ in it needs.
 pub(super) fn mingw_folders(config: &Config, triple: &str) -> Vec<PathBuf> {
     let Some(cpu) = triple.strip_suffix("-pc-windows-gnu") else {

@@ -1,5 +1,6 @@
 //! From a cargo project to the file that is uploaded: check, compile, export.
 
+mod assets;
 mod bevy_cli;
 mod choose;
 mod game;
@@ -11,7 +12,7 @@ mod wasm;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::AtomicFolder;
-use rpak_vfs::{Manifest, Project};
+use rpak_vfs::Project;
 
 use crate::cargo::game_folder;
 use crate::diagnostic::texts;
@@ -80,15 +81,17 @@ pub fn ship(
             return Err(Error::at(code::ARGUMENT, folder, cause));
         }
     };
-    let other = game
+    let package = game
         .as_ref()
-        .map(|it| other_project(&given, it))
-        .transpose()?
-        .flatten();
+        .map(Game::package_folder)
+        .or(crate_folder.as_deref());
+    let other = match crate_folder.as_deref().zip(package) {
+        Some((start, package)) => assets::other_project(&given, start, package)?,
+        None => None,
+    };
     let folder = other.as_deref().unwrap_or(folder);
     let setup = export::prepare(target, folder, output, &options.export)?;
-    let package = game.as_ref().map(Game::package_folder);
-    let listing = Listing::read(&setup, package.or(crate_folder.as_deref()))?;
+    let listing = Listing::read(&setup, package)?;
     if let Some(game) = &game {
         let dynamic = Diagnostic::error(code::DYNAMIC_LINKING, "");
         game.check_crates(target, setup.allows(&dynamic))?;
@@ -130,31 +133,6 @@ pub fn ship(
     done.diagnostics.splice(..0, warnings);
     done.warnings = texts(&done.diagnostics, Severity::Warning);
     Ok(done)
-}
-
-/// The project whose assets `game` has under `cargo run`, unless that is the `given` one.
-fn other_project(given: &Project, game: &Game) -> Result<Option<PathBuf>, Error> {
-    let base = game.base_folder();
-    if !base.join("assets").is_dir() && !base.join(Manifest::FILE_NAME).exists() {
-        return Ok(None);
-    }
-    let own = Project::open(&base)?;
-    if own.asset_root().canonicalize().ok() == given.asset_root().canonicalize().ok() {
-        return Ok(None);
-    }
-    match (given.manifest(), own.manifest()) {
-        // Its `exclude` would not hold for the other folder, so that cannot simply take its place.
-        (Some(manifest), None) if !manifest.names_root() => {
-            let (assets, base) = (own.asset_root().display(), base.display());
-            let text = format!(
-                "the game reads {assets}, and these settings are for another folder; \
-                move this file to {base}, or name the assets' folder as `root` under [rpak]"
-            );
-            Err(Error::at(code::CONFIG, manifest.path(), text))
-        }
-        (Some(_), None) => Ok(None),
-        _ => Ok(Some(base)),
-    }
 }
 
 /// A warning for each folder of this machine that the game's own code, or C code, has put into `executable`.

@@ -55,10 +55,14 @@ pub(crate) fn shipped(
 }
 
 fn refuse_private(files: &[Shipped], findings: &mut Findings) {
-    let found = files.par_iter().filter_map(|file| {
+    // A hash is known of a file that an earlier build has packed, and so looked at.
+    let due = files
+        .par_iter()
+        .filter(|it| it.hash.is_none() || private::is_likely(&it.path));
+    let found = due.filter_map(|file| {
         Some((
             &file.path,
-            private::holds(&file.path, &file.place, file.size)?,
+            private::in_file(&file.path, &file.place, file.size)?,
         ))
     });
     for (path, what) in found.collect::<Vec<_>>() {

@@ -92,6 +92,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
 
     let left_out = job.left_out_among(&pack, "assets/", template.names());
     let keep = |name: &str| is_kept(name) && !left_out.contains(name);
+    template.require_none_private(job, keep)?;
     if is_bundle(job.output) {
         bundle::write(job, &pack, keep, signer)?;
         return Ok(vec![job.output.to_owned()]);

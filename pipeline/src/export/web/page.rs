@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use percent_encoding::percent_decode_str;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rpak_archive::AssetPath;
 use rpak_registry::Index;
@@ -80,11 +81,23 @@ impl Page {
     pub fn markup(&self, runtime: &Index) -> String {
         let of_runtime = (runtime.files.iter()).map(|it| (&it.path, runtime.location(it)));
         let copied = self.copies.files.iter().map(|it| (it.0, it.1.clone()));
-        let sheets = of_runtime
+        let is_text =
+            |path: &AssetPath| path.has_extension(&["css", "js", "json", "mjs", "webmanifest"]);
+        // The assets' own JSON names other assets, which the game loads from the pack.
+        let is_asset = |path: &AssetPath| path.as_str().split('/').any(|it| it == "assets");
+        let files = of_runtime
             .chain(copied)
-            .filter(|it| it.0.has_extension(&["css"]));
-        let sheets = sheets.filter_map(|it| fs::read_to_string(it.1).ok());
-        sheets.chain([self.html.as_str().to_owned()]).collect()
+            .filter(|(path, _)| is_text(path) && (path.has_extension(&["css"]) || !is_asset(path)));
+        let mut texts = without(self.html.as_str(), "<!--", "-->");
+        for (path, place) in files {
+            let text = fs::read_to_string(place).unwrap_or_default();
+            texts += &if path.has_extension(&["css"]) {
+                without(&text, "/*", "*/")
+            } else {
+                text
+            };
+        }
+        percent_decode_str(&texts).decode_utf8_lossy().into_owned() + &texts
     }
 
     /// Copies its files into `folder`, where the runtime has none of that name. Of the assets, it
@@ -179,4 +192,12 @@ pub(super) fn read_text(file: &Path) -> Result<String, Error> {
         )),
         (text, ..) => Ok(text.into()),
     }
+}
+
+/// `text` without its comments, which run from `start` to `end`.
+fn without(text: &str, start: &str, end: &str) -> String {
+    let mut pieces = text.split(start);
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| piece.split_once(end).map_or(piece, |it| it.1));
+    [first].into_iter().chain(rest).collect()
 }
