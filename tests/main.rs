@@ -31,8 +31,6 @@ mod programs;
 mod project_toml;
 mod prune;
 mod rebuild;
-mod released;
-mod released_api;
 mod report;
 mod resolve;
 mod saved;

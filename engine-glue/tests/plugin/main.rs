@@ -20,7 +20,6 @@ extern crate bevy_reflect_0_20 as bevy_reflect;
 mod contract;
 mod game;
 mod loading;
-mod released_api;
 #[cfg(feature = "watch")]
 mod reloading;
 #[cfg(feature = "scenes")]
