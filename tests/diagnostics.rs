@@ -126,7 +126,7 @@ fn github_actions_gets_annotations_with_paths_from_the_checkout() {
 
 #[test]
 fn the_manual_lists_every_code() {
-    let manual = include_str!("../docs/diagnostics.md");
+    let manual = include_str!("../docs/command-line.md");
     let source = include_str!("../pipeline/src/diagnostic/code.rs");
     let constants = source.lines().filter(|line| line.starts_with("pub const"));
     let mut codes = Vec::from_iter(constants.filter_map(|line| line.split('"').nth(1)));

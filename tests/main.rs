@@ -19,6 +19,7 @@ mod init;
 mod inspect;
 mod limits;
 mod manual;
+mod manual_keys;
 mod manual_rust;
 mod media;
 mod media_faults;

@@ -1,30 +1,66 @@
 //! The manual's commands and settings work as written, and so do help, completions and the man page.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::programs::installed;
 use crate::scratch::Scratch;
 
+/// The README and the pages under docs/.
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let files = root.join("docs").read_dir().unwrap();
+    files
+        .map(|it| it.unwrap().path())
+        .filter(|it| it.extension().unwrap() == "md")
+        .chain([root.join("README.md")])
+}
+
 /// Each page's name, with the lines of each of its blocks in `language`.
 fn blocks(language: &str) -> Vec<(String, Vec<String>)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let pages = root
-        .join("docs")
-        .read_dir()
-        .unwrap()
-        .map(|it| it.unwrap().path());
-    let pages = pages
-        .filter(|it| it.extension().unwrap() == "md")
-        .chain([root.join("README.md")]);
-    let read = |page: std::path::PathBuf| {
+    let read = |page: PathBuf| {
         let text = fs::read_to_string(&page).unwrap();
         let blocks = text
             .split("```")
             .filter_map(|it| it.strip_prefix(language)?.strip_prefix('\n'));
         (page.display().to_string(), blocks.map(Into::into).collect())
     };
-    pages.map(read).collect()
+    pages().map(read).collect()
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let text = heading.trim_start_matches('#').trim().to_lowercase();
+    text.replace(' ', "-")
+        .replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
+    let mut count = 0;
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        for rest in text.split("](").skip(1) {
+            let link = rest.split_once(')').unwrap().0;
+            if link.starts_with("https://") {
+                continue;
+            }
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => page.clone(),
+                _ => page.with_file_name(file),
+            };
+            assert!(target.exists(), "{}: {link}", page.display());
+            if !heading.is_empty() {
+                let target = fs::read_to_string(target).unwrap();
+                let mut headings = target.lines().filter(|line| line.starts_with('#'));
+                let is_there = headings.any(|line| anchor(line) == heading);
+                assert!(is_there, "{}: {link}", page.display());
+            }
+            count += 1;
+        }
+    }
+    assert!(count >= 50, "{count}");
 }
 
 #[test]
