@@ -1,5 +1,5 @@
-//! Builds a game's folder of source assets into a pack. This library is `rpak-pipeline` under the
-//! name of the command. It prints nothing, and so also serves a `build.rs`.
+//! Builds a game's folder of source assets into a pack. This library is `rpak-pipeline` and
+//! `rpak-ship` under the name of the command. It prints nothing, and so also serves a `build.rs`.
 //!
 //! ```
 //! use rpak_cli::{BuildOptions, build, new_project};
@@ -17,3 +17,4 @@
 #![forbid(unsafe_code)]
 
 pub use rpak_pipeline::*;
+pub use rpak_ship::*;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Opener, Pack};
 
 use crate::cache::Caches;
 use crate::check::{Depth, Unmatched, file_problems};
@@ -48,6 +48,19 @@ pub fn build(folder: &Path, options: &BuildOptions) -> Result<Built, Error> {
         .clone()
         .unwrap_or_else(|| folder.join("game.rpak"));
     run(&setup, &caches, options, Steps::Run, output)
+}
+
+/// Builds a pack in the project's state folder, for an export. Also gives the build's warnings.
+pub fn build_and_open(
+    setup: &Setup,
+    options: &BuildOptions,
+    opener: &Opener,
+) -> Result<(Pack, Vec<Diagnostic>), Error> {
+    let file = setup.project.state_dir().join("export.rpak");
+    // Their lock keeps the pack this build's until it is open.
+    let caches = Caches::of_build(setup, options)?;
+    let built = run(setup, &caches, options, Steps::Run, file)?;
+    Ok((opener.open(built.output)?, built.diagnostics))
 }
 
 pub(crate) fn run(

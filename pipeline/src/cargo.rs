@@ -9,10 +9,13 @@ use rpak_vfs::{Manifest, Project};
 use toml::{Table, Value};
 use walkdir::WalkDir;
 
-pub(crate) const CARGO: &str = "Cargo.toml";
+/// The name of a package's manifest.
+pub const CARGO: &str = "Cargo.toml";
 
+/// What a Rust file is to the game.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub enum Role {
+    /// It is compiled into the game.
     Game,
     /// It loads these assets, but is not what ships.
     Example,
@@ -20,7 +23,7 @@ pub(crate) enum Role {
     Other,
 }
 
-pub(crate) struct RustFile {
+pub struct RustFile {
     /// From the project folder, for messages.
     pub path: AssetPath,
     pub place: PathBuf,
@@ -28,7 +31,7 @@ pub(crate) struct RustFile {
 }
 
 /// The folder of the game's Cargo.toml. A project may also be given by its `assets/` folder.
-pub(crate) fn game_folder(project: &Project) -> Option<PathBuf> {
+pub fn game_folder(project: &Project) -> Option<PathBuf> {
     let dir = project.dir().canonicalize().ok()?;
     let parent = dir.parent().filter(|_| dir.ends_with("assets"));
     let found = [Some(&*dir), parent]
@@ -39,7 +42,7 @@ pub(crate) fn game_folder(project: &Project) -> Option<PathBuf> {
 }
 
 /// The files of the game's package or workspace, and of the crates that it depends on by path.
-pub(crate) fn rust_files(project: &Project) -> Vec<RustFile> {
+pub fn rust_files(project: &Project) -> Vec<RustFile> {
     let Some(game) = game_folder(project) else {
         return Vec::new();
     };
@@ -133,7 +136,8 @@ fn role(game: &Path, file: &Path) -> Role {
     }
 }
 
-pub(crate) fn read_manifest(file: &Path) -> Option<Table> {
+/// A TOML file, unless it is absent or damaged.
+pub fn read_manifest(file: &Path) -> Option<Table> {
     encoding_rs::UTF_8
         .decode(&fs::read(file).ok()?)
         .0
@@ -142,7 +146,7 @@ pub(crate) fn read_manifest(file: &Path) -> Option<Table> {
 }
 
 /// A text of `[package]` in the Cargo.toml of `folder`, which may come from its workspace.
-pub(crate) fn package_text(folder: &Path, key: &str) -> Option<String> {
+pub fn package_text(folder: &Path, key: &str) -> Option<String> {
     let own = read_manifest(&folder.join(CARGO))?;
     let text = match own.get("package")?.get(key)? {
         Value::Table(_) => workspace_of(folder)?.1.get("package")?.get(key)?.clone(),
@@ -152,7 +156,7 @@ pub(crate) fn package_text(folder: &Path, key: &str) -> Option<String> {
 }
 
 /// The folder and the `[workspace]` table of the workspace that the package in `folder` belongs to.
-pub(crate) fn workspace_of(folder: &Path) -> Option<(&Path, Value)> {
+pub fn workspace_of(folder: &Path) -> Option<(&Path, Value)> {
     folder
         .ancestors()
         .find_map(|dir| Some((dir, read_manifest(&dir.join(CARGO))?.remove("workspace")?)))

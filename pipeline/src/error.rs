@@ -18,25 +18,30 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(code: &'static str, text: impl fmt::Display) -> Self {
+    #[doc(hidden)]
+    pub fn new(code: &'static str, text: impl fmt::Display) -> Self {
         Diagnostic::error(code, text).into()
     }
 
-    pub(crate) fn at(code: &'static str, file: &Path, text: impl fmt::Display) -> Self {
+    #[doc(hidden)]
+    pub fn at(code: &'static str, file: &Path, text: impl fmt::Display) -> Self {
         Diagnostic::error(code, text).in_file(file).into()
     }
 
-    pub(crate) fn io(file: &Path) -> impl Fn(std::io::Error) -> Self {
+    #[doc(hidden)]
+    pub fn io(file: &Path) -> impl Fn(std::io::Error) -> Self {
         move |cause| Self::at(code::IO, file, cause)
     }
 
     /// For what no input can cause.
-    pub(crate) fn internal(cause: impl fmt::Display) -> Self {
+    #[doc(hidden)]
+    pub fn internal(cause: impl fmt::Display) -> Self {
         let text = format!("internal error: {cause}; this is a bug in rpak, so please report it");
         Self::new(code::INTERNAL, text)
     }
 
-    pub(crate) fn of(diagnostics: Vec<Diagnostic>) -> Self {
+    #[doc(hidden)]
+    pub fn of(diagnostics: Vec<Diagnostic>) -> Self {
         Self {
             faults: texts(&diagnostics, Severity::Error),
             warnings: texts(&diagnostics, Severity::Warning),
@@ -45,7 +50,8 @@ impl Error {
     }
 
     /// Gives `diagnostics` back if all are warnings.
-    pub(crate) fn if_any(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
+    #[doc(hidden)]
+    pub fn if_any(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Self::of(diagnostics));
         }

@@ -15,19 +15,19 @@ pub(crate) fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
 }
 
 /// Writes state that rpak can do without, followed by its hash.
-pub(crate) fn write_checked(file: &Path, bytes: &[u8]) -> Result<(), Error> {
+pub fn write_checked(file: &Path, bytes: &[u8]) -> Result<(), Error> {
     write_whole(file, &[bytes, blake3::hash(bytes).as_bytes()].concat())
 }
 
 /// What [`write_checked`] wrote, unless it is gone or damaged.
-pub(crate) fn read_checked(file: &Path) -> Option<Vec<u8>> {
+pub fn read_checked(file: &Path) -> Option<Vec<u8>> {
     let mut bytes = std::fs::read(file).ok()?;
     let hash = bytes.split_off(bytes.len().checked_sub(32)?);
     (blake3::hash(&bytes) == *hash).then_some(bytes)
 }
 
 /// The path of `output` under `root`, if it exists and is there.
-pub(crate) fn path_under(root: &Path, output: &Path) -> Option<AssetPath> {
+pub fn path_under(root: &Path, output: &Path) -> Option<AssetPath> {
     let folder = Path::new(".").join(output.parent()?).canonicalize().ok()?;
     let output = folder.join(output.file_name()?);
     AssetPath::new(
@@ -40,7 +40,7 @@ pub(crate) fn path_under(root: &Path, output: &Path) -> Option<AssetPath> {
 }
 
 /// `index`, unless some of its tree could not be indexed.
-pub(crate) fn require_sound(index: Index) -> Result<Index, Error> {
+pub fn require_sound(index: Index) -> Result<Index, Error> {
     Error::if_any(index.faults.iter().map(Diagnostic::from).collect())?;
     Ok(index)
 }

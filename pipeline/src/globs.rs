@@ -8,7 +8,7 @@ use crate::shortlist::Shortlist;
 
 /// A list of patterns, of which the last that matches decides.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Globs {
+pub struct Globs {
     patterns: Vec<Pattern>,
     shortlist: Shortlist,
 }
@@ -107,7 +107,7 @@ impl Globs {
         self
     }
 
-    pub fn patterns(&self) -> &[Pattern] {
+    pub(crate) fn patterns(&self) -> &[Pattern] {
         &self.patterns
     }
 

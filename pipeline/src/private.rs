@@ -39,7 +39,7 @@ const SETTINGS: [&str; 4] = [
 ];
 
 /// What the file at `place`, which would ship as `path`, holds that is private.
-pub(crate) fn in_file(path: &AssetPath, place: &Path, size: u64) -> Option<&'static str> {
+pub fn in_file(path: &AssetPath, place: &Path, size: u64) -> Option<&'static str> {
     holds(path, || File::open(place).ok().filter(|_| size <= LARGEST))
 }
 
@@ -51,10 +51,7 @@ pub(crate) fn is_likely(path: &AssetPath) -> bool {
 }
 
 /// As [`in_file`], for a file that `open` gives.
-pub(crate) fn holds<R: Read>(
-    path: &AssetPath,
-    open: impl FnOnce() -> Option<R>,
-) -> Option<&'static str> {
+pub fn holds<R: Read>(path: &AssetPath, open: impl FnOnce() -> Option<R>) -> Option<&'static str> {
     let name = path.file_name().to_lowercase();
     if let Some((_, what)) = NAMES.iter().find(|(known, _)| *known == name) {
         return Some(what);
@@ -83,7 +80,7 @@ pub(crate) fn holds<R: Read>(
 }
 
 /// The text of an error about such a file.
-pub(crate) fn refusal(what: &str) -> String {
+pub fn refusal(what: &str) -> String {
     format!(
         "it holds {what}, which players must not get; move it away or exclude it, \
         or allow `private-file` for it if it is meant to be public"

@@ -13,9 +13,13 @@ use crate::diagnostic::Findings;
 use crate::files::path_under;
 use crate::{BuildOptions, Diagnostic, Error, code};
 
-pub(crate) struct Setup {
+/// A project with its settings.
+pub struct Setup {
+    /// Its folders.
     pub project: Project,
+    /// Its project.toml.
     pub config: Config,
+    /// The profile that is built.
     pub profile: Profile,
     /// The team's caches that are folders among the assets.
     cache_folders: Vec<AssetPath>,
@@ -58,6 +62,7 @@ impl Setup {
         })
     }
 
+    /// As [`Setup::read`], with what `options` name.
     pub fn of_build(folder: &Path, options: &BuildOptions) -> Result<Self, Error> {
         let (profile, cache) = (options.profile.as_deref(), options.cache.as_deref());
         Self::read(folder, options.importer.passes(), profile, cache)
@@ -133,10 +138,11 @@ impl Setup {
     }
 
     /// What a job starts with: the warnings about project.toml.
-    pub fn findings(&self) -> Findings {
+    pub(crate) fn findings(&self) -> Findings {
         Findings(self.config.warnings.clone())
     }
 
+    /// Whether the project accepts `diagnostic`.
     pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
         self.config.allows(diagnostic)
     }
@@ -157,7 +163,7 @@ impl Setup {
     }
 
     /// What to report. Any warning keeps the output `denied` from being written.
-    pub fn conclude(&self, findings: Findings, denied: Option<&Path>) -> Vec<Diagnostic> {
+    pub(crate) fn conclude(&self, findings: Findings, denied: Option<&Path>) -> Vec<Diagnostic> {
         let mut diagnostics = self.unless_allowed(findings.0);
         if let Some(output) = denied
             && diagnostics.iter().any(|it| !it.is_error())
@@ -168,7 +174,8 @@ impl Setup {
     }
 }
 
-pub(crate) fn warnings_denied(output: &Path) -> Diagnostic {
+/// The error that keeps `output` from being written under `--deny-warnings`.
+pub fn warnings_denied(output: &Path) -> Diagnostic {
     let text = "not written, because warnings are denied";
     Diagnostic::error(code::WARNINGS_DENIED, text).in_file(output)
 }

@@ -97,7 +97,7 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
         "removed": done.removed,
         "pack_bytes": done.pack_bytes,
         "loose_files": done.loose_files,
-        "warnings": done.warnings,
+        "warnings": Vec::from_iter(done.diagnostics.iter().map(ToString::to_string)),
         "diagnostics": done.diagnostics,
     });
     let loose = (done.loose_files > 0).then(|| {

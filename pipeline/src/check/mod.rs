@@ -156,7 +156,7 @@ fn has_meta(file: &Shipped, files: &[Shipped]) -> bool {
 }
 
 /// Words for `count` files, of which one is named.
-pub(crate) fn first_of(first: impl Display, count: usize) -> String {
+pub fn first_of(first: impl Display, count: usize) -> String {
     match count {
         ..=1 => first.to_string(),
         _ => format!("{first} and {} more", count - 1),

@@ -41,7 +41,7 @@ const UNMISTAKABLE_KEYS: [&str; 6] = [
 const CHECKED: &str = "each key was checked when it was read";
 
 #[derive(Debug, Default)]
-pub(crate) struct Config {
+pub struct Config {
     pub exclude: Globs,
     pub keep: Globs,
     /// What references may name although the project lacks it.
@@ -52,10 +52,10 @@ pub(crate) struct Config {
     formats: ByMatch<Declared>,
     pub plugins: Plugins,
     pub ship: Shipping,
-    pub budgets: ByMatch<Budget>,
-    pub parts: Vec<Part>,
-    pub cache: TeamCache,
-    pub profiles: Profiles,
+    pub(crate) budgets: ByMatch<Budget>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) cache: TeamCache,
+    pub(crate) profiles: Profiles,
     /// The import settings that hold before any rule.
     defaults: toml::Table,
     rules: ByMatch<Rule>,

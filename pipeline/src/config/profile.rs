@@ -36,7 +36,7 @@ pub(crate) struct Profiles(BTreeMap<String, Changes>);
 
 /// The default is that of a build with no profile, which leaves nothing out.
 #[derive(Default)]
-pub(crate) struct Profile {
+pub struct Profile {
     /// From `client` or `server` down to the one that was asked for.
     lineage: Vec<(String, Changes)>,
     pub components: Components,

@@ -7,7 +7,7 @@ use crate::globs::Globs;
 
 /// `[rpak.plugins]`: changes to the files that ship beside a desktop runtime.
 #[derive(Debug, Default)]
-pub(crate) struct Plugins {
+pub struct Plugins {
     pub include: Globs,
     pub exclude: Globs,
 }
@@ -23,7 +23,7 @@ impl Plugins {
 
 /// `[rpak.ship]`. Its paths start from the project folder.
 #[derive(Debug, Default)]
-pub(crate) struct Shipping {
+pub struct Shipping {
     pub name: Option<String>,
     pub version: Option<String>,
     pub identifier: Option<String>,

@@ -87,12 +87,14 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn in_asset(self, path: &AssetPath) -> Self {
+    #[doc(hidden)]
+    pub fn in_asset(self, path: &AssetPath) -> Self {
         self.about(path)
     }
 
     /// For what is no file, such as a flag or a URL.
-    pub(crate) fn about(mut self, subject: impl Display) -> Self {
+    #[doc(hidden)]
+    pub fn about(mut self, subject: impl Display) -> Self {
         self.path = Some(subject.to_string());
         self
     }

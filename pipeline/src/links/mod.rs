@@ -31,7 +31,7 @@ use broken::Broken;
 use judge::Judge;
 use lookup::Lookup;
 pub(crate) use mentions::Mentions;
-pub(crate) use opened::Opened;
+pub use opened::Opened;
 use origin::{Origin, Style};
 pub(crate) use read::doubt;
 use targets::Targets;

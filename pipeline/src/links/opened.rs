@@ -16,9 +16,11 @@ const LINKED_FORMATS: [&str; 9] = [
     "gltf", "ldtk", "ldtkl", "tmj", "tmx", "tsj", "tsx", "tx", "world",
 ];
 
-pub(crate) struct Opened {
+/// The assets that the game opens on disk.
+pub struct Opened {
     /// The asset root, by its path from the game's folder.
     pub folder: AssetPath,
+    /// Those that it may open.
     pub files: Index,
     /// The file and line of code whose path may be that of any asset.
     pub any_file: Option<(AssetPath, usize)>,

@@ -3,13 +3,17 @@
 use super::Format;
 use super::window::little;
 
+/// A family of compressed textures.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Blocks {
+pub enum Blocks {
+    /// For desktop GPUs.
     Bc,
+    /// For mobile GPUs.
     Astc,
 }
 
 impl Blocks {
+    /// The family of the texture whose file starts with these bytes.
     pub fn of_head(head: &[u8]) -> Option<Self> {
         match Format::of_head(head)?.name {
             // These numbers are Vulkan's, and those of DDS are DXGI's.

@@ -13,7 +13,7 @@ mod verdict;
 mod window;
 
 pub(crate) use format::Format;
-pub(crate) use gpu::Blocks;
-pub(crate) use model::embedded_images;
+pub use gpu::Blocks;
+pub use model::embedded_images;
 pub(crate) use verdict::{Fault, Verdict, judge, judge_model};
-pub(crate) use window::Window;
+pub use window::Window;

@@ -51,7 +51,7 @@ struct View {
 }
 
 /// The first bytes of each. A model that does not parse has none, and is the importer's to report.
-pub(crate) fn embedded_images(file: &mut Window<impl Read + Seek>) -> io::Result<Vec<Vec<u8>>> {
+pub fn embedded_images(file: &mut Window<impl Read + Seek>) -> io::Result<Vec<Vec<u8>>> {
     let is_glb = file.head.starts_with(b"glTF");
     let (start, len) = if is_glb {
         (20, little(&file.head, 12, 4))

@@ -2,14 +2,17 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-pub(crate) struct Window<R> {
+/// A file that is read only where it is asked for.
+pub struct Window<R> {
     reader: R,
+    /// Its size in bytes.
     pub size: u64,
     /// The first bytes.
     pub head: Vec<u8>,
 }
 
 impl<R: Read + Seek> Window<R> {
+    /// Reads the head of a file of `size` bytes.
     pub fn open(mut reader: R, size: u64) -> io::Result<Self> {
         let mut head = vec![0; size.min(2048) as usize];
         reader.read_exact(&mut head)?;

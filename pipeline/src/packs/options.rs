@@ -72,7 +72,8 @@ impl PackOptions {
     }
 
     /// Opens what these options write.
-    pub(crate) fn opener(&self) -> Opener {
+    #[doc(hidden)]
+    pub fn opener(&self) -> Opener {
         let mut opener = Opener::default();
         opener.unmapped = true;
         opener.secrets.extend(self.secret.clone());

@@ -1,0 +1,16 @@
+//! What `rpak-ship` needs of a project. It may change in any release.
+
+pub use crate::build::build_and_open;
+pub use crate::cargo::{
+    CARGO, Role, game_folder, package_text, read_manifest, rust_files, workspace_of,
+};
+pub use crate::check::first_of;
+pub use crate::files::{path_under, read_checked, require_sound, write_checked};
+pub use crate::links::Opened;
+pub use crate::media::{Blocks, Window, embedded_images};
+pub use crate::setup::{Setup, warnings_denied};
+
+/// Keys and other secrets, which must not ship.
+pub mod private {
+    pub use crate::private::{holds, in_file, refusal};
+}

@@ -1,0 +1,64 @@
+//! Which binary of a workspace is the game.
+
+use cargo_metadata::{Metadata, Package};
+
+use crate::CargoOptions;
+
+/// The binary that the options name, or else the one that is plainly the game.
+pub(super) fn binary<'a>(
+    metadata: &'a Metadata,
+    options: &CargoOptions,
+) -> Result<(&'a Package, &'a str), String> {
+    let binaries = |package: &'a Package| {
+        let targets = package.targets.iter().filter(|it| it.is_bin());
+        targets.map(move |it| (package, it.name.as_str()))
+    };
+    let all = Vec::from_iter(metadata.workspace_packages().into_iter().flat_map(binaries));
+    let mut found = all.clone();
+    found.retain(|(package, bin)| {
+        options
+            .package
+            .as_ref()
+            .is_none_or(|it| *it == *package.name)
+            && options.bin.as_ref().is_none_or(|it| it == bin)
+    });
+    let defaults = metadata.workspace_default_packages();
+    let is_bevy = |name: &str| ["bevy", "bevy_rpak"].contains(&name);
+    prefer(&mut found, |package, _| {
+        defaults.iter().any(|it| it.id == package.id)
+    });
+    prefer(&mut found, |package, _| {
+        package.dependencies.iter().any(|it| is_bevy(&it.name))
+    });
+    if found.iter().all(|it| it.0.id == found[0].0.id) {
+        prefer(&mut found, |package, bin| {
+            package.default_run.as_deref() == Some(bin)
+        });
+        prefer(&mut found, |package, bin| *package.name == bin);
+    }
+    let flags = |list: &[(&Package, &str)]| {
+        Vec::from_iter(
+            list.iter()
+                .map(|(package, bin)| format!("`--package {} --bin {bin}`", package.name)),
+        )
+        .join(", ")
+    };
+    match found[..] {
+        [only] => Ok(only),
+        [] if all.is_empty() => {
+            Err("it has no binary; add src/main.rs, or give a built game with --runtime".into())
+        }
+        [] => Err(format!(
+            "it has no such package or binary; choose {}",
+            flags(&all)
+        )),
+        _ => Err(format!("it has several binaries; choose {}", flags(&found))),
+    }
+}
+
+/// Keeps only the binaries that have this `sign` of being the game, if any has it.
+fn prefer(binaries: &mut Vec<(&Package, &str)>, sign: impl Fn(&Package, &str) -> bool) {
+    if binaries.iter().any(|it| sign(it.0, it.1)) {
+        binaries.retain(|it| sign(it.0, it.1));
+    }
+}

@@ -1,0 +1,220 @@
+//! The game's binary in its cargo project, and how to build it.
+
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use cargo_config2::Config;
+use cargo_metadata::{Message, MetadataCommand, Package};
+use rpak_pipeline::internal::CARGO;
+use rpak_pipeline::{Error, code};
+
+use super::{bevy_cli, choose, linking, rustc, toolchain, wasm};
+use crate::CargoOptions;
+use crate::Target;
+
+pub(crate) struct Game<'a> {
+    /// Cargo runs here, so that the project's toolchain and settings hold.
+    folder: PathBuf,
+    workspace: PathBuf,
+    config: Config,
+    package: Package,
+    bin: String,
+    triple: Option<String>,
+    features: Vec<String>,
+    default_features: bool,
+    rustflags: Vec<String>,
+    options: &'a CargoOptions,
+}
+
+/// What cargo built.
+pub(crate) struct Compiled {
+    pub executable: PathBuf,
+    /// Where the linker found libraries that are not the system's.
+    pub library_folders: Vec<PathBuf>,
+}
+
+impl<'a> Game<'a> {
+    /// Also checks that everything that the build needs is installed.
+    pub fn find(target: Target, folder: &Path, options: &'a CargoOptions) -> Result<Self, Error> {
+        let manifest = folder.join(CARGO);
+        let failed = |cause: String| Error::at(code::TOOLCHAIN, &manifest, cause.trim());
+        toolchain::require_cargo(folder)?;
+        let mut read = MetadataCommand::new();
+        read.cargo_path("cargo").current_dir(folder).no_deps();
+        let metadata = read.exec().map_err(|it| failed(it.to_string()))?;
+        let config = Config::load_with_cwd(folder).map_err(|it| failed(it.to_string()))?;
+        let (package, bin) = choose::binary(&metadata, options)
+            .map_err(|cause| Error::at(code::ARGUMENT, &manifest, cause))?;
+
+        let own = bevy_cli::Settings::of_release(package, target == Target::Web)
+            .map_err(|cause| Error::at(code::CONFIG, package.manifest_path.as_ref(), cause))?;
+        let by_default = config.build.target.iter().flatten().map(|it| it.triple());
+        let configured = Vec::from_iter(own.target.as_deref().into_iter().chain(by_default));
+        let mut triple = toolchain::triple(target, options.triple.as_deref(), &configured)
+            .map_err(|cause| Error::at(code::TOOLCHAIN, folder, cause))?;
+        if triple.is_none() && config.build.target.is_some() {
+            // Cargo would build for the other platform that its settings name.
+            triple = Some(
+                config
+                    .host_triple()
+                    .map_err(|it| failed(it.to_string()))?
+                    .into(),
+            );
+        }
+        if let Some(triple) = &triple {
+            toolchain::require_target(&config, triple)?;
+        }
+        Ok(Self {
+            folder: folder.into(),
+            workspace: metadata.workspace_root.clone().into(),
+            config,
+            package: package.clone(),
+            bin: bin.into(),
+            triple,
+            features: [&own.features[..], &options.features].concat(),
+            default_features: !options.no_default_features && own.default_features != Some(false),
+            rustflags: own.rustflags.words(),
+            options,
+        })
+    }
+
+    pub fn manifest(&self) -> &Path {
+        self.package.manifest_path.as_std_path()
+    }
+
+    pub fn package_folder(&self) -> &Path {
+        self.manifest().parent().unwrap_or(&self.folder)
+    }
+
+    pub fn is_optimised(&self) -> bool {
+        self.profile() != "dev"
+    }
+
+    /// The folders of this machine whose names the compiled game should not hold.
+    pub fn private_folders(&self) -> impl Iterator<Item = &Path> {
+        [Some(self.package_folder()), self.config.cargo_home()]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Fails if the crates that the game is made of show that it could not start.
+    pub fn check_crates(&self, target: Target, may_link_dynamically: bool) -> Result<(), Error> {
+        let mut tree = self.cargo("tree");
+        tree.args(["--edges=normal", "--prefix=none", "--color=never"]);
+        let run = tree.output().map_err(Error::io(self.manifest()))?;
+        if !run.status.success() {
+            let said = String::from_utf8_lossy(&run.stderr);
+            let text = format!("cargo cannot resolve it:\n{}", said.trim());
+            return Err(Error::at(code::TOOLCHAIN, self.manifest(), text));
+        }
+        let crates = String::from_utf8_lossy(&run.stdout);
+        let version = |name: &str| {
+            let mut lines = crates.lines();
+            lines.find_map(|it| it.strip_prefix(name)?.strip_prefix(" v")?.split(' ').next())
+        };
+        if version("bevy_dylib").is_some() && !may_link_dynamically {
+            let fix =
+                linking::without_dynamic_bevy(&self.package, &self.features, self.default_features);
+            let text = format!(
+                "the game would link Bevy dynamically, and not start on a player's machine; {fix}"
+            );
+            return Err(Error::at(code::DYNAMIC_LINKING, self.manifest(), text));
+        }
+        if target == Target::Web {
+            wasm::require_bindgen(version("wasm-bindgen"), self.manifest())?;
+        }
+        Ok(())
+    }
+
+    pub fn build(&self) -> Result<Compiled, Error> {
+        let failed =
+            |cause: cargo_config2::Error| Error::at(code::TOOLCHAIN, self.manifest(), cause);
+        let triple = match &self.triple {
+            Some(triple) => triple,
+            None => self.config.host_triple().map_err(failed)?,
+        };
+        let mut command = self.cargo("build");
+        command.args(["--bin", &self.bin, "--profile", self.profile()]);
+        command.arg("--message-format=json-render-diagnostics");
+        // The variable hides every other source of flags, so it has to hold them all.
+        let configured = self
+            .config
+            .rustflags(triple)
+            .map_err(failed)?
+            .unwrap_or_default();
+        let mut rustflags = [
+            linking::rustflags(triple),
+            self.rustflags.clone(),
+            configured.flags,
+        ]
+        .concat();
+        rustc::wrap(&mut command, &self.config, &mut rustflags);
+        command.env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
+
+        let mut cargo = command
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(Error::io(self.manifest()))?;
+        let mut executable = None;
+        let mut library_folders = linking::mingw_folders(&self.config, triple);
+        // A relative folder starts where cargo runs the compiler.
+        library_folders.extend(linking::searched_by(&rustflags).map(|it| self.workspace.join(it)));
+        let messages = cargo
+            .stdout
+            .take()
+            .map(BufReader::new)
+            .map(Message::parse_stream);
+        for message in messages.into_iter().flatten().flatten() {
+            match message {
+                Message::CompilerArtifact(it)
+                    if it.target.is_bin() && it.target.name == self.bin =>
+                {
+                    executable = it.executable;
+                }
+                Message::BuildScriptExecuted(script) => {
+                    let paths = script
+                        .linked_paths
+                        .iter()
+                        .filter_map(|it| linking::own_folder(it.as_str()));
+                    library_folders.extend(paths.map(|it| self.workspace.join(it)));
+                }
+                _ => {}
+            }
+        }
+        let status = cargo.wait().map_err(Error::io(self.manifest()))?;
+        let Some(executable) = executable.filter(|_| status.success()) else {
+            let cause = format!(
+                "cargo could not build {}; mend what it reports above",
+                self.bin
+            );
+            return Err(Error::at(code::TOOLCHAIN, self.manifest(), cause));
+        };
+        // Cargo reports them in the order that the scripts happen to finish.
+        library_folders.sort();
+        Ok(Compiled {
+            executable: executable.into(),
+            library_folders,
+        })
+    }
+
+    fn profile(&self) -> &str {
+        self.options.profile.as_deref().unwrap_or("release")
+    }
+
+    /// A cargo command for this package, target and set of features.
+    fn cargo(&self, subcommand: &str) -> Command {
+        let mut command = Command::new("cargo");
+        command.current_dir(&self.folder).arg(subcommand);
+        command.arg(format!("--package={}", self.package.id));
+        command.args(self.triple.iter().map(|it| format!("--target={it}")));
+        command.args(self.features.iter().map(|it| format!("--features={it}")));
+        let switches = [
+            ("--no-default-features", !self.default_features),
+            ("--locked", self.options.locked),
+            ("--quiet", self.options.quiet),
+        ];
+        command.args(switches.iter().filter(|it| it.1).map(|it| it.0));
+        command
+    }
+}

@@ -1,0 +1,110 @@
+//! Turns cargo's `.wasm` into the folder that a web export takes.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use rpak_pipeline::{Diagnostic, Error, code};
+
+use super::toolchain::printed;
+
+/// Earlier ones break the table of references that wasm-bindgen exports.
+const OLDEST_WASM_OPT: u32 = 116;
+/// Rust uses these by default, and a stripped module no longer says so.
+const FEATURES: [&str; 6] = [
+    "bulk-memory",
+    "multivalue",
+    "mutable-globals",
+    "nontrapping-float-to-int",
+    "reference-types",
+    "sign-ext",
+];
+
+/// wasm-bindgen reads only what its own version of the crate wrote. `needed` is the game's version.
+pub(crate) fn require_bindgen(needed: Option<&str>, manifest: &Path) -> Result<(), Error> {
+    let failed = |text: String| Error::at(code::TOOLCHAIN, manifest, text);
+    let Some(needed) = needed else {
+        let text = "the game does not use wasm-bindgen, so no page can start it; turn on Bevy's feature `web`";
+        return Err(failed(text.into()));
+    };
+    let found = printed(Command::new("wasm-bindgen").arg("--version"));
+    let state = match found.as_deref().and_then(|it| it.split(' ').nth(1)) {
+        Some(version) if version == needed => return Ok(()),
+        Some(version) => format!("{version} is installed"),
+        None => "it is not installed".into(),
+    };
+    let fix = format!("run `cargo install --locked wasm-bindgen-cli --version {needed}`");
+    Err(failed(format!(
+        "the game needs the program wasm-bindgen {needed}, and {state}; {fix}"
+    )))
+}
+
+/// Writes the game and its script into `folder`, and gives the warnings.
+pub(crate) fn prepare(
+    wasm: &Path,
+    folder: &Path,
+    optimise: bool,
+) -> Result<Vec<Diagnostic>, Error> {
+    let mut bindgen = Command::new("wasm-bindgen");
+    bindgen
+        .args(["--target", "web", "--no-typescript", "--out-dir"])
+        .arg(folder)
+        .arg(wasm);
+    if optimise {
+        bindgen.args(["--remove-name-section", "--remove-producers-section"]);
+    }
+    run(&mut bindgen).map_err(|said| {
+        Error::at(
+            code::TOOLCHAIN,
+            wasm,
+            format!("wasm-bindgen failed: {said}"),
+        )
+    })?;
+
+    let mut name = wasm.file_stem().unwrap_or_default().to_owned();
+    name.push("_bg.wasm");
+    let shrunk = if optimise {
+        shrink(&folder.join(name))
+    } else {
+        Ok(())
+    };
+    let warning = |cause| {
+        let text = format!(
+            "it ships without wasm-opt, which {cause}; install a current one with `npm install -g binaryen`"
+        );
+        Diagnostic::warning(code::SKIPPED_STEP, text).in_file(wasm)
+    };
+    Ok(Vec::from_iter(shrunk.err().map(warning)))
+}
+
+/// Runs wasm-opt, if it is installed.
+fn shrink(module: &Path) -> Result<(), String> {
+    let Some(about) = printed(Command::new("wasm-opt").arg("--version")) else {
+        return Ok(());
+    };
+    let version = about.split(' ').find_map(|word| word.parse::<u32>().ok());
+    if let Some(version) = version.filter(|it| *it < OLDEST_WASM_OPT) {
+        return Err(format!(
+            "in version {version} breaks what wasm-bindgen writes"
+        ));
+    }
+    let smaller = module.with_extension("opt");
+    let mut command = Command::new("wasm-opt");
+    command
+        .arg("-Os")
+        .args(FEATURES.map(|it| format!("--enable-{it}")));
+    let done = run(command.arg(module).arg("-o").arg(&smaller))
+        .and_then(|()| fs::rename(&smaller, module).map_err(|cause| cause.to_string()));
+    _ = fs::remove_file(&smaller);
+    done.map_err(|said| format!("failed ({})", said.lines().next().unwrap_or_default()))
+}
+
+/// Fails with what the program said.
+fn run(command: &mut Command) -> Result<(), String> {
+    let run = command.output().map_err(|cause| cause.to_string())?;
+    if run.status.success() {
+        Ok(())
+    } else {
+        Err(String::from_utf8_lossy(&run.stderr).trim().into())
+    }
+}

@@ -1,0 +1,4 @@
+//! Whether the game and its platform can use the pack.
+
+pub(crate) mod fitness;
+pub(crate) mod textures;

@@ -1,0 +1,197 @@
+//! The dynamic libraries that a desktop game links and a player's system lacks.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use goblin::Object;
+use goblin::mach::{Mach, MachO, SingleArch};
+use rpak_archive::Executable;
+use rpak_pipeline::{Error, code};
+
+use crate::contents::notices;
+use crate::job::Job;
+use crate::output::copy::copy_file;
+
+/// What every desktop Linux has, by the start of its name. A copy of the builder's would break drivers and sound.
+#[rustfmt::skip]
+const ON_LINUX: &[&str] = &[
+    "ld-", "libEGL.", "libGL.", "libGLX.", "libX11", "libXau.", "libXcursor.", "libXext.", "libXfixes.", "libXi.", "libXinerama.", "libXrandr.",
+    "libXrender.", "libXss.", "libXxf86vm.", "libasound.", "libc.", "libdbus-1.", "libdl.", "libexpat.", "libfontconfig.",
+    "libfreetype.", "libgcc_s.", "libm.", "libpthread.", "libpulse", "libresolv.", "librt.", "libstdc++.", "libudev.", "libutil.",
+    "libvulkan.", "libwayland-", "libxcb", "libxkbcommon", "libz.",
+];
+/// The same for Windows 10, in lower case.
+#[rustfmt::skip]
+const ON_WINDOWS: &[&str] = &[
+    "advapi32.", "api-ms-", "avrt.", "bcrypt", "cfgmgr32.", "combase.", "comctl32.", "comdlg32.", "crypt32.", "d2d1.", "d3d1", "d3d9.",
+    "d3dcompiler_47.", "dbghelp.", "dcomp.", "dinput8.", "dnsapi.", "dsound.", "dwmapi.", "dwrite.", "dxcore.", "dxgi.", "ext-ms-",
+    "gdi32.", "hid.", "imm32.", "iphlpapi.", "kernel32.", "mfplat.", "mmdevapi.", "msimg32.", "msvcrt.", "mswsock.", "ncrypt.",
+    "netapi32.", "ntdll.", "ole32.", "oleacc.", "oleaut32.", "opengl32.", "pdh.", "powrprof.", "propsys.", "psapi.", "rpcrt4.",
+    "secur32.", "setupapi.", "shcore.", "shell32.", "shlwapi.", "ucrtbase.", "uiautomationcore.", "user32.", "userenv.", "uxtheme.",
+    "version.", "winhttp.", "wininet.", "winmm.", "winspool.", "wldap32.", "ws2_32.", "wtsapi32.", "xinput1_4.", "xinput9_1_0.",
+];
+const ON_MACOS: &[&str] = &["/System/", "/usr/lib/"];
+
+/// What a program or a library says of the libraries that it needs.
+#[derive(Default)]
+struct Imports {
+    names: Vec<String>,
+    /// Whether it looks for them in the game's folder.
+    looks_beside: bool,
+    /// Whether it has a search path of its own, with which Linux ignores the game's.
+    has_run_path: bool,
+}
+
+/// The libraries that ship beside `exe`, each by its name there.
+pub(crate) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathBuf>, Error> {
+    let format = Executable::of(exe)?;
+    let game = imports(exe)?;
+    if game.names.iter().any(|it| it.contains("bevy_dylib")) {
+        let text = "it links Bevy dynamically, and will not start on a player's machine; \
+            build it without Bevy's feature `dynamic_linking`";
+        job.refuse(code::DYNAMIC_LINKING, exe, text)?;
+        return Ok(BTreeMap::new());
+    }
+    let at_hand = at_hand(job, exe)?;
+    let (mut chosen, mut seen) = (BTreeMap::new(), BTreeSet::new());
+    let mut due = game.names.clone();
+    while let Some(name) = due.pop() {
+        if is_system(format, &name) || !seen.insert(name.clone()) {
+            continue;
+        }
+        let file_name = name.rsplit('/').next().unwrap_or_default();
+        let Some(place) = at_hand.get(&file_name.to_lowercase()) else {
+            // An app that is given as the runtime brings its frameworks with it.
+            if !(job.runtime.is_dir() && name.starts_with('@')) {
+                job.warn(code::MISSING_LIBRARY, missing(&name))?;
+            }
+            continue;
+        };
+        if let Some(fix) = why_not_found(format, &name, game.looks_beside) {
+            let text = format!("it needs {name}, and would not look for that beside itself; {fix}");
+            job.refuse(code::MISSING_LIBRARY, exe, text)?;
+        }
+        job.guard.protect(place);
+        let library = imports(place)?;
+        let mut others = library
+            .names
+            .iter()
+            .filter(|it| !is_system(format, it) && !game.names.contains(it));
+        if let Some(other) = others
+            .next()
+            .filter(|_| library.has_run_path && !library.looks_beside)
+        {
+            let text = format!(
+                "it needs {other}, and looks for that only where it was built; \
+                link it with `-Wl,-rpath,$ORIGIN`, or have the game link {other} too"
+            );
+            job.refuse(code::MISSING_LIBRARY, place, text)?;
+        }
+        due.extend(library.names);
+        chosen.insert(file_name.to_owned(), place.clone());
+    }
+    Ok(chosen)
+}
+
+pub(crate) fn copy(libraries: &BTreeMap<String, PathBuf>, folder: &Path) -> Result<(), Error> {
+    let mut absent = libraries
+        .iter()
+        .filter(|(name, _)| !folder.join(name).exists());
+    absent.try_for_each(|(name, place)| copy_file(place, &folder.join(name)))
+}
+
+/// The files that could be the game's libraries, by their names in lower case.
+fn at_hand(job: &Job, exe: &Path) -> Result<BTreeMap<String, PathBuf>, Error> {
+    let beside = Path::new(".").join(exe.parent().unwrap_or(exe));
+    let folders = [&beside].into_iter().chain(job.library_folders);
+    let items = folders.flat_map(|it| it.read_dir()).flatten().flatten();
+    let mut places = Vec::from_iter(items.map(|item| item.path()));
+    // Later ones win, so what project.toml names comes last.
+    places.extend(notices::find(&job.setup)?.into_values());
+    let named = |place: PathBuf| Some((place.file_name()?.to_str()?.to_lowercase(), place));
+    Ok(places
+        .into_iter()
+        .filter(|it| it.is_file())
+        .filter_map(named)
+        .collect())
+}
+
+fn is_system(format: Option<Executable>, name: &str) -> bool {
+    let (starts, name) = match format {
+        Some(Executable::Pe) => (ON_WINDOWS, name.to_lowercase()),
+        Some(Executable::MachO) => (ON_MACOS, name.into()),
+        _ => (ON_LINUX, name.into()),
+    };
+    starts.iter().any(|start| name.starts_with(start))
+}
+
+fn missing(name: &str) -> String {
+    let is_c_runtime = ["vcruntime", "msvcp"]
+        .iter()
+        .any(|it| name.to_lowercase().starts_with(it));
+    let fix = if is_c_runtime {
+        "build the game with the rustflag `-C target-feature=+crt-static`"
+    } else {
+        "add it to `files` under [rpak.ship]"
+    };
+    format!("the game needs {name}, and will not start for a player who lacks it; {fix}")
+}
+
+/// What to do, if the game would not find the library `name` in its own folder.
+fn why_not_found(
+    format: Option<Executable>,
+    name: &str,
+    looks_beside: bool,
+) -> Option<&'static str> {
+    match (format, name.rsplit_once('/').map(|it| it.0)) {
+        (Some(Executable::MachO), Some("@executable_path" | "@loader_path")) => None,
+        (Some(Executable::MachO), Some("@rpath")) => {
+            (!looks_beside).then_some("link it with `-rpath @executable_path`")
+        }
+        (Some(Executable::MachO), _) => {
+            Some("give the library an install name that starts with `@rpath/`")
+        }
+        (_, Some(_)) => Some("give the library a soname, or link it with `-l`"),
+        (_, None) => {
+            (!looks_beside).then_some("link it with `-Wl,-rpath,$ORIGIN`, as `rpak ship` does")
+        }
+    }
+}
+
+/// A file that cannot be parsed needs nothing: the checks of a runtime are elsewhere.
+fn imports(file: &Path) -> Result<Imports, Error> {
+    let bytes = fs::read(file).map_err(Error::io(file))?;
+    let new = |names: &[&str], looks_beside| Imports {
+        names: Vec::from_iter(names.iter().map(|it| (*it).to_owned())),
+        looks_beside,
+        has_run_path: false,
+    };
+    let has = |paths: &[&str], own: [&str; 2]| {
+        let mut folders = paths.iter().flat_map(|it| it.split(':'));
+        folders.any(|it| own.contains(&it.trim_end_matches(['/', '.'])))
+    };
+    // The first entry is the file itself.
+    let of_mach_o = |it: &MachO| {
+        new(
+            it.libs.get(1..).unwrap_or_default(),
+            has(&it.rpaths, ["@executable_path", "@loader_path"]),
+        )
+    };
+    Ok(match Object::parse(&bytes) {
+        Ok(Object::Elf(elf)) => {
+            let paths = [&elf.rpaths[..], &elf.runpaths].concat();
+            Imports {
+                has_run_path: !elf.runpaths.is_empty(),
+                ..new(&elf.libraries, has(&paths, ["$ORIGIN", "${ORIGIN}"]))
+            }
+        }
+        Ok(Object::PE(pe)) => new(&pe.libraries, true),
+        Ok(Object::Mach(Mach::Binary(only))) => of_mach_o(&only),
+        Ok(Object::Mach(Mach::Fat(halves))) => match halves.get(0) {
+            Ok(SingleArch::MachO(first)) => of_mach_o(&first),
+            _ => Imports::default(),
+        },
+        _ => Imports::default(),
+    })
+}

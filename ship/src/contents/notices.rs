@@ -1,0 +1,98 @@
+//! The files that ship beside a game for people to read: licences, credits and what project.toml names.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rpak_pipeline::internal::{Setup, game_folder, require_sound, workspace_of};
+use rpak_pipeline::{Error, code};
+use rpak_registry::Index;
+
+use crate::contents::licences;
+use crate::job::Job;
+use crate::output::archive::Archive;
+use crate::output::copy::{copy_file, resolved};
+
+/// Each file's place on disk, by its path in the export.
+pub(crate) fn find(setup: &Setup) -> Result<BTreeMap<String, PathBuf>, Error> {
+    let game = game_folder(&setup.project);
+    let workspace = game.as_deref().and_then(workspace_of).map(|it| it.0);
+    let mut files = BTreeMap::new();
+    // The nearest folder comes last, and so wins.
+    for folder in [workspace, game.as_deref(), Some(setup.project.dir())]
+        .into_iter()
+        .flatten()
+    {
+        files.extend(licences::in_folder(folder));
+    }
+    let mut named = BTreeMap::new();
+    for path in &setup.config.ship.files {
+        let place = setup.project.dir().join(path);
+        let refused = |cause| {
+            let text = format!("`files` under [rpak.ship] names this, but {cause}");
+            Error::at(code::CONFIG, &place, text)
+        };
+        let Some(name) = place.file_name().filter(|_| place.exists()) else {
+            return Err(refused(
+                "it is not there; give the path of a file or a folder",
+            ));
+        };
+        if resolved(setup.project.asset_root()).starts_with(resolved(&place)) {
+            return Err(refused(
+                "it holds the assets, which ship in the pack; remove it from the list",
+            ));
+        }
+        let earlier = named.insert(name.to_string_lossy().into_owned(), place.clone());
+        if earlier.is_some_and(|it| it != place) {
+            return Err(refused("another of them has the same name; rename one"));
+        }
+    }
+    for (name, place) in named {
+        if place.is_dir() {
+            let below = require_sound(Index::scan(&place, |path| setup.project.skips(path)))?;
+            let found = below.files.iter();
+            files.extend(found.map(|it| (format!("{name}/{}", it.path), below.location(it))));
+        } else {
+            files.insert(name, place);
+        }
+    }
+    Ok(files)
+}
+
+/// Copies them into `folder`, which holds the game, unless this is a plain export to a folder.
+pub(crate) fn add(job: &mut Job, folder: &Path) -> Result<(), Error> {
+    let is_for_players = job.listing.is_some() || Archive::named(job.output).is_some();
+    if !is_for_players || !job.has_project() && game_folder(&job.setup.project).is_none() {
+        return Ok(());
+    }
+    let output = resolved(job.output);
+    let mut named = job.setup.config.ship.files.iter();
+    if let Some(folder) =
+        named.find(|it| output.starts_with(resolved(&job.setup.project.dir().join(it))))
+    {
+        let cause = format!(
+            "the output would replace or lie in {folder}, which ships; choose another place"
+        );
+        return Err(Error::at(code::OUTPUT, job.output, cause));
+    }
+    for (name, place) in find(&job.setup)? {
+        if resolved(&place).starts_with(&output) {
+            let cause = format!(
+                "the output would replace or hold {name}, which ships; choose another place"
+            );
+            return Err(Error::at(code::OUTPUT, job.output, cause));
+        }
+        let to = folder.join(&name);
+        if !to.exists() {
+            job.guard.protect(&place);
+            copy_file(&place, &to)?;
+            job.notices.insert(to);
+        } else if std::fs::read(&to).ok() != std::fs::read(&place).ok() {
+            let text = format!(
+                "{} does not ship, because the game has its own {name}; rename it",
+                place.display()
+            );
+            job.warn(code::SKIPPED_STEP, text)?;
+        }
+    }
+    Ok(())
+}

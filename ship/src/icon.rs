@@ -1,0 +1,63 @@
+//! The game's icon, at any size.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::imageops::{FilterType, resize};
+use image::{DynamicImage, ImageFormat, Rgba32FImage};
+use rpak_pipeline::{Error, code};
+
+/// No platform shows a larger one.
+const LARGEST: u32 = 1024;
+
+/// Its colours are multiplied by alpha, so that those of invisible pixels do not bleed into the edges.
+pub(crate) struct Icon(Rgba32FImage);
+
+impl Icon {
+    pub fn read(file: &Path) -> Result<Self, Error> {
+        let refused = |cause: String| {
+            let fix = "give a square PNG as `icon` under [rpak.ship]";
+            Error::at(code::CONFIG, file, format_args!("{cause}; {fix}"))
+        };
+        let bytes = std::fs::read(file).map_err(|cause| refused(cause.to_string()))?;
+        let image = image::load_from_memory_with_format(&bytes, ImageFormat::Png)
+            .map_err(|cause| refused(format!("this icon is not a sound PNG ({cause})")))?;
+        let (width, height) = (image.width(), image.height());
+        if width != height {
+            return Err(refused(format!("this icon is {width} by {height} pixels")));
+        }
+        let image = if width > LARGEST {
+            image.thumbnail_exact(LARGEST, LARGEST)
+        } else {
+            image
+        };
+        let mut image = image.into_rgba32f();
+        for [red, green, blue, alpha] in image.pixels_mut().map(|pixel| &mut pixel.0) {
+            [*red, *green, *blue] = [*red, *green, *blue].map(|colour| colour * *alpha);
+        }
+        Ok(Self(image))
+    }
+
+    pub fn side(&self) -> u32 {
+        self.0.width()
+    }
+
+    pub fn png(&self, side: u32) -> Result<Vec<u8>, Error> {
+        // A small icon is most often pixel art.
+        let filter = if side.is_multiple_of(self.side()) {
+            FilterType::Nearest
+        } else {
+            FilterType::CatmullRom
+        };
+        let mut image = resize(&self.0, side, side, filter);
+        for [red, green, blue, alpha] in image.pixels_mut().map(|pixel| &mut pixel.0) {
+            [*red, *green, *blue] = [*red, *green, *blue].map(|colour| colour / alpha.max(1e-6));
+        }
+        let mut png = Cursor::new(Vec::new());
+        let image = DynamicImage::from(image).into_rgba8();
+        image
+            .write_to(&mut png, ImageFormat::Png)
+            .map_err(Error::internal)?;
+        Ok(png.into_inner())
+    }
+}

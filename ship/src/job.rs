@@ -1,0 +1,106 @@
+//! One export, as each target's file sees it.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use rpak_archive::{Guard, Opener, Pack};
+use rpak_pipeline::internal::{Blocks, Setup, build_and_open, warnings_denied};
+use rpak_pipeline::{Diagnostic, Error, code};
+
+use crate::ExportedFile;
+use crate::Target;
+use crate::listing::Listing;
+use crate::options::ExportOptions;
+
+/// What a target supports, and how it is exported.
+pub(crate) struct Platform {
+    /// Of those that only some targets take.
+    pub flags: &'static [&'static str],
+    pub takes_split_pack: bool,
+    /// The compressed textures that its GPUs read.
+    pub reads: Blocks,
+    /// Gives the files and folders that it wrote.
+    pub export: fn(&mut Job) -> Result<Vec<PathBuf>, Error>,
+}
+
+pub(crate) struct Job<'a> {
+    pub target: Target,
+    pub platform: &'static Platform,
+    pub setup: Setup,
+    pub runtime: &'a Path,
+    pub output: &'a Path,
+    pub options: &'a ExportOptions,
+    /// Only `ship` has one.
+    pub listing: Option<&'a Listing>,
+    /// Where the game's build left libraries.
+    pub library_folders: &'a [PathBuf],
+    pub warnings: Vec<Diagnostic>,
+    pub files: Vec<ExportedFile>,
+    pub removed: Vec<String>,
+    /// Where the project's own licences and `files` were staged.
+    pub notices: BTreeSet<PathBuf>,
+    pub pack_bytes: u64,
+    pub loose_files: u64,
+    /// Protects every file that the export reads.
+    pub guard: Guard,
+}
+
+impl Job<'_> {
+    pub fn opener(&self) -> Opener {
+        let mut opener = self.options.build.pack.opener();
+        opener.secrets.extend_from_slice(&self.options.secrets);
+        opener
+    }
+
+    /// Builds or opens the pack, and verifies it. It may take long, so the runtime is checked first.
+    pub fn pack(&mut self) -> Result<Pack, Error> {
+        let pack = match &self.options.pack {
+            Some(file) => self.opener().open(file)?,
+            None => self.build()?,
+        };
+        pack.require_whole()?;
+        if self.options.build.pack.secret.is_some() && !pack.is_encrypted() {
+            let cause =
+                "it is not encrypted, and --pack ships it unchanged; build it with the secret";
+            return Err(Error::at(code::ARGUMENT, pack.name().as_ref(), cause));
+        }
+        if pack.is_split() && !self.platform.takes_split_pack {
+            let cause = "only a desktop export and a streamed web export take a split pack; leave out --split and --max-size, and give the parts in project.toml a `profile` that this export does not use";
+            return Err(Error::at(code::ARGUMENT, self.output, cause));
+        }
+        pack.require_sound()?;
+        crate::checks::textures::warn_of_unreadable(self, &pack)?;
+        crate::checks::fitness::warn_of_unfit_game(self, &pack)?;
+        self.pack_bytes = pack.size();
+        Ok(pack)
+    }
+
+    fn build(&mut self) -> Result<Pack, Error> {
+        let (pack, warnings) = build_and_open(&self.setup, &self.options.build, &self.opener())?;
+        self.warnings.extend(warnings);
+        Ok(pack)
+    }
+
+    /// Fails with an error about `file`, unless the project allows its code.
+    pub fn refuse(&self, code: &'static str, file: &Path, text: impl Display) -> Result<(), Error> {
+        let error = Diagnostic::error(code, text).in_file(file);
+        if self.setup.allows(&error) {
+            return Ok(());
+        }
+        Err(error.into())
+    }
+
+    /// Notes a warning about the output, or fails if they are denied. It comes before the commit.
+    pub fn warn(&mut self, code: &'static str, text: impl Display) -> Result<(), Error> {
+        let warning = Diagnostic::warning(code, text).in_file(self.output);
+        if self.setup.allows(&warning) {
+            return Ok(());
+        }
+        self.warnings.push(warning);
+        if self.options.build.deny_warnings {
+            return Err(warnings_denied(self.output).into());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! Turns a game's folder into the file that is uploaded to a store. [`ship`] checks the assets and
+//! builds the game with cargo. Its last step is [`export`], which joins a compiled game and its pack.
+//!
+//! ```no_run
+//! use rpak_ship::{ShipOptions, Target, ship};
+//!
+//! let output = "dist/harbour.tar.gz".as_ref();
+//! let shipped = ship(Target::Linux, "harbour".as_ref(), output, ShipOptions::default())?;
+//! println!("the pack has {} bytes", shipped.pack_bytes);
+//! # Ok::<(), rpak_pipeline::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod cargo;
+mod checks;
+mod contents;
+mod export;
+mod icon;
+mod job;
+mod listing;
+mod options;
+mod output;
+mod ship;
+mod targets;
+
+pub use cargo::rustc::enable_rustc_wrapper;
+pub use export::{Exported, ExportedFile, export};
+pub use options::ExportOptions;
+pub use ship::{CargoOptions, ShipOptions, ship};
+pub use targets::Target;

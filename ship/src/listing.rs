@@ -1,0 +1,63 @@
+//! What players see of a game outside it: its name, version and icon.
+
+use std::path::{Path, PathBuf};
+
+use rpak_pipeline::Error;
+use rpak_pipeline::internal::{Setup, package_text, read_manifest};
+
+use crate::contents::notices;
+use crate::icon::Icon;
+
+pub(crate) struct Listing {
+    /// Free text on one line.
+    pub(crate) name: String,
+    pub(crate) version: Option<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) icon: Option<Icon>,
+}
+
+impl Listing {
+    /// From project.toml, or else from the Cargo.toml in the folder `package`. It also checks that
+    /// the files that ship beside the game are there.
+    pub fn read(setup: &Setup, package: Option<&Path>) -> Result<Self, Error> {
+        let (project, own) = (&setup.project, &setup.config.ship);
+        notices::find(setup)?;
+        let from_cargo = |key| package_text(package?, key);
+        let top = project.manifest().and_then(|it| read_manifest(it.path()));
+        let from_top = |key| Some(top.as_ref()?.get(key)?.as_str()?.to_owned());
+        let text = |own: &Option<String>, key| {
+            let texts = [own.clone(), from_top(key), from_cargo(key)]
+                .into_iter()
+                .flatten();
+            let mut lines = texts.map(|it| it.replace(char::is_control, " ").trim().to_owned());
+            lines.find(|it| !it.is_empty())
+        };
+        let icon = match &own.icon {
+            Some(path) => Some(Icon::read(&project.dir().join(path))?),
+            // An image of that name may be anything, so one that does not suit is no error.
+            None => usual_icons(setup).find_map(|file| Icon::read(&file).ok()),
+        };
+        Ok(Self {
+            name: text(&own.name, "name").unwrap_or_else(|| project.name().into()),
+            version: text(&own.version, "version"),
+            description: text(&None, "description"),
+            icon,
+        })
+    }
+
+    /// The numbers that the version starts with: 1, 2 and 0 for `1.2-beta`.
+    pub(crate) fn numbers(&self) -> [u16; 3] {
+        let version = self.version.as_deref().unwrap_or_default();
+        let release = version
+            .trim_start_matches('v')
+            .split(['-', '+', ' '])
+            .next();
+        let mut numbers = release.unwrap_or_default().split('.');
+        [(); 3].map(|()| numbers.next().and_then(|it| it.parse().ok()).unwrap_or(0))
+    }
+}
+
+fn usual_icons(setup: &Setup) -> impl Iterator<Item = PathBuf> {
+    let folders = [setup.project.dir(), setup.project.asset_root()];
+    folders.map(|folder| folder.join("icon.png")).into_iter()
+}

@@ -1,0 +1,145 @@
+//! Writes an export's folder as one file, whose bytes depend only on the names and contents in it.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use rpak_archive::{AtomicFile, Executable};
+use rpak_pipeline::{Error, code};
+use tar::{EntryType, Header};
+use walkdir::WalkDir;
+
+use crate::output::gzip::Gzip;
+use crate::output::zipped::Zipped;
+
+/// 1 January 1980, the earliest time of a zip. Some programs take a time of zero for none.
+pub(crate) const TIME: u64 = 315_532_800;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Archive {
+    Zip,
+    TarGz,
+}
+
+enum Content {
+    Folder,
+    Link(String),
+    File {
+        place: PathBuf,
+        size: u64,
+        mode: u32,
+    },
+}
+
+impl Archive {
+    pub fn named(output: &Path) -> Option<Self> {
+        let name = output.file_name()?.to_string_lossy().to_lowercase();
+        if name.ends_with(".zip") {
+            Some(Self::Zip)
+        } else {
+            (name.ends_with(".tar.gz") || name.ends_with(".tgz")).then_some(Self::TarGz)
+        }
+    }
+
+    pub fn write(self, folder: &Path, output: &Path) -> Result<(), Error> {
+        let (entries, out) = (entries(folder, output)?, AtomicFile::create(output)?);
+        match self {
+            Self::Zip => write_zip(&entries, out.file(), output)?,
+            Self::TarGz => write_tar(&entries, out.file()).map_err(Error::io(output))?,
+        }
+        Ok(out.commit()?)
+    }
+}
+
+fn entries(folder: &Path, output: &Path) -> Result<Vec<(String, Content)>, Error> {
+    let text = |path: &Path| {
+        let cause = || format!("{} is not a UTF-8 name; rename it", path.display());
+        let text = path
+            .to_str()
+            .ok_or_else(|| Error::at(code::OUTPUT, output, cause()));
+        text.map(|it| it.replace(std::path::MAIN_SEPARATOR, "/"))
+    };
+    let mut entries = Vec::new();
+    for item in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
+        let item = item.map_err(|cause| Error::at(code::IO, output, cause))?;
+        let place = item.path();
+        let content = if item.file_type().is_dir() {
+            Content::Folder
+        } else if item.file_type().is_symlink() {
+            Content::Link(text(&fs::read_link(place).map_err(Error::io(output))?)?)
+        } else {
+            Content::File {
+                size: place.metadata().map_err(Error::io(output))?.len(),
+                mode: if is_program(place) { 0o755 } else { 0o644 },
+                place: place.into(),
+            }
+        };
+        entries.push((text(place.strip_prefix(folder).unwrap_or(place))?, content));
+    }
+    Ok(entries)
+}
+
+/// By its content, since Windows and CI artifacts keep no executable bit.
+fn is_program(file: &Path) -> bool {
+    let mut start = [0; 2];
+    _ = File::open(file).and_then(|mut it| it.read_exact(&mut start));
+    start == *b"#!" || matches!(Executable::of(file), Ok(Some(_)))
+}
+
+fn is_pack(name: &str) -> bool {
+    name.ends_with(".rpak")
+}
+
+fn write_zip(entries: &[(String, Content)], file: &File, output: &Path) -> Result<(), Error> {
+    let mut zip = Zipped::new(file, output);
+    for (name, content) in entries {
+        match content {
+            Content::Folder => zip.folder(name, 0o755)?,
+            Content::Link(target) => zip.link(name, target)?,
+            Content::File { place, size, mode } => {
+                let mut file = File::open(place).map_err(Error::io(output))?;
+                zip.file(name, *mode, *size, is_pack(name).then_some(1), &mut file)?;
+            }
+        }
+    }
+    zip.finish().map(drop)
+}
+
+fn write_tar(entries: &[(String, Content)], file: &File) -> io::Result<()> {
+    let header = |kind, size, mode| {
+        let mut header = Header::new_gnu();
+        header.set_entry_type(kind);
+        header.set_size(size);
+        header.set_mode(mode);
+        header.set_mtime(TIME);
+        header.set_uid(0);
+        header.set_gid(0);
+        header
+    };
+    let mut tar = tar::Builder::new(Gzip::new(BufWriter::new(file))?);
+    for (name, content) in entries {
+        tar.get_mut().set_level(if is_pack(name) {
+            Compression::none()
+        } else {
+            Compression::default()
+        })?;
+        match content {
+            Content::Folder => {
+                tar.append_data(
+                    &mut header(EntryType::Directory, 0, 0o755),
+                    name,
+                    io::empty(),
+                )?;
+            }
+            Content::Link(target) => {
+                tar.append_link(&mut header(EntryType::Symlink, 0, 0o777), name, target)?;
+            }
+            Content::File { place, size, mode } => {
+                let mut header = header(EntryType::Regular, *size, *mode);
+                tar.append_data(&mut header, name, File::open(place)?)?;
+            }
+        }
+    }
+    tar.into_inner()?.finish()
+}

@@ -1,0 +1,112 @@
+//! Puts an export's files in their place.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rpak_archive::{AtomicFolder, ContentHash};
+use rpak_pipeline::internal::private;
+use rpak_pipeline::{Diagnostic, Error, code};
+
+use crate::ExportedFile;
+use crate::job::Job;
+use crate::output::archive::Archive;
+use crate::output::copy::resolved;
+use crate::output::earlier::{Earlier, files_below};
+
+impl Job<'_> {
+    /// Moves the files of `out` into `folder`, and removes there what an earlier export wrote and this one
+    /// does not. Any other file there that the game would load gets a warning. If `folder` is the output
+    /// and an archive, the files go into that.
+    pub(crate) fn commit(
+        &mut self,
+        out: AtomicFolder,
+        folder: &Path,
+        is_loaded: Option<&dyn Fn(&Path) -> bool>,
+    ) -> Result<(), Error> {
+        let new = files_below(out.path());
+        self.list_and_check(out.path(), &new)?;
+        if let Some(archive) = Archive::named(self.output).filter(|_| folder == self.output) {
+            self.check_file_output()?;
+            return archive.write(out.path(), self.output);
+        }
+        let earlier = Earlier::in_folder(folder, self.record_of(folder), self.target, &new);
+        for path in new.iter().filter(|it| folder.join(it).is_file()) {
+            // The guard has the better words for an input.
+            if !self.guard.is_input(&folder.join(path)) {
+                let staged = out.path().join(path);
+                earlier.require_own(path, &staged, self.notices.contains(&staged))?;
+            }
+        }
+        let mut stale = earlier.unchanged_except(&new);
+        stale.retain(|path| !self.guard.is_input(&folder.join(path)));
+
+        for path in files_below(folder).difference(&new) {
+            let is_ours = stale.contains(path) || path.to_string_lossy().contains(".rpak-tmp");
+            if !is_ours && (earlier.may_have_written(path) || is_loaded.is_some_and(|it| it(path)))
+            {
+                let path = path.display();
+                let text = format!(
+                    "{path} is there already and is no part of this export; remove it before you ship"
+                );
+                self.warn(code::LEFTOVER_FILE, text)?;
+            }
+        }
+        let record = earlier.adding(out.path(), &new)?;
+        out.commit_guarded(&self.guard)?;
+
+        for path in stale {
+            let file = folder.join(&path);
+            fs::remove_file(&file).map_err(Error::io(&file))?;
+            self.removed.push(with_slashes(&path));
+            let above = path.ancestors().skip(1);
+            // It stops at the first that is not empty.
+            _ = above.map(|it| folder.join(it)).try_for_each(fs::remove_dir);
+        }
+        record.settle()
+    }
+
+    /// Notes the files `paths` of `staged` as written, and fails if any is private.
+    fn list_and_check(&mut self, staged: &Path, paths: &BTreeSet<PathBuf>) -> Result<(), Error> {
+        let first = self.files.len();
+        for path in paths {
+            let found = staged
+                .join(path)
+                .symlink_metadata()
+                .map_err(Error::io(self.output))?;
+            self.files.push(ExportedFile {
+                path: with_slashes(path),
+                bytes: found.len(),
+            });
+        }
+        let names = self.files[first..].iter().map(|it| it.path.as_str());
+        self.require_none_private(names, |name| {
+            let file = Some(staged.join(name)).filter(|it| it.is_file());
+            private::holds(name.parse().ok().as_ref()?, || fs::File::open(file?).ok())
+        })
+    }
+
+    /// Fails with each of the files `names` that `holds` something private, unless the project allows that.
+    pub(crate) fn require_none_private<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n str>,
+        mut holds: impl FnMut(&str) -> Option<&'static str>,
+    ) -> Result<(), Error> {
+        let errors = names.into_iter().filter_map(|name| {
+            Some(Diagnostic::error(code::PRIVATE_FILE, private::refusal(holds(name)?)).about(name))
+        });
+        Error::if_any(errors.filter(|it| !self.setup.allows(it)).collect()).map(drop)
+    }
+
+    /// The list of what exports wrote in `folder`. It is kept in the project, so that it does not ship.
+    fn record_of(&self, folder: &Path) -> Option<PathBuf> {
+        let name = ContentHash::of(resolved(folder).as_os_str().as_encoded_bytes()).to_string();
+        let state = self.setup.project.state_dir();
+        (self.has_project() && state.exists()).then(|| state.join("exports").join(&name[..32]))
+    }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,208 @@
+//! Tells what an earlier export wrote from the user's own files, which rpak neither replaces nor deletes.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use flate2::read::GzDecoder;
+use rpak_archive::{ContentHash, Executable, Opener};
+use rpak_pipeline::internal::{read_checked, write_checked};
+use rpak_pipeline::{Error, code};
+use walkdir::WalkDir;
+use zip::{DateTime, ZipArchive};
+
+use crate::Target;
+use crate::output::archive::TIME;
+
+const NOT_OURS: &str = "the output would replace this file, which rpak did not write; move it away, or choose another output";
+
+/// Each file's path in the output folder, the hash of what was written there, and the platform that it was for.
+type Written = BTreeSet<(PathBuf, String, String)>;
+
+/// What earlier exports left in an output folder.
+pub(crate) struct Earlier<'a> {
+    folder: &'a Path,
+    record: Option<PathBuf>,
+    platform: String,
+    written: Written,
+    /// The folder holds this game, but the list is gone, as after `.rpak/` was deleted.
+    is_unlisted: bool,
+}
+
+impl<'a> Earlier<'a> {
+    /// `new` are the files that are about to be written.
+    pub fn in_folder(
+        folder: &'a Path,
+        record: Option<PathBuf>,
+        target: Target,
+        new: &BTreeSet<PathBuf>,
+    ) -> Self {
+        let bytes = record.as_deref().and_then(read_checked);
+        let written: Option<Written> = bytes.and_then(|it| serde_json::from_slice(&it).ok());
+        Self {
+            is_unlisted: written.is_none() && new.iter().any(|it| is_exported(&folder.join(it))),
+            written: written.unwrap_or_default(),
+            platform: format!("{target:?}"),
+            folder,
+            record,
+        }
+    }
+
+    /// Fails unless `staged` may replace the file at `path`. A notice may have a namesake that rpak never wrote.
+    pub fn require_own(&self, path: &Path, staged: &Path, is_notice: bool) -> Result<(), Error> {
+        let file = self.folder.join(path);
+        // A program is signed or stripped where it lies, and `rpak build` writes packs too.
+        let is_built = is_pack(&file) || self.lists(path) && is_program(&file);
+        if is_built
+            || self.is_unlisted && !is_notice
+            || self.is_unchanged(path)
+            || hash(&file) == hash(staged)
+        {
+            return Ok(());
+        }
+        let cause = if self.lists(path) {
+            "the output would replace this file, which was changed after rpak wrote it; move it away, or choose another output"
+        } else {
+            NOT_OURS
+        };
+        Err(Error::at(code::OUTPUT, &file, cause))
+    }
+
+    /// The files that are still as an export for this platform wrote them, and are not among `new`.
+    pub fn unchanged_except(&self, new: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        let paths = self.written.iter().map(|(path, ..)| path);
+        let paths = paths.filter(|it| {
+            self.entries(it)
+                .all(|(.., platform)| *platform == self.platform)
+        });
+        paths
+            .filter(|it| !new.contains(*it) && self.is_unchanged(it))
+            .cloned()
+            .collect()
+    }
+
+    pub fn may_have_written(&self, path: &Path) -> bool {
+        self.is_unlisted || self.lists(path) && self.entries(path).all(|it| it.2 == self.platform)
+    }
+
+    /// Records the files `new` of `staged` beside the earlier ones, so that a run that is killed forgets none.
+    pub fn adding(mut self, staged: &Path, new: &BTreeSet<PathBuf>) -> Result<Record, Error> {
+        let with_text_names = new.iter().filter(|it| it.to_str().is_some());
+        let new = with_text_names
+            .filter_map(|it| Some((it.clone(), hash(&staged.join(it))?, self.platform.clone())));
+        let of_others = self
+            .written
+            .iter()
+            .filter(|it| it.2 != self.platform)
+            .cloned();
+        let record = Record {
+            file: self.record,
+            written: new.chain(of_others).collect(),
+        };
+        self.written.extend(record.written.iter().cloned());
+        record.save(&self.written)?;
+        Ok(record)
+    }
+
+    fn entries(&self, path: &Path) -> impl Iterator<Item = &(PathBuf, String, String)> {
+        let first = (path.to_owned(), String::new(), String::new());
+        self.written
+            .range(first..)
+            .take_while(move |it| it.0 == path)
+    }
+
+    fn lists(&self, path: &Path) -> bool {
+        self.entries(path).next().is_some()
+    }
+
+    fn is_unchanged(&self, path: &Path) -> bool {
+        hash(&self.folder.join(path)).is_some_and(|now| self.entries(path).any(|it| it.1 == now))
+    }
+}
+
+/// The list of what is in the folder once this export is done.
+pub(crate) struct Record {
+    file: Option<PathBuf>,
+    written: Written,
+}
+
+impl Record {
+    /// Forgets the earlier exports, once their files are gone.
+    pub fn settle(self) -> Result<(), Error> {
+        self.save(&self.written)
+    }
+
+    fn save(&self, written: &Written) -> Result<(), Error> {
+        let Some(file) = &self.file else {
+            return Ok(());
+        };
+        write_checked(file, &serde_json::to_vec(written).map_err(Error::internal)?)
+    }
+}
+
+/// Fails if the file `output` has content and is no archive of rpak's, whose entries all have one date.
+pub(crate) fn require_own_archive(output: &Path) -> Result<(), Error> {
+    let open = || File::open(output).ok().map(BufReader::new);
+    let is_own_zip = || {
+        let mut zip = ZipArchive::new(open()?).ok()?;
+        // Signing puts entries of its own first.
+        let pack = zip.file_names().position(|it| it.ends_with(".rpak"));
+        let date = zip.by_index_raw(pack.unwrap_or(0)).ok()?.last_modified()?;
+        Some(date == DateTime::DEFAULT)
+    };
+    let is_own_tar = || {
+        let mut tar = tar::Archive::new(GzDecoder::new(open()?));
+        let first = tar.entries().ok()?.next()?.ok()?;
+        Some(first.header().mtime().ok()? == TIME)
+    };
+    let is_empty = !output.metadata().is_ok_and(|it| it.len() > 0);
+    if is_empty || is_own_tar().or_else(is_own_zip) == Some(true) {
+        return Ok(());
+    }
+    Err(Error::at(code::OUTPUT, output, NOT_OURS))
+}
+
+/// The files and links below `root`, as paths from it. No link is followed.
+pub(crate) fn files_below(root: &Path) -> BTreeSet<PathBuf> {
+    let items = WalkDir::new(root).min_depth(1).into_iter().flatten();
+    let files = items.filter(|item| !item.file_type().is_dir());
+    files
+        .filter_map(|item| Some(item.path().strip_prefix(root).ok()?.to_owned()))
+        .collect()
+}
+
+/// Of a file's content, or of where a link leads.
+fn hash(file: &Path) -> Option<String> {
+    let hash = match fs::read_link(file) {
+        Ok(target) => ContentHash::of(target.as_os_str().as_encoded_bytes()),
+        Err(_) if file.is_file() => ContentHash::of_file(file).ok()?,
+        Err(_) => return None,
+    };
+    Some(hash.to_string())
+}
+
+fn is_program(file: &Path) -> bool {
+    file.is_file() && matches!(Executable::of(file), Ok(Some(_)))
+}
+
+/// Whether `file` is a pack or embeds one, even one that does not open.
+fn is_pack(file: &Path) -> bool {
+    let is_named_so = file.extension().is_some_and(|end| end == "rpak");
+    file.is_file()
+        && (is_named_so
+            || is_program(file) && !matches!(Opener::default().open_embedded(file), Ok(None)))
+}
+
+/// Whether `file` is a game or a page as only an export leaves it.
+fn is_exported(file: &Path) -> bool {
+    if is_program(file) {
+        let pack = file.with_extension("rpak");
+        let in_app = file
+            .with_file_name("../Resources")
+            .join(pack.file_name().unwrap_or_default());
+        return [file, &pack, &in_app].into_iter().any(is_pack);
+    }
+    let is_page = file.extension().is_some_and(|end| end == "html") && file.is_file();
+    is_page && fs::read_to_string(file).is_ok_and(|page| page.contains("rpak-loader"))
+}

@@ -1,0 +1,223 @@
+//! An app bundle: the template as the module `base`, and the pack as an install-time asset pack.
+//! Manifests and resources are protocol buffers there, which the Android SDK's `aapt2` makes.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::Path;
+use std::process::Command;
+
+use rpak_archive::{AtomicFile, AtomicFolder, Pack};
+use rpak_pipeline::{Error, code};
+use zip::ZipArchive;
+
+use super::apksigner::Signer;
+use super::{PACK, check_zip32, play_warnings};
+use crate::job::Job;
+use crate::output::zipped::Zipped;
+
+const ASSET_PACK: &str = "game_assets";
+const MANIFEST: &str = "AndroidManifest.xml";
+/// The release of bundletool whose layout this is.
+const BUNDLETOOL: &str = "1.18.1";
+/// The folders of `lib/`, in the order of their numbers from 1 in bundletool's targeting.proto.
+const ABIS: [&str; 8] = [
+    "armeabi",
+    "armeabi-v7a",
+    "arm64-v8a",
+    "x86",
+    "x86_64",
+    "mips",
+    "mips64",
+    "riscv64",
+];
+
+pub(crate) fn is_bundle(output: &Path) -> bool {
+    output
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("aab"))
+}
+
+pub(crate) fn require_aapt2(output: &Path) -> Result<(), Error> {
+    aapt2(Command::new("aapt2").arg("version"), output).map(drop)
+}
+
+/// `keep` chooses among the template's entries.
+pub(super) fn write(
+    job: &mut Job,
+    pack: &Pack,
+    keep: impl Fn(&str) -> bool,
+    signer: Option<Signer>,
+) -> Result<(), Error> {
+    let output = job.output;
+    let work = AtomicFolder::create(output.with_added_extension("work.rpak-tmp"))?;
+    let (base, assets) = (work.path().join("base.apk"), work.path().join("assets.apk"));
+    let mut convert = Command::new("aapt2");
+    convert.args(["convert", "--output-format", "proto", "-o"]);
+    aapt2(convert.arg(&base).arg(job.runtime), job.runtime)?;
+    link_asset_pack(job.runtime, &assets)?;
+
+    let bundle = AtomicFile::create(output)?;
+    let mut out = Zipped::new(bundle.file(), output);
+    add_bytes(&mut out, "BundleConfig.pb", &config())?;
+    let mut names = add_module(&mut out, "base", &base, keep)?;
+    let count = names.len();
+    add_directories(&mut out, "base", &names, job.runtime)?;
+    names = add_module(&mut out, ASSET_PACK, &assets, |name| name == MANIFEST)?;
+    names.push(PACK.into());
+    add_directories(&mut out, ASSET_PACK, &names, job.runtime)?;
+    out.pack(&format!("{ASSET_PACK}/{PACK}"), pack)?;
+    let size = out.finish()?;
+
+    for warning in play_warnings(size - pack.size(), pack.size(), false) {
+        job.warn(code::STORE_LIMIT, warning)?;
+    }
+    if let Some(signer) = signer {
+        check_zip32(output, count, size)?;
+        signer.sign(bundle.file(), output, &work.path().join("signing"))?;
+    }
+    Ok(bundle.commit()?)
+}
+
+/// Writes to `apk` the manifest of an asset pack for the app `template`.
+fn link_asset_pack(template: &Path, apk: &Path) -> Result<(), Error> {
+    let package = aapt2(
+        Command::new("aapt2")
+            .args(["dump", "packagename"])
+            .arg(template),
+        template,
+    )?;
+    let package = package.trim();
+    if !package
+        .chars()
+        .all(|it| it.is_ascii_alphanumeric() || "._".contains(it))
+    {
+        let cause =
+            format!("{package} is not the name of an Android package; build the template again");
+        return Err(Error::at(code::RUNTIME, template, cause));
+    }
+    let manifest = format!(
+        r#"<manifest xmlns:dist="http://schemas.android.com/apk/distribution" package="{package}" split="{ASSET_PACK}">
+<dist:module dist:type="asset-pack"><dist:fusing dist:include="true"/><dist:delivery><dist:install-time/></dist:delivery></dist:module>
+</manifest>"#
+    );
+    let file = apk.with_file_name(MANIFEST);
+    fs::write(&file, manifest).map_err(Error::io(&file))?;
+    let mut link = Command::new("aapt2");
+    link.args(["link", "--proto-format", "--manifest"])
+        .arg(file);
+    aapt2(link.arg("-o").arg(apk), template).map(drop)
+}
+
+/// Copies the files of `apk` that `keep` accepts to where a module has them, and gives their names in `apk`.
+fn add_module(
+    out: &mut Zipped,
+    module: &str,
+    apk: &Path,
+    keep: impl Fn(&str) -> bool,
+) -> Result<Vec<String>, Error> {
+    let failed = |cause| Error::at(code::IO, apk, cause);
+    let file = File::open(apk).map_err(Error::io(apk))?;
+    let mut zip = ZipArchive::new(BufReader::new(file)).map_err(failed)?;
+    let names = zip
+        .file_names()
+        .filter(|name| !name.ends_with('/') && keep(name));
+    let names = Vec::from_iter(names.map(str::to_owned));
+    for name in &names {
+        let folder = match name.split_once('/') {
+            Some(("assets" | "lib" | "res", _)) => "",
+            None if name == "resources.pb" => "",
+            None if name == MANIFEST => "manifest/",
+            None if name.starts_with("classes") && name.ends_with(".dex") => "dex/",
+            _ => "root/",
+        };
+        let mut entry = zip.by_name(name).map_err(failed)?;
+        out.file(
+            &format!("{module}/{folder}{name}"),
+            0o644,
+            entry.size(),
+            None,
+            &mut entry,
+        )?;
+    }
+    Ok(names)
+}
+
+/// Adds `assets.pb` and `native.pb`, which say what devices each folder of a module is for.
+fn add_directories(
+    out: &mut Zipped,
+    module: &str,
+    names: &[String],
+    template: &Path,
+) -> Result<(), Error> {
+    let folders = BTreeSet::from_iter(names.iter().filter_map(|it| Some(it.rsplit_once('/')?.0)));
+    let directory = |path: &str, targeting: &[u8]| {
+        field(
+            1,
+            &[field(1, path.as_bytes()), field(2, targeting)].concat(),
+        )
+    };
+    let (mut assets, mut native) = (Vec::new(), Vec::new());
+    for folder in folders {
+        if folder.split('/').next() == Some("assets") {
+            assets.extend(directory(folder, &[]));
+        } else if let Some(abi) = folder.strip_prefix("lib/") {
+            let Some(index) = ABIS.iter().position(|it| *it == abi) else {
+                let cause = format!("{folder} is not the folder of an Android ABI; remove it");
+                return Err(Error::at(code::RUNTIME, template, cause));
+            };
+            let alias = [1 << 3, index as u8 + 1];
+            native.extend(directory(folder, &field(1, &alias)));
+        }
+    }
+    for (name, bytes) in [("assets.pb", assets), ("native.pb", native)] {
+        if !bytes.is_empty() {
+            add_bytes(out, &format!("{module}/{name}"), &bytes)?;
+        }
+    }
+    Ok(())
+}
+
+/// bundletool's `BundleConfig`, with its version and the one file that must stay uncompressed.
+fn config() -> Vec<u8> {
+    let version = field(1, &field(2, BUNDLETOOL.as_bytes()));
+    let compression = field(3, &field(1, PACK.as_bytes()));
+    [version, compression].concat()
+}
+
+/// A string or a message as a field of a protocol buffer.
+fn field(number: u8, content: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut len) = (vec![number << 3 | 2], content.len());
+    while len >= 0x80 {
+        bytes.push(len as u8 | 0x80);
+        len >>= 7;
+    }
+    bytes.push(len as u8);
+    bytes.extend(content);
+    bytes
+}
+
+fn add_bytes(out: &mut Zipped, name: &str, mut bytes: &[u8]) -> Result<(), Error> {
+    out.file(name, 0o644, bytes.len() as u64, None, &mut bytes)
+}
+
+/// Gives what it printed. An error names `file`.
+fn aapt2(command: &mut Command, file: &Path) -> Result<String, Error> {
+    let run = command.output().map_err(|cause| {
+        let fix = "put the Android SDK's build-tools folder on PATH, or run `apt install aapt`";
+        Error::at(
+            code::TOOLCHAIN,
+            file,
+            format!("an app bundle needs aapt2, which cannot be run: {cause}; {fix}"),
+        )
+    })?;
+    if !run.status.success() {
+        let said = String::from_utf8_lossy(&run.stderr);
+        return Err(Error::at(
+            code::RUNTIME,
+            file,
+            format!("aapt2 cannot make a bundle of it:\n  {}", said.trim()),
+        ));
+    }
+    Ok(String::from_utf8_lossy(&run.stdout).into())
+}

@@ -1,0 +1,212 @@
+//! Android: an app bundle, or an APK and the asset pack that a Gradle build takes.
+
+mod apksigner;
+mod bundle;
+mod page_size;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rpak_archive::{AtomicFile, AtomicFolder, Pack};
+use rpak_pipeline::internal::Blocks;
+use rpak_pipeline::{Error, code};
+
+use crate::job::{Job, Platform};
+use crate::output::zipped::{PAGE, Zipped};
+use crate::targets::template::Template;
+use apksigner::Signer;
+pub(crate) use bundle::{is_bundle, require_aapt2};
+
+const PACK: &str = "assets/game.rpak";
+const WRONG_KIND: &str = "this is not an APK, a zip with AndroidManifest.xml at its top; \
+    give the game's template APK as the runtime";
+
+// From "Google Play maximum size limits" in Play Console Help.
+const PLAY_BASE_MODULE: u64 = 200_000_000;
+const PLAY_ASSET_PACK: u64 = 1_500_000_000;
+const PLAY_INSTALL_TIME: u64 = 4_000_000_000;
+
+const GRADLE_FILES: [(&str, &str); 3] = [
+    (
+        "game_assets/build.gradle",
+        "plugins {
+    id 'com.android.asset-pack'
+}
+
+assetPack {
+    packName = 'game_assets'
+    dynamicDelivery {
+        deliveryType = 'install-time'
+    }
+}
+",
+    ),
+    (
+        "game_assets/app.gradle",
+        "// For the app module: apply from: '../game_assets/app.gradle'
+android {
+    assetPacks += [':game_assets']
+    androidResources {
+        // The game reads the pack in place.
+        noCompress 'rpak'
+    }
+}
+",
+    ),
+    (
+        "BundleConfig.json",
+        "{ \"compression\": { \"uncompressedGlob\": [\"assets/game.rpak\"] } }\n",
+    ),
+];
+
+pub(crate) const PLATFORM: Platform = Platform {
+    flags: &["--keystore"],
+    takes_split_pack: false,
+    reads: Blocks::Astc,
+    export,
+};
+
+fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
+    let mut template = Template::open(job.runtime, WRONG_KIND)?;
+    if !template.names().any(|name| name == "AndroidManifest.xml") {
+        return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND));
+    }
+    template.check()?;
+    let mut name = job.output.file_stem().unwrap_or_default().to_owned();
+    name.push("-gradle");
+    let gradle = job.output.with_file_name(name);
+    job.check_output(&gradle)?;
+    let signer = Signer::of(job, &gradle)?;
+    if let Some(keystore) = &job.options.keystore {
+        job.guard.protect(keystore);
+    }
+    job.check_file_output()?;
+    let pack = job.pack()?;
+    if let Some(signer) = &signer {
+        signer.check_not_packed(job, &pack)?;
+    }
+
+    for warning in page_size::warnings(&mut template) {
+        job.warn(code::STORE_LIMIT, warning)?;
+    }
+
+    let left_out = job.left_out_among(&pack, "assets/", template.names());
+    let keep = |name: &str| is_kept(name) && !left_out.contains(name);
+    template.require_none_private(job, keep)?;
+    if is_bundle(job.output) {
+        bundle::write(job, &pack, keep, signer)?;
+        return Ok(vec![job.output.to_owned()]);
+    }
+
+    // The signature adds three entries.
+    let entries = template.names().filter(|name| keep(name)).count() + 4;
+    check_zip32(job.output, entries, pack.size())?;
+    let (apk, folder) = (
+        AtomicFile::create(job.output)?,
+        AtomicFolder::create(&gradle)?,
+    );
+    let mut out = Zipped::new(apk.file(), job.output);
+    template.copy_to(&mut out, keep, alignment)?;
+    out.pack(PACK, &pack)?;
+    let size = out.finish()?;
+    check_zip32(job.output, entries, size)?;
+    for warning in play_warnings(size - pack.size(), pack.size(), true) {
+        job.warn(code::STORE_LIMIT, warning)?;
+    }
+    if let Some(signer) = signer {
+        signer.sign(apk.file(), job.output, &folder.path().join("signing"))?;
+    }
+    write_asset_pack(&pack, folder.path())?;
+    job.commit(folder, &gradle, None)?;
+    apk.commit()?;
+    Ok(vec![job.output.to_owned(), gradle])
+}
+
+/// All but an earlier pack, the v1 signature and the source stamp. Later signatures lie between the
+/// entries and the directory, so a copy of the entries leaves them behind.
+fn is_kept(name: &str) -> bool {
+    let upper = name.to_ascii_uppercase();
+    let signs = upper.strip_prefix("META-INF/").is_some_and(|file| {
+        let ends = [".SF", ".RSA", ".DSA", ".EC"];
+        !file.contains('/')
+            && (file == "MANIFEST.MF"
+                || file.starts_with("SIG-")
+                || ends.iter().any(|end| file.ends_with(end)))
+    });
+    !signs && name != PACK && name != "stamp-cert-sha256"
+}
+
+/// The alignment of an entry that ships uncompressed.
+fn alignment(name: &str, stored: bool) -> Option<u16> {
+    let mapped = name == PACK || name.ends_with(".so");
+    // Android 11 does not install an app that targets it with a compressed resource table.
+    (stored || name == "resources.arsc").then_some(if mapped { PAGE } else { 4 })
+}
+
+fn check_zip32(output: &Path, entries: usize, size: u64) -> Result<(), Error> {
+    let cause = if entries >= usize::from(u16::MAX) {
+        "an APK holds under 65,535 files; move the template's assets into the project"
+    } else if size >= u32::MAX.into() {
+        "an APK must be under 4 GiB; make the pack smaller, or download part of it at run time"
+    } else {
+        return Ok(());
+    };
+    Err(Error::at(code::OUTPUT, output, cause))
+}
+
+fn play_warnings(base: u64, pack: u64, is_pack_in_base: bool) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let mut limit = |what: &str, size: u64, most: u64, limit: &str| {
+        if size > most {
+            let size = size.div_ceil(1_000_000);
+            warnings.push(format!("{what} is {size} MB, over Google Play's {limit}"));
+        }
+    };
+    if base > PLAY_BASE_MODULE {
+        let text = "200 MB for a base module; make the template smaller";
+        limit("the app without its pack", base, PLAY_BASE_MODULE, text);
+    } else if is_pack_in_base {
+        let text = "200 MB for a base module; for Play, write an .aab, which ships the pack as the asset pack";
+        limit("the app", base + pack, PLAY_BASE_MODULE, text);
+    }
+    let text = "1.5 GB for one asset pack; make it smaller";
+    limit("the pack", pack, PLAY_ASSET_PACK, text);
+    let text = "4 GB for all that is installed at once; deliver part of it on demand";
+    limit("the app", base + pack, PLAY_INSTALL_TIME, text);
+    warnings
+}
+
+fn write_asset_pack(pack: &Pack, folder: &Path) -> Result<(), Error> {
+    let assets = folder.join("game_assets/src/main/assets");
+    fs::create_dir_all(&assets).map_err(Error::io(&assets))?;
+    for (name, text) in GRADLE_FILES {
+        let file = folder.join(name);
+        fs::write(&file, text).map_err(Error::io(&file))?;
+    }
+    Ok(pack.write_copy(&assets.join("game.rpak"))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_limit_is_named_once_it_is_passed() {
+        assert!(play_warnings(1, PLAY_BASE_MODULE - 1, true).is_empty());
+        assert!(play_warnings(1, PLAY_ASSET_PACK, false).is_empty());
+        for (base, pack, count, words) in [
+            (1, PLAY_BASE_MODULE, 1, "as the asset pack"),
+            (PLAY_BASE_MODULE + 1, 1, 1, "without its pack is 201 MB"),
+            (1, PLAY_ASSET_PACK + 1, 2, "1.5 GB"),
+            (1, PLAY_INSTALL_TIME, 3, "4 GB"),
+        ] {
+            let warnings = play_warnings(base, pack, true);
+            assert_eq!(warnings.len(), count, "{warnings:?}");
+            assert!(warnings[count - 1].contains(words), "{warnings:?}");
+        }
+        let zip32 = |entries, size| check_zip32(Path::new("a.apk"), entries, size);
+        assert!(zip32(65_534, (1 << 32) - 2).is_ok());
+        assert!(zip32(65_535, 1).unwrap_err().faults[0].contains("65,535"));
+        assert!(zip32(1, 1 << 32).unwrap_err().faults[0].contains("4 GiB"));
+    }
+}

@@ -1,0 +1,163 @@
+//! The web: a folder to serve, with a page that streams the pack, or loads it before the game starts.
+
+mod html;
+mod page;
+mod start;
+mod stream;
+mod trunk;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rpak_archive::{AtomicFolder, Format, Pack};
+use rpak_pipeline::internal::{Blocks, require_sound};
+use rpak_pipeline::{Error, code};
+use rpak_registry::Index;
+
+use self::page::Page;
+use crate::contents::notices;
+use crate::job::{Job, Platform};
+use crate::output::copy::copy_file;
+
+const PAGE: &str = "index.html";
+const LOADER: &str = "rpak-loader.js";
+const WRONG_KIND: &str =
+    "this is not a web build; give the folder that `wasm-bindgen --target web` or Trunk wrote";
+
+pub(crate) const PLATFORM: Platform = Platform {
+    flags: &["--whole-pack"],
+    takes_split_pack: true,
+    reads: Blocks::Astc,
+    export,
+};
+
+fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
+    if !job.runtime.is_dir() {
+        return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND));
+    }
+    let renewed = |name: &str| [PAGE, LOADER].contains(&name) || is_hashed_pack(name);
+    let mut files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
+    let mut page = Page::read(job, &files)?;
+
+    let is_streamed = !job.options.whole_pack && stream::is_supported(&files)?;
+
+    let (pack, out) = (job.pack()?, job.stage(job.output)?);
+    let markup = page.markup(&files);
+    job.leave_out_packed(&pack, &mut files, |name| markup.contains(name));
+    let is_streamed = is_streamed && pack.format() == Format::V3;
+    if pack.is_split() && !is_streamed {
+        let cause = "only a desktop export and a streamed web export take a split pack; leave out --whole-pack, or do not split it";
+        return Err(Error::at(code::ARGUMENT, job.output, cause));
+    }
+    let scratch = AtomicFolder::create(job.output.with_added_extension("parts.rpak-tmp"))?;
+    let pack = if is_streamed {
+        stream::within_file_limit(job, pack, scratch.path())?
+    } else {
+        pack
+    };
+    let mut hasher = blake3::Hasher::new();
+    pack.copy_to(&mut hasher)?.map_err(Error::io(job.output))?;
+    let name = hashed_name(&hasher);
+    pack.write_copy(&out.path().join(&name))?;
+    for file in &files.files {
+        copy_file(&files.location(file), &out.path().join(file.path.as_str()))?;
+    }
+    page.copy_files(job, &markup, out.path())?;
+    let mut data = format!("data-pack=\"{name}\" data-bytes=\"{}\"", pack.size());
+    let mut loader = [include_str!("loader.js"), ""];
+    if is_streamed {
+        let list = stream::describe(job, &out.path().join(&name))?;
+        data += &format!(" data-files='{list}'");
+        loader = [include_str!("stream.js"), include_str!("loader.js")];
+    }
+    if let Some(listing) = job.listing {
+        page.add_listing(listing, out.path())?;
+    }
+    let page = page.with_loader(&data);
+    for (name, text) in [(PAGE, page), (LOADER, loader.concat())] {
+        fs::write(out.path().join(name), text).map_err(Error::io(job.output))?;
+    }
+    notices::add(job, out.path())?;
+    let written = Index::scan(out.path(), |_| false).files;
+    let sizes = Vec::from_iter(written.iter().map(|it| (it.path.as_str(), it.stamp.size)));
+    for warning in itch_warnings(&sizes) {
+        job.warn(code::STORE_LIMIT, warning)?;
+    }
+    job.commit(out, job.output, None)?;
+
+    // The packs of earlier exports have other names, so none was replaced.
+    let present = fs::read_dir(job.output).into_iter().flatten().flatten();
+    let earlier = present.filter(|it| it.file_name() != *name && is_exported_pack(&it.path()));
+    for main in Vec::from_iter(earlier.map(|it| it.path())) {
+        let pack = job.opener().open(&main);
+        let parts = pack.iter().flat_map(Pack::parts);
+        let parts = Vec::from_iter(parts.map(|part| PathBuf::from(part.name())));
+        drop(pack);
+        for file in parts
+            .iter()
+            .chain([&main])
+            .filter(|it| !job.guard.is_input(it))
+        {
+            fs::remove_file(file).map_err(Error::io(file))?;
+        }
+    }
+    Ok(vec![job.output.to_owned()])
+}
+
+fn hashed_name(content: &blake3::Hasher) -> String {
+    format!("game.{}.rpak", &content.finalize().to_hex()[..16])
+}
+
+/// Whether `file` is named by its own hash, as only an export names one.
+fn is_exported_pack(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let mut hasher = blake3::Hasher::new();
+    is_hashed_pack(&name)
+        && file.is_file()
+        && fs::File::open(file).is_ok_and(|content| hasher.update_reader(content).is_ok())
+        && hashed_name(&hasher) == name
+}
+
+/// Whether it is the name of an exported pack, or of one of its parts.
+fn is_hashed_pack(name: &str) -> bool {
+    let middle = name
+        .strip_prefix("game.")
+        .and_then(|it| it.strip_suffix(".rpak"));
+    let hash = middle.and_then(|it| it.split('.').next());
+    hash.is_some_and(|hash| hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok())
+}
+
+/// The limits are from "Uploading HTML5 games" in itch.io's documentation.
+fn itch_warnings(files: &[(&str, u64)]) -> Vec<String> {
+    const MB: u64 = 1_000_000;
+    let mut warnings = Vec::new();
+    let mut limit = |what: &str, amount: u64, most: u64, unit: &str| {
+        if amount > most {
+            warnings.push(format!(
+                "{what} has {amount} {unit}, and itch.io takes {most} for a web game"
+            ));
+        }
+    };
+    for (name, size) in files {
+        limit(name, size.div_ceil(MB), 200, "MB");
+        limit(name, name.chars().count() as u64, 240, "characters");
+    }
+    let total: u64 = files.iter().map(|file| file.1).sum();
+    limit("the folder", total.div_ceil(MB), 500, "MB");
+    limit("the folder", files.len() as u64, 1000, "files");
+    warnings
+}
+
+#[test]
+fn each_limit_of_itch_is_named_once_it_is_passed() {
+    let (most, long) = (("a", 200_000_000), "a".repeat(241));
+    assert!(itch_warnings(&[most, most, (&long[1..], 100_000_000)]).is_empty());
+    for (files, words) in [
+        (vec![("a", most.1 + 1)], "a has 201 MB"),
+        (vec![(&long, 1)], "241 characters"),
+        (vec![most; 3], "600 MB"),
+        (vec![("a", 1); 1001], "1001 files"),
+    ] {
+        assert!(matches!(&itch_warnings(&files)[..], [only] if only.contains(words)));
+    }
+}

@@ -1,0 +1,203 @@
+//! The page of a web game, with the files that it brings along.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rpak_archive::AssetPath;
+use rpak_pipeline::{Error, code};
+use rpak_registry::Index;
+
+use super::html::{Element, Html, escape};
+use super::trunk::{self, Copies};
+use super::{LOADER, PAGE, start};
+use crate::job::Job;
+use crate::listing::Listing;
+use crate::output::copy::copy_file;
+
+pub(super) struct Page {
+    html: Html,
+    copies: Copies,
+}
+
+impl Page {
+    /// The project's page, or else the runtime's, or else a plain one. It starts the game.
+    pub fn read(job: &mut Job, runtime: &Index) -> Result<Self, Error> {
+        let has_module = has_sound_module(runtime)?;
+        let project = &job.setup.project;
+        let named = (job.setup.config.ship.page.as_ref()).map(|it| project.dir().join(it));
+        let own = Some(job.runtime.join(PAGE)).filter(|it| it.is_file() && has_module);
+        let Some(file) = named.as_ref().or(own.as_ref()) else {
+            let title = escape(job.listing.map_or(project.name(), |it| &it.name));
+            let mut page = Self {
+                html: Html::new(include_str!("index.html").replace("{title}", &title)),
+                copies: Copies::default(),
+            };
+            page.add_start(job, runtime, PAGE.as_ref())?;
+            return Ok(page);
+        };
+
+        let mut html = Html::new(read_text(file)?);
+        let is_for_trunk = trunk::is_source_page(&html);
+        let copies = trunk::build(&mut html, file, project)?;
+        let mut page = Self { html, copies };
+        // The tool that built the runtime's page has made it start the game, in whatever way.
+        let find = |path: &AssetPath| page.find(job, runtime, path);
+        if is_for_trunk || named.is_some() && !start::is_in(&page.html, runtime, find) {
+            page.add_start(job, runtime, file)?;
+        }
+        for input in named.iter().chain(&page.copies.inlined) {
+            job.guard.protect(input);
+        }
+        Ok(page)
+    }
+
+    fn add_start(&mut self, job: &Job, runtime: &Index, file: &Path) -> Result<(), Error> {
+        let markup = start::markup(job, &self.html, runtime)?;
+        if !self.html.append_to_body(&markup) {
+            let cause = "it ends inside a comment, a tag or a script, so nothing can start the game; close that";
+            return Err(Error::at(code::RUNTIME, file, cause));
+        }
+        Ok(())
+    }
+
+    /// The place on disk of what ships as `path`.
+    fn find(&self, job: &Job, runtime: &Index, path: &AssetPath) -> Option<PathBuf> {
+        let of_runtime = runtime.get(path).map(|it| runtime.location(it));
+        let top = path.as_str().split('/').next()?;
+        let extras = job.setup.config.ship.files.iter();
+        let extra = extras
+            .map(|it| job.setup.project.dir().join(it))
+            .find(|it| it.ends_with(top))
+            .map(|it| it.with_file_name(path.as_str()));
+        of_runtime
+            .or(self.copies.files.get(path).cloned())
+            .or(extra)
+    }
+
+    /// The page and its style sheets. The browser itself fetches what they name, and not from the pack.
+    pub fn markup(&self, runtime: &Index) -> String {
+        let of_runtime = (runtime.files.iter()).map(|it| (&it.path, runtime.location(it)));
+        let copied = self.copies.files.iter().map(|it| (it.0, it.1.clone()));
+        let is_text =
+            |path: &AssetPath| path.has_extension(&["css", "js", "json", "mjs", "webmanifest"]);
+        // The assets' own JSON names other assets, which the game loads from the pack.
+        let is_asset = |path: &AssetPath| path.as_str().split('/').any(|it| it == "assets");
+        let files = of_runtime
+            .chain(copied)
+            .filter(|(path, _)| is_text(path) && (path.has_extension(&["css"]) || !is_asset(path)));
+        let mut texts = without(self.html.as_str(), "<!--", "-->");
+        for (path, place) in files {
+            let text = fs::read_to_string(place).unwrap_or_default();
+            texts += &if path.has_extension(&["css"]) {
+                without(&text, "/*", "*/")
+            } else {
+                text
+            };
+        }
+        percent_decode_str(&texts).decode_utf8_lossy().into_owned() + &texts
+    }
+
+    /// Copies its files into `folder`, where the runtime has none of that name. Of the assets, it
+    /// copies only those that `markup` names.
+    pub fn copy_files(&self, job: &mut Job, markup: &str, folder: &Path) -> Result<(), Error> {
+        let assets = self.copies.assets.iter();
+        let assets = assets.filter(|it| markup.contains(it.0.as_str()));
+        for (path, source) in self.copies.files.iter().chain(assets) {
+            job.guard.protect(source);
+            let copy = folder.join(path.as_str());
+            if !copy.exists() {
+                copy_file(source, &copy)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the game's title and icon to a page that has none. The icon's file goes into `folder`.
+    pub fn add_listing(&mut self, listing: &Listing, folder: &Path) -> Result<(), Error> {
+        const ICON: &str = "rpak-icon.png";
+        let elements = self.html.elements();
+        if elements.iter().all(|it| it.name != "title") {
+            let title = format!("<title>{}</title>", escape(&listing.name));
+            self.html.append_to_head(&title);
+        }
+        let Some(icon) = &listing.icon else {
+            return Ok(());
+        };
+        match elements.iter().find(|it| is_icon(it)) {
+            None => (self.html).append_to_head(&format!("<link rel=\"icon\" href=\"{ICON}\">")),
+            Some(link) if link.get("href") == Some(ICON) => {}
+            Some(_) => return Ok(()),
+        }
+        fs::write(folder.join(ICON), icon.png(128)?).map_err(Error::io(folder))
+    }
+
+    /// Its text, with the loader ahead of its scripts and without that of an earlier export.
+    pub fn with_loader(mut self, attributes: &str) -> String {
+        self.html.remove(|it| match it.name.as_str() {
+            "script" => it.get("src") == Some(LOADER),
+            "meta" => it.get("charset").is_some(),
+            _ => false,
+        });
+        // A browser looks for the encoding only in the first 1,024 bytes, and the loader's tag may be longer.
+        self.html.prepend_to_head(&format!(
+            "<meta charset=\"utf-8\"><script src=\"{LOADER}\" {attributes}></script>"
+        ));
+        self.html.as_str().into()
+    }
+}
+
+fn is_icon(element: &Element) -> bool {
+    let mut kinds = element
+        .get("rel")
+        .unwrap_or_default()
+        .split_ascii_whitespace();
+    element.name == "link" && kinds.any(|it| it.eq_ignore_ascii_case("icon"))
+}
+
+/// Whether the runtime has any WebAssembly. A damaged module is an error.
+fn has_sound_module(runtime: &Index) -> Result<bool, Error> {
+    let files = runtime.files.iter();
+    let modules = Vec::from_iter(files.filter(|it| it.path.has_extension(&["wasm"])));
+    for file in modules.iter().map(|module| runtime.location(module)) {
+        let mut magic = [0; 4];
+        _ = fs::File::open(&file).and_then(|mut it| it.read_exact(&mut magic));
+        if magic != *b"\0asm" {
+            let cause = "it is damaged, or is not WebAssembly; build it again";
+            return Err(Error::at(code::RUNTIME, &file, cause));
+        }
+    }
+    Ok(!modules.is_empty())
+}
+
+/// The address of a file of the export, from the page. It needs no escaping in HTML or JavaScript.
+pub(super) fn url(path: &AssetPath) -> String {
+    const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'-')
+        .remove(b'/');
+    utf8_percent_encode(path.as_str(), ENCODED).to_string()
+}
+
+pub(super) fn read_text(file: &Path) -> Result<String, Error> {
+    let bytes = fs::read(file).map_err(Error::io(file))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (_, _, true) => Err(Error::at(
+            code::RUNTIME,
+            file,
+            "this is not UTF-8 text; save it as UTF-8",
+        )),
+        (text, ..) => Ok(text.into()),
+    }
+}
+
+/// `text` without its comments, which run from `start` to `end`.
+fn without(text: &str, start: &str, end: &str) -> String {
+    let mut pieces = text.split(start);
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| piece.split_once(end).map_or(piece, |it| it.1));
+    [first].into_iter().chain(rest).collect()
+}

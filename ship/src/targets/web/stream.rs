@@ -1,0 +1,91 @@
+//! What a page needs to stream its pack.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use rpak_archive::Pack;
+use rpak_pipeline::Error;
+use rpak_registry::Index;
+use rpak_vfs::Manifest;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::job::Job;
+
+/// In the code of a game that can wait for its files.
+const MARK: &str = "rpakHoldExtents";
+/// itch.io takes no larger file.
+const LARGEST_FILE: u64 = 200_000_000;
+const HEADER: Range<u64> = 0..160;
+
+/// Whether the game among the runtime's `files` streams. One that was built with an earlier release does not.
+pub(super) fn is_supported(files: &Index) -> Result<bool, Error> {
+    for module in files
+        .files
+        .iter()
+        .filter(|it| it.path.has_extension(&["wasm"]))
+    {
+        let file = files.location(module);
+        let code = fs::read(&file).map_err(Error::io(&file))?;
+        if memchr::memmem::find(&code, MARK.as_bytes()).is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// `pack`, cut into parts in the folder `scratch` if it is too large and this export has built it whole.
+pub(super) fn within_file_limit(job: &Job, pack: Pack, scratch: &Path) -> Result<Pack, Error> {
+    if pack.size() <= LARGEST_FILE || pack.is_split() || job.options.pack.is_some() {
+        return Ok(pack);
+    }
+    let file = scratch.join("game.rpak");
+    match pack.split(&file, |_| None, Some(LARGEST_FILE)) {
+        Ok(_) => Ok(job.opener().open(file)?),
+        // One asset alone is too large, and the warning about the limit follows.
+        Err(rpak_archive::Error::Refused { .. }) => Ok(pack),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// For each file of the pack at `main`: its name, its size, its header, and the ranges that a game reads
+/// at its start, with their SHA-256. The header holds the root hash, so the page pins the pack.
+pub(super) fn describe(job: &Job, main: &Path) -> Result<Value, Error> {
+    let pack = job.opener().open(main)?;
+    let manifest = Manifest::FILE_NAME.parse().map_err(Error::internal)?;
+    let settings = pack.entry(&manifest)?.map_or(Vec::new(), |it| it.extents());
+    let describe_file = |part: &Pack| {
+        let file = Path::new(part.name());
+        let index = part.index_start()?.map(|start| start..part.size());
+        let extents = settings.iter().filter(|it| it.file == part.name());
+        let mut first = Vec::new();
+        for range in index.into_iter().chain(extents.map(|it| it.range.clone())) {
+            let digest = STANDARD.encode(Sha256::digest(read(file, &range)?));
+            first.push(json!([range.start, range.end, digest]));
+        }
+        Ok(json!({
+            "name": file.file_name().unwrap_or_default().to_string_lossy(),
+            "size": part.size(),
+            "header": STANDARD.encode(read(file, &HEADER)?),
+            "first": first,
+        }))
+    };
+    [&pack]
+        .into_iter()
+        .chain(pack.parts())
+        .map(describe_file)
+        .collect()
+}
+
+fn read(file: &Path, range: &Range<u64>) -> Result<Vec<u8>, Error> {
+    let mut bytes = vec![0; (range.end - range.start) as usize];
+    let read = File::open(file).and_then(|mut opened| {
+        opened.seek(SeekFrom::Start(range.start))?;
+        opened.read_exact(&mut bytes)
+    });
+    read.map(|()| bytes).map_err(Error::io(file))
+}
