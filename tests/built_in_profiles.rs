@@ -1,5 +1,5 @@
 //! The profiles `desktop`, `mobile` and `web`. The tests in `engine-glue/game` load their packs in Bevy.
-#![cfg(feature = "profiles")]
+#![cfg(feature = "textures")]
 
 use std::io::Cursor;
 

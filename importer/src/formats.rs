@@ -77,7 +77,8 @@ pub fn shipped_path(source: &AssetPath) -> AssetPath {
     }
 }
 
-pub(crate) fn is_authored(path: &AssetPath) -> bool {
+/// Whether `path` is a glTF or a GLB.
+pub fn is_authored(path: &AssetPath) -> bool {
     path.extension()
         .is_some_and(|e| e.eq_ignore_ascii_case("glb") || e.eq_ignore_ascii_case("gltf"))
 }

@@ -27,19 +27,15 @@
 
 #![forbid(unsafe_code)]
 
-mod authored;
 mod cache;
 mod conversion;
 mod convert;
-pub mod cook;
 mod drawing;
 mod error;
 mod folders;
 mod formats;
-mod images;
 mod importer;
 mod inputs;
-mod memory;
 mod model_cache;
 mod outcome;
 mod panics;
@@ -47,13 +43,24 @@ mod passes;
 mod project;
 mod read;
 pub mod references;
-mod revision;
 pub mod scene;
 mod settings;
 mod stand_in;
 mod textures;
 mod warning;
 mod write;
+
+// For `rpak-cook`, which changes with this crate. The manual promises none of it.
+#[doc(hidden)]
+pub mod authored;
+#[doc(hidden)]
+pub mod images;
+#[doc(hidden)]
+pub mod memory;
+#[doc(hidden)]
+pub mod revision;
+#[doc(hidden)]
+pub use {formats::is_authored, panics::contain_panic, warning::Warnings, write::buffer::Buffer};
 
 pub use cache::{CacheSize, SharedCache};
 pub use drawing::drawing_outputs;

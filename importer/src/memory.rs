@@ -8,10 +8,10 @@ use std::hint::black_box;
 use std::panic::resume_unwind;
 
 /// What unwinds: the bytes that the system refused.
-pub(crate) struct Shortage(pub usize);
+pub struct Shortage(pub usize);
 
 /// An empty buffer with room for `bytes`.
-pub(crate) fn buffer(bytes: usize) -> Vec<u8> {
+pub fn buffer(bytes: usize) -> Vec<u8> {
     let mut buffer = Vec::new();
     if buffer.try_reserve_exact(bytes).is_err() {
         resume_unwind(Box::new(Shortage(bytes)));
@@ -20,6 +20,6 @@ pub(crate) fn buffer(bytes: usize) -> Vec<u8> {
 }
 
 /// Tries for `bytes` on behalf of a library that is about to take them, and would abort without.
-pub(crate) fn require(bytes: usize) {
+pub fn require(bytes: usize) {
     black_box(buffer(bytes));
 }

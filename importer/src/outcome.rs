@@ -9,7 +9,6 @@ use crate::{Error, Warning};
 
 /// The result of [`Importer::convert`](crate::Importer::convert).
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Converted {
     /// The GLB, named after the model, then any that passes derived from it. Never empty.
     pub outputs: Vec<Output>,
@@ -21,7 +20,6 @@ pub struct Converted {
 
 /// A converted file in memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Output {
     /// The path that it ships under.
     pub path: AssetPath,

@@ -6,9 +6,7 @@ use crate::ErrorKind;
 use crate::memory::Shortage;
 
 /// Decoders and users' passes are others' code. Their panic must not end a batch.
-pub(crate) fn contain_panic<T>(
-    work: impl FnOnce() -> Result<T, ErrorKind>,
-) -> Result<T, ErrorKind> {
+pub fn contain_panic<T>(work: impl FnOnce() -> Result<T, ErrorKind>) -> Result<T, ErrorKind> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         if let Some(&Shortage(bytes)) = panic.downcast_ref() {
             return Err(ErrorKind::OutOfMemory { bytes });

@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, io};
+use std::{fmt, fs, io};
 
-use crate::cache::Cache;
+use rpak_archive::AssetPath;
+
+use crate::cache::{Cache, Key, Record};
 use crate::folders::{Folders, absolute};
 use crate::images::memo::Memo;
-use crate::{CacheSize, ContentHash, SharedCache};
+use crate::revision::Revision;
+use crate::{CacheSize, ContentHash, Converted, Dependencies, ErrorKind, Imported, SharedCache};
 
 /// The surroundings of [`Importer::import`](crate::Importer::import). One serves all threads.
 ///
@@ -59,6 +62,43 @@ impl<'a> Project<'a> {
     pub fn reuse_cached(mut self, reuse: bool) -> Self {
         self.cache.reuse = reuse;
         self
+    }
+
+    /// The folder that the project's own programs and their arguments are found from.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The hash of `file`, which may be remembered.
+    pub fn hash_of(&self, file: &Path) -> io::Result<ContentHash> {
+        (self.cache.hash_file)(file)
+    }
+
+    /// What `work` makes of the content of the asset `path`, which is at `file`, unless the cache has that.
+    /// `settings` are all else that `work` knows. Without them, nothing is cached.
+    #[doc(hidden)]
+    pub fn derive(
+        &self,
+        revision: &Revision,
+        settings: Option<&str>,
+        (path, file): (&AssetPath, &Path),
+        work: impl FnOnce(Vec<u8>) -> Result<Converted, ErrorKind>,
+    ) -> Result<Imported, ErrorKind> {
+        let key =
+            |hash: ContentHash| Key::of(revision, &(path.as_str(), hash.as_bytes(), settings?));
+        if let Some(key) = key(self.hash_of(file).map_err(ErrorKind::Io)?)
+            && let Some(found) = self.cache.recall(key, |_| Some(Dependencies::default()))
+        {
+            return Ok(found);
+        }
+        let bytes = fs::read(file).map_err(ErrorKind::Io)?;
+        // Of what was read, since the file may have changed by now.
+        let hash = ContentHash::of(&bytes);
+        let derived = self.cache.keep_outputs(work(bytes)?, Some((path, hash)))?;
+        if let Some(key) = key(hash) {
+            self.cache.remember(key, Record::of(&derived))?;
+        }
+        Ok(derived)
     }
 
     /// Measures the cache.

@@ -7,10 +7,10 @@
 use std::any::{Any, TypeId};
 
 /// Gives the identity of a library, by way of one of its types.
-pub(crate) type Library = fn() -> TypeId;
+pub type Library = fn() -> TypeId;
 
 /// The libraries that decode, scale and encode images.
-pub(crate) const IMAGE_LIBRARIES: &[Library] = &[
+pub const IMAGE_LIBRARIES: &[Library] = &[
     || Any::type_id(&bcdec_rs::bc1),
     TypeId::of::<basisu::Error>,
     TypeId::of::<gamut_avif::ChromaFormat>,
@@ -22,11 +22,10 @@ pub(crate) const IMAGE_LIBRARIES: &[Library] = &[
 ];
 
 /// The libraries that do arithmetic on vectors and colours.
-pub(crate) const MATH_LIBRARIES: &[Library] =
-    &[TypeId::of::<glam::Vec3>, TypeId::of::<libm::Libm<f32>>];
+pub const MATH_LIBRARIES: &[Library] = &[TypeId::of::<glam::Vec3>, TypeId::of::<libm::Libm<f32>>];
 
 /// The libraries that read and write the text of a glTF.
-pub(crate) const GLTF_LIBRARIES: &[Library] = &[
+pub const GLTF_LIBRARIES: &[Library] = &[
     TypeId::of::<base64::DecodeError>,
     TypeId::of::<encoding_rs::Encoding>,
     TypeId::of::<percent_encoding::AsciiSet>,
@@ -35,19 +34,19 @@ pub(crate) const GLTF_LIBRARIES: &[Library] = &[
 
 /// One state of a converter or a cook. All of it is in the key of each result.
 #[derive(Clone, Copy)]
-pub(crate) struct Revision {
-    pub(crate) name: &'static str,
+pub struct Revision {
+    pub name: &'static str,
     /// Raise it for a change of the results that `golden` does not show.
-    pub(crate) number: u32,
+    pub number: u32,
     /// The digest of the results for the samples in its test. That test passes again only once this is
     /// updated, which changes the key. It is empty if the results are an outside program's.
-    pub(crate) golden: &'static str,
+    pub golden: &'static str,
     /// The libraries that shape the results, in groups.
-    pub(crate) libraries: &'static [&'static [Library]],
+    pub libraries: &'static [&'static [Library]],
 }
 
 impl Revision {
-    pub(crate) fn identity(&self) -> String {
+    pub fn identity(&self) -> String {
         let libraries = self.libraries.iter().copied().flatten();
         let libraries = Vec::from_iter(libraries.map(|library| library()));
         format!(
@@ -57,15 +56,14 @@ impl Revision {
     }
 
     /// What to tell the developer, if `results` are not the golden ones.
-    #[cfg(test)]
-    pub(crate) fn golden_mismatch(&self, results: &[crate::Converted]) -> Option<String> {
+    pub fn golden_mismatch(&self, results: &[crate::Converted]) -> Option<String> {
         let mut hasher = blake3::Hasher::new();
         for result in results {
             for output in &result.outputs {
                 hasher.update(output.path.as_str().as_bytes());
                 hasher.update(blake3::hash(&output.bytes).as_bytes());
             }
-            hasher.update(&serde_json::to_vec(&result.warnings).unwrap());
+            hasher.update(&serde_json::to_vec(&result.warnings).unwrap_or_default());
         }
         let (name, digest) = (self.name, &hasher.finalize().to_hex()[..16]);
         (digest != self.golden).then(|| {

@@ -76,15 +76,17 @@ impl WarningKind {
 
 /// The warnings of one conversion, each once.
 #[derive(Debug, Default)]
-pub(crate) struct Warnings(IndexSet<Warning>);
+pub struct Warnings(IndexSet<Warning>);
 
 impl Warnings {
-    pub(crate) fn add(&mut self, kind: WarningKind, message: impl Into<String>) {
+    /// Adds one, unless it is there.
+    pub fn add(&mut self, kind: WarningKind, message: impl Into<String>) {
         let message = message.into();
         self.0.insert(Warning { kind, message });
     }
 
-    pub(crate) fn into_vec(self) -> Vec<Warning> {
+    /// All, in the order in which they came.
+    pub fn into_vec(self) -> Vec<Warning> {
         Vec::from_iter(self.0)
     }
 }

@@ -62,7 +62,7 @@ pub use packs::folder::pack;
 pub use packs::keys::{new_secret, new_signing_key, read_key};
 pub use packs::options::PackOptions;
 pub use packs::report::report;
-#[cfg(feature = "profiles")]
+#[cfg(feature = "textures")]
 pub use packs::{decode::extract_decoded, report::report_with_sources};
 pub use part_rule::PartRule;
 pub use problem::Problem;

@@ -70,21 +70,21 @@ pub fn explain(
     let links = Links::of(setup, options, &sources, &files, true)?;
     Ok(Explanation {
         chain: chain(&links, &files, at),
-        #[cfg(feature = "profiles")]
+        #[cfg(feature = "textures")]
         image: decision(setup, &sources, &files, &files[at]),
-        #[cfg(not(feature = "profiles"))]
+        #[cfg(not(feature = "textures"))]
         image: None,
     })
 }
 
-#[cfg(feature = "profiles")]
+#[cfg(feature = "textures")]
 fn decision(
     setup: &Setup,
     sources: &rpak_registry::Index,
     files: &[Shipped],
     file: &Shipped,
 ) -> Option<(String, String)> {
-    use rpak_importer::cook::{Request, is_image, treatment};
+    use rpak_cook::{Request, is_image, treatment};
 
     if !is_image(&file.path) {
         return None;
@@ -102,7 +102,7 @@ fn decision(
     let (usage, cause) = match treatment(&request, &file.place) {
         Ok(treatment) => (treatment.usage, treatment.cause),
         // A build ships such a file as it is, with a warning.
-        Err(error) => (None, Some(error.kind.to_string())),
+        Err(error) => (None, Some(error.to_string())),
     };
     let usage = usage.map_or("exact".into(), |it| format!("{it:?}").to_lowercase());
     Some((usage, cause.unwrap_or(evidence)))

@@ -19,7 +19,7 @@ pub struct Extract {
     #[arg(long, short, value_name = "DIR")]
     output: PathBuf,
     /// Write what the game gets: each cooked texture, model and sound as an ordinary file of its kind
-    #[cfg(feature = "profiles")]
+    #[cfg(feature = "textures")]
     #[arg(long)]
     decode: bool,
     #[command(flatten)]
@@ -39,7 +39,7 @@ impl Extract {
     }
 
     fn extract(&self, pack: &Pack, progress: impl Fn(u64) + Sync) -> Result<Extracted, Failure> {
-        #[cfg(feature = "profiles")]
+        #[cfg(feature = "textures")]
         if self.decode {
             return Ok(rpak_cli::extract_decoded(pack, &self.output, progress)?);
         }

@@ -20,7 +20,7 @@ pub struct Report {
     #[arg(long, value_name = "PACK")]
     against: Option<PathBuf>,
     /// The project that it was built from, to show sources and quality [default: the pack's folder or this one, if a build has run there]
-    #[cfg(feature = "profiles")]
+    #[cfg(feature = "textures")]
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// The page to write
@@ -51,7 +51,7 @@ impl Report {
     }
 
     fn write(&self, pack: &Pack, older: Option<&Pack>) -> Result<(), rpak_cli::Error> {
-        #[cfg(feature = "profiles")]
+        #[cfg(feature = "textures")]
         {
             let mut near = self.pack.parent().into_iter().chain([".".as_ref()]);
             let built = near.find(|folder: &&std::path::Path| folder.join(".rpak").is_dir());

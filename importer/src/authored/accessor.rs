@@ -15,7 +15,7 @@ pub(super) struct Rows<T> {
 }
 
 /// The numbers in one row of an accessor.
-pub(crate) fn width(accessor: &Value) -> Option<usize> {
+pub fn width(accessor: &Value) -> Option<usize> {
     match accessor["type"].as_str()? {
         "SCALAR" => Some(1),
         "VEC2" => Some(2),

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use rpak_archive::AssetPath;
-pub(crate) use rpak_references::gltf::{read_json, spellings};
+pub use rpak_references::gltf::{read_json, spellings};
 use serde_json::Value;
 
 use crate::ErrorKind;
@@ -124,11 +124,11 @@ impl<'a> Document<'a> {
     }
 }
 
-pub(crate) fn parse_json(bytes: &[u8]) -> serde_json::Result<Value> {
+pub fn parse_json(bytes: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_str(encoding_rs::UTF_8.decode(bytes).0.trim_end_matches('\0'))
 }
 
-pub(crate) fn chunks(file: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
+pub fn chunks(file: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
     let word = |at: usize| Some(u32::from_le_bytes(*file.get(at..)?.first_chunk()?) as usize);
     let file = file.get(..word(8)?).filter(|_| word(4) == Some(2))?;
     let json = file.get(20..)?.get(..word(12)?)?;
@@ -162,7 +162,7 @@ fn fetch(uri: &str, inputs: &mut Inputs) -> Result<Data<'static>, ErrorKind> {
 }
 
 /// The content of a `data:` URI.
-pub(crate) fn inline(uri: &str) -> Result<Option<Vec<u8>>, ErrorKind> {
+pub fn inline(uri: &str) -> Result<Option<Vec<u8>>, ErrorKind> {
     let Some(rest) = uri.strip_prefix("data:") else {
         return Ok(None);
     };
@@ -180,10 +180,10 @@ pub(super) fn data_uri(bytes: &[u8]) -> String {
     uri
 }
 
-pub(crate) fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-pub(crate) fn index(value: &Value) -> Option<usize> {
+pub fn index(value: &Value) -> Option<usize> {
     value.as_u64()?.try_into().ok()
 }

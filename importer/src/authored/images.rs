@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use image::{Rgb, RgbImage};
 
 use super::document::{Document, index, inline, list, spellings};
+use super::usage::{self, Usage};
 use crate::ErrorKind;
 use crate::conversion::Conversion;
-use crate::cook::usage::{self, Usage};
 use crate::images::encode::{self, Encoded};
 use crate::scene::ImageSource;
 use crate::textures::{self, Placed, Role};

@@ -2,13 +2,14 @@
 //! renumbered, so every extension and extra stays right, known or not.
 //! A file that needs no edit ships byte for byte.
 
-pub(crate) mod accessor;
-pub(crate) mod document;
+pub mod accessor;
+pub mod document;
 mod geometry;
 mod images;
 mod mend;
 mod prune;
 mod roots;
+pub mod usage;
 
 use std::mem::take;
 
@@ -24,7 +25,7 @@ use crate::write::{self, put};
 use crate::{ErrorKind, Output, formats};
 use document::{Document, index, list};
 
-pub(crate) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 /// The members of a primitive that a pass may change.
 const REWRITTEN: [&str; 5] = ["attributes", "indices", "material", "mode", "targets"];
 

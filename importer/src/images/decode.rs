@@ -15,7 +15,7 @@ use crate::memory;
 /// The longest side that graphics cards take.
 pub(super) const SIDE: u32 = 16_384;
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
+pub fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     if bytes.starts_with(b"8BPS") {
         return Err("is a Photoshop document; save it as PNG".into());
     }
@@ -40,7 +40,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     }
 }
 
-pub(crate) fn damaged(cause: impl Display) -> String {
+pub fn damaged(cause: impl Display) -> String {
     let cause = cause.to_string();
     format!(
         "is damaged or of a kind that cannot be read ({}); save it again as PNG",
@@ -48,7 +48,7 @@ pub(crate) fn damaged(cause: impl Display) -> String {
     )
 }
 
-pub(crate) fn check_size(width: u32, height: u32) -> Result<(), String> {
+pub fn check_size(width: u32, height: u32) -> Result<(), String> {
     if width.max(height) > SIDE {
         Err(format!(
             "is too large, at {width} x {height} pixels; scale it to {SIDE} or less"

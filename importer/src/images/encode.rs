@@ -4,31 +4,31 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, ImageFormat, ImageResult};
 
 /// An image file that can ship.
-pub(crate) struct Encoded {
-    pub(crate) bytes: Vec<u8>,
-    pub(crate) format: Format,
+pub struct Encoded {
+    pub bytes: Vec<u8>,
+    pub format: Format,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Format {
-    pub(crate) mime: &'static str,
+pub struct Format {
+    pub mime: &'static str,
     /// The usual one comes first.
-    pub(crate) extensions: &'static [&'static str],
+    pub extensions: &'static [&'static str],
 }
 
-pub(crate) const PNG: Format = Format {
+pub const PNG: Format = Format {
     mime: "image/png",
     extensions: &["png"],
 };
-pub(crate) const JPEG: Format = Format {
+pub const JPEG: Format = Format {
     mime: "image/jpeg",
     extensions: &["jpg", "jpeg"],
 };
-pub(crate) const KTX2: Format = Format {
+pub const KTX2: Format = Format {
     mime: "image/ktx2",
     extensions: &["ktx2"],
 };
-pub(crate) const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
+pub const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
 const WEBP: Format = Format {
     mime: "image/webp",
     extensions: &["webp"],
@@ -43,7 +43,7 @@ const AVIF: Format = Format {
 };
 
 /// The format of a PNG or JPEG, the two that glTF itself has.
-pub(crate) fn core_format(bytes: &[u8]) -> Option<Format> {
+pub fn core_format(bytes: &[u8]) -> Option<Format> {
     match image::guess_format(bytes).ok()? {
         ImageFormat::Png => Some(PNG),
         ImageFormat::Jpeg => Some(JPEG),
@@ -52,7 +52,7 @@ pub(crate) fn core_format(bytes: &[u8]) -> Option<Format> {
 }
 
 /// The format of an image that only a glTF extension may name.
-pub(crate) fn extension_format(bytes: &[u8]) -> Option<Format> {
+pub fn extension_format(bytes: &[u8]) -> Option<Format> {
     match image::guess_format(bytes).ok() {
         Some(ImageFormat::WebP) => Some(WEBP),
         Some(ImageFormat::Dds) => Some(DDS),
@@ -62,7 +62,7 @@ pub(crate) fn extension_format(bytes: &[u8]) -> Option<Format> {
 }
 
 /// A PNG of eight bits a channel, the only depth that Bevy treats as sRGB.
-pub(crate) fn png(image: DynamicImage) -> ImageResult<Vec<u8>> {
+pub fn png(image: DynamicImage) -> ImageResult<Vec<u8>> {
     let image = image.into_rgba8();
     // For the copy without alpha, and then the file.
     crate::memory::require(image.len());

@@ -13,7 +13,7 @@ use super::decode::{check_size, damaged, require_texels};
 const PREMULTIPLIED: u16 = 1;
 
 /// Nothing if the file is of another kind. An error is the end of a sentence about it.
-pub(crate) fn decode(bytes: &[u8]) -> Option<Result<Rgba32FImage, String>> {
+pub fn decode(bytes: &[u8]) -> Option<Result<Rgba32FImage, String>> {
     let mut decoder = Decoder::new(Cursor::new(bytes)).ok()?;
     let channels = match decoder.colortype().ok()? {
         ColorType::Gray(32 | 64) => 1,

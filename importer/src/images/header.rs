@@ -7,13 +7,12 @@ use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
 /// Whether this is a PNG or JPEG that Bevy or glTF would not take for what it is.
 ///
 /// Bevy reads 16-bit grey as integers, which no material can sample, and 16-bit colour as linear.
-pub(crate) fn is_misread(bytes: &[u8], is_color: bool) -> bool {
+pub fn is_misread(bytes: &[u8], is_color: bool) -> bool {
     is_cmyk_jpeg(bytes) || deep_png(bytes).is_some_and(|color| is_color || color.samples() < 3)
 }
 
 /// Whether a channel has more than eight bits.
-#[cfg(feature = "textures")]
-pub(crate) fn is_deep(bytes: &[u8]) -> bool {
+pub fn is_deep(bytes: &[u8]) -> bool {
     let tiff = tiff::decoder::Decoder::new(Cursor::new(bytes)).and_then(|mut it| it.colortype());
     deep_png(bytes).is_some() || tiff.is_ok_and(|color| color.bit_depth() > 8)
 }

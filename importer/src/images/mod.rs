@@ -1,11 +1,11 @@
 //! Pixels: decoding, encoding and combining images, whatever they are for.
 
 mod avif;
-pub(crate) mod decode;
-pub(crate) mod encode;
-pub(crate) mod grey_tiff;
-pub(crate) mod header;
+pub mod decode;
+pub mod encode;
+pub mod grey_tiff;
+pub mod header;
 pub(crate) mod memo;
 pub(crate) mod pack;
-pub(crate) mod rows;
-pub(crate) mod srgb;
+pub mod rows;
+pub mod srgb;

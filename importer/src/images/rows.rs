@@ -14,7 +14,7 @@ const BAND: u32 = 1 << 20;
 type PngReader<'a> = png::Reader<Cursor<&'a [u8]>>;
 
 /// An error is the end of a sentence about the file.
-pub(crate) enum Rows<'a> {
+pub enum Rows<'a> {
     Png(Box<PngReader<'a>>),
     /// The other decoders give all rows at once, and an interlaced PNG has them out of order.
     Whole(RgbaImage),
@@ -26,7 +26,7 @@ fn band_height(width: u32) -> u32 {
 }
 
 /// The RGBA bytes of `image`, in bands of whole rows.
-pub(crate) fn bands(image: &RgbaImage) -> impl Iterator<Item = &[u8]> {
+pub fn bands(image: &RgbaImage) -> impl Iterator<Item = &[u8]> {
     image.chunks((4 * image.width() * band_height(image.width())) as usize)
 }
 

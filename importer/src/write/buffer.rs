@@ -16,29 +16,30 @@ const INDICES: Option<u32> = Some(34963);
 
 /// One buffer, and the document's lists of views and accessors.
 #[derive(Default)]
-pub(crate) struct Buffer<'a> {
+#[doc(hidden)]
+pub struct Buffer<'a> {
     /// Its index in the document.
-    pub(crate) index: usize,
-    pub(crate) views: Vec<Value>,
-    pub(crate) accessors: Vec<Value>,
+    pub index: usize,
+    pub views: Vec<Value>,
+    pub accessors: Vec<Value>,
     parts: Vec<Cow<'a, [u8]>>,
     len: usize,
 }
 
 impl<'a> Buffer<'a> {
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.len
     }
 
     /// Appends `bytes` at a multiple of four, and returns that offset.
-    pub(crate) fn append(&mut self, bytes: Cow<'a, [u8]>) -> usize {
+    pub fn append(&mut self, bytes: Cow<'a, [u8]>) -> usize {
         let offset = self.len;
         self.len += bytes.len().next_multiple_of(4);
         self.parts.push(bytes);
         offset
     }
 
-    pub(crate) fn view(&mut self, bytes: Cow<'a, [u8]>, target: Option<u32>) -> usize {
+    pub fn view(&mut self, bytes: Cow<'a, [u8]>, target: Option<u32>) -> usize {
         let mut view = json!({"buffer": self.index, "byteLength": bytes.len(), "byteOffset": self.append(bytes)});
         if let Some(target) = target {
             view["target"] = target.into();
@@ -124,7 +125,7 @@ impl<'a> Buffer<'a> {
         }
     }
 
-    pub(crate) fn copy_to(&self, out: &mut Vec<u8>) {
+    pub fn copy_to(&self, out: &mut Vec<u8>) {
         for part in &self.parts {
             out.extend_from_slice(part);
             out.resize(out.len().next_multiple_of(4), 0);
@@ -132,7 +133,7 @@ impl<'a> Buffer<'a> {
     }
 
     /// The GLB of `document`, with this buffer as its binary chunk.
-    pub(crate) fn into_glb(self, document: &Value) -> Result<Vec<u8>, ErrorKind> {
+    pub fn into_glb(self, document: &Value) -> Result<Vec<u8>, ErrorKind> {
         let mut json = document.to_string().into_bytes();
         json.resize(json.len().next_multiple_of(4), b' ');
         let total = 20 + json.len() + if self.len == 0 { 0 } else { 8 + self.len };

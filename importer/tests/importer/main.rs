@@ -3,7 +3,6 @@
 mod authored;
 mod bvh;
 mod cache;
-mod cook;
 mod dae;
 mod diagnostics;
 mod external;

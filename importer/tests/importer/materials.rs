@@ -363,38 +363,3 @@ fn equal_transforms_stay_and_too_many_are_a_warning() {
         assert_eq!(imported.warnings.len(), warnings);
     }
 }
-
-#[cfg(feature = "textures")]
-#[test]
-fn cooking_keeps_the_depth_of_data_unless_a_rule_asks() {
-    use crate::cook::cook;
-
-    let scratch = Scratch::new();
-    scratch.write("height.png", deep_grey());
-    scratch.write("sky.hdr", "#?RADIANCE");
-    let json = document(json!({"normalTexture": {"index": 0}}), &[&deep_orange()]);
-    scratch.write("a.gltf", json.to_string());
-    for (name, cause) in [
-        ("height.png", "eight_bits"),
-        ("a.gltf", "eight_bits"),
-        ("sky.hdr", "HDR"),
-    ] {
-        let cooked = cook(&scratch, name, json!({"compress": "bc"}));
-        assert!(cooked.ships_source && cooked.warnings[0].message.contains(cause));
-    }
-    for (key, value) in [("eight_bits", json!(true)), ("usage", json!("color"))] {
-        let cooked = cook(
-            &scratch,
-            "height.png",
-            json!({"compress": "bc", key: value}),
-        );
-        assert!(!cooked.ships_source && cooked.warnings.is_empty());
-    }
-
-    scratch.write("height.tif", grey_tiff(1, 3, &1234.5_f32.to_le_bytes()));
-    let cooked = cook(&scratch, "height.tif", json!({"compress": "bc"}));
-    assert!(cooked.error.is_none(), "{:?}", cooked.error);
-    let ktx2 = fs::read(&cooked.outputs[0].file).unwrap();
-    let texel = [1234.5_f32, 1234.5, 1234.5, 1.0].map(f32::to_le_bytes);
-    assert!(ktx2.starts_with(b"\xabKTX 20") && ktx2.ends_with(texel.as_flattened()));
-}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 
 use rayon::prelude::*;
-use rpak_importer::cook::{COOKS, Rules};
+use rpak_cook::{COOKS, Rules};
 
 use super::{Depth, first_of, has_meta};
 use crate::bevy::Bevy;

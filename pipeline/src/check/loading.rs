@@ -2,7 +2,7 @@
 
 use std::io;
 
-use rpak_importer::cook::{Platform, Rules};
+use rpak_cook::{Platform, Rules};
 use rpak_registry::Kind;
 
 use super::content::RESTORE;

@@ -11,7 +11,7 @@ mod table;
 use std::ops::Range;
 
 use rpak_archive::AssetPath;
-use rpak_importer::cook::{COOKS, Rules};
+use rpak_cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings, drawing_outputs, is_model, shipped_path};
 use rpak_references::Format;
 use rpak_vfs::Project;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rpak_archive::AssetPath;
-use rpak_importer::cook::{Components, Platform};
+use rpak_cook::{Components, Platform};
 use rpak_registry::Kind;
 
 use super::renzora::PRESET;
@@ -86,9 +86,9 @@ impl Profiles {
                 format!("project.toml has no [rpak.profile.{name}]; {fix}"),
             )
         })?;
-        if cfg!(not(feature = "profiles")) && lineage.iter().any(|it| it.1.platform.is_some()) {
+        if cfg!(not(feature = "textures")) && lineage.iter().any(|it| it.1.platform.is_some()) {
             let text = format!(
-                "this build of rpak cannot cook for {name}; switch on its `profiles` feature"
+                "this build of rpak cannot cook for {name}; switch on its `textures` feature"
             );
             return Err(Error::new(code::CONFIG, text));
         }

@@ -1,6 +1,6 @@
 //! `[[rpak.rule]]`: settings for the files that match.
 
-use rpak_importer::cook::{COOKS, Rules};
+use rpak_cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings};
 use serde::de::DeserializeOwned;
 use toml::Value;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use rpak_archive::AssetPath;
-use rpak_importer::cook::{Usage, is_image};
+use rpak_cook::{Usage, is_image};
 use rpak_references::{Kind, Reference};
 use rpak_registry::Index;
 

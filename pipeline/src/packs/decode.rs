@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rpak_archive::{Entry, Extracted, Pack};
-use rpak_importer::cook::{as_ordinary_file, is_image};
+use rpak_cook::{as_ordinary_file, is_image};
 
 use crate::{Diagnostic, Error};
 

@@ -1,6 +1,6 @@
 //! Writing packs, and looking inside them.
 
-#[cfg(feature = "profiles")]
+#[cfg(feature = "textures")]
 pub mod decode;
 pub mod diff;
 pub mod folder;

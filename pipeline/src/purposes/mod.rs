@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use rpak_archive::AssetPath;
-use rpak_importer::cook::{Platform, Purpose, Usage, Users, is_image, model_uses};
+use rpak_cook::{Platform, Purpose, Usage, Users, is_image, model_uses};
 use rpak_registry::Index;
 
 use crate::bevy::Bevy;

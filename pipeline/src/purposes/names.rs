@@ -1,7 +1,7 @@
 //! What the name of an image says about it.
 
 use rpak_archive::AssetPath;
-use rpak_importer::cook::Usage;
+use rpak_cook::Usage;
 
 use crate::shipped::{Shipped, position};
 

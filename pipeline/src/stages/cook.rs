@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 use rpak_archive::{AssetPath, ContentHash};
-use rpak_importer::cook::{COOKS, Cook, Cooked, Request, Rules};
+use rpak_cook::{COOKS, Cook, Cooked, Request, Rules};
 use rpak_registry::Index;
 
 use super::work::Work;
@@ -100,7 +100,7 @@ impl<'a> Cooking<'a> {
                 findings.add(Diagnostic::from(warning).in_asset(path));
             }
             if let Some(error) = &cooked.error {
-                findings.error(error.kind.code(), path, &error.kind);
+                findings.error(error.code(), path, error);
             }
             work.converted += cooked.converted;
             work.cached += cooked.cached;
@@ -168,7 +168,7 @@ impl<'a> Cooking<'a> {
         let locate = |path: &str| position(files, path).map(|at| files[at].place.clone());
         let mut request = self.request(file, &rules);
         request.locate = &locate;
-        cache.cook_with(cooks, &request, &file.place)
+        rpak_cook::cook(cache, cooks, &request, &file.place)
     }
 }
 
@@ -224,7 +224,7 @@ fn replace(files: &mut Vec<Shipped>, results: &[(AssetPath, Cooked)], findings: 
 
 #[cfg(test)]
 mod tests {
-    use rpak_importer::cook::Components;
+    use rpak_cook::Components;
 
     use super::*;
 
@@ -240,7 +240,7 @@ mod tests {
         for (other, clashes) in [("other.ron", false), ("made.ron", true)] {
             let rules = Rules::new();
             let request = Request::new(&path, &rules, &components);
-            let cooked = project.cook_with(&Vec::from_iter(COOKS), &request, &file);
+            let cooked = rpak_cook::cook(&project, &Vec::from_iter(COOKS), &request, &file);
             let shipped = |path: &str| Shipped {
                 path: path.parse().unwrap(),
                 ..Shipped::from(&cooked.outputs[0])

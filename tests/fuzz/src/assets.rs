@@ -1,7 +1,7 @@
 //! Scenes, scripts and models. Where there is a choice of format, the first byte makes it.
 
-use rpak_importer::cook::Components;
 use rpak_importer::{Importer, Settings};
+use rpak_references::Components;
 
 use crate::on_disk;
 

@@ -1,6 +1,6 @@
 //! One self-contained page on where a pack's bytes go.
 
-#[cfg(feature = "profiles")]
+#[cfg(feature = "textures")]
 mod sources;
 
 use std::collections::HashMap;
@@ -20,7 +20,7 @@ pub fn report(pack: &Pack, older: Option<&Pack>, output: &Path) -> Result<(), Er
 
 /// As [`report`], with the size of each file's source in the project in `folder`, the quality of each image,
 /// and the worst images beside their sources.
-#[cfg(feature = "profiles")]
+#[cfg(feature = "textures")]
 pub fn report_with_sources(
     pack: &Pack,
     older: Option<&Pack>,

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rayon::prelude::*;
 use rpak_archive::{AssetPath, ContentHash, Entry, Guard, Pack};
-use rpak_importer::cook::{Likeness, is_image, likeness, moved_images};
+use rpak_cook::{Likeness, is_image, likeness, moved_images};
 use rpak_vfs::Project;
 use serde_json::{Value, json};
 

@@ -1,0 +1,131 @@
+//! The cook that quantizes a model's geometry and animation, and codes it with meshopt.
+
+mod arrays;
+
+use std::any::TypeId;
+use std::path::Path;
+
+use rpak_archive::AssetPath;
+use rpak_codecs::model::encode;
+use serde::Serialize;
+
+use super::model_images::Model;
+use super::task::{Cook, CookedFile, Counted, Request, Task};
+use super::usage::file_of;
+use rpak_importer::Buffer;
+use rpak_importer::authored::document::list;
+use rpak_importer::is_authored;
+use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
+use rpak_importer::{ContentHash, ErrorKind, Project};
+
+pub(super) const COOK: Cook = Cook {
+    revision: Revision {
+        name: "geometry",
+        number: 1,
+        golden: "153d4904585c71d7",
+        libraries: &[GLTF_LIBRARIES, &[TypeId::of::<rpak_codecs::Error>]],
+    },
+    keys: &[],
+    check: |_| Ok(()),
+    suits: |request| request.platform.is_some() && is_authored(request.path) && !request.is_exact(),
+    plan,
+    counted: Counted::IfChanged,
+    needs_usage: false,
+    runs_program: false,
+    is_final: true,
+};
+
+/// A buffer that only this model uses.
+#[derive(Serialize)]
+struct OwnBuffer {
+    path: String,
+    hash: [u8; 32],
+    #[serde(skip)]
+    place: Box<Path>,
+}
+
+fn plan<'a>(request: &Request<'a>, project: &Project) -> Result<Task<'a>, ErrorKind> {
+    let mut buffers = Vec::new();
+    for path in request.own_buffers {
+        if let Some(place) = (request.locate)(path.as_str()) {
+            let hash = project.hash_of(&place).map_err(ErrorKind::Io)?;
+            buffers.push(OwnBuffer {
+                path: path.to_string(),
+                hash: *hash.as_bytes(),
+                place,
+            });
+        }
+    }
+    Ok(Task::new(buffers, |buffers, asset| code(buffers, asset)))
+}
+
+impl OwnBuffer {
+    fn read(&self) -> Result<Vec<u8>, String> {
+        let path = &self.path;
+        match std::fs::read(&self.place) {
+            Ok(bytes) if *ContentHash::of(&bytes).as_bytes() == self.hash => Ok(bytes),
+            Ok(_) => Err(format!("{path} changed meanwhile; build again")),
+            Err(cause) => Err(format!("{path} cannot be read: {cause}")),
+        }
+    }
+}
+
+fn code(own: &[OwnBuffer], asset: &mut CookedFile) -> Result<(), String> {
+    const LARGE: &str = "it is over 1 GiB; split it, or give its rule `exact = true`";
+    let file = std::mem::take(&mut asset.bytes);
+    let Model { mut json, binary } = Model::read(&file)?;
+    let mut files = Vec::new();
+    for buffer in list(&json["buffers"]) {
+        let path = file_of(asset.path, buffer);
+        let path = path.as_ref().map(AssetPath::as_str);
+        files.push(match own.iter().find(|it| Some(&*it.path) == path) {
+            Some(own) => Some((&own.path, own.read()?)),
+            None => None,
+        });
+    }
+    let mut buffers = Vec::from_iter(files.iter().map(|it| it.as_ref().map(|it| &it.1[..])));
+    let is_binary_used = binary.is_some() && json["buffers"][0]["uri"].is_null();
+    if let Some(first) = buffers.first_mut().filter(|_| is_binary_used) {
+        *first = binary;
+    }
+    let mut arrays = arrays::plan(&mut json, &buffers);
+    if arrays.iter().all(Vec::is_empty) {
+        asset.bytes = file;
+        return Ok(());
+    }
+
+    for (file, arrays) in files.iter().zip(&arrays) {
+        if let Some((path, bytes)) = file {
+            asset.add_output(path, encode(bytes, arrays).ok_or(LARGE)?)?;
+        }
+    }
+    let Some(binary) = binary else {
+        asset.bytes = json.to_string().into_bytes();
+        return Ok(());
+    };
+    let mut chunk = Buffer::default();
+    chunk.append(binary.into());
+    let chunk_len = chunk.len();
+    asset.bytes = chunk.into_glb(&json).map_err(|cause| cause.to_string())?;
+    if is_binary_used {
+        for array in &mut arrays[0] {
+            array.offset += asset.bytes.len() - chunk_len;
+        }
+        asset.bytes = encode(&asset.bytes, &arrays[0]).ok_or(LARGE)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changed_results_get_a_new_key() {
+        let model = include_bytes!("../../../fixtures/models/buoy.glb");
+        let task = Task::new((), |(), asset| code(&[], asset));
+        let result = task.run(&"a.glb".parse().unwrap(), model.into()).unwrap();
+        assert!(rpak_codecs::is_coded(&result.outputs[0].bytes));
+        assert_eq!(COOK.revision.golden_mismatch(&[result]), None);
+    }
+}

@@ -1,0 +1,144 @@
+//! Turns cooked files back into ones that any program opens, and compares images with their sources.
+
+use std::io::Cursor;
+
+use image::codecs::jpeg::JpegEncoder;
+use image::{DynamicImage, GenericImageView, ImageFormat, RgbaImage};
+use rpak_archive::AssetPath;
+
+use super::image::ktx2::Ktx2;
+use super::model_images::{Change, Model};
+use super::texture::meta::Meta;
+use super::texture::resample::resized;
+use super::{Usage, is_image, unembed};
+use rpak_importer::ErrorKind;
+use rpak_importer::contain_panic;
+use rpak_importer::images::decode::decode;
+use rpak_importer::images::encode::{self, Encoded, PNG};
+use rpak_importer::is_authored;
+
+/// The side of the pieces that [`Likeness`] shows.
+const DETAIL: u32 = 128;
+
+/// What a game gets from the shipped file `bytes`, as a file of the kind that `path` names. There is none
+/// if `bytes` are that already. A texture gives its largest level.
+pub fn as_ordinary_file(path: &AssetPath, bytes: &[u8]) -> Result<Option<Vec<u8>>, ErrorKind> {
+    contain_panic(|| {
+        let mut decoded = None;
+        if rpak_codecs::is_coded(bytes) {
+            let result = rpak_codecs::decode(bytes);
+            decoded = Some(result.map_err(|cause| ErrorKind::Cook(cause.to_string()))?);
+        }
+        let file = decoded.as_deref().unwrap_or(bytes);
+        let converted = if is_image(path) {
+            by_extension(path, file, decoded.is_some())
+        } else if is_authored(path) {
+            with_png_images(file)
+        } else {
+            Ok(meta_by_extension(path, file))
+        };
+        Ok(converted.map_err(ErrorKind::Cook)?.or(decoded))
+    })
+}
+
+fn texture(file: &[u8]) -> Option<RgbaImage> {
+    Ktx2::read(file)?.image(file)
+}
+
+fn by_extension(path: &AssetPath, file: &[u8], was_coded: bool) -> Result<Option<Vec<u8>>, String> {
+    let format = ImageFormat::from_path(path.as_str()).map_err(|cause| cause.to_string())?;
+    let image = match texture(file) {
+        Some(image) => image,
+        None if was_coded && format != ImageFormat::Png => decode(file)?,
+        None => return Ok(None),
+    };
+    let (image, mut bytes) = (DynamicImage::from(image), Vec::new());
+    let written = if format == ImageFormat::Jpeg {
+        JpegEncoder::new_with_quality(&mut bytes, 100).encode_image(&image.into_rgb8())
+    } else {
+        image.write_to(Cursor::new(&mut bytes), format)
+    };
+    written.map_err(|cause| cause.to_string())?;
+    Ok(Some(bytes))
+}
+
+fn with_png_images(file: &[u8]) -> Result<Option<Vec<u8>>, String> {
+    let Ok(model) = Model::read(file) else {
+        return Ok(None);
+    };
+    let mut changes = Vec::new();
+    for (at, bytes) in model.images() {
+        if let Some(image) = texture(&bytes) {
+            let bytes = encode::png(image.into()).map_err(|cause| cause.to_string())?;
+            changes.push((at, Change::Image(Encoded { bytes, format: PNG })));
+        }
+    }
+    if changes.is_empty() {
+        return Ok(None);
+    }
+    model.changed(changes).map(Some)
+}
+
+/// The `.meta` file of a cooked texture names KTX2, which the texture no longer is.
+fn meta_by_extension(path: &AssetPath, file: &[u8]) -> Option<Vec<u8>> {
+    let image = AssetPath::new(path.as_str().strip_suffix(".meta")?).ok()?;
+    let meta = Meta::read(file).ok().filter(|_| is_image(&image))?;
+    (meta.with_format(encode::KTX2).as_bytes() == file).then(|| meta.by_extension().into_bytes())
+}
+
+/// The images inside a glTF or GLB, each with the start of the path that a built-in profile moves it to.
+pub fn moved_images(model: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let Ok(model) = Model::read(model) else {
+        return Vec::new();
+    };
+    let images = model.images();
+    Vec::from_iter(images.map(|(_, bytes)| (unembed::path_start(&bytes), bytes.into())))
+}
+
+/// How near a shipped image is to its source.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Likeness {
+    /// The PSNR of red, green and blue, in decibels. It is infinite if they are the same.
+    pub decibels: f64,
+    /// The piece of the source with the most error, and the same piece as it ships, as PNG files.
+    pub details: [Vec<u8>; 2],
+}
+
+/// Compares two image files, if both can be read. A source that was shrunk is compared at its new size.
+pub fn likeness(source: &[u8], shipped: &[u8]) -> Option<Likeness> {
+    contain_panic(|| Ok(compare(source, shipped))).ok()?
+}
+
+fn compare(source: &[u8], shipped: &[u8]) -> Option<Likeness> {
+    let new = match rpak_codecs::decode(shipped) {
+        Ok(png) => decode(&png).ok()?,
+        Err(_) => texture(shipped).or_else(|| decode(shipped).ok())?,
+    };
+    let ((width, height), mut old) = (new.dimensions(), decode(source).ok()?);
+    if old.dimensions() != new.dimensions() {
+        old = resized(&old, width, height, Usage::Color);
+    }
+    let across = width.div_ceil(DETAIL);
+    let mut errors = vec![0; (across * height.div_ceil(DETAIL)) as usize];
+    for ((x, y, old), new) in old.enumerate_pixels().zip(new.pixels()) {
+        let squares = (0..3).map(|at| u64::from(old[at].abs_diff(new[at])).pow(2));
+        errors[(y / DETAIL * across + x / DETAIL) as usize] += squares.sum::<u64>();
+    }
+    let worst = (0..errors.len()).max_by_key(|at| errors[*at])? as u32;
+    let (left, top) = (worst % across * DETAIL, worst / across * DETAIL);
+    let detail = |image: &RgbaImage| {
+        let piece = image.view(
+            left,
+            top,
+            DETAIL.min(width - left),
+            DETAIL.min(height - top),
+        );
+        encode::png(piece.to_image().into()).ok()
+    };
+    let mean = errors.iter().sum::<u64>() as f64 / (3 * new.pixels().len()) as f64;
+    Some(Likeness {
+        decibels: 10.0 * libm::log10(255.0 * 255.0 / mean),
+        details: [detail(&old)?, detail(&new)?],
+    })
+}

@@ -1,0 +1,102 @@
+//! The cook that moves the images of a model to files of their own. An image that many models embed is
+//! then cooked, downloaded and loaded once.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::model_images::{Change, Model};
+use super::task::{Cook, CookedFile, Counted, Task};
+use super::{Usage, image, usage};
+use rpak_importer::ContentHash;
+use rpak_importer::authored::document::{index, list};
+use rpak_importer::images::encode::{KTX2, core_format, extension_format};
+use rpak_importer::is_authored;
+use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
+
+pub(super) const COOK: Cook = Cook {
+    revision: Revision {
+        name: "unembed",
+        number: 1,
+        golden: "058b583d82f26da3",
+        libraries: &[GLTF_LIBRARIES],
+    },
+    keys: &[],
+    check: |_| Ok(()),
+    suits: |request| {
+        let may_change = !request.has_texture_labels && !request.is_exact();
+        request.platform.is_some() && is_authored(request.path) && may_change
+    },
+    plan: |request, _| Ok(Task::new(request.settings::<image::Settings>()?, unembed)),
+    counted: Counted::Never,
+    needs_usage: false,
+    runs_program: false,
+    is_final: false,
+};
+
+/// How the path of an image with these bytes starts, once it is moved.
+pub(super) fn path_start(image: &[u8]) -> String {
+    format!("shared-textures/{:.24}-", ContentHash::of(image))
+}
+
+fn unembed(rules: &image::Settings, asset: &mut CookedFile) -> Result<(), String> {
+    let file = std::mem::take(&mut asset.bytes);
+    let (model, mut changes) = (Model::read(&file)?, Vec::new());
+    let (slots, mut paths) = (usage::slots(&model.json), BTreeSet::new());
+    let to_root = "../".repeat(asset.path.as_str().matches('/').count());
+    for (at, bytes) in model.images() {
+        let format = core_format(&bytes).or(extension_format(&bytes).filter(|it| *it == KTX2));
+        let Some((format, loading)) = format.zip(loading(&model.json, &slots, at)) else {
+            continue;
+        };
+        // Bevy loads a path once, so models share a file only if they load it alike.
+        let variant = ContentHash::of(json!([loading, rules]).to_string().as_bytes());
+        let path = format!(
+            "{}{variant:.8}.{}",
+            path_start(&bytes),
+            format.extensions[0]
+        );
+        changes.push((at, Change::File(format!("{to_root}{path}"))));
+        if paths.insert(path.clone()) {
+            asset.add_output(&path, bytes.into())?;
+        }
+    }
+    asset.bytes = if changes.is_empty() {
+        file
+    } else {
+        model.changed(changes)?
+    };
+    Ok(())
+}
+
+/// The sampler and the colour space that Bevy loads an image with, if it has just one of each.
+fn loading(json: &Value, slots: &[(usize, Usage)], image: usize) -> Option<Value> {
+    let textures = list(&json["textures"]).iter();
+    let users = textures.filter(|texture| index(&texture["source"]) == Some(image));
+    let sampler = only(users.map(|texture| {
+        let sampler = index(&texture["sampler"]).map_or(&Value::Null, |at| &json["samplers"][at]);
+        ["magFilter", "minFilter", "wrapS", "wrapT"].map(|key| &sampler[key])
+    }))?;
+    let usages = slots.iter().filter(|slot| slot.0 == image);
+    let is_color = only(usages.map(|slot| slot.1 >= Usage::Color))?;
+    Some(json!([sampler, is_color]))
+}
+
+/// The value that all of `values` are.
+fn only<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
+    values.next().filter(|first| values.all(|it| it == *first))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changed_results_get_a_new_key() {
+        let model = include_bytes!("../../fixtures/models/buoy.glb");
+        let task = Task::new(image::Settings::default(), unembed);
+        let result = task.run(&"a/b.glb".parse().unwrap(), model.into()).unwrap();
+        assert!(result.outputs.len() > 1);
+        assert_eq!(COOK.revision.golden_mismatch(&[result]), None);
+    }
+}
