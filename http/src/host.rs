@@ -18,7 +18,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Host {
     agent: Agent,
-    patience: Duration,
+    timeout: Duration,
 }
 
 pub(crate) enum Answer {
@@ -31,19 +31,19 @@ pub(crate) enum Answer {
 }
 
 enum Failure {
-    /// It may pass, perhaps after a time that the host has named.
-    Passing(String, Option<Duration>),
+    /// Another attempt may work, perhaps after a time that the host has named.
+    Transient(String, Option<Duration>),
     /// The host sent a range, but not in a form that can be used.
     UnusableRange,
-    Lasting(io::Error),
+    Permanent(io::Error),
 }
 
-fn passing(cause: impl ToString) -> Failure {
-    Failure::Passing(cause.to_string(), None)
+fn transient(cause: impl ToString) -> Failure {
+    Failure::Transient(cause.to_string(), None)
 }
 
 impl Host {
-    pub fn new(patience: Duration) -> Self {
+    pub fn new(timeout: Duration) -> Self {
         let roots = if cfg!(target_os = "android") {
             RootCerts::WebPki
         } else {
@@ -58,13 +58,13 @@ impl Host {
             .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
         let config = Agent::config_builder()
             .http_status_as_error(false)
-            .timeout_connect(Some(patience))
+            .timeout_connect(Some(timeout))
             .max_idle_connections_per_host(6)
             .user_agent(concat!("rpak/", env!("CARGO_PKG_VERSION")))
             .tls_config(tls.build());
         Self {
             agent: config.build().into(),
-            patience,
+            timeout,
         }
     }
 
@@ -76,12 +76,12 @@ impl Host {
             let rest = asks_for_range.then(|| range.start + before as u64..range.end);
             let (cause, pause) = match self.attempt(url, rest, &mut bytes) {
                 Ok(answer) => return Ok(answer),
-                Err(Failure::Lasting(error)) => return Err(error),
+                Err(Failure::Permanent(error)) => return Err(error),
                 Err(Failure::UnusableRange) => {
                     asks_for_range = false;
                     continue;
                 }
-                Err(Failure::Passing(cause, pause)) => (cause, pause),
+                Err(Failure::Transient(cause, pause)) => (cause, pause),
             };
             if bytes.len() > before {
                 failures = 0;
@@ -124,9 +124,9 @@ impl Host {
                     .by_ref()
                     .take(left)
                     .read_to_end(bytes)
-                    .map_err(passing)?;
+                    .map_err(transient)?;
                 if (read as u64) < left {
-                    return Err(passing("the answer was cut short"));
+                    return Err(transient("the answer was cut short"));
                 }
                 Ok(Answer::Range(std::mem::take(bytes), len))
             }
@@ -135,9 +135,9 @@ impl Host {
             (408 | 429 | 500..=599, _) => {
                 let seconds = header("retry-after").and_then(|it| it.parse().ok());
                 let cause = format!("the host answered {}", head.status);
-                Err(Failure::Passing(cause, seconds.map(Duration::from_secs)))
+                Err(Failure::Transient(cause, seconds.map(Duration::from_secs)))
             }
-            _ => Err(Failure::Lasting(io::Error::other(format!(
+            _ => Err(Failure::Permanent(io::Error::other(format!(
                 "the host answered {}; check the address",
                 head.status
             )))),
@@ -170,22 +170,22 @@ impl Host {
                 }
             }
         });
-        started.map_err(Failure::Lasting)?;
+        started.map_err(Failure::Permanent)?;
         let body = Body {
             chunks,
             chunk: Default::default(),
             is_over: false,
-            patience: self.patience,
+            timeout: self.timeout,
         };
-        match head.recv_timeout(self.patience) {
+        match head.recv_timeout(self.timeout) {
             Ok(Ok(head)) => Ok((head, body)),
             Ok(Err(
                 error @ (ureq::Error::Io(_) | ureq::Error::Timeout(_) | ureq::Error::Protocol(_)),
-            )) => Err(passing(error)),
-            Ok(Err(error)) => Err(Failure::Lasting(io::Error::other(format!(
+            )) => Err(transient(error)),
+            Ok(Err(error)) => Err(Failure::Permanent(io::Error::other(format!(
                 "{error}; check the address and the connection"
             )))),
-            Err(_) => Err(passing(SILENCE)),
+            Err(_) => Err(transient(SILENCE)),
         }
     }
 }
@@ -206,19 +206,19 @@ fn download(body: Body, encoding: Option<&str>) -> Result<File, Failure> {
             let cause = format!(
                 "the host compresses it as {other} unasked; have it serve the file as it is"
             );
-            return Err(Failure::Lasting(io::Error::other(cause)));
+            return Err(Failure::Permanent(io::Error::other(cause)));
         }
     };
     let no_room = |cause| {
         let text =
             format!("the host serves no ranges, and no temporary file can hold the pack ({cause})");
-        Failure::Lasting(io::Error::other(text))
+        Failure::Permanent(io::Error::other(text))
     };
     let mut file = tempfile::tempfile().map_err(no_room)?;
     match io::copy(&mut reader, &mut file) {
         Ok(_) => Ok(file),
         Err(cause) if cause.kind() == io::ErrorKind::StorageFull => Err(no_room(cause)),
-        Err(cause) => Err(passing(cause)),
+        Err(cause) => Err(transient(cause)),
     }
 }
 
@@ -227,13 +227,13 @@ struct Body {
     chunks: Receiver<io::Result<Vec<u8>>>,
     chunk: io::Cursor<Vec<u8>>,
     is_over: bool,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Read for Body {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if !self.is_over && self.chunk.position() == self.chunk.get_ref().len() as u64 {
-            let next = self.chunks.recv_timeout(self.patience);
+            let next = self.chunks.recv_timeout(self.timeout);
             let chunk = next.map_err(|_| io::Error::other(SILENCE))??;
             self.is_over = chunk.is_empty();
             self.chunk = io::Cursor::new(chunk);

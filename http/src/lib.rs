@@ -14,8 +14,8 @@
 mod address;
 mod cache;
 mod host;
+mod permit;
 mod remote;
-mod turns;
 
 use std::io;
 use std::path::PathBuf;
@@ -27,8 +27,8 @@ use rpak_archive::{Error, Opener, Pack};
 use address::Address;
 use cache::Cache;
 use host::Host;
+pub use permit::in_background;
 use remote::Remote;
-pub use turns::in_background;
 
 /// How packs are fetched. The default keeps nothing on disk.
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ pub struct Client {
     /// The bytes that it may hold. What was used longest ago goes first.
     pub cache_size: u64,
     /// How long a host may send nothing before it is asked again.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 impl Default for Client {
@@ -47,7 +47,7 @@ impl Default for Client {
         Self {
             cache: None,
             cache_size: 2 << 30,
-            patience: Duration::from_secs(10),
+            timeout: Duration::from_secs(10),
         }
     }
 }
@@ -69,7 +69,7 @@ impl Client {
     pub fn open(&self, opener: &Opener, url: &str) -> Result<Pack, Error> {
         let address = Address::new(url);
         let failed = |cause| Error::io(address.name().as_ref())(cause);
-        let host = Arc::new(Host::new(self.patience));
+        let host = Arc::new(Host::new(self.timeout));
         let cache = (self.cache.clone()).map(|it| Arc::new(Cache::open(it, self.cache_size)));
         let open = |address: &Address| Remote::open(address.url(), host.clone(), cache.clone());
 

@@ -12,7 +12,7 @@ use rpak_archive::{Piece, ReadAt, Source};
 use crate::cache::Cache;
 use crate::host::{Answer, Host};
 use crate::lock;
-use crate::turns::Turn;
+use crate::permit::Permit;
 
 /// The header of a pack, which is all that a second visit needs.
 const FIRST_REQUEST: Range<u64> = 0..160;
@@ -46,7 +46,7 @@ impl Remote {
         host: Arc<Host>,
         cache: Option<Arc<Cache>>,
     ) -> io::Result<Option<Source>> {
-        let (mut spans, whole, _turn) = (Spans::default(), OnceLock::new(), Turn::wait());
+        let (mut spans, whole, _permit) = (Spans::default(), OnceLock::new(), Permit::wait());
         let len = match host.get(&url, FIRST_REQUEST)? {
             Answer::Absent(_) => return Ok(None),
             Answer::Whole(file) => whole.get_or_init(|| file).metadata()?.len(),
@@ -111,7 +111,7 @@ impl Remote {
     }
 
     fn fetch(&self, range: Range<u64>) -> io::Result<Option<Arc<Vec<u8>>>> {
-        let _turn = Turn::wait();
+        let _permit = Permit::wait();
         if self.whole.get().is_some() {
             return Ok(None);
         }

@@ -8,7 +8,7 @@ use rpak_vfs::Project;
 use toml::{Table, Value};
 
 use crate::cargo::{CARGO, game_folder, path_dependencies, read_manifest, workspace_of};
-use crate::media::Format;
+use crate::media::MediaFormat;
 
 /// The minor versions of Bevy whose features are known here.
 const KNOWN: std::ops::RangeInclusive<u32> = 12..=19;
@@ -72,7 +72,7 @@ impl Bevy {
         is_direct.then_some(bevy)
     }
 
-    pub fn lacks(&self, format: &Format) -> bool {
+    pub fn lacks(&self, format: &MediaFormat) -> bool {
         let is_bevys = if format.kind == Kind::Audio {
             self.features.contains("bevy_audio") && !self.has_own_player()
         } else {
@@ -82,7 +82,7 @@ impl Bevy {
     }
 
     /// Whether sounds in this format go to another decoder than the one that Bevy has by default.
-    pub fn has_other_decoder(&self, format: &Format) -> bool {
+    pub fn has_other_decoder(&self, format: &MediaFormat) -> bool {
         let symphonia = [format.feature.unwrap_or_default(), "all"];
         let is_on = |name: &&str| self.features.contains(&format!("symphonia-{name}"));
         format.kind == Kind::Audio && (self.has_own_player() || symphonia.iter().any(is_on))

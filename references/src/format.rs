@@ -12,9 +12,9 @@ use crate::{Components, Reference};
 
 /// A kind of file that can be read for references.
 #[derive(Clone, Copy)]
-pub struct Format(&'static Scanner);
+pub struct ScannedFormat(&'static Scanner);
 
-impl Format {
+impl ScannedFormat {
     /// The format of the files with this extension, in any letter case.
     pub fn of_extension(extension: &str) -> Option<Self> {
         scanners::for_extension(extension).map(Self)
@@ -76,9 +76,9 @@ impl Format {
     }
 }
 
-impl std::fmt::Debug for Format {
+impl std::fmt::Debug for ScannedFormat {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Format").finish_non_exhaustive()
+        f.debug_struct("ScannedFormat").finish_non_exhaustive()
     }
 }
 

@@ -117,7 +117,7 @@ struct Native {
 impl Client for Native {
     fn open(&mut self) {
         let mut client = rpak_vfs::Client::default();
-        client.patience = Duration::from_secs(2);
+        client.timeout = Duration::from_secs(2);
         self.pack = Some(client.open(&Opener::default(), &self.url).unwrap());
     }
 

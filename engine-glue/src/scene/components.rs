@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::Reflect;
 
 use super::SceneError;
-use super::document::{Document, Values};
+use super::document::{SceneFile, Values};
 
 /// Spawns a scene as children of this entity. A save holds this reference and not those children.
 ///
@@ -73,5 +73,5 @@ pub(super) struct Origin {
 #[derive(Component)]
 pub(super) struct Spawned {
     pub source: String,
-    pub document: Arc<Document>,
+    pub document: Arc<SceneFile>,
 }

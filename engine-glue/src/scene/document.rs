@@ -21,7 +21,7 @@ pub(super) type Values = BTreeMap<String, Box<RawValue>>;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Scene")]
-pub(super) struct Document {
+pub(super) struct SceneFile {
     #[serde(default, deserialize_with = "without_repeats")]
     pub resources: Values,
     #[serde(deserialize_with = "without_repeats")]
@@ -38,7 +38,7 @@ pub(super) struct Record {
     pub components: Values,
 }
 
-impl Document {
+impl SceneFile {
     pub fn parse(bytes: &[u8]) -> Result<Self, SceneError> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed || text.contains('\0') {
@@ -121,7 +121,7 @@ where
 
 /// Each load makes a new `Arc`, which is how an instance sees that it is out of date.
 #[derive(Asset, TypePath)]
-pub(super) struct SceneAsset(pub Arc<Document>);
+pub(super) struct SceneAsset(pub Arc<SceneFile>);
 
 /// Bevy picks it by asset type. It claims no extension, so `.ron` stays free for the game's loaders.
 #[derive(TypePath)]
@@ -143,6 +143,6 @@ impl AssetLoader for SceneLoader {
             .read_to_end(&mut bytes)
             .await
             .map_err(SceneError::new)?;
-        Ok(SceneAsset(Arc::new(Document::parse(&bytes)?)))
+        Ok(SceneAsset(Arc::new(SceneFile::parse(&bytes)?)))
     }
 }

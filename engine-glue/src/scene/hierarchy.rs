@@ -7,7 +7,7 @@ use bevy_reflect::TypePath;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::document::Document;
+use super::document::SceneFile;
 use super::{EditorOnly, SceneError};
 
 /// Bevy despawns a hierarchy by recursion.
@@ -23,7 +23,7 @@ pub(super) struct Children(pub Vec<u64>);
 
 /// The entities to spawn, each with its parent: parents first, and siblings in their order.
 pub(super) fn spawn_order(
-    document: &Document,
+    document: &SceneFile,
     keep_editor_only: bool,
 ) -> Result<Vec<(u64, Option<u64>)>, SceneError> {
     let mut families = BTreeMap::<_, BTreeSet<u64>>::new();
@@ -72,7 +72,7 @@ pub(super) fn spawn_order(
 }
 
 fn read<T: DeserializeOwned>(
-    document: &Document,
+    document: &SceneFile,
     id: u64,
     path: &str,
 ) -> Result<Option<T>, SceneError> {

@@ -8,7 +8,7 @@ use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 
 use super::components::{MemberOf, Members, Spawned};
-use super::document::{Document, SceneAsset};
+use super::document::{SceneAsset, SceneFile};
 use super::save::adopt_saved;
 use super::spawn::spawn;
 use super::{MainScene, SceneError, SceneInstance, SceneReport};
@@ -22,7 +22,7 @@ pub(super) struct Following {
     /// `None` if the source was refused.
     handle: Option<Handle<SceneAsset>>,
     /// The version that was last tried, whether or not it spawned.
-    tried: Option<Arc<Document>>,
+    tried: Option<Arc<SceneFile>>,
 }
 
 type Instances = QueryState<(Entity, &'static SceneInstance, Option<&'static Following>)>;

@@ -11,7 +11,7 @@ use bevy_reflect::{TypePath, TypeRegistration};
 use rpak_archive::AtomicFile;
 
 use super::components::{MemberOf, Origin, Spawned};
-use super::document::{Document, Record, Values};
+use super::document::{Record, SceneFile, Values};
 use super::value::{Codec, Mapper, build, is_relationship_target};
 use super::{MainScene, SceneError, SceneSettings, hierarchy, select};
 
@@ -29,7 +29,7 @@ pub struct Saved {
 /// The last save, kept to recognise it when hot reload brings it back.
 #[derive(Resource)]
 struct LastSave {
-    document: Document,
+    document: SceneFile,
     ids: HashMap<Entity, u64>,
 }
 
@@ -62,7 +62,7 @@ pub(super) fn adopt_saved(
     world: &mut World,
     main: Entity,
     source: &str,
-    document: &Document,
+    document: &SceneFile,
 ) -> bool {
     let last = world.get_resource::<LastSave>();
     let Some(ids) = last
@@ -104,7 +104,7 @@ fn capture(world: &World) -> Result<(Saved, LastSave), SceneError> {
     };
     let registry = &*registry.read();
     let main = world.iter_entities().find(EntityRef::contains::<MainScene>);
-    let empty = Document::default();
+    let empty = SceneFile::default();
     let loaded = match main.map(|main| main.get::<Spawned>()) {
         None => &empty,
         Some(Some(spawned)) => &*spawned.document,
@@ -131,10 +131,10 @@ fn capture(world: &World) -> Result<(Saved, LastSave), SceneError> {
         nobody: unused.next().unwrap_or(Entity::PLACEHOLDER),
         left_out: BTreeMap::new(),
     };
-    let mut document = Document {
+    let mut document = SceneFile {
         resources: writer.resources(loaded),
         extensions: loaded.extensions,
-        ..Document::default()
+        ..SceneFile::default()
     };
     for entity in entities {
         let components = writer.components(entity)?;
@@ -160,7 +160,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn resources(&mut self, loaded: &Document) -> Values {
+    fn resources(&mut self, loaded: &SceneFile) -> Values {
         let (world, registry) = (self.world, self.codec.registry);
         let mut values = loaded.resources.clone();
         for path in loaded

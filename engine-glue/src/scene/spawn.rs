@@ -9,7 +9,7 @@ use bevy_reflect::std_traits::ReflectDefault;
 use bevy_reflect::{Reflect, TypeRegistry};
 
 use super::components::{MemberOf, Members, Origin};
-use super::document::{Document, Values};
+use super::document::{SceneFile, Values};
 use super::hierarchy::spawn_order;
 use super::value::{Codec, Mapper, is_relationship_target};
 use super::{MainScene, SceneError, SceneSettings};
@@ -30,7 +30,7 @@ struct Decoded<'a> {
 pub(super) fn spawn(
     world: &mut World,
     instance: Entity,
-    document: &Document,
+    document: &SceneFile,
 ) -> Result<Vec<String>, SceneError> {
     let registry = world.resource::<AppTypeRegistry>().clone();
     let registry = &*registry.read();

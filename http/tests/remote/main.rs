@@ -46,7 +46,7 @@ fn packed(seed: u64) -> Vec<u8> {
 
 fn open(url: &str) -> Result<Pack, Error> {
     let mut client = Client::default();
-    client.patience = Duration::from_secs(2);
+    client.timeout = Duration::from_secs(2);
     client.open(&Opener::default(), url)
 }
 

@@ -7,7 +7,7 @@ use rpak_registry::Kind;
 
 use super::has_meta;
 use super::loading::Loading;
-use crate::media::{Format, Window};
+use crate::media::{MediaFormat, Window};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Problem, code};
@@ -48,14 +48,15 @@ fn inspect(
     if file.path.has_extension(&["glb", "gltf"]) {
         return loading.of_model(file);
     }
-    let Some(named) = Format::of_path(&file.path) else {
+    let Some(named) = MediaFormat::of_path(&file.path) else {
         return Ok(Vec::new());
     };
 
     let error = |text| Problem::error(code::WRONG_CONTENT, &file.path, None, text);
     let head = Window::open(File::open(&file.place)?, file.size)?.head;
     let is_sound = named.kind == Kind::Audio && may_be_sound(&head);
-    let found = Format::of_head(&head).or((is_sound || !named.has_signature()).then_some(named));
+    let found =
+        MediaFormat::of_head(&head).or((is_sound || !named.has_signature()).then_some(named));
     // A `.meta` file may name any loader.
     let has_meta = has_meta(file, files);
     let Some(format) = found else {

@@ -8,7 +8,7 @@ use rpak_cook::{COOKS, Rules};
 
 use super::{Depth, first_of, has_meta};
 use crate::bevy::Bevy;
-use crate::media::{Format, Window, embedded_images};
+use crate::media::{MediaFormat, Window, embedded_images};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Problem, code};
@@ -47,16 +47,21 @@ pub(super) fn left_off(
 }
 
 /// What Bevy will have to decode of the file as it ships, as far as that is sure.
-fn formats(setup: &Setup, file: &Shipped, files: &[Shipped], depth: Depth) -> Vec<&'static Format> {
+fn formats(
+    setup: &Setup,
+    file: &Shipped,
+    files: &[Shipped],
+    depth: Depth,
+) -> Vec<&'static MediaFormat> {
     let mut formats =
-        Vec::from_iter(Format::of_path(&file.path).filter(|_| !has_meta(file, files)));
+        Vec::from_iter(MediaFormat::of_path(&file.path).filter(|_| !has_meta(file, files)));
     if matches!(depth, Depth::Check(_)) && file.path.has_extension(&["glb", "gltf"]) {
         let window = File::open(&file.place).and_then(|it| Window::open(it, file.size));
         // The importer has reported a model that cannot be read.
         let heads = window
             .and_then(|mut it| embedded_images(&mut it))
             .unwrap_or_default();
-        formats.extend(heads.iter().filter_map(|it| Format::of_head(it)));
+        formats.extend(heads.iter().filter_map(|it| MediaFormat::of_head(it)));
     }
     if formats.is_empty() {
         return formats;
@@ -70,7 +75,7 @@ fn formats(setup: &Setup, file: &Shipped, files: &[Shipped], depth: Depth) -> Ve
     let cooked = formats
         .into_iter()
         .filter_map(|format| match is_cookable(format) {
-            true if is_ktx2 => Format::named("KTX2"),
+            true if is_ktx2 => MediaFormat::named("KTX2"),
             // It becomes a PNG only if it is too large.
             true if rules.contains_key("max_size") && format.name != "JPEG" => None,
             _ => Some(format),
@@ -85,6 +90,6 @@ pub(super) fn runs_step(rules: &Rules) -> bool {
 }
 
 /// Whether the rules for textures apply to an image in this format.
-pub(super) fn is_cookable(format: &Format) -> bool {
+pub(super) fn is_cookable(format: &MediaFormat) -> bool {
     ["PNG", "JPEG", "TGA", "BMP", "TIFF", "WebP"].contains(&format.name)
 }

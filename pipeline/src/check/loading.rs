@@ -9,7 +9,7 @@ use super::content::RESTORE;
 use super::features::{is_cookable, runs_step};
 use crate::bevy::Bevy;
 use crate::cache::verdicts::Verdicts;
-use crate::media::{Fault, Format, Verdict, judge, judge_model};
+use crate::media::{Fault, MediaFormat, Verdict, judge, judge_model};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Problem, code};
@@ -22,7 +22,7 @@ pub(super) struct Loading<'a> {
 
 impl Loading<'_> {
     /// The problems of an image, a sound or a font whose content is in `format`.
-    pub fn of_media(&self, file: &Shipped, format: &Format) -> io::Result<Vec<Problem>> {
+    pub fn of_media(&self, file: &Shipped, format: &MediaFormat) -> io::Result<Vec<Problem>> {
         let verdicts = (self.verdicts).of(file, format.name, |it| vec![judge(format, it)])?;
         Ok(self.problems(file, Some(format), &verdicts))
     }
@@ -36,7 +36,7 @@ impl Loading<'_> {
     fn problems(
         &self,
         file: &Shipped,
-        format: Option<&Format>,
+        format: Option<&MediaFormat>,
         verdicts: &[Verdict],
     ) -> Vec<Problem> {
         let rules = self.setup.config.cooking(&self.setup.profile, file.names());
@@ -56,7 +56,7 @@ impl Loading<'_> {
     fn of_fault(
         &self,
         file: &Shipped,
-        format: Option<&Format>,
+        format: Option<&MediaFormat>,
         rules: &Rules,
         fault: &Fault,
     ) -> Option<Problem> {
@@ -109,7 +109,7 @@ impl Loading<'_> {
     fn of_size(
         &self,
         file: &Shipped,
-        format: Option<&Format>,
+        format: Option<&MediaFormat>,
         rules: &Rules,
         [width, height]: [u32; 2],
     ) -> Option<Problem> {

@@ -1,7 +1,7 @@
 //! `[[rpak.format]]`: how a project's own kinds of file name others.
 
 use rpak_archive::AssetPath;
-use rpak_references::Format;
+use rpak_references::ScannedFormat;
 
 use super::table::{Table, suggestion};
 use crate::globs::Globs;
@@ -14,7 +14,7 @@ pub(super) struct Declared {
     /// Without `like`, a file of a known kind is still read as that.
     pub has_like: bool,
     /// `None` for files whose content names no other.
-    pub format: Option<Format>,
+    pub format: Option<ScannedFormat>,
     uses: Vec<String>,
 }
 
@@ -31,9 +31,9 @@ impl Declared {
         if globs.is_none() || table.get("like").is_none() && uses.is_empty() {
             table.fault("a format needs `match`, and `like` or `uses`, such as match = \"*.level\" and like = \"json\"");
         }
-        let format = like.as_deref().and_then(Format::of_extension);
+        let format = like.as_deref().and_then(ScannedFormat::of_extension);
         if let Some(like) = like.as_ref().filter(|it| format.is_none() && *it != NONE) {
-            let known = Vec::from_iter(Format::extensions().chain([NONE]));
+            let known = Vec::from_iter(ScannedFormat::extensions().chain([NONE]));
             let fix = suggestion(like, &known, "the formats are");
             table.fault_at(
                 "like",

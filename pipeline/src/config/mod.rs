@@ -13,7 +13,7 @@ use std::ops::Range;
 use rpak_archive::AssetPath;
 use rpak_cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings, drawing_outputs, is_model, shipped_path};
-use rpak_references::Format;
+use rpak_references::ScannedFormat;
 use rpak_vfs::Project;
 use toml::Value;
 use toml::de::DeTable;
@@ -127,12 +127,12 @@ impl Config {
     }
 
     /// How the project says to read `path` for references, if it does. The inner `None` is for a file that has none.
-    pub fn format_of(&self, path: &AssetPath) -> Option<Option<Format>> {
+    pub fn format_of(&self, path: &AssetPath) -> Option<Option<ScannedFormat>> {
         let declared = self.formats.matching(&[path]).pop()?;
         if declared.has_like {
             return Some(declared.format);
         }
-        Some(path.extension().and_then(Format::of_extension))
+        Some(path.extension().and_then(ScannedFormat::of_extension))
     }
 
     /// The patterns of the files that, by its name, `path` uses.
@@ -243,9 +243,9 @@ impl Config {
 /// Other keys belong to the engine, so one that looks like ours earns only a warning.
 fn check_foreign_key(reader: &Reader, name: &str, span: Range<usize>) {
     // Two edits from so short a word as `rpak` lie many an engine's own keys.
-    let is_slip =
+    let is_misspelt =
         |ours: &&str| name != *ours && strsim::osa_distance(&name.to_lowercase(), ours) <= 1;
-    let text = match ["rpak", "main_scene"].into_iter().find(is_slip) {
+    let text = match ["rpak", "main_scene"].into_iter().find(is_misspelt) {
         Some(ours) => format!("rpak does not read `{name}`; did you mean `{ours}`?"),
         None if UNMISTAKABLE_KEYS.contains(&name) => {
             format!("rpak reads `{name}` only under [rpak]; move it there")

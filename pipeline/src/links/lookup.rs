@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use rpak_archive::AssetPath;
 use rpak_registry::Kind;
 
-use super::slips::{Slips, shared_end};
+use super::fuzzy::{FuzzySearch, shared_end};
 use crate::shipped::Shipped;
 
 /// The most files of one name among which the likeliest is looked for.
@@ -116,11 +116,11 @@ impl<'a> Lookup<'a> {
         index.get(&path.as_str().to_lowercase()).copied()
     }
 
-    /// The likeliest of the files with the same name, and those in the folder that are a slip away.
+    /// The likeliest of the files with the same name, and those in the folder that are spelt nearly alike.
     pub fn near(&self, path: &AssetPath) -> Option<&'a AssetPath> {
         let namesakes = self.namesakes(path).iter().copied();
         namesakes
-            .chain(self.slip(path))
+            .chain(self.misspelling(path))
             .min_by_key(|other| strsim::osa_distance(path.as_str(), other.as_str()))
     }
 
@@ -139,14 +139,14 @@ impl<'a> Lookup<'a> {
     }
 
     /// The first file in the folder that is one edit away, or else two.
-    fn slip(&self, path: &AssetPath) -> Option<&'a AssetPath> {
+    fn misspelling(&self, path: &AssetPath) -> Option<&'a AssetPath> {
         let (text, name) = (path.as_str(), path.file_name());
         let folder = &text[..text.len() - name.len()];
-        let slips = Slips::new(name, self.longest_shared_end(path), |at| {
+        let search = FuzzySearch::new(name, self.longest_shared_end(path), |at| {
             &self.files[at].path.as_str()[folder.len()..]
         });
         let beside = self.starting_with(folder);
-        let found = (1..=2).find_map(|edits| slips.first(beside.clone(), edits))?;
+        let found = (1..=2).find_map(|edits| search.first(beside.clone(), edits))?;
         Some(&self.files[found].path)
     }
 

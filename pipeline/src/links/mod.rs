@@ -1,6 +1,7 @@
 //! Which shipped file refers to which, and the references that lead nowhere.
 
 mod broken;
+mod fuzzy;
 mod judge;
 pub(crate) mod licences;
 mod loaders;
@@ -13,7 +14,6 @@ mod outside;
 mod patterns;
 mod reach;
 mod read;
-mod slips;
 mod targets;
 
 use std::collections::{BTreeMap, HashSet};

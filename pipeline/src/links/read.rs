@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 use rpak_archive::AssetPath;
-use rpak_references::{Format, Kind, Reference};
+use rpak_references::{Kind, Reference, ScannedFormat};
 use rpak_registry::{Index, Kind as FileKind};
 use rpak_vfs::Manifest;
 
@@ -19,7 +19,7 @@ type Read = Result<Vec<Reference>, Problem>;
 enum Reading {
     /// It names no other file.
     Leaf,
-    As(Format),
+    As(ScannedFormat),
     /// As plain text, for want of better.
     Unknown,
 }
@@ -35,7 +35,7 @@ fn reading(setup: &Setup, path: &AssetPath) -> Reading {
     if licences::covered_folder(path).is_some() {
         return Reading::Leaf;
     }
-    match path.extension().and_then(Format::of_extension) {
+    match path.extension().and_then(ScannedFormat::of_extension) {
         Some(format) => Reading::As(format),
         // A `.bin` is a glTF's buffer.
         None if FileKind::of(path) != FileKind::Other || path.has_extension(&["bin"]) => {
@@ -73,7 +73,7 @@ fn one(setup: &Setup, sources: &Index, file: &Shipped, to_prune: bool) -> Read {
     }
     let format = match reading(setup, path) {
         Reading::As(format) if to_prune || !format.is_plain_text() => format,
-        Reading::Unknown if to_prune => Format::plain_text(),
+        Reading::Unknown if to_prune => ScannedFormat::plain_text(),
         _ => return Ok(Vec::new()),
     };
     let source = file.model.as_ref().and_then(|_| sources.get(path));
@@ -139,7 +139,7 @@ pub(crate) fn doubt(setup: &Setup, file: &Shipped) -> Option<Problem> {
             )
         }
         Reading::Unknown => {
-            let done = match Format::plain_text().doubt(&file.place) {
+            let done = match ScannedFormat::plain_text().doubt(&file.place) {
                 Ok(None) => "only searched its text for paths",
                 _ => "cannot see the files that it names",
             };

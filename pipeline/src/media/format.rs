@@ -4,7 +4,7 @@ use rpak_archive::AssetPath;
 use rpak_registry::Kind;
 
 #[derive(PartialEq)]
-pub(crate) struct Format {
+pub(crate) struct MediaFormat {
     pub name: &'static str,
     pub kind: Kind,
     pub extensions: &'static [&'static str],
@@ -20,8 +20,8 @@ const fn format(
     extensions: &'static [&'static str],
     signatures: &'static [&'static [u8]],
     feature: Option<&'static str>,
-) -> Format {
-    Format {
+) -> MediaFormat {
+    MediaFormat {
         name,
         kind,
         extensions,
@@ -31,7 +31,7 @@ const fn format(
 }
 
 #[rustfmt::skip]
-const FORMATS: &[Format] = &[
+const FORMATS: &[MediaFormat] = &[
     format("PNG", Kind::Texture, &["png"], &[b"\x89PNG\r\n\x1a\n"], Some("png")),
     format("JPEG", Kind::Texture, &["jpg", "jpeg"], &[b"\xff\xd8"], Some("jpeg")),
     format("WebP", Kind::Texture, &["webp"], &[b"RIFF????WEBP"], Some("webp")),
@@ -58,7 +58,7 @@ const FORMATS: &[Format] = &[
     format("HTML", Kind::Other, &[], &[b"<!DOCTYPE", b"<!doctype", b"<html"], None),
 ];
 
-impl Format {
+impl MediaFormat {
     pub fn named(name: &str) -> Option<&'static Self> {
         FORMATS.iter().find(|it| it.name == name)
     }

@@ -1,6 +1,6 @@
 //! The families of compressed texture that only some GPUs read.
 
-use super::Format;
+use super::MediaFormat;
 use super::window::little;
 
 /// A family of compressed textures.
@@ -15,7 +15,7 @@ pub enum Blocks {
 impl Blocks {
     /// The family of the texture whose file starts with these bytes.
     pub fn of_head(head: &[u8]) -> Option<Self> {
-        match Format::of_head(head)?.name {
+        match MediaFormat::of_head(head)?.name {
             // These numbers are Vulkan's, and those of DDS are DXGI's.
             "KTX2" => match little(head, 12, 4) {
                 131..=146 => Some(Self::Bc),

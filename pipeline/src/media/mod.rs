@@ -12,7 +12,7 @@ mod sound;
 mod verdict;
 mod window;
 
-pub(crate) use format::Format;
+pub(crate) use format::MediaFormat;
 pub use gpu::Blocks;
 pub use model::embedded_images;
 pub(crate) use verdict::{Fault, Verdict, judge, judge_model};

@@ -16,7 +16,7 @@ const HEAD: usize = 150;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Document {
+struct GltfImages {
     images: Vec<Image>,
     textures: Vec<Texture>,
     buffer_views: Vec<View>,
@@ -58,7 +58,7 @@ pub fn embedded_images(file: &mut Window<impl Read + Seek>) -> io::Result<Vec<Ve
     } else {
         (0, file.size)
     };
-    let document: Document = serde_json::from_slice(&file.at(start, len)?).unwrap_or_default();
+    let document: GltfImages = serde_json::from_slice(&file.at(start, len)?).unwrap_or_default();
     let mut heads = Vec::new();
     for image in &document.images {
         let view = image
@@ -93,7 +93,7 @@ pub(super) fn textures(file: &[u8]) -> impl Iterator<Item = Embedded> {
     } else {
         (file, &[][..])
     };
-    let document: Document = serde_json::from_slice(json).unwrap_or_default();
+    let document: GltfImages = serde_json::from_slice(json).unwrap_or_default();
     let buffers = Vec::from_iter(document.buffers.iter().map(|buffer| match &buffer.uri {
         Some(uri) => data_uri(uri).map(|(_, bytes)| Cow::Owned(bytes)),
         None => Some(Cow::Borrowed(binary)),

@@ -7,9 +7,9 @@ use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::window::{big, little};
-use super::{Fault, Format};
+use super::{Fault, MediaFormat};
 
-pub(super) fn check(format: &Format, bytes: &[u8]) -> Result<[u32; 2], Fault> {
+pub(super) fn check(format: &MediaFormat, bytes: &[u8]) -> Result<[u32; 2], Fault> {
     let format = (format.extensions.iter())
         .find_map(ImageFormat::from_extension)
         .ok_or_else(|| Fault::undecodable("it is not an image"))?;

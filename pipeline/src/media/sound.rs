@@ -6,7 +6,7 @@ use lewton::inside_ogg::OggStreamReader;
 use ogg::{OggReadError, PacketReader};
 
 use super::window::little;
-use super::{Fault, Format, mp3};
+use super::{Fault, MediaFormat, mp3};
 
 const AS_PCM: &str = "export it as 16-bit PCM";
 const AS_VORBIS: &str = "export it as Ogg Vorbis, with no picture or video";
@@ -14,7 +14,7 @@ const AS_VORBIS: &str = "export it as Ogg Vorbis, with no picture or video";
 /// As in Bevy, the content chooses the decoder, whatever the file's name.
 pub(super) fn check(bytes: &[u8]) -> Result<(), Fault> {
     let sound = after_id3_tags(bytes);
-    match (Format::of_head(sound).map(|it| it.name), sound) {
+    match (MediaFormat::of_head(sound).map(|it| it.name), sound) {
         (Some("WAV"), _) => check_wav(sound)?,
         (Some("Ogg"), _) => check_ogg(sound)?,
         (Some("FLAC"), _) => check_flac(sound)?,

@@ -7,7 +7,7 @@ use std::panic::catch_unwind;
 use rpak_registry::Kind;
 use serde::{Deserialize, Serialize};
 
-use super::{Format, dds, font, ktx2, model, picture, sound};
+use super::{MediaFormat, dds, font, ktx2, model, picture, sound};
 
 /// What the bytes of a file show. It holds for any project, so it can be cached by their hash.
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -70,7 +70,7 @@ fn in_brief(cause: impl Display) -> String {
     text.trim().trim_end_matches('.').into()
 }
 
-pub(crate) fn judge(format: &Format, bytes: &[u8]) -> Verdict {
+pub(crate) fn judge(format: &MediaFormat, bytes: &[u8]) -> Verdict {
     let decode = || match (format.kind, format.name) {
         (Kind::Audio, _) => sound::check(bytes).map(|()| [0, 0]),
         (Kind::Font, _) => font::check(bytes).map(|()| [0, 0]),
@@ -96,8 +96,10 @@ pub(crate) fn judge(format: &Format, bytes: &[u8]) -> Verdict {
 /// A verdict for each image inside a glTF or a GLB that a texture uses.
 pub(crate) fn judge_model(bytes: &[u8]) -> Vec<Verdict> {
     let images = model::textures(bytes).map(|image| {
-        let found = Format::of_head(&image.bytes);
-        let stated = image.mime_type.and_then(|it| Format::of_mime_type(&it));
+        let found = MediaFormat::of_head(&image.bytes);
+        let stated = image
+            .mime_type
+            .and_then(|it| MediaFormat::of_mime_type(&it));
         let damaged = |cause| Verdict {
             fault: Some(Fault::Damaged(cause)),
             ..Verdict::default()

@@ -11,7 +11,7 @@ use rpak_registry::Index;
 
 use crate::bevy::Bevy;
 use crate::links::Mentions;
-use crate::media::Format;
+use crate::media::MediaFormat;
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 
@@ -106,7 +106,7 @@ impl Purposes {
 
 /// Why the game could not load a texture of this profile, if it could not.
 fn missing_feature(setup: &Setup) -> Option<String> {
-    let format = Format::named(match setup.profile.platform()? {
+    let format = MediaFormat::named(match setup.profile.platform()? {
         Platform::Web => "PNG",
         _ => "KTX2",
     })?;

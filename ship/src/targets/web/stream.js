@@ -11,7 +11,7 @@
   const files = JSON.parse(data.files ?? "[]");
   const sizeOf = (/** @type {string} */ name) => files.find((file) => file.name === name)?.size;
   const folder = new URL(data.base ?? ".", document.baseURI);
-  const PATIENCE_MS = Number(data.patience ?? 10) * 1000;
+  const TIMEOUT_MS = Number(data.patience ?? 10) * 1000;
   const CACHE_SIZE = Number(data.cacheSize ?? 1e9);
   const ATTEMPTS = 5;
   const AT_ONCE = 6;
@@ -49,7 +49,7 @@
     let timer = 0;
     const wait = () => {
       clearTimeout(timer);
-      timer = setTimeout(() => abort.abort(new Error("the server stopped answering")), PATIENCE_MS);
+      timer = setTimeout(() => abort.abort(new Error("the server stopped answering")), TIMEOUT_MS);
     };
     try {
       wait();
@@ -118,7 +118,7 @@
     await retried(attempt, () => at).catch(async (error) => {
       if (!(error instanceof TypeError)) throw error;
       // The browser cannot decode a range of a compressed file, and fails as if the line were down. If it is, so does this.
-      await fetch(new URL(name, folder), { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) });
+      await fetch(new URL(name, folder), { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
     });
     if (at === end) return;
     await download(name);

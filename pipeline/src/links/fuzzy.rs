@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 /// The search for one name. An edit adds, drops or replaces a letter, or swaps two neighbours.
-pub(super) struct Slips<F> {
+pub(super) struct FuzzySearch<F> {
     /// The entry at a position.
     entry: F,
     name: Vec<char>,
@@ -24,7 +24,7 @@ struct Start<'a> {
     last: Option<(char, &'a [usize])>,
 }
 
-impl<'a, F: Fn(usize) -> &'a str> Slips<F> {
+impl<'a, F: Fn(usize) -> &'a str> FuzzySearch<F> {
     /// No entry may share more than `shared_end` bytes of its end with `name`.
     pub fn new(name: &str, shared_end: usize, entry: F) -> Self {
         let unknown = name.len().saturating_sub(shared_end);
@@ -154,11 +154,11 @@ mod tests {
     fn first(entries: &[String], name: &str, edits: usize) -> (Option<usize>, usize) {
         let end = entries.iter().map(|it| shared_end(it, name)).max().unwrap();
         let looks = Cell::new(0);
-        let slips = Slips::new(name, end, |at| {
+        let search = FuzzySearch::new(name, end, |at| {
             looks.set(looks.get() + 1);
             &*entries[at]
         });
-        (slips.first(0..entries.len(), edits), looks.get())
+        (search.first(0..entries.len(), edits), looks.get())
     }
 
     #[test]

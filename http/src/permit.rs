@@ -31,9 +31,9 @@ pub fn in_background<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// The right to make a request, until it is dropped.
-pub(crate) struct Turn(());
+pub(crate) struct Permit(());
 
-impl Turn {
+impl Permit {
     pub fn wait() -> Self {
         let is_urgent = !IS_BACKGROUND.get();
         let must_wait = |queue: &mut Queue| {
@@ -52,7 +52,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for Permit {
     fn drop(&mut self) {
         lock(&QUEUE).running -= 1;
         CHANGED.notify_all();
