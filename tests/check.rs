@@ -178,7 +178,9 @@ fn a_build_that_differs_is_named_by_its_first_entry() {
     counting.unwrap();
     let error = rpak_cli::check_reproducible(&scratch.path(""), &options).unwrap_err();
     assert!(
-        error.faults[0].starts_with("models/crate.glb: the first entry"),
+        error
+            .to_string()
+            .starts_with("models/crate.glb: the first entry"),
         "{error}"
     );
 }

@@ -17,6 +17,7 @@ mod formats;
 mod hosts;
 mod init;
 mod inspect;
+mod json;
 mod limits;
 mod manual;
 mod manual_keys;

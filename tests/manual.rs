@@ -212,19 +212,16 @@ fn every_command_has_an_example_a_completion_a_man_section_and_a_row() {
         printed("man"),
         printed("completions bash"),
     );
-    let rows = help
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
-        .lines()
-        .take_while(|it| !it.starts_with("  help"));
+    let rows = help.lines().take_while(|it| *it != "Options:");
     let names = Vec::from_iter(rows.filter_map(|row| {
         row.strip_prefix("  ")?
             .split(' ')
             .next()
             .filter(|it| !it.is_empty())
     }));
-    assert!(names.len() >= 24, "{names:?}");
+    assert_eq!(names[..4], ["init", "ship", "watch", "check"]);
+    // The man page has every command, so this finds one that is in no group.
+    assert_eq!(names.len(), man.matches(".SH \"rpak ").count(), "{names:?}");
     for name in names {
         assert!(
             printed(&format!("{name} --help")).contains(&format!("\n  rpak {name}")),

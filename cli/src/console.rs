@@ -210,3 +210,8 @@ impl<T: Display> Display for Harmless<T> {
 pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// Each diagnostic as it is printed, for `--json`.
+pub fn texts<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<String> {
+    diagnostics.into_iter().map(ToString::to_string).collect()
+}

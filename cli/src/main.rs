@@ -6,6 +6,7 @@ mod annotations;
 mod bar;
 mod commands;
 mod console;
+mod help;
 mod rewrite;
 mod secrets;
 mod server;
@@ -15,7 +16,7 @@ use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use rpak_cli::code;
 
 use commands::Command;
@@ -53,12 +54,13 @@ fn main() -> ExitCode {
     rpak_cli::enable_rustc_wrapper();
     rpak_importer::enable_worker();
     rpak_archive::on_wait(console::say_waiting);
+    let matches = help::grouped(Cli::command()).get_matches();
     let Cli {
         command,
         json,
         quiet,
         jobs,
-    } = Cli::parse();
+    } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let console = Console::new(json, quiet);
     if command.converts() {
         // Most runs start no outside program, and one that does reports its own lack of a folder.

@@ -6,13 +6,13 @@ use rpak_archive::{AssetPath, Opener, Pack};
 
 use crate::cache::Caches;
 use crate::check::{Depth, Unmatched, file_problems};
-use crate::diagnostic::texts;
+
 use crate::links::Links;
 use crate::packs::output::PackOutput;
 use crate::setup::Setup;
 use crate::stages::cook::{Cooking, Steps};
 use crate::stages::{budgets, contents, import, load_order, pack, prune, scan};
-use crate::{BuildOptions, Diagnostic, Error, PrunedFolder, Severity};
+use crate::{BuildOptions, Diagnostic, Error, PrunedFolder};
 
 /// What [`build`] did.
 #[derive(Debug)]
@@ -33,9 +33,7 @@ pub struct Built {
     /// The same by folder, the largest first.
     pub pruned_folders: Vec<PrunedFolder>,
     /// What was lost, guessed or left out, each with its file.
-    pub warnings: Vec<String>,
-    /// The warnings as data.
-    pub diagnostics: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Builds the project in `folder` into a pack, on the current rayon pool. On any fault the older pack
@@ -60,7 +58,7 @@ pub fn build_and_open(
     // Their lock keeps the pack this build's until it is open.
     let caches = Caches::of_build(setup, options)?;
     let built = run(setup, &caches, options, Steps::Run, file)?;
-    Ok((opener.open(built.output)?, built.diagnostics))
+    Ok((opener.open(built.output)?, built.warnings))
 }
 
 pub(crate) fn run(
@@ -103,14 +101,14 @@ pub(crate) fn run(
         problems.extend(unmatched.problems());
         problems.extend(budgets::exceeded(setup, &files));
         for problem in problems {
-            findings.add(Diagnostic::from(&problem).into_warning());
+            findings.add(problem.into_warning());
         }
     }
 
     let mut diagnostics = setup.conclude(findings, options.deny_warnings.then_some(&output));
     // These are never denied, since they say nothing about the pack.
     diagnostics.extend(setup.unless_allowed(caches.warnings()));
-    let diagnostics = Error::if_any(diagnostics)?;
+    let warnings = Error::if_any(diagnostics)?;
     let (mut count, mut bytes) = (0, 0);
     if is_whole {
         count = files.len() as u64;
@@ -125,7 +123,6 @@ pub(crate) fn run(
         cached: work.cached,
         pruned_folders: prune::by_folder(&pruned),
         pruned: pruned.into_iter().map(|file| file.path).collect(),
-        warnings: texts(&diagnostics, Severity::Warning),
-        diagnostics,
+        warnings,
     })
 }

@@ -3,17 +3,13 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Severity, code, texts};
+use crate::diagnostic::{Diagnostic, code};
 
 /// Why a job failed: all its faults, not only the first. Each names a file and a cause.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Error {
-    /// What stopped the job.
-    pub faults: Vec<String>,
-    /// What else it noticed on the way.
-    pub warnings: Vec<String>,
-    /// Both, as data.
+    /// What stopped the job, and the warnings that it noticed on the way.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -42,11 +38,7 @@ impl Error {
 
     #[doc(hidden)]
     pub fn of(diagnostics: Vec<Diagnostic>) -> Self {
-        Self {
-            faults: texts(&diagnostics, Severity::Error),
-            warnings: texts(&diagnostics, Severity::Warning),
-            diagnostics,
-        }
+        Self { diagnostics }
     }
 
     /// Gives `diagnostics` back if all are warnings.
@@ -61,7 +53,8 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.faults.join("\n"))
+        let errors = self.diagnostics.iter().filter(|it| it.is_error());
+        f.write_str(&Vec::from_iter(errors.map(ToString::to_string)).join("\n"))
     }
 }
 

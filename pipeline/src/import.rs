@@ -8,10 +8,10 @@ use rpak_archive::{AssetPath, Guard};
 use rpak_importer::{Batch, Importer, Settings};
 use rpak_registry::Index;
 
-use crate::diagnostic::{Findings, texts};
+use crate::diagnostic::Findings;
 use crate::files::{path_under, write_whole};
 use crate::stages::choose;
-use crate::{Diagnostic, Error, Progress, Severity, Stage, code};
+use crate::{Diagnostic, Error, Progress, Stage, code};
 
 /// How [`import`] converts.
 #[derive(Clone, Debug, Default)]
@@ -30,9 +30,7 @@ pub struct ImportedModels {
     /// The GLB files.
     pub outputs: Vec<PathBuf>,
     /// What was lost or guessed, each with its model.
-    pub warnings: Vec<String>,
-    /// The warnings as data.
-    pub diagnostics: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Converts the model `source` to the GLB `output`, or every model under the folder `source` to the
@@ -82,8 +80,7 @@ pub fn import(
     let diagnostics = Error::if_any(findings.0)?;
     Ok(ImportedModels {
         outputs,
-        warnings: texts(&diagnostics, Severity::Warning),
-        diagnostics,
+        warnings: diagnostics,
     })
 }
 

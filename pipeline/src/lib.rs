@@ -36,7 +36,6 @@ mod options;
 mod packs;
 mod part_rule;
 mod private;
-mod problem;
 mod progress;
 mod purposes;
 mod setup;
@@ -65,7 +64,6 @@ pub use packs::report::report;
 #[cfg(feature = "textures")]
 pub use packs::{decode::extract_decoded, report::report_with_sources};
 pub use part_rule::PartRule;
-pub use problem::Problem;
 pub use progress::{Progress, Stage};
 pub use rpak_archive::Format;
 pub use shard::Shard;

@@ -41,15 +41,6 @@ impl Pack {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Opener::default().open(path)
     }
-
-    /// As [`Pack::open`], with [`Opener::unmapped`].
-    pub fn open_unmapped(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Opener {
-            unmapped: true,
-            ..Opener::default()
-        }
-        .open(path)
-    }
 }
 
 impl Opener {

@@ -27,7 +27,7 @@ pub struct Exported {
     /// How many of the runtime's files were left out, because the pack has them or they are not meant to ship.
     pub loose_files: u64,
     /// The warnings of the checks and the build, and the store limits that were passed.
-    pub diagnostics: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// One file in the folder or the archive that an export wrote.
@@ -151,7 +151,7 @@ pub(crate) fn run(
         removed: job.removed,
         pack_bytes: job.pack_bytes,
         loose_files: job.loose_files,
-        diagnostics: warnings,
+        warnings,
     })
 }
 

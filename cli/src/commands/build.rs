@@ -7,7 +7,7 @@ use rpak_cli::{BuildOptions, Shard};
 use serde_json::json;
 
 use super::pack::PackFlags;
-use crate::console::{Console, Failure, Outcome, count};
+use crate::console::{Console, Failure, Outcome, count, texts};
 
 /// Scan a project, convert its models and pack it
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ impl Build {
         options.output = self.output;
         options.shard = self.shard;
         let built = rpak_cli::build(&self.project, &options)?;
-        console.report(&built.diagnostics);
+        console.report(&built.warnings);
         let folders = built.pruned_folders.iter();
         let folders = folders
             .map(|it| json!({ "path": it.path.as_str(), "files": it.files, "bytes": it.bytes }));
@@ -96,8 +96,8 @@ impl Build {
             "bytes": built.bytes,
             "pruned": Vec::from_iter(built.pruned.iter().map(|path| path.as_str())),
             "pruned_folders": Vec::from_iter(folders),
-            "warnings": built.warnings,
-            "diagnostics": built.diagnostics,
+            "warnings": texts(&built.warnings),
+            "diagnostics": built.warnings,
         });
         let (files, size) = (count(built.files, "file"), HumanBytes(built.bytes));
         let work = format!("{} converted, {} cached", built.converted, built.cached);

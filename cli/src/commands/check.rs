@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use rpak_cli::Severity;
 use serde_json::json;
 
 use super::build::BuildFlags;
-use crate::console::{Console, Outcome, count};
+use crate::console::{Console, Outcome, count, texts};
 
 /// Find broken references, names that clash and passed budgets; exit status 1 if there is an error
 #[derive(clap::Args)]
@@ -29,37 +28,26 @@ impl Check {
         let options = self.flags.options(console)?;
         let mut checked = rpak_cli::check(&self.project, &options)?;
         let mut hash = None;
-        if self.reproducible && checked.faults.is_empty() {
+        if self.reproducible && checked.can_build() {
             match rpak_cli::check_reproducible(&self.project, &options) {
                 Ok(same) => hash = Some(same.to_string()),
                 Err(error) => {
-                    let errors = error
-                        .diagnostics
-                        .into_iter()
-                        .filter(|it| it.severity == Severity::Error);
+                    let errors = error.diagnostics.into_iter().filter(|it| it.is_error());
                     checked.diagnostics.splice(..0, errors);
-                    checked.faults = error.faults;
                 }
             }
         }
-        let problems = |is_error| {
-            let problems = checked
-                .problems
-                .iter()
-                .filter(move |it| it.is_error == is_error);
-            problems.map(ToString::to_string)
-        };
-        let warnings = Vec::from_iter(checked.warnings.iter().cloned().chain(problems(false)));
-        let errors = Vec::from_iter(checked.faults.iter().cloned().chain(problems(true)));
+        let warnings = texts(checked.diagnostics.iter().filter(|it| !it.is_error()));
+        let errors = texts(checked.diagnostics.iter().filter(|it| it.is_error()));
         console.report(&checked.diagnostics);
 
         let problems = checked.problems.iter().map(|problem| {
             json!({
-                "file": problem.file.as_str(),
+                "file": problem.path,
                 "line": problem.line,
-                "message": problem.message,
+                "message": problem.cause_and_fix(),
                 "near": problem.near.as_ref().map(|near| near.as_str()),
-                "level": if problem.is_error { "error" } else { "warning" },
+                "level": problem.severity,
             })
         });
         let value = json!({
@@ -69,7 +57,7 @@ impl Check {
             "problems": Vec::from_iter(problems),
             "diagnostics": checked.diagnostics,
             "blake3": hash,
-        "skipped_steps": checked.skipped_steps,
+            "skipped_steps": checked.skipped_steps,
         });
         let counts = [
             (checked.files as usize, "file"),

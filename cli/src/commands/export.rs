@@ -7,7 +7,7 @@ use rpak_cli::{ExportOptions, Exported, ExportedFile, Target};
 use serde_json::json;
 
 use super::build::BuildFlags;
-use crate::console::{Console, Failure, Outcome, count};
+use crate::console::{Console, Failure, Outcome, count, texts};
 
 /// Join a compiled game and its pack into what a store accepts
 #[derive(clap::Args)]
@@ -89,7 +89,7 @@ impl Export {
 }
 
 pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
-    console.report(&done.diagnostics);
+    console.report(&done.warnings);
     let outputs = Vec::from_iter(done.outputs.iter().map(|file| file.to_string_lossy()));
     let value = json!({
         "outputs": outputs,
@@ -97,8 +97,8 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
         "removed": done.removed,
         "pack_bytes": done.pack_bytes,
         "loose_files": done.loose_files,
-        "warnings": Vec::from_iter(done.diagnostics.iter().map(ToString::to_string)),
-        "diagnostics": done.diagnostics,
+        "warnings": texts(&done.warnings),
+        "diagnostics": done.warnings,
     });
     let loose = (done.loose_files > 0).then(|| {
         let files = count(done.loose_files, "file");

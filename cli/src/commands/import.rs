@@ -7,7 +7,7 @@ use rpak_importer::{Normals, Passes, UpAxis};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::console::{Console, Failure, Outcome, count};
+use crate::console::{Console, Failure, Outcome, count, texts};
 
 /// Convert a model to one self-contained GLB, or a folder of them to a folder
 #[derive(clap::Args)]
@@ -72,7 +72,7 @@ impl Import {
             .map_err(|cause| Failure::Usage(cause.to_string()))?;
         options.progress = console.bar().progress();
         let imported = rpak_cli::import(&self.model, &self.output, &options)?;
-        console.report(&imported.diagnostics);
+        console.report(&imported.warnings);
         let outputs: Vec<_> = imported
             .outputs
             .iter()
@@ -87,7 +87,7 @@ impl Import {
             ),
         };
         console.summary(
-            &json!({ "outputs": outputs, "warnings": imported.warnings, "diagnostics": imported.diagnostics }),
+            &json!({ "outputs": outputs, "warnings": texts(&imported.warnings), "diagnostics": imported.warnings }),
             line,
         )
     }

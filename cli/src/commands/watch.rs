@@ -52,11 +52,9 @@ impl Watch {
                     format_args!("Removed {path}"),
                 )?,
                 Event::Failed {
-                    path,
-                    cause,
-                    diagnostic,
-                    ..
+                    path, diagnostic, ..
                 } => {
+                    let cause = diagnostic.to_string();
                     let diagnostics = [*diagnostic];
                     console.report(&diagnostics);
                     console.result(

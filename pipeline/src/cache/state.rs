@@ -52,8 +52,6 @@ impl State {
             let text = format!("it cannot be locked ({cause}); run one build at a time here");
             Diagnostic::warning(code::CACHE, text).in_file(&folder)
         });
-        // Earlier releases kept a second copy of a split pack here.
-        _ = fs::remove_file(folder.join("whole.rpak"));
         let ignore = folder.join(".gitignore");
         if !ignore.exists() {
             write_whole(&ignore, b"*\n")?;

@@ -10,7 +10,7 @@ use super::loading::Loading;
 use crate::media::{MediaFormat, Window};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
-use crate::{Problem, code};
+use crate::{Diagnostic, code};
 
 pub(super) const RESTORE: &str = "restore it, or export it again";
 
@@ -20,9 +20,9 @@ pub(super) fn problems(
     file: &Shipped,
     files: &[Shipped],
     loading: Option<&Loading>,
-) -> Vec<Problem> {
+) -> Vec<Diagnostic> {
     inspect(setup, file, files, loading).unwrap_or_else(|cause| {
-        vec![Problem::error(
+        vec![Diagnostic::at(
             code::IO,
             &file.path,
             None,
@@ -36,7 +36,7 @@ fn inspect(
     file: &Shipped,
     files: &[Shipped],
     loading: Option<&Loading>,
-) -> io::Result<Vec<Problem>> {
+) -> io::Result<Vec<Diagnostic>> {
     // The importer has read each model, but not the images that it left as they were.
     let is_source = file.stamp.is_some() && file.model.is_none();
     if is_source && let Some(problem) = stand_in(file, loading.is_some())? {
@@ -52,7 +52,7 @@ fn inspect(
         return Ok(Vec::new());
     };
 
-    let error = |text| Problem::error(code::WRONG_CONTENT, &file.path, None, text);
+    let error = |text| Diagnostic::at(code::WRONG_CONTENT, &file.path, None, text);
     let head = Window::open(File::open(&file.place)?, file.size)?.head;
     let is_sound = named.kind == Kind::Audio && may_be_sound(&head);
     let found =
@@ -83,8 +83,8 @@ fn inspect(
 }
 
 /// The problem of an empty media file or a Git LFS pointer.
-fn stand_in(file: &Shipped, is_thorough: bool) -> io::Result<Option<Problem>> {
-    let error = |code, text: String| Problem::error(code, &file.path, None, text);
+fn stand_in(file: &Shipped, is_thorough: bool) -> io::Result<Option<Diagnostic>> {
+    let error = |code, text: String| Diagnostic::at(code, &file.path, None, text);
     let is_media = matches!(
         Kind::of(&file.path),
         Kind::Texture | Kind::Audio | Kind::Font | Kind::Model | Kind::Video

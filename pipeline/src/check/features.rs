@@ -11,7 +11,7 @@ use crate::bevy::Bevy;
 use crate::media::{MediaFormat, Window, embedded_images};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
-use crate::{Problem, code};
+use crate::{Diagnostic, code};
 
 /// One for each feature. `files` are not cooked yet.
 pub(super) fn left_off(
@@ -19,7 +19,7 @@ pub(super) fn left_off(
     bevy: Option<&Bevy>,
     files: &[Shipped],
     depth: Depth,
-) -> Vec<Problem> {
+) -> Vec<Diagnostic> {
     let Some(bevy) = bevy.filter(|_| !setup.profile.is_server()) else {
         return Vec::new();
     };
@@ -30,8 +30,8 @@ pub(super) fn left_off(
     });
     let mut by_feature = BTreeMap::<_, Vec<_>>::new();
     for (feature, path) in needs.collect::<Vec<_>>() {
-        let about = Problem::error(code::BEVY_FEATURE, path, None, String::new());
-        if !setup.allows(&(&about).into()) {
+        let about = Diagnostic::at(code::BEVY_FEATURE, path, None, String::new());
+        if !setup.allows(&about) {
             by_feature.entry(feature).or_default().push(path);
         }
     }
@@ -41,7 +41,7 @@ pub(super) fn left_off(
             "Bevy needs its `{feature}` feature for {}, and Cargo.toml leaves it off; add \"{feature}\" to the features of `bevy`",
             first_of("this file", paths.len())
         );
-        Problem::error(code::BEVY_FEATURE, paths[0], None, text).into_warning()
+        Diagnostic::at(code::BEVY_FEATURE, paths[0], None, text).into_warning()
     });
     problems.collect()
 }

@@ -12,7 +12,7 @@ use crate::cache::verdicts::Verdicts;
 use crate::media::{Fault, MediaFormat, Verdict, judge, judge_model};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
-use crate::{Problem, code};
+use crate::{Diagnostic, code};
 
 pub(super) struct Loading<'a> {
     pub setup: &'a Setup,
@@ -22,13 +22,13 @@ pub(super) struct Loading<'a> {
 
 impl Loading<'_> {
     /// The problems of an image, a sound or a font whose content is in `format`.
-    pub fn of_media(&self, file: &Shipped, format: &MediaFormat) -> io::Result<Vec<Problem>> {
+    pub fn of_media(&self, file: &Shipped, format: &MediaFormat) -> io::Result<Vec<Diagnostic>> {
         let verdicts = (self.verdicts).of(file, format.name, |it| vec![judge(format, it)])?;
         Ok(self.problems(file, Some(format), &verdicts))
     }
 
     /// The problems of the images inside a glTF or a GLB.
-    pub fn of_model(&self, file: &Shipped) -> io::Result<Vec<Problem>> {
+    pub fn of_model(&self, file: &Shipped) -> io::Result<Vec<Diagnostic>> {
         let verdicts = self.verdicts.of(file, "glTF", judge_model)?;
         Ok(self.problems(file, None, &verdicts))
     }
@@ -38,7 +38,7 @@ impl Loading<'_> {
         file: &Shipped,
         format: Option<&MediaFormat>,
         verdicts: &[Verdict],
-    ) -> Vec<Problem> {
+    ) -> Vec<Diagnostic> {
         let rules = self.setup.config.cooking(&self.setup.profile, file.names());
         let problems = verdicts.iter().filter_map(|verdict| {
             let mut problem = match &verdict.fault {
@@ -59,8 +59,8 @@ impl Loading<'_> {
         format: Option<&MediaFormat>,
         rules: &Rules,
         fault: &Fault,
-    ) -> Option<Problem> {
-        let error = |code, text| Problem::error(code, file.names()[1], None, text);
+    ) -> Option<Diagnostic> {
+        let error = |code, text| Diagnostic::at(code, file.names()[1], None, text);
         let game = self.bevy.zip(format);
         let has_other_decoder = game.is_some_and(|(bevy, it)| bevy.has_other_decoder(it));
         match fault {
@@ -112,7 +112,7 @@ impl Loading<'_> {
         format: Option<&MediaFormat>,
         rules: &Rules,
         [width, height]: [u32; 2],
-    ) -> Option<Problem> {
+    ) -> Option<Diagnostic> {
         let (limit, whose) = match self.setup.profile.platform() {
             Some(Platform::Mobile | Platform::Web) => (4096, "many phones'"),
             _ => (16_384, "most"),
@@ -125,6 +125,6 @@ impl Loading<'_> {
         let text = format!(
             "it has {width} x {height} pixels, and {whose} GPUs take at most {limit} a side; split it, or scale it down with `max_size` in a rule"
         );
-        Some(Problem::error(code::LARGE_IMAGE, file.names()[1], None, text).into_warning())
+        Some(Diagnostic::at(code::LARGE_IMAGE, file.names()[1], None, text).into_warning())
     }
 }

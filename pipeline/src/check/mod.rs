@@ -16,13 +16,12 @@ use rayon::prelude::*;
 use crate::bevy::Bevy;
 use crate::cache::Caches;
 use crate::cache::verdicts::Verdicts;
-use crate::diagnostic::texts;
 use crate::links::Links;
 use crate::setup::{Setup, warnings_denied};
 use crate::shipped::{Shipped, position};
 use crate::stages::cook::{Cooking, Steps};
 use crate::stages::{budgets, contents, import, prune, scan};
-use crate::{BuildOptions, Diagnostic, Error, Problem, Severity, code};
+use crate::{BuildOptions, Diagnostic, Error, code};
 use loading::Loading;
 pub(crate) use patterns::Unmatched;
 pub use reproducible::check_reproducible;
@@ -36,19 +35,21 @@ pub struct Checked {
     /// How many of them a build would give to an outside step, which no check runs.
     pub skipped_steps: u64,
     /// Broken references, damaged files, names that some system refuses, and passed budgets.
-    pub problems: Vec<Problem>,
-    /// What would stop a build.
-    pub faults: Vec<String>,
-    /// What a build would warn of.
-    pub warnings: Vec<String>,
-    /// The faults, the warnings and the problems, as data.
+    pub problems: Vec<Diagnostic>,
+    /// What would stop a build and what it would warn of, and then the problems.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Checked {
     /// Whether nothing is sure to be wrong.
     pub fn holds(&self) -> bool {
-        self.faults.is_empty() && !self.problems.iter().any(|problem| problem.is_error)
+        !self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Whether a build would succeed. The problems do not stop one.
+    pub fn can_build(&self) -> bool {
+        let errors = |list: &[Diagnostic]| list.iter().filter(|it| it.is_error()).count();
+        errors(&self.diagnostics) == errors(&self.problems)
     }
 }
 
@@ -73,7 +74,7 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
     }
     let mut problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));
     // A model's LODs have its source.
-    problems.sort_by(|a, b| (&a.file, a.line, &a.message).cmp(&(&b.file, b.line, &b.message)));
+    problems.sort_by(|a, b| (&a.path, a.line, &a.message).cmp(&(&b.path, b.line, &b.message)));
     problems.dedup();
     problems.extend(
         files
@@ -94,7 +95,7 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
         unmatched.excuse_budgets();
     }
     problems.extend(unmatched.problems());
-    problems.retain(|problem| !setup.allows(&problem.into()));
+    let problems = setup.unless_allowed(problems);
 
     let mut diagnostics = setup.conclude(findings, options.deny_warnings.then_some(folder));
     diagnostics.extend(setup.unless_allowed(caches.warnings()));
@@ -103,19 +104,15 @@ pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
         .any(|it| it.code == code::WARNINGS_DENIED);
     // A build would warn of these, and so be denied.
     let stops_build =
-        |it: &Problem| [code::UNMATCHED_PATTERN, code::BEVY_FEATURE].contains(&it.code);
+        |it: &Diagnostic| [code::UNMATCHED_PATTERN, code::BEVY_FEATURE].contains(&it.code);
     if options.deny_warnings && !is_denied && problems.iter().any(stops_build) {
         diagnostics.push(warnings_denied(folder));
     }
-    let faults = texts(&diagnostics, Severity::Error);
-    let warnings = texts(&diagnostics, Severity::Warning);
-    diagnostics.extend(setup.unless_allowed(problems.iter().map(Into::into).collect()));
+    diagnostics.extend_from_slice(&problems);
     Ok(Checked {
         files: files.len() as u64,
         skipped_steps,
         problems,
-        faults,
-        warnings,
         diagnostics,
     })
 }
@@ -130,7 +127,7 @@ pub(crate) enum Depth<'a> {
 }
 
 /// What is wrong with `files` themselves, before they are cooked.
-pub(crate) fn file_problems(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Problem> {
+pub(crate) fn file_problems(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Diagnostic> {
     let bevy = Bevy::of(&setup.project);
     let bevy = bevy.as_ref();
     let loading = match depth {

@@ -2,9 +2,9 @@
 
 use rpak_archive::AssetPath;
 
-use crate::{Problem, code};
+use crate::{Diagnostic, code};
 
-pub(super) fn on_windows(path: &AssetPath) -> Option<Problem> {
+pub(super) fn on_windows(path: &AssetPath) -> Option<Diagnostic> {
     let cause = path.as_str().split('/').find_map(|part| {
         let stem = part.split('.').next()?.trim_end().to_ascii_uppercase();
         let is_port = matches!(
@@ -22,7 +22,7 @@ pub(super) fn on_windows(path: &AssetPath) -> Option<Problem> {
             Some(format!("Windows allows no {letter:?} in a name"))
         }
     })?;
-    Some(Problem::error(
+    Some(Diagnostic::at(
         code::RESERVED_NAME,
         path,
         None,

@@ -11,7 +11,7 @@ use crate::globs::Pattern;
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::shortlist::Shortlist;
-use crate::{Problem, code};
+use crate::{Diagnostic, code};
 
 /// Each search for a correction reads every path, so only this many patterns get one.
 const MOST_CORRECTED: usize = 25;
@@ -77,7 +77,7 @@ impl<'a> Unmatched<'a> {
         self.patterns.retain(|(key, _)| *key != "budget");
     }
 
-    pub fn problems(mut self) -> Vec<Problem> {
+    pub fn problems(mut self) -> Vec<Diagnostic> {
         if self.patterns.is_empty() {
             return Vec::new();
         }
@@ -106,7 +106,7 @@ impl<'a> Unmatched<'a> {
                 pattern.text
             );
             Some(
-                Problem::error(code::UNMATCHED_PATTERN, &manifest, pattern.line, text)
+                Diagnostic::at(code::UNMATCHED_PATTERN, &manifest, pattern.line, text)
                     .into_warning(),
             )
         };

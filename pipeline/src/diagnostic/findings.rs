@@ -5,7 +5,7 @@ use std::fmt::Display;
 use rpak_archive::AssetPath;
 use rpak_importer::Imported;
 
-use super::{Diagnostic, Severity};
+use super::Diagnostic;
 
 #[derive(Default)]
 pub(crate) struct Findings(pub Vec<Diagnostic>);
@@ -38,10 +38,4 @@ impl Findings {
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(Diagnostic::is_error)
     }
-}
-
-/// Those of one severity, as they are displayed.
-pub(crate) fn texts(diagnostics: &[Diagnostic], severity: Severity) -> Vec<String> {
-    let chosen = diagnostics.iter().filter(|it| it.severity == severity);
-    chosen.map(ToString::to_string).collect()
 }

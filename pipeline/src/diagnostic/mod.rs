@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use rpak_archive::AssetPath;
 use serde::Serialize;
 
-pub(crate) use findings::{Findings, texts};
+pub(crate) use findings::Findings;
 
 /// Whether a [`Diagnostic`] makes its job fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -52,6 +52,9 @@ pub struct Diagnostic {
     /// Where `path` is on disk.
     #[serde(skip)]
     pub file: Option<PathBuf>,
+    /// The file that a broken reference may be meant for.
+    #[serde(skip)]
+    pub near: Option<AssetPath>,
     /// Mistakes in project.toml display as `PATH: line LINE`.
     #[serde(skip)]
     spells_out_line: bool,
@@ -70,6 +73,7 @@ impl Diagnostic {
             message: message.into(),
             fix: fix.map(Into::into),
             file: None,
+            near: None,
             spells_out_line: false,
         }
     }
@@ -77,6 +81,19 @@ impl Diagnostic {
     /// As [`Diagnostic::error`], for a warning.
     pub fn warning(code: &'static str, text: impl Display) -> Self {
         Self::error(code, text).into_warning()
+    }
+
+    /// An error about an asset.
+    pub(crate) fn at(
+        code: &'static str,
+        path: &AssetPath,
+        line: Option<usize>,
+        text: impl Display,
+    ) -> Self {
+        Self {
+            line,
+            ..Self::error(code, text).in_asset(path)
+        }
     }
 
     /// Says which file it is about.
@@ -104,7 +121,16 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn is_error(&self) -> bool {
+    /// What it displays as after its place.
+    pub fn cause_and_fix(&self) -> String {
+        match &self.fix {
+            Some(fix) => format!("{}; {fix}", self.message),
+            None => self.message.clone(),
+        }
+    }
+
+    /// Whether it makes its job fail.
+    pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 }
@@ -117,11 +143,7 @@ impl Display for Diagnostic {
             (Some(path), None) => write!(f, "{path}: ")?,
             (None, _) => {}
         }
-        f.write_str(&self.message)?;
-        match &self.fix {
-            Some(fix) => write!(f, "; {fix}"),
-            None => Ok(()),
-        }
+        f.write_str(&self.cause_and_fix())
     }
 }
 

@@ -11,7 +11,7 @@ use super::lookup::Lookup;
 use super::origin::{HOLES, Origin, Style};
 use super::outside;
 use crate::setup::Setup;
-use crate::{Problem, code};
+use crate::{Diagnostic, code};
 
 const LUA_LIBRARIES: [&str; 11] = [
     "bit",
@@ -51,7 +51,7 @@ impl<'a> Broken<'a> {
         origin: &Origin,
         reference: &Reference,
         has_sound_paths: bool,
-    ) -> Option<Problem> {
+    ) -> Option<Diagnostic> {
         let Setup {
             config,
             profile,
@@ -59,14 +59,14 @@ impl<'a> Broken<'a> {
             ..
         } = self.setup;
         let Reference { text, places, .. } = reference;
-        let problem = |code, is_error, cause: &str| Problem {
-            is_error,
-            ..Problem::error(
-                code,
-                &origin.path,
-                Some(reference.line),
-                format!("{text:?} {cause}"),
-            )
+        let problem = |code, is_error, cause: &str| {
+            let text = format!("{text:?} {cause}");
+            let problem = Diagnostic::at(code, &origin.path, Some(reference.line), text);
+            if is_error {
+                problem
+            } else {
+                problem.into_warning()
+            }
         };
         let in_sources = places
             .iter()
@@ -155,10 +155,9 @@ impl<'a> Broken<'a> {
             None if is_error => code::MISSING_FILE,
             None => code::POSSIBLY_MISSING_FILE,
         };
-        Some(Problem {
-            near,
-            ..problem(code, is_error, &format!("{cause}{fix}"))
-        })
+        let mut problem = problem(code, is_error, &format!("{cause}{fix}"));
+        problem.near = near;
+        Some(problem)
     }
 
     /// As `assets/level.ron` is, in code that does not give it to the asset server.

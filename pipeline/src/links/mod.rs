@@ -26,7 +26,7 @@ use rpak_vfs::Manifest;
 
 use crate::setup::Setup;
 use crate::shipped::{Shipped, position};
-use crate::{BuildOptions, Error, Problem, code};
+use crate::{BuildOptions, Diagnostic, Error, code};
 use broken::Broken;
 use judge::Judge;
 use lookup::Lookup;
@@ -57,7 +57,7 @@ pub(crate) struct Links {
     /// The files, in an order in which those that complete one partial path lie together.
     completed_files: Vec<usize>,
     /// Each with its file, unless that is outside the assets.
-    pub problems: Vec<(Option<usize>, Problem)>,
+    pub problems: Vec<(Option<usize>, Diagnostic)>,
 }
 
 impl Links {
@@ -175,12 +175,12 @@ fn follow(
     judge: &Judge,
     broken: &Broken,
     origin: &Origin,
-    found: &Result<Vec<Reference>, Problem>,
+    found: &Result<Vec<Reference>, Box<Diagnostic>>,
     edges: &mut Edges,
-) -> Vec<Problem> {
+) -> Vec<Diagnostic> {
     let references = match found {
         Ok(references) => references,
-        Err(problem) => return vec![problem.clone()],
+        Err(problem) => return vec![*problem.clone()],
     };
     let mut dangling = Vec::new();
     for reference in references {
@@ -216,19 +216,19 @@ fn roots(setup: &Setup, files: &[Shipped]) -> Vec<(Targets, Reason)> {
         .collect()
 }
 
-fn kept_and_dropped(setup: &Setup, sources: &Index) -> impl Iterator<Item = Problem> {
+fn kept_and_dropped(setup: &Setup, sources: &Index) -> impl Iterator<Item = Diagnostic> {
     let paths = sources.files.iter().map(|file| &file.path);
     let paths = paths.filter(|path| !setup.config.is_drawing(path));
     let dropped =
         paths.filter(|path| setup.profile.drops_data(path) && setup.config.keep.matches(path));
-    dropped.map(|path| Problem {
-        is_error: false,
-        ..Problem::error(
+    dropped.map(|path| {
+        Diagnostic::at(
             code::DROPPED_DATA,
             path,
             None,
             format!("`keep` names it, but it {}", broken::DROPPED_DATA),
         )
+        .into_warning()
     })
 }
 

@@ -9,13 +9,13 @@ use rpak_references::{Kind, Reference};
 use super::origin::{Origin, Style};
 use crate::cargo::{self, Role};
 use crate::setup::Setup;
-use crate::{BuildOptions, Error, Problem, code};
+use crate::{BuildOptions, Diagnostic, Error, code};
 
 pub(super) struct Outside {
     pub origin: Origin,
     pub place: PathBuf,
     pub text: String,
-    pub references: Result<Vec<Reference>, Problem>,
+    pub references: Result<Vec<Reference>, Box<Diagnostic>>,
     /// Those of the references that the game opens on disk.
     pub opened: Vec<Reference>,
 }
@@ -69,12 +69,12 @@ fn read_code(setup: &Setup, files: Vec<cargo::RustFile>) -> Vec<Outside> {
                 // What a file on disk names may be loaded from the pack.
                 Ok(found.chain(opened.clone()).collect())
             }
-            (Err(cause), Role::Game) => Err(Problem::error(
+            (Err(cause), Role::Game) => Err(Box::new(Diagnostic::at(
                 code::UNREADABLE,
                 &file.path,
                 None,
                 format!("cannot be read: {cause}"),
-            )),
+            ))),
             (Err(_), _) => continue,
         };
         outside.push(Outside {

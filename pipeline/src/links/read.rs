@@ -11,9 +11,9 @@ use rpak_vfs::Manifest;
 use super::licences;
 use crate::setup::Setup;
 use crate::shipped::{Shipped, position};
-use crate::{Problem, code};
+use crate::{Diagnostic, code};
 
-type Read = Result<Vec<Reference>, Problem>;
+type Read = Result<Vec<Reference>, Box<Diagnostic>>;
 
 /// How a file is read.
 enum Reading {
@@ -81,12 +81,13 @@ fn one(setup: &Setup, sources: &Index, file: &Shipped, to_prune: bool) -> Read {
     let place = source.as_deref().unwrap_or(&file.place);
     let found = format.read(path, place, &setup.profile.components);
     found.map_err(|cause| {
-        Problem::error(
+        Diagnostic::at(
             code::UNREADABLE,
             path,
             None,
             format!("cannot be read: {cause}"),
         )
+        .into()
     })
 }
 
@@ -127,7 +128,7 @@ fn templates(files: &[Shipped], read: &[Read], material: usize) -> Vec<Reference
 }
 
 /// The warning for a file that stays, if pruning may have missed some of what it names.
-pub(crate) fn doubt(setup: &Setup, file: &Shipped) -> Option<Problem> {
+pub(crate) fn doubt(setup: &Setup, file: &Shipped) -> Option<Diagnostic> {
     let path = &file.path;
     let text = match reading(setup, path) {
         Reading::Leaf => return None,
@@ -148,10 +149,7 @@ pub(crate) fn doubt(setup: &Setup, file: &Shipped) -> Option<Problem> {
             )
         }
     };
-    Some(Problem {
-        is_error: false,
-        ..Problem::error(code::UNKNOWN_REFERENCES, path, None, text)
-    })
+    Some(Diagnostic::at(code::UNKNOWN_REFERENCES, path, None, text).into_warning())
 }
 
 /// The engine's settings name files. rpak's own patterns and the editor's state do not.

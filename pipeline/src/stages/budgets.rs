@@ -6,10 +6,10 @@ use rpak_vfs::Manifest;
 use crate::config::Budget;
 use crate::setup::Setup;
 use crate::shipped::Shipped;
-use crate::{Problem, code};
+use crate::{Diagnostic, code};
 
 /// Where `files` are over a budget of the profile.
-pub(crate) fn exceeded(setup: &Setup, files: &[Shipped]) -> Vec<Problem> {
+pub(crate) fn exceeded(setup: &Setup, files: &[Shipped]) -> Vec<Diagnostic> {
     let budgets = &setup.config.budgets;
     let mut counted = vec![Vec::new(); budgets.all().len()];
     for file in files {
@@ -26,7 +26,7 @@ pub(crate) fn exceeded(setup: &Setup, files: &[Shipped]) -> Vec<Problem> {
     problems
 }
 
-fn check(budget: &Budget, files: &[&Shipped], problems: &mut Vec<Problem>) {
+fn check(budget: &Budget, files: &[&Shipped], problems: &mut Vec<Diagnostic>) {
     let over = |size: u64, most: u64| {
         let [size, by, most] =
             [size, size - most, most].map(|bytes| ByteSize(bytes).display().si());
@@ -39,7 +39,7 @@ fn check(budget: &Budget, files: &[&Shipped], problems: &mut Vec<Problem>) {
                 over(file.size, most),
                 budget.line
             );
-            problems.push(Problem::error(code::OVER_BUDGET, &file.path, None, message));
+            problems.push(Diagnostic::at(code::OVER_BUDGET, &file.path, None, message));
         }
     }
     let (total, largest) = (
@@ -53,7 +53,7 @@ fn check(budget: &Budget, files: &[&Shipped], problems: &mut Vec<Problem>) {
             largest.path
         );
         let manifest = Manifest::FILE_NAME.parse().expect("it is a path");
-        problems.push(Problem::error(
+        problems.push(Diagnostic::at(
             code::OVER_BUDGET,
             &manifest,
             Some(budget.line),

@@ -45,9 +45,9 @@ pub(crate) fn unreached(
         }
         if problem.code == code::UNREADABLE {
             // All that it names would be left out.
-            findings.add(problem);
-        } else if problem.is_error || problem.code == code::DROPPED_DATA {
-            findings.add(Diagnostic::from(problem).into_warning());
+            findings.add(problem.clone());
+        } else if problem.is_error() || problem.code == code::DROPPED_DATA {
+            findings.add(problem.clone().into_warning());
         }
     }
     let mut reached = reached.iter();
@@ -58,7 +58,7 @@ pub(crate) fn unreached(
             .par_iter()
             .filter_map(|file| doubt(setup, file))
             .collect();
-        findings.0.extend(doubts.iter().map(Diagnostic::from));
+        findings.0.extend(doubts);
         findings.0.extend(most_is_dropped(files, &pruned));
     }
     pruned
@@ -105,6 +105,6 @@ pub(crate) fn by_folder(pruned: &[Shipped]) -> Vec<PrunedFolder> {
 pub(crate) fn warn_of_dropped_data(links: &Links, findings: &mut Findings) {
     let problems = links.problems.iter().map(|(_, problem)| problem);
     for problem in problems.filter(|it| it.code == code::DROPPED_DATA) {
-        findings.add(problem);
+        findings.add(problem.clone());
     }
 }

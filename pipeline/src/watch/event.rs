@@ -35,8 +35,6 @@ pub enum Event {
         /// The file that was not renewed.
         path: AssetPath,
         /// The source and the cause.
-        cause: String,
-        /// The same, as data.
         diagnostic: Box<Diagnostic>,
     },
     /// Something was lost or guessed. The text names the file.
@@ -47,7 +45,7 @@ impl Event {
     pub(super) fn failed(path: AssetPath, diagnostic: Diagnostic) -> Self {
         Self::Failed {
             path,
-            cause: diagnostic.to_string(),
+
             diagnostic: diagnostic.into(),
         }
     }

@@ -88,9 +88,11 @@ impl Iterator for Watch {
         while self.events.is_empty() {
             match self.wait() {
                 Ok(events) => self.events.extend(events),
-                Err(error) => self
-                    .events
-                    .extend(error.faults.into_iter().map(Event::Warning)),
+                Err(error) => {
+                    let errors = error.diagnostics.iter().filter(|it| it.is_error());
+                    self.events
+                        .extend(errors.map(|it| Event::Warning(it.to_string())));
+                }
             }
         }
         self.events.pop_front()

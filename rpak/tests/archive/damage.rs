@@ -84,7 +84,10 @@ fn every_cut_and_any_addition_is_found() {
 fn a_file_that_shrinks_under_positioned_reads_is_corrupt() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, packed(&tree([("a", noise(0, 9000))]))).unwrap();
-    let entry = Pack::open_unmapped(&file)
+    let mut opener = rpak_archive::Opener::default();
+    opener.unmapped = true;
+    let entry = opener
+        .open(&file)
         .unwrap()
         .entry(&path("a"))
         .unwrap()

@@ -61,7 +61,7 @@ fn a_pruned_and_cooked_pack_loads_the_whole_scene_and_a_servers_has_no_media() {
         let mut options = rpak_cli::BuildOptions::default();
         (options.profile, options.prune) = (Some(profile.into()), true);
         let built = rpak_cli::build(project.path(), &options).unwrap();
-        assert_eq!(built.warnings, [""; 0]);
+        assert_eq!(built.warnings, []);
         Vfs::builder().pack(built.output).pack_only()
     };
     for (profile, format) in [("phone", "Astc"), ("client", "Bc7")] {

@@ -206,7 +206,7 @@ mod tests {
         }
         let zip32 = |entries, size| check_zip32(Path::new("a.apk"), entries, size);
         assert!(zip32(65_534, (1 << 32) - 2).is_ok());
-        assert!(zip32(65_535, 1).unwrap_err().faults[0].contains("65,535"));
-        assert!(zip32(1, 1 << 32).unwrap_err().faults[0].contains("4 GiB"));
+        assert!(zip32(65_535, 1).unwrap_err().to_string().contains("65,535"));
+        assert!(zip32(1, 1 << 32).unwrap_err().to_string().contains("4 GiB"));
     }
 }

@@ -22,7 +22,7 @@ const MARK: &str = "rpakHoldExtents";
 const LARGEST_FILE: u64 = 200_000_000;
 const HEADER: Range<u64> = 0..160;
 
-/// Whether the game among the runtime's `files` streams. One that was built with an earlier release does not.
+/// Whether the game among the runtime's `files` streams. One that never fetches an asset cannot wait for it.
 pub(super) fn is_supported(files: &Index) -> Result<bool, Error> {
     for module in files
         .files
