@@ -206,7 +206,7 @@ fn an_export_warns_of_textures_that_its_gpu_cannot_read() {
     scratch.ok(export).says(&["BC textures in a.dds"]);
     scratch.write(
         "game/project.toml",
-        "[[rpak.allow]]\ncode = 'gpu-format'\nmatch = 'a.dds'",
+        "[[rpak.allow]]\ncode = 'gpu-format'\nmatch = 'a.dds'\n[[rpak.allow]]\ncode = 'missing-plugin'",
     );
     scratch.ok(&format!("{export} --deny-warnings"));
 }

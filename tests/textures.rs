@@ -238,6 +238,12 @@ fn an_old_cpu_gives_the_same_bytes() {
 #[cfg(target_os = "linux")]
 fn an_export_warns_of_textures_cooked_for_another_target() {
     let (scratch, out) = (project(), Scratch::new());
+    // The runtimes are stand-ins.
+    let settings = [
+        &scratch.read("project.toml")[..],
+        b"\n[[rpak.allow]]\ncode = 'missing-plugin'",
+    ];
+    scratch.write("project.toml", settings.concat());
     out.write("wasm/game_bg.wasm", b"\0asm\x01\0\0\0");
     out.write("wasm/game.js", "");
     std::fs::copy("/bin/sh", out.path("sh")).unwrap();
