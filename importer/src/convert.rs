@@ -87,7 +87,7 @@ impl Conversion<'_> {
 
     fn write(&mut self, scene: &mut Scene, path: &AssetPath) -> Result<Vec<u8>, ErrorKind> {
         let images = textures::place_all(scene, self);
-        textures::transforms::bake(scene, &images, &mut self.warnings);
-        write::glb(scene, &images, path, &mut self.warnings)
+        let glb = write::glb(scene, &images, path, &mut self.warnings)?;
+        authored::fix_converted(glb, self)
     }
 }

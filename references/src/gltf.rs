@@ -5,31 +5,18 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
+use rpak_archive::glb::Header;
 
 /// The JSON of the glTF or GLB at `file`, without reading a GLB's buffer.
 pub fn read_json(file: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(file)?, Vec::new());
-    file.by_ref().take(20).read_to_end(&mut bytes)?;
-    let len = match bytes[..] {
-        [
-            b'g',
-            b'l',
-            b'T',
-            b'F',
-            ..,
-            a,
-            b,
-            c,
-            d,
-            b'J',
-            b'S',
-            b'O',
-            b'N',
-        ] => {
+    file.by_ref().take(Header::LEN as u64).read_to_end(&mut bytes)?;
+    let len = match Header::parse(&bytes) {
+        Some(header) => {
             bytes.clear();
-            u32::from_le_bytes([a, b, c, d]).into()
+            header.json_len.into()
         }
-        _ => u64::MAX,
+        None => u64::MAX,
     };
     file.take(len).read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -22,6 +22,8 @@ mod entry;
 mod entry_reader;
 mod error;
 mod extents;
+#[doc(hidden)]
+pub mod glb;
 mod hash;
 mod joined;
 mod keys;

@@ -43,16 +43,12 @@ pub(crate) fn repack(
     let mut document = Document::parse(&file, conversion.inputs)?;
     let as_authored = document.json.clone();
     if settings.mend {
-        mend::geometry(&mut document, &mut conversion.warnings)?;
-        mend::materials::convert(&mut document, conversion)?;
-        mend::extensions::relax(&mut document.json, &mut conversion.warnings);
+        mend::apply(&mut document, settings.flip_uvs, conversion)?;
     }
     let is_mended = document.json != as_authored;
     let mut scene = geometry::read(&document)?;
     scene.check().map_err(ErrorKind::Malformed)?;
-    write::limits::warn(&scene, &mut conversion.warnings);
-    mend::extensions::warn(&document.json, &mut conversion.warnings);
-
+    mend::limits::warn(&document.json, &mut conversion.warnings);
     warn_of_wrong_types(&document.json, &mut conversion.warnings);
 
     let mut original = Vec::new();
@@ -113,6 +109,23 @@ pub(crate) fn repack(
         conversion.models[first].bytes = file;
     }
     Ok(())
+}
+
+/// Passes a GLB from rpak's own writer through the fix-ups. It keeps its bytes if it needs none.
+pub(crate) fn fix_converted(
+    glb: Vec<u8>,
+    conversion: &mut Conversion<'_>,
+) -> Result<Vec<u8>, ErrorKind> {
+    let mut document = Document::parse(&glb, conversion.inputs)?;
+    let as_written = document.json.clone();
+    // The UVs were flipped before they were written.
+    mend::apply(&mut document, false, conversion)?;
+    mend::limits::warn(&document.json, &mut conversion.warnings);
+    if document.json == as_written {
+        return Ok(glb);
+    }
+    let mut json = document.json.clone();
+    prune::live_data(&document, &mut json)?.into_whole_glb(json)
 }
 
 /// Asks the parser that Bevy uses, which refuses a whole file for one value of the wrong type.

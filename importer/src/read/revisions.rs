@@ -12,10 +12,13 @@ const MESH_LIBRARIES: &[Library] = &[
     TypeId::of::<meshopt::Error>,
 ];
 
+/// All that a converter has, unless its reader brings a library of its own.
+const SHARED_LIBRARIES: &[&[Library]] = &[GLTF_LIBRARIES, IMAGE_LIBRARIES, MATH_LIBRARIES, MESH_LIBRARIES];
+
 /// Raise its number whenever its results change. It runs in a worker, which a unit test cannot start.
 pub(super) const ASSIMP: Revision = Revision {
     name: "assimp",
-    number: 2,
+    number: 3,
     golden: "",
     libraries: &[
         GLTF_LIBRARIES,
@@ -34,29 +37,19 @@ pub(super) const BLENDER: Revision = Revision {
     name: "blender",
     number: 2,
     golden: "",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-    ],
+    libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const BVH: Revision = Revision {
     name: "bvh",
     number: 1,
     golden: "447a23c0054d91dc",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-    ],
+    libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const DAE: Revision = Revision {
     name: "dae",
-    number: 2,
+    number: 3,
     golden: "6657d1b3ff5f69cd",
     libraries: &[
         GLTF_LIBRARIES,
@@ -73,7 +66,7 @@ pub(super) const DAE: Revision = Revision {
 
 pub(super) const FBX: Revision = Revision {
     name: "fbx",
-    number: 3,
+    number: 4,
     golden: "72f039a7a92f4baf",
     libraries: &[
         GLTF_LIBRARIES,
@@ -86,56 +79,41 @@ pub(super) const FBX: Revision = Revision {
 
 pub(super) const GLTF: Revision = Revision {
     name: "gltf",
-    number: 4,
+    number: 5,
     golden: "af55356be263e6fe",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,
         MATH_LIBRARIES,
         MESH_LIBRARIES,
-        &[TypeId::of::<draco_core::DataType>],
+        &[TypeId::of::<draco_core::DataType>, TypeId::of::<optimesh::vertexcodec::DecodeError>],
     ],
 };
 
 pub(super) const OBJ: Revision = Revision {
     name: "obj",
-    number: 2,
+    number: 3,
     golden: "952c8a785d386c6e",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-    ],
+    libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const PLY: Revision = Revision {
     name: "ply",
-    number: 2,
+    number: 3,
     golden: "c00b26b80c988840",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-    ],
+    libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const STL: Revision = Revision {
     name: "stl",
     number: 2,
     golden: "e852cbc905a1c1e3",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-    ],
+    libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const USD: Revision = Revision {
     name: "usd",
-    number: 2,
+    number: 3,
     golden: "3538703a8171d461",
     libraries: &[
         GLTF_LIBRARIES,

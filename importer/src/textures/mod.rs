@@ -3,7 +3,6 @@
 pub(crate) mod find;
 mod materials;
 mod source;
-pub(crate) mod transforms;
 
 use image::RgbaImage;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};

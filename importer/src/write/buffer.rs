@@ -1,9 +1,11 @@
 //! Binary data on its way into a GLB. Streams are borrowed, and copied once, into the file.
 
 use std::borrow::Cow;
+use std::mem::take;
 
 use serde_json::{Value, json};
 
+use super::put;
 use crate::ErrorKind;
 
 const _: () = assert!(
@@ -130,6 +132,16 @@ impl<'a> Buffer<'a> {
             out.extend_from_slice(part);
             out.resize(out.len().next_multiple_of(4), 0);
         }
+    }
+
+    /// The GLB of `document`, all of whose data, views and accessors are those of this buffer.
+    pub(crate) fn into_whole_glb(mut self, mut document: Value) -> Result<Vec<u8>, ErrorKind> {
+        put(&mut document, "accessors", take(&mut self.accessors));
+        put(&mut document, "bufferViews", take(&mut self.views));
+        if self.len > 0 {
+            document["buffers"] = json!([{"byteLength": self.len}]);
+        }
+        self.into_glb(&document)
     }
 
     /// The GLB of `document`, with this buffer as its binary chunk.

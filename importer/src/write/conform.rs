@@ -9,10 +9,6 @@ const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 pub(super) fn scene(scene: &mut Scene, warnings: &mut Warnings) {
     drop_empty_meshes(scene);
     join_skeletons(scene);
-    // glTF forbids an empty list of roots, and Bevy's parser a missing one.
-    if scene.nodes.is_empty() {
-        scene.nodes.push(Node::default());
-    }
     for mesh in &mut scene.meshes {
         for part in &mut mesh.primitives {
             let textures = part
@@ -35,12 +31,6 @@ pub(super) fn scene(scene: &mut Scene, warnings: &mut Warnings) {
                     .resize(needed, vec![[0.0; 2]; part.positions.len()]);
             }
             primitive(part);
-            if keep_four_weights(part) {
-                warnings.add(WarningKind::EngineLimit, format!(
-                    "mesh {:?} has over 4 weights a vertex, and Bevy takes 4; the heaviest were kept",
-                    mesh.name
-                ));
-            }
         }
     }
     for matrix in scene
@@ -97,30 +87,18 @@ pub(crate) fn primitive(primitive: &mut Primitive) {
         target.normals.truncate(primitive.normals.len());
         target.tangents.truncate(primitive.tangents.len());
     }
-    if !primitive.influences.is_empty() {
-        let mut merged = Vec::new();
-        (0..primitive.positions.len())
-            .for_each(|vertex| weigh(&mut primitive.influences, vertex, &mut merged));
+    normalise_weights(&mut primitive.influences);
+}
+
+/// Gives each vertex each of its joints once, heaviest first, with weights that sum to one.
+pub(crate) fn normalise_weights(sets: &mut [Influences]) {
+    let vertices = sets.first().map_or(0, |set| set.joints.len());
+    let mut merged = Vec::new();
+    for vertex in 0..vertices {
+        weigh(sets, vertex, &mut merged);
     }
 }
 
-/// Bevy ignores further weights, which would pull their vertices towards the world's origin. Tells
-/// whether any was lost.
-pub(crate) fn keep_four_weights(primitive: &mut Primitive) -> bool {
-    let sets = &mut primitive.influences;
-    let lost = sets
-        .iter()
-        .skip(1)
-        .any(|set| set.weights.iter().any(|four| four[0] > 0.0));
-    sets.truncate(1);
-    if lost {
-        let mut merged = Vec::new();
-        (0..primitive.positions.len()).for_each(|vertex| weigh(sets, vertex, &mut merged));
-    }
-    lost
-}
-
-/// Gives a vertex each joint once, heaviest first, with weights that sum to one.
 fn weigh(sets: &mut [Influences], vertex: usize, merged: &mut Vec<(u16, f32)>) {
     merged.clear();
     let pairs = sets

@@ -2,7 +2,6 @@
 
 pub(crate) mod buffer;
 pub(crate) mod conform;
-pub(crate) mod limits;
 mod material;
 pub(crate) mod mesh;
 mod names;
@@ -33,7 +32,6 @@ pub(crate) fn glb(
 ) -> Result<Vec<u8>, ErrorKind> {
     conform::scene(scene, warnings);
     names::make_addressable(scene, warnings);
-    limits::warn(scene, warnings);
     let scene = &*scene;
     let mut buffer = Buffer::default();
     let mut tables = material::Tables {
@@ -97,12 +95,7 @@ pub(crate) fn glb(
         "extensionsUsed",
         Value::from_iter(tables.extensions),
     );
-    put(&mut out, "accessors", std::mem::take(&mut buffer.accessors));
-    put(&mut out, "bufferViews", std::mem::take(&mut buffer.views));
-    if buffer.len() > 0 {
-        out["buffers"] = json!([{"byteLength": buffer.len()}]);
-    }
-    buffer.into_glb(&out)
+    buffer.into_whole_glb(out)
 }
 
 /// Sets a member of `object`, unless the value is null or empty, which glTF forbids.

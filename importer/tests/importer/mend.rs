@@ -110,7 +110,7 @@ impl Model {
     }
 }
 
-fn shorts(glb: &Glb, accessor: &Value) -> Vec<u16> {
+pub fn shorts(glb: &Glb, accessor: &Value) -> Vec<u16> {
     let accessor = &glb.json["accessors"][accessor.as_u64().unwrap() as usize];
     assert_eq!(accessor["componentType"], 5123);
     let pairs = glb.view(&accessor["bufferView"]).as_chunks().0;

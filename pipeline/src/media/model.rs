@@ -6,10 +6,10 @@ use std::io::{self, Read, Seek};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use rpak_archive::glb;
 use serde::Deserialize;
 
 use super::Window;
-use super::window::little;
 
 /// Enough for the header of any format.
 const HEAD: usize = 150;
@@ -52,11 +52,10 @@ struct View {
 
 /// The first bytes of each. A model that does not parse has none, and is the importer's to report.
 pub fn embedded_images(file: &mut Window<impl Read + Seek>) -> io::Result<Vec<Vec<u8>>> {
-    let is_glb = file.head.starts_with(b"glTF");
-    let (start, len) = if is_glb {
-        (20, little(&file.head, 12, 4))
-    } else {
-        (0, file.size)
+    let header = glb::Header::parse(&file.head);
+    let (start, len) = match &header {
+        Some(header) => (header.json().start, header.json_len.into()),
+        None => (0, file.size),
     };
     let document: GltfImages = serde_json::from_slice(&file.at(start, len)?).unwrap_or_default();
     let mut heads = Vec::new();
@@ -64,11 +63,9 @@ pub fn embedded_images(file: &mut Window<impl Read + Seek>) -> io::Result<Vec<Ve
         let view = image
             .buffer_view
             .and_then(|at| document.buffer_views.get(at));
-        if let Some(view) = view.filter(|view| is_glb && view.buffer == 0) {
-            heads.push(file.at(
-                view.byte_offset.saturating_add(start + len + 8),
-                HEAD as u64,
-            )?);
+        if let (Some(view), Some(header)) = (view.filter(|it| it.buffer == 0), &header) {
+            let start = view.byte_offset.saturating_add(header.binary_start());
+            heads.push(file.at(start, HEAD as u64)?);
         } else if let Some((_, text)) = image.uri.as_ref().and_then(|it| it.split_once(";base64,"))
         {
             heads.extend(STANDARD.decode(text.get(..HEAD / 3 * 4).unwrap_or(text)));
@@ -87,16 +84,11 @@ pub(super) struct Embedded {
 
 /// The images that Bevy decodes as it loads the model, which are those that a texture uses.
 pub(super) fn textures(file: &[u8]) -> impl Iterator<Item = Embedded> {
-    let (json, binary) = if file.starts_with(b"glTF") {
-        let len = little(file, 12, 4);
-        (part(file, 20, len), part(file, 20 + len + 8, u64::MAX))
-    } else {
-        (file, &[][..])
-    };
+    let (json, binary) = glb::chunks(file).unwrap_or((file, None));
     let document: GltfImages = serde_json::from_slice(json).unwrap_or_default();
     let buffers = Vec::from_iter(document.buffers.iter().map(|buffer| match &buffer.uri {
         Some(uri) => data_uri(uri).map(|(_, bytes)| Cow::Owned(bytes)),
-        None => Some(Cow::Borrowed(binary)),
+        None => binary.map(Cow::Borrowed),
     }));
     let used = BTreeSet::from_iter(document.textures.iter().filter_map(|it| it.source));
     used.into_iter().filter_map(move |number| {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::batch::BATCH_BYTES;
 use super::input::{Input, Origin};
+use crate::glb;
 use crate::entry::Stored;
 use crate::v3::page::MAX_SHARED_PARTS;
 use crate::{ContentHash, Error};
@@ -143,18 +144,20 @@ fn hash_of(
 
 /// Where a GLB's images are, in order and without overlap. Any other file has none.
 fn image_ranges(input: &Input) -> Result<Vec<Range<u64>>, Error> {
-    let mut header = [0; 20];
     if input.size < SMALLEST {
         return Ok(Vec::new());
     }
-    input.read(0..20, &mut header)?;
-    let json_len = u64::from(u32::from_le_bytes([12, 13, 14, 15].map(|at| header[at])));
-    let data = 20 + json_len + 8;
-    if !header.starts_with(b"glTF") || json_len > MAX_JSON_LEN || data > input.size {
+    let mut head = [0; glb::Header::LEN];
+    input.read(0..head.len() as u64, &mut head)?;
+    let Some(header) = glb::Header::parse(&head) else {
+        return Ok(Vec::new());
+    };
+    let data = header.binary_start();
+    if u64::from(header.json_len) > MAX_JSON_LEN || data > input.size {
         return Ok(Vec::new());
     }
-    let mut text = vec![0; json_len as usize];
-    input.read(20..20 + json_len, &mut text)?;
+    let mut text = vec![0; header.json_len as usize];
+    input.read(header.json(), &mut text)?;
     let json: Value = serde_json::from_slice(&text).unwrap_or_default();
 
     let range = |image: &Value| {

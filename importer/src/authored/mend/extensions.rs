@@ -30,7 +30,7 @@ const LOOKS: [&str; 4] = ["_materials_", "_lights_", "_node_", "_lod"];
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 
 /// Stops requiring the extensions that the model can do without.
-pub(in crate::authored) fn relax(json: &mut Value, warnings: &mut Warnings) {
+pub(super) fn relax(json: &mut Value, warnings: &mut Warnings) {
     let mut textures = list(&json["textures"]).iter();
     let has_plain_images = textures.all(|texture| texture.get("source").is_some());
     for name in refused(json) {
@@ -48,17 +48,8 @@ pub(in crate::authored) fn relax(json: &mut Value, warnings: &mut Warnings) {
     }
 }
 
-/// Warns of each required extension that makes Bevy refuse the file.
-pub(in crate::authored) fn warn(json: &Value, warnings: &mut Warnings) {
-    for name in refused(json) {
-        warnings.add(
-            WarningKind::EngineLimit,
-            format!("it requires {name}, which Bevy cannot load; export it without"),
-        );
-    }
-}
-
-fn refused(json: &Value) -> Vec<String> {
+/// The required extensions that make Bevy refuse the file.
+pub(super) fn refused(json: &Value) -> Vec<String> {
     list(&json["extensionsRequired"])
         .iter()
         .filter_map(Value::as_str)

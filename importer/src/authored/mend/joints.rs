@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use super::limits::MAX_JOINTS;
 use super::store::Role;
 use super::{nodes, push, topology, weights};
 use crate::ErrorKind;
 use crate::authored::accessor::Rows;
 use crate::authored::document::{Document, index, list};
 use crate::scene::Influences;
-
-const MAX_JOINTS: usize = 256;
 
 /// One primitive of the mesh that is split.
 struct Source {

@@ -1,6 +1,10 @@
 //! Buffer views that are compressed with meshopt.
+//!
+//! The `meshopt` crate's filters use the CPU's estimates of reciprocals and square roots, which differ
+//! between CPUs. Those of `optimesh` are exact as long as its `simd` feature is off.
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use optimesh::{indexcodec, vertexcodec, vertexfilter};
 use serde_json::Value;
 
 use super::{extensions, remove};
@@ -10,6 +14,8 @@ use crate::authored::document::{Document, index, list};
 
 /// No stream expands by more than this, so a larger claim is damage and gets no memory.
 const MAX_RATIO: usize = 2048;
+/// The largest vertex that the format allows.
+const MAX_STRIDE: usize = 256;
 
 /// A file that also holds its data uncompressed, and does not require the extension, is left alone.
 pub(super) fn decode(document: &mut Document<'_>) -> Result<(), ErrorKind> {
@@ -71,31 +77,43 @@ fn drop_placeholders(document: &mut Document<'_>) -> Result<(), ErrorKind> {
     Ok(())
 }
 
-/// The library aborts on a size that the format forbids, so each is checked here.
+/// The library panics on a size that the format forbids, so each is checked here.
 fn decompress(encoded: &[u8], stream: &Value) -> Option<Vec<u8>> {
     let count = index(&stream["count"])?;
     let stride = index(&stream["byteStride"])?;
     if !(1..=encoded.len().saturating_mul(MAX_RATIO)).contains(&count.checked_mul(stride)?) {
         return None;
     }
-    let indices: Vec<u32> = match stream["mode"].as_str()? {
-        "ATTRIBUTES" => {
-            let mut words = vertices(encoded, count, stride)?;
+    match stream["mode"].as_str()? {
+        "ATTRIBUTES" if stride.is_multiple_of(4) && stride <= MAX_STRIDE => {
+            // Words, so that the filters get aligned numbers.
+            let mut words = vec![0u32; count * stride / 4];
+            vertexcodec::decode_vertex_buffer(cast_slice_mut(&mut words), count, stride, encoded)
+                .ok()?;
             let filter = stream["filter"].as_str().unwrap_or("NONE");
             unfilter(&mut words, filter, stride)?;
-            return Some(cast_slice(&words).to_vec());
+            Some(cast_slice(&words).to_vec())
         }
         "TRIANGLES" if count.is_multiple_of(3) => {
-            meshopt::decode_index_buffer(encoded, count).ok()?
+            let mut indices = vec![0u32; count];
+            indexcodec::decode_index_buffer(&mut indices, encoded).ok()?;
+            index_bytes(&indices, stride)
         }
-        "INDICES" => meshopt::decode_index_sequence(encoded, count).ok()?,
-        _ => return None,
-    };
+        "INDICES" => {
+            let mut indices = vec![0u32; count];
+            indexcodec::decode_index_sequence(&mut indices, encoded).ok()?;
+            index_bytes(&indices, stride)
+        }
+        _ => None,
+    }
+}
+
+fn index_bytes(indices: &[u32], stride: usize) -> Option<Vec<u8>> {
     match stride {
         2 => Some(Vec::from_iter(
             indices.iter().flat_map(|&it| (it as u16).to_le_bytes()),
         )),
-        4 => Some(cast_slice(&indices).to_vec()),
+        4 => Some(cast_slice(indices).to_vec()),
         _ => None,
     }
 }
@@ -103,49 +121,34 @@ fn decompress(encoded: &[u8], stream: &Value) -> Option<Vec<u8>> {
 fn unfilter(words: &mut [u32], filter: &str, stride: usize) -> Option<()> {
     match (filter, stride) {
         ("NONE", _) => {}
-        ("OCTAHEDRAL", 4) => meshopt::decode_filter_oct::<i8>(cast_slice_mut(words)),
-        ("OCTAHEDRAL", 8) => meshopt::decode_filter_oct::<i16>(cast_slice_mut(words)),
-        ("QUATERNION", 8) => meshopt::decode_filter_quat(cast_slice_mut(words)),
-        ("EXPONENTIAL", _) => meshopt::decode_filter_exp::<1>(cast_slice_mut(words)),
-        ("COLOR", 4) => meshopt::decode_filter_color::<u8>(cast_slice_mut(words)),
-        ("COLOR", 8) => meshopt::decode_filter_color::<u16>(cast_slice_mut(words)),
+        ("OCTAHEDRAL", 4) => vertexfilter::decode_filter_oct8(cast_slice_mut(words)),
+        ("OCTAHEDRAL", 8) => vertexfilter::decode_filter_oct16(cast_slice_mut(words)),
+        ("QUATERNION", 8) => vertexfilter::decode_filter_quat(cast_slice_mut(words)),
+        ("EXPONENTIAL", _) => vertexfilter::decode_filter_exp(words),
+        ("COLOR", 4) => vertexfilter::decode_filter_color8(cast_slice_mut(words)),
+        ("COLOR", 8) => vertexfilter::decode_filter_color16(cast_slice_mut(words)),
         _ => return None,
     }
     Some(())
 }
 
-/// The library takes the stride from a type, so each stride that the format allows needs one.
-fn vertices(encoded: &[u8], count: usize, stride: usize) -> Option<Vec<u32>> {
-    macro_rules! by_width {
-        ($($words:literal)*) => {
-            match stride {
-                $(_ if stride == size_of::<Vertex<$words>>() => vertices_of::<$words>(encoded, count),)*
-                _ => None,
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An estimate of the square root is off by one step for some of these.
+    #[test]
+    fn octahedral_normals_are_exactly_rounded() {
+        for x in 0..=127u8 {
+            for y in 0..=127 - x {
+                let mut word = [u32::from_le_bytes([x, y, 127, 0])];
+                unfilter(&mut word, "OCTAHEDRAL", 4).unwrap();
+                let direction = glam::DVec3::new(x.into(), y.into(), (127 - x - y).into());
+                let exact = (direction.normalize() * 127.0).to_array();
+                for (byte, exact) in word[0].to_le_bytes().into_iter().zip(exact) {
+                    assert!((f64::from(byte) - exact).abs() < 0.5001, "{x}, {y}");
+                }
             }
-        };
-    }
-    by_width!(
-        1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33
-        34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64
-    )
-}
-
-fn vertices_of<const WORDS: usize>(encoded: &[u8], count: usize) -> Option<Vec<u32>> {
-    let vertices = meshopt::decode_vertex_buffer::<Vertex<WORDS>>(encoded, count).ok()?;
-    let mut words = Vec::with_capacity(count * WORDS);
-    for vertex in &vertices {
-        words.extend_from_slice(&vertex.0);
-    }
-    Some(words)
-}
-
-/// An array that has a default at any length.
-#[derive(Clone)]
-#[repr(transparent)]
-struct Vertex<const WORDS: usize>([u32; WORDS]);
-
-impl<const WORDS: usize> Default for Vertex<WORDS> {
-    fn default() -> Self {
-        Self([0; WORDS])
+        }
     }
 }

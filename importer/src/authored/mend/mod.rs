@@ -1,12 +1,16 @@
-//! Rewrites the geometry that Bevy would refuse or misread. Items keep their indices, and new ones
-//! go last, so Bevy's labels stay. A mend with nothing to do leaves the document untouched.
+//! The fix-ups for Bevy, which rewrite what it would refuse or misread. Every model passes them,
+//! authored or converted.
+//!
+//! Items keep their indices, and new ones go last, so Bevy's labels stay. A fix-up with nothing to
+//! do leaves the document untouched.
 
 mod accessors;
 mod draco;
-pub(super) mod extensions;
+mod extensions;
 mod instances;
 mod joints;
-pub(super) mod materials;
+pub(super) mod limits;
+mod materials;
 mod meshopt;
 mod nodes;
 mod pointers;
@@ -18,24 +22,30 @@ use serde_json::Value;
 
 use super::document::{Document, list};
 use crate::ErrorKind;
-use crate::warning::Warnings;
+use crate::conversion::Conversion;
 
-pub(super) fn geometry(
+/// Runs every fix-up, in order. `will_flip_uvs` says that the caller turns the UVs over afterwards.
+pub(super) fn apply(
     document: &mut Document<'_>,
-    warnings: &mut Warnings,
+    will_flip_uvs: bool,
+    conversion: &mut Conversion<'_>,
 ) -> Result<(), ErrorKind> {
     meshopt::decode(document)?;
     draco::decode(document)?;
-    if is_compressed(document) {
-        return Ok(());
+    if !is_compressed(document) {
+        pointers::resolve(document, &mut conversion.warnings)?;
+        accessors::convert(document)?;
+        topology::unroll(document, &mut conversion.warnings)?;
+        weights::keep_four(document, &mut conversion.warnings)?;
+        joints::split_skins(document)?;
+        instances::expand(document, &mut conversion.warnings)?;
+        nodes::fill_empty_scenes(&mut document.json);
     }
-    pointers::resolve(document, warnings)?;
-    accessors::convert(document)?;
-    topology::unroll(document, warnings)?;
-    weights::keep_four(document, warnings)?;
-    joints::split_skins(document)?;
-    instances::expand(document, warnings)?;
-    nodes::fill_empty_scenes(&mut document.json);
+    materials::images::adopt(&mut document.json);
+    materials::gloss::convert(document, conversion)?;
+    materials::images::convert_embedded(document, conversion)?;
+    materials::transforms::bake(document, will_flip_uvs, &mut conversion.warnings)?;
+    extensions::relax(&mut document.json, &mut conversion.warnings);
     Ok(())
 }
 

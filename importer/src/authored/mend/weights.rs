@@ -10,9 +10,9 @@ use crate::ErrorKind;
 use crate::authored::accessor::Rows;
 use crate::authored::document::Document;
 use crate::authored::geometry::influences;
-use crate::scene::{Influences, Primitive};
+use crate::scene::Influences;
 use crate::warning::{WarningKind, Warnings};
-use crate::write::conform;
+use crate::write::conform::normalise_weights;
 
 /// A sum this far from one moves a vertex by a millimetre for each metre from the origin.
 const VISIBLE_ERROR: f32 = 1e-3;
@@ -38,7 +38,7 @@ pub(super) fn keep_four(
             document.json["meshes"][mesh]["primitives"][part]["attributes"] = earlier.clone();
             continue;
         }
-        let sets = read(document, &attributes)?;
+        let mut sets = read(document, &attributes)?;
         match sets.as_slice() {
             [] => continue,
             [only] if !only.weights.iter().any(is_off) => continue,
@@ -48,13 +48,12 @@ pub(super) fn keep_four(
             remove(&mut attributes, &format!("JOINTS_{set}"));
             remove(&mut attributes, &format!("WEIGHTS_{set}"));
         }
-        let mut skinned = Primitive {
-            positions: vec![[0.0; 3]; sets[0].joints.len()],
-            influences: sets,
-            ..Primitive::default()
-        };
-        conform::primitive(&mut skinned);
-        if conform::keep_four_weights(&mut skinned) {
+        normalise_weights(&mut sets);
+        // Bevy ignores further weights, which would pull their vertices towards the world's origin.
+        let further = sets.split_off(1);
+        let mut further_weights = further.iter().flat_map(|set| set.weights.as_flattened());
+        if further_weights.any(|&weight| weight > 0.0) {
+            normalise_weights(&mut sets);
             let name = mesh_name(&document.json, mesh);
             warnings.add(
                 WarningKind::EngineLimit,
@@ -63,7 +62,7 @@ pub(super) fn keep_four(
                 ),
             );
         }
-        write(document, &mut attributes, &skinned.influences[0]);
+        write(document, &mut attributes, &sets[0]);
         document.json["meshes"][mesh]["primitives"][part]["attributes"] = attributes.clone();
         mended.insert(key, attributes);
     }

@@ -23,7 +23,7 @@ pub(super) const GLOSS: &str = "KHR_materials_pbrSpecularGlossiness";
 const DIELECTRIC: f32 = 0.04;
 
 /// Converts all such materials, unless each has a fallback that Bevy shows in its place.
-pub(super) fn convert(
+pub(in crate::authored::mend) fn convert(
     document: &mut Document<'_>,
     conversion: &mut Conversion<'_>,
 ) -> Result<(), ErrorKind> {

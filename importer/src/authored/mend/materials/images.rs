@@ -29,7 +29,7 @@ const IMAGE_EXTENSIONS: [&str; 4] = [
 
 /// Makes the image of such an extension the plain source of its texture, which is then converted
 /// like any other, unless Bevy can do without that extension.
-pub(super) fn adopt(json: &mut Value) {
+pub(in crate::authored::mend) fn adopt(json: &mut Value) {
     for name in IMAGE_EXTENSIONS {
         let added = |texture: &Value| index(&texture["extensions"][name]["source"]);
         let has_no_other = |it: &Value| added(it).is_some() && it["source"].is_null();
@@ -52,7 +52,7 @@ pub(super) fn adopt(json: &mut Value) {
 }
 
 /// Images in files of their own are converted when they are placed.
-pub(super) fn convert_embedded(
+pub(in crate::authored::mend) fn convert_embedded(
     document: &mut Document<'_>,
     conversion: &mut Conversion<'_>,
 ) -> Result<(), ErrorKind> {

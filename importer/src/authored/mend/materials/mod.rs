@@ -1,25 +1,14 @@
 //! Rewrites the materials and images that Bevy would refuse or show wrongly.
 
-mod gloss;
-mod images;
-mod transforms;
+pub(super) mod gloss;
+pub(super) mod images;
+pub(super) mod transforms;
+mod uv_plan;
 
 use serde_json::{Value, json};
 
 use super::push;
-use crate::ErrorKind;
 use crate::authored::document::Document;
-use crate::conversion::Conversion;
-
-pub(in crate::authored) fn convert(
-    document: &mut Document<'_>,
-    conversion: &mut Conversion<'_>,
-) -> Result<(), ErrorKind> {
-    images::adopt(&mut document.json);
-    gloss::convert(document, conversion)?;
-    images::convert_embedded(document, conversion)?;
-    transforms::bake(document, conversion)
-}
 
 /// Adds a buffer, and returns the index of a view of it.
 fn add_view(document: &mut Document<'_>, bytes: Vec<u8>) -> usize {

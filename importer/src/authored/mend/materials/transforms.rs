@@ -1,25 +1,27 @@
-//! Bakes the texture transforms that Bevy would misapply into the UVs of a glTF.
+//! Bevy applies the transform of the base colour's texture to every texture of a material. Where
+//! that would be wrong, the transforms are baked into the UVs.
 
 use serde_json::{Value, json};
 
 use super::gloss::GLOSS;
+use super::uv_plan::{Placement, Plan};
 use super::{add_view, label, numbers};
 use crate::ErrorKind;
 use crate::authored::document::{Document, index, list};
 use crate::authored::mend::{extensions, push};
-use crate::conversion::Conversion;
 use crate::scene::UvTransform;
-use crate::textures::transforms::{Placement, Plan, warn};
+use crate::warning::{WarningKind, Warnings};
 
 const TRANSFORM: &str = "KHR_texture_transform";
 
-pub(super) fn bake(
+pub(in crate::authored::mend) fn bake(
     document: &mut Document<'_>,
-    conversion: &mut Conversion<'_>,
+    will_flip: bool,
+    warnings: &mut Warnings,
 ) -> Result<(), ErrorKind> {
     let mut changed = false;
     for at in 0..list(&document.json["materials"]).len() {
-        changed |= bake_material(document, at, conversion)?;
+        changed |= bake_material(document, at, will_flip, warnings)?;
     }
     if changed && !document.json["materials"].to_string().contains(TRANSFORM) {
         extensions::forget(&mut document.json, TRANSFORM);
@@ -31,7 +33,8 @@ pub(super) fn bake(
 fn bake_material(
     document: &mut Document<'_>,
     at: usize,
-    conversion: &mut Conversion<'_>,
+    will_flip: bool,
+    warnings: &mut Warnings,
 ) -> Result<bool, ErrorKind> {
     let mut material = document.json["materials"][at].clone();
     let name = label(&material, at);
@@ -51,10 +54,12 @@ fn bake_material(
         let parts = primitives(&document.json, at);
         match plan(document, at, &parts, &placements) {
             _ if parts.is_empty() => {}
-            Err(cause) => warn(&name, cause, &mut conversion.warnings),
+            Err(cause) => warnings.add(WarningKind::EngineLimit, format!(
+                "material {name:?} has textures with different transforms, of which Bevy uses only the base colour's, and {cause}; place them alike"
+            )),
             Ok(plan) => {
                 for part in parts {
-                    bake_primitive(document, part, &plan, conversion.job.settings.flip_uvs)?;
+                    bake_primitive(document, part, &plan, will_flip)?;
                 }
                 for (slot, placement) in slots.into_iter().zip(placements) {
                     slot["texCoord"] = plan.set_of(placement).into();
