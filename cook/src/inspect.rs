@@ -13,9 +13,9 @@ use super::texture::resample::resized;
 use super::{Usage, is_image, unembed};
 use rpak_importer::ErrorKind;
 use rpak_importer::contain_panic;
-use rpak_importer::images::decode::decode;
-use rpak_importer::images::encode::{self, Encoded, PNG};
 use rpak_importer::is_authored;
+use rpak_importer::pixels::decode::decode;
+use rpak_importer::pixels::encode::{self, Encoded, PNG};
 
 /// The side of the pieces that [`Likeness`] shows.
 const DETAIL: u32 = 128;

@@ -26,7 +26,7 @@ mod texture;
 #[cfg(feature = "textures")]
 mod unembed;
 
-use rpak_importer::authored::usage;
+use rpak_importer::gltf::usage;
 
 pub use apply::{Cooked, cook};
 pub use purpose::{Platform, Purpose, Users};

@@ -8,10 +8,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::Value;
 
+use rpak_archive::glb::chunks;
 use rpak_importer::Buffer;
-use rpak_importer::authored::MESHOPT;
-use rpak_importer::authored::document::{chunks, index, inline, list, parse_json};
-use rpak_importer::images::encode::Encoded;
+use rpak_importer::gltf::document::MESHOPT;
+use rpak_importer::gltf::document::{index, inline, list, parse_json};
+use rpak_importer::pixels::encode::Encoded;
 
 /// What takes the place of an image.
 pub(super) enum Change {

@@ -9,9 +9,9 @@ use super::model_images::{Change, Model};
 use super::task::{Cook, CookedFile, Counted, Task};
 use super::{Usage, image, usage};
 use rpak_importer::ContentHash;
-use rpak_importer::authored::document::{index, list};
-use rpak_importer::images::encode::{KTX2, core_format, extension_format};
+use rpak_importer::gltf::document::{index, list};
 use rpak_importer::is_authored;
+use rpak_importer::pixels::encode::{KTX2, core_format, extension_format};
 use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
 
 pub(super) const COOK: Cook = Cook {

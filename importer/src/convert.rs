@@ -7,12 +7,13 @@ use rpak_archive::AssetPath;
 use crate::conversion::{Conversion, Job};
 use crate::formats;
 use crate::inputs::Inputs;
+use crate::inputs::placeholder::refuse_placeholder;
 use crate::panics::contain_panic;
 use crate::read::{self, Reader};
 use crate::scene::{Scene, space};
-use crate::stand_in::refuse_stand_in;
 use crate::warning::Warnings;
-use crate::{Converted, ErrorKind, Output, authored, textures, write};
+use crate::write::{self, textures};
+use crate::{Converted, ErrorKind, Output, gltf};
 
 pub(crate) fn run(job: &Job<'_>, inputs: &mut Inputs) -> Result<Converted, ErrorKind> {
     job.settings
@@ -50,7 +51,7 @@ impl Conversion<'_> {
         let (reader, _) = read::converter_for(source).ok_or(ErrorKind::UnknownFormat)?;
         let selected = passes.select(settings, formats::is_authored(source));
         let bytes = self.inputs.read_model()?;
-        refuse_stand_in(&bytes)?;
+        refuse_placeholder(&bytes)?;
 
         let mut context = read::Context {
             inputs: self.inputs,
@@ -60,7 +61,7 @@ impl Conversion<'_> {
         let mut scene = match reader {
             Reader::Scene(read) => read(bytes, &mut context)?,
             Reader::Gltf(read) => {
-                return authored::repack(read(bytes, &mut context)?, &selected, self);
+                return gltf::repack(read(bytes, &mut context)?, &selected, self);
             }
         };
         scene.separate_keys();
@@ -88,6 +89,6 @@ impl Conversion<'_> {
     fn write(&mut self, scene: &mut Scene, path: &AssetPath) -> Result<Vec<u8>, ErrorKind> {
         let images = textures::place_all(scene, self);
         let glb = write::glb(scene, &images, path, &mut self.warnings)?;
-        authored::fix_converted(glb, self)
+        gltf::fix_converted(glb, self)
     }
 }

@@ -4,7 +4,7 @@ use rpak_archive::AssetPath;
 
 /// The formats that share a converter.
 #[derive(Clone, Copy)]
-pub(crate) enum Format {
+pub(crate) enum ModelFormat {
     Assimp,
     Blender,
     Bvh,
@@ -17,22 +17,22 @@ pub(crate) enum Format {
     Usd,
 }
 
-const FORMATS: &[(&str, Format)] = &[
-    ("abc", Format::Blender),
-    ("blend", Format::Blender),
-    ("bvh", Format::Bvh),
-    ("dae", Format::Dae),
-    ("fbx", Format::Fbx),
-    ("glb", Format::Gltf),
-    ("gltf", Format::Gltf),
-    ("obj", Format::Obj),
-    ("ply", Format::Ply),
-    ("stl", Format::Stl),
-    ("usd", Format::Usd),
-    ("usda", Format::Usd),
-    ("usdc", Format::Usd),
-    ("usdz", Format::Usd),
-    ("zae", Format::Dae),
+const FORMATS: &[(&str, ModelFormat)] = &[
+    ("abc", ModelFormat::Blender),
+    ("blend", ModelFormat::Blender),
+    ("bvh", ModelFormat::Bvh),
+    ("dae", ModelFormat::Dae),
+    ("fbx", ModelFormat::Fbx),
+    ("glb", ModelFormat::Gltf),
+    ("gltf", ModelFormat::Gltf),
+    ("obj", ModelFormat::Obj),
+    ("ply", ModelFormat::Ply),
+    ("stl", ModelFormat::Stl),
+    ("usd", ModelFormat::Usd),
+    ("usda", ModelFormat::Usd),
+    ("usdc", ModelFormat::Usd),
+    ("usdz", ModelFormat::Usd),
+    ("zae", ModelFormat::Dae),
 ];
 
 /// Extensions that games also use for other things, such as `mesh`, `mdl` and `xml`, are left out.
@@ -42,7 +42,7 @@ const ASSIMP_EXTENSIONS: &[&str] = &[
     "ms3d", "off", "smd", "x", "x3d",
 ];
 
-impl Format {
+impl ModelFormat {
     pub(crate) fn of(path: &AssetPath) -> Option<Self> {
         if path.has_extension(ASSIMP_EXTENSIONS) {
             return Some(Self::Assimp);

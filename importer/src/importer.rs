@@ -9,7 +9,7 @@ use crate::conversion::Job;
 use crate::convert;
 use crate::folders::Folders;
 use crate::inputs::Inputs;
-use crate::model_cache::Slot;
+use crate::model_cache::CacheEntry;
 use crate::{Converted, Error, ErrorKind, Imported, Passes, Project, Settings};
 
 /// Converts models. It is `Send + Sync`, so one importer serves many threads.
@@ -66,12 +66,12 @@ impl Importer {
             passes: &self.passes,
         };
         let mut inputs = Inputs::in_project(file, project, settings);
-        let slot = Slot::new(project, &job);
-        if let Some(imported) = slot.load(file, &inputs) {
+        let entry = CacheEntry::new(project, &job);
+        if let Some(imported) = entry.load(file, &inputs) {
             return Ok(imported);
         }
         convert::run(&job, &mut inputs)
-            .and_then(|converted| slot.store(file, converted, &inputs))
+            .and_then(|converted| entry.store(file, converted, &inputs))
             .map_err(|kind| Error {
                 path: file.into(),
                 kind,

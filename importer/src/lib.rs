@@ -42,21 +42,18 @@ mod panics;
 mod passes;
 mod project;
 mod read;
-pub mod references;
 pub mod scene;
 mod settings;
-mod stand_in;
-mod textures;
 mod warning;
 mod write;
 
 // For `rpak-cook`, which changes with this crate. The manual promises none of it.
 #[doc(hidden)]
-pub mod authored;
-#[doc(hidden)]
-pub mod images;
+pub mod gltf;
 #[doc(hidden)]
 pub mod memory;
+#[doc(hidden)]
+pub mod pixels;
 #[doc(hidden)]
 pub mod revision;
 #[doc(hidden)]

@@ -8,13 +8,13 @@ use std::hint::black_box;
 use std::panic::resume_unwind;
 
 /// What unwinds: the bytes that the system refused.
-pub struct Shortage(pub usize);
+pub struct FailedAllocation(pub usize);
 
 /// An empty buffer with room for `bytes`.
 pub fn buffer(bytes: usize) -> Vec<u8> {
     let mut buffer = Vec::new();
     if buffer.try_reserve_exact(bytes).is_err() {
-        resume_unwind(Box::new(Shortage(bytes)));
+        resume_unwind(Box::new(FailedAllocation(bytes)));
     }
     buffer
 }

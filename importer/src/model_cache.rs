@@ -11,12 +11,12 @@ use crate::inputs::Inputs;
 use crate::{Converted, Dependencies, ErrorKind, Imported, Input, Project, Settings, read};
 
 /// The place of one job in a project's cache.
-pub(crate) struct Slot<'a> {
+pub(crate) struct CacheEntry<'a> {
     project: &'a Project<'a>,
     job: &'a Job<'a>,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> CacheEntry<'a> {
     pub(crate) fn new(project: &'a Project<'a>, job: &'a Job<'a>) -> Self {
         Self { project, job }
     }

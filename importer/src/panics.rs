@@ -3,12 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::ErrorKind;
-use crate::memory::Shortage;
+use crate::memory::FailedAllocation;
 
 /// Decoders and users' passes are others' code. Their panic must not end a batch.
 pub fn contain_panic<T>(work: impl FnOnce() -> Result<T, ErrorKind>) -> Result<T, ErrorKind> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        if let Some(&Shortage(bytes)) = panic.downcast_ref() {
+        if let Some(&FailedAllocation(bytes)) = panic.downcast_ref() {
             return Err(ErrorKind::OutOfMemory { bytes });
         }
         let text = panic

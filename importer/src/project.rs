@@ -6,9 +6,9 @@ use std::{fmt, fs, io};
 
 use rpak_archive::AssetPath;
 
+use crate::cache::images::ImageCache;
 use crate::cache::{Cache, Key, Record};
 use crate::folders::{Folders, absolute};
-use crate::images::memo::Memo;
 use crate::revision::Revision;
 use crate::{CacheSize, ContentHash, Converted, Dependencies, ErrorKind, Imported, SharedCache};
 
@@ -21,7 +21,7 @@ pub struct Project<'a> {
     pub(crate) root: PathBuf,
     pub(crate) cache: Cache<'a>,
     pub(crate) folders: Arc<Folders>,
-    pub(crate) images: Arc<Memo>,
+    pub(crate) images: Arc<ImageCache>,
 }
 
 impl<'a> Project<'a> {
@@ -33,7 +33,7 @@ impl<'a> Project<'a> {
             root: absolute(asset_root),
             cache: Cache::new(absolute(cache)),
             folders: Arc::default(),
-            images: Arc::new(Memo::new(absolute(cache))),
+            images: Arc::new(ImageCache::new(absolute(cache))),
         }
     }
 

@@ -10,7 +10,9 @@ use rpak_archive::glb::Header;
 /// The JSON of the glTF or GLB at `file`, without reading a GLB's buffer.
 pub fn read_json(file: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(file)?, Vec::new());
-    file.by_ref().take(Header::LEN as u64).read_to_end(&mut bytes)?;
+    file.by_ref()
+        .take(Header::LEN as u64)
+        .read_to_end(&mut bytes)?;
     let len = match Header::parse(&bytes) {
         Some(header) => {
             bytes.clear();

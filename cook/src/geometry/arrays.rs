@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rpak_codecs::model::{Array, Coding, rounded};
 use serde_json::Value;
 
-use rpak_importer::authored::document::{index, list};
+use rpak_importer::gltf::document::{index, list};
 
 const FLOAT: u32 = 5126;
 const TRIANGLES: usize = 4;
@@ -161,7 +161,7 @@ fn array_of(json: &Value, accessor: &Value) -> Option<(usize, Array)> {
         5122 | 5123 => 2,
         _ => 4,
     };
-    let len = component * rpak_importer::authored::accessor::width(accessor)?;
+    let len = component * rpak_importer::gltf::accessor::width(accessor)?;
     let [start, within] = [view, accessor].map(|it| index(&it["byteOffset"]).unwrap_or(0));
     let count = index(&accessor["count"])?;
     let mut array = Array::new(Coding::Exact, start.checked_add(within)?, len, count);

@@ -13,7 +13,7 @@ use super::model_images::Model;
 use super::task::{Cook, CookedFile, Counted, Request, Task};
 use super::usage::file_of;
 use rpak_importer::Buffer;
-use rpak_importer::authored::document::list;
+use rpak_importer::gltf::document::list;
 use rpak_importer::is_authored;
 use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
 use rpak_importer::{ContentHash, ErrorKind, Project};

@@ -10,8 +10,8 @@ use crate::normal_map::Vectors;
 use crate::texture::meta::Meta;
 use crate::{Compression, Platform, Request, Usage, Users};
 use rpak_importer::ErrorKind;
-use rpak_importer::images::header::is_deep;
-use rpak_importer::images::rows::Rows;
+use rpak_importer::pixels::header::is_deep;
+use rpak_importer::pixels::rows::Rows;
 
 /// An image no larger than this is likely pixel art or a table, and would save little.
 const SMALL_SIDE: u32 = 64;

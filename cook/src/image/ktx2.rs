@@ -5,8 +5,8 @@ use std::ops::Range;
 use image::RgbaImage;
 
 use crate::texture::encode::Blocks;
-use rpak_importer::images::decode::check_size;
-use rpak_importer::images::encode::KTX2_SIGNATURE;
+use rpak_importer::pixels::decode::check_size;
+use rpak_importer::pixels::encode::KTX2_SIGNATURE;
 
 /// The texels of a block, row by row.
 pub(crate) type Texels = [[u8; 4]; 16];

@@ -17,7 +17,7 @@ use super::task::{Cook, CookedFile, Counted, Request, Rules, Task, check_as};
 use super::texture::encode;
 use super::{Compression, Platform, Purpose, Usage, is_image};
 pub use decide::{Treatment, treatment};
-use rpak_importer::images::encode::KTX2_SIGNATURE;
+use rpak_importer::pixels::encode::KTX2_SIGNATURE;
 use rpak_importer::revision::{IMAGE_LIBRARIES, MATH_LIBRARIES, Revision};
 use rpak_importer::{ErrorKind, WarningKind};
 
@@ -186,7 +186,7 @@ mod tests {
                 .map(|it| it as u8)
                 .into()
         });
-        let png = rpak_importer::images::encode::png(image.into()).unwrap();
+        let png = rpak_importer::pixels::encode::png(image.into()).unwrap();
         let mut results = Vec::new();
         for platform in [Platform::Desktop, Platform::Mobile, Platform::Web] {
             for usage in [None, Some(Usage::Color), Some(Usage::Normal)] {

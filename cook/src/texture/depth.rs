@@ -2,7 +2,7 @@
 
 use super::settings::TextureSettings;
 use crate::Usage;
-use rpak_importer::images::header::is_deep;
+use rpak_importer::pixels::header::is_deep;
 
 /// Why an image is not cooked, and the way out.
 pub(super) const CAUSE: &str = "has over 8 bits a channel and may hold data; to cook it at 8 bits, give its rule `eight_bits = true`";

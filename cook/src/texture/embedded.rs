@@ -6,7 +6,7 @@ use crate::model_images::{Change, Model};
 use crate::task::CookedFile;
 use crate::usage::{self, Usage};
 use rpak_importer::WarningKind;
-use rpak_importer::images::encode::core_format;
+use rpak_importer::pixels::encode::core_format;
 
 pub(super) fn cook(settings: &TextureSettings, asset: &mut CookedFile) -> Result<(), String> {
     let model = Model::read(&asset.bytes)?;

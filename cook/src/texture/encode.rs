@@ -11,9 +11,9 @@ use image::{DynamicImage, Rgba32FImage, RgbaImage};
 use super::resample::{Scaler, passing, resized, restore_coverage};
 use super::settings::{Compression, TextureSettings};
 use crate::Usage;
-use rpak_importer::images::encode::{self, Encoded, JPEG, KTX2, PNG};
-use rpak_importer::images::rows::Rows;
 use rpak_importer::memory;
+use rpak_importer::pixels::encode::{self, Encoded, JPEG, KTX2, PNG};
+use rpak_importer::pixels::rows::Rows;
 use rpak_importer::revision::Library;
 
 pub(crate) const LIBRARIES: &[Library] = &[TypeId::of::<CompressionVariant>, TypeId::of::<Encoder>];

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rpak_importer::images::encode::{Format, JPEG, KTX2};
+use rpak_importer::pixels::encode::{ImageType, JPEG, KTX2};
 use rpak_references::tokens::Kind::{Mark, Text, Word};
 use rpak_references::tokens::{Syntax, tokens};
 
@@ -74,12 +74,12 @@ impl Meta {
         format!("{}FromExtension{}", self.before, self.after)
     }
 
-    pub fn with_format(&self, format: Format) -> String {
+    pub fn with_format(&self, format: ImageType) -> String {
         let name = match format {
             KTX2 => "Ktx2",
             JPEG => "Jpeg",
             _ => "Png",
         };
-        format!("{}Format({name}){}", self.before, self.after)
+        format!("{}ImageType({name}){}", self.before, self.after)
     }
 }

@@ -20,9 +20,9 @@ use rpak_archive::AssetPath;
 use super::Usage;
 use super::task::{Cook, CookedFile, Counted, Request, Task, check_as};
 use super::{Users, is_image};
-#[cfg(feature = "textures")]
-use rpak_importer::images::{encode::Encoded, grey_tiff, rows::Rows};
 use rpak_importer::is_authored;
+#[cfg(feature = "textures")]
+use rpak_importer::pixels::{encode::Encoded, grey_tiff, rows::Rows};
 use rpak_importer::revision::{GLTF_LIBRARIES, IMAGE_LIBRARIES, MATH_LIBRARIES, Revision};
 use rpak_importer::{ErrorKind, Project};
 pub use settings::{Compression, TextureSettings};

@@ -5,9 +5,9 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::Usage;
-use rpak_importer::images::rows::bands;
-use rpak_importer::images::srgb::{self, LINEAR};
 use rpak_importer::memory;
+use rpak_importer::pixels::rows::bands;
+use rpak_importer::pixels::srgb::{self, LINEAR};
 
 /// Scales an image that arrives from top to bottom, so that only the result is ever whole.
 pub(super) struct Scaler {

@@ -5,6 +5,7 @@
 //! are checked when read, so neither a lock nor a sync is needed: a lost or damaged file costs one
 //! conversion. A shared cache has the same files.
 
+pub(crate) mod images;
 mod shared;
 mod trim;
 

@@ -20,11 +20,11 @@ use rpak_archive::AssetPath;
 use crate::cache::{Key, Record};
 use crate::folders::absolute;
 use crate::formats::with_ending;
-use crate::images::encode;
 use crate::inputs::Inputs;
+use crate::inputs::placeholder::refuse_placeholder;
 use crate::panics::contain_panic;
+use crate::pixels::encode;
 use crate::revision::{IMAGE_LIBRARIES, Revision};
-use crate::stand_in::refuse_stand_in;
 use crate::warning::Warnings;
 use crate::{
     ContentHash, Converted, Dependencies, Error, ErrorKind, Imported, Input, Output, Project,
@@ -108,7 +108,7 @@ fn key(source: &AssetPath, hash: ContentHash) -> Option<Key> {
 }
 
 fn convert(source: &AssetPath, bytes: &[u8]) -> Result<Converted, ErrorKind> {
-    if let Err(kind @ (ErrorKind::Empty | ErrorKind::LfsPointer)) = refuse_stand_in(bytes) {
+    if let Err(kind @ (ErrorKind::Empty | ErrorKind::LfsPointer)) = refuse_placeholder(bytes) {
         return Err(kind);
     }
     let paths = drawing_outputs(source);

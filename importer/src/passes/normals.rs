@@ -46,7 +46,7 @@ pub(super) fn discard(primitive: &mut Primitive) -> bool {
 
 /// The new vertices at a run of positions.
 #[derive(Default)]
-struct Shaded {
+struct NewVertices {
     sources: Vec<u32>,
     normals: Vec<[f32; 3]>,
     /// For each corner at those positions in turn, its vertex among the above.
@@ -56,11 +56,11 @@ struct Shaded {
 pub(super) fn generate(primitive: &mut Primitive, mode: Normals) {
     let (corners, starts) = corners_by_position(&primitive.indices, &primitive.positions);
     let count = primitive.positions.len();
-    let chunks: Vec<Shaded> = (0..count.div_ceil(CHUNK))
+    let chunks: Vec<NewVertices> = (0..count.div_ceil(CHUNK))
         .into_par_iter()
         .map(|chunk| {
             let starts = &starts[chunk * CHUNK..=count.min((chunk + 1) * CHUNK)];
-            let (mut out, mut around) = (Shaded::default(), Vec::new());
+            let (mut out, mut around) = (NewVertices::default(), Vec::new());
             out.vertices
                 .reserve_exact((starts[starts.len() - 1] - starts[0]) as usize);
             for range in starts.windows(2).filter(|range| range[0] < range[1]) {
@@ -116,7 +116,7 @@ fn shade(
     mode: Normals,
     group: &[u32],
     around: &[([f32; 3], f32)],
-    out: &mut Shaded,
+    out: &mut NewVertices,
 ) {
     let average = |near: Option<[f32; 3]>| {
         let accepted = around

@@ -98,9 +98,9 @@ impl Corners<'_> {
 }
 
 /// Arithmetic that gives the same bits on every system.
-struct Portable;
+struct PortableMath;
 
-impl Ops for Portable {
+impl Ops for PortableMath {
     fn sqrt(x: f32) -> f32 {
         x.sqrt()
     }
@@ -110,7 +110,7 @@ impl Ops for Portable {
     }
 }
 
-impl Geometry<Portable> for Corners<'_> {
+impl Geometry<PortableMath> for Corners<'_> {
     fn num_faces(&self) -> usize {
         self.tangents.len() / 3
     }

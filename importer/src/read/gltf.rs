@@ -1,5 +1,6 @@
 //! An authored glTF or GLB, which is passed on unless its version is too old.
 
+use rpak_archive::glb::Header;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -22,7 +23,7 @@ pub(super) fn read(bytes: Vec<u8>, _: &mut Context<'_>) -> Result<Vec<u8>, Error
 }
 
 fn old_version(bytes: &[u8]) -> Option<String> {
-    if bytes.starts_with(b"glTF\x01\0\0\0") {
+    if Header::parse(bytes).is_some_and(|header| header.version == 1) {
         return Some("1.0".into());
     }
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);

@@ -4,8 +4,8 @@ mod bvh;
 mod dae;
 mod external;
 mod gltf;
+mod image_table;
 mod obj;
-mod pictures;
 mod ply;
 mod polygon;
 mod revisions;
@@ -16,7 +16,7 @@ mod words;
 
 use rpak_archive::AssetPath;
 
-use crate::formats::Format;
+use crate::formats::ModelFormat;
 use crate::inputs::Inputs;
 use crate::revision::Revision;
 use crate::scene::Scene;
@@ -47,16 +47,16 @@ pub(crate) enum Reader {
 
 /// The reader for `path`, and the revision of the converter that it starts.
 pub(crate) fn converter_for(path: &AssetPath) -> Option<(Reader, &'static Revision)> {
-    Some(match Format::of(path)? {
-        Format::Assimp => (external::ASSIMP, &revisions::ASSIMP),
-        Format::Blender => (external::BLENDER, &revisions::BLENDER),
-        Format::Bvh => (Reader::Scene(bvh::read), &revisions::BVH),
-        Format::Dae => (Reader::Scene(dae::read), &revisions::DAE),
-        Format::Fbx => (Reader::Scene(ufbx::read_fbx), &revisions::FBX),
-        Format::Gltf => (Reader::Gltf(gltf::read), &revisions::GLTF),
-        Format::Obj => (Reader::Scene(obj::read), &revisions::OBJ),
-        Format::Ply => (Reader::Scene(ply::read), &revisions::PLY),
-        Format::Stl => (Reader::Scene(stl::read), &revisions::STL),
-        Format::Usd => (Reader::Scene(usd::read), &revisions::USD),
+    Some(match ModelFormat::of(path)? {
+        ModelFormat::Assimp => (external::ASSIMP, &revisions::ASSIMP),
+        ModelFormat::Blender => (external::BLENDER, &revisions::BLENDER),
+        ModelFormat::Bvh => (Reader::Scene(bvh::read), &revisions::BVH),
+        ModelFormat::Dae => (Reader::Scene(dae::read), &revisions::DAE),
+        ModelFormat::Fbx => (Reader::Scene(ufbx::read_fbx), &revisions::FBX),
+        ModelFormat::Gltf => (Reader::Gltf(gltf::read), &revisions::GLTF),
+        ModelFormat::Obj => (Reader::Scene(obj::read), &revisions::OBJ),
+        ModelFormat::Ply => (Reader::Scene(ply::read), &revisions::PLY),
+        ModelFormat::Stl => (Reader::Scene(stl::read), &revisions::STL),
+        ModelFormat::Usd => (Reader::Scene(usd::read), &revisions::USD),
     })
 }

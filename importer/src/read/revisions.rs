@@ -13,7 +13,12 @@ const MESH_LIBRARIES: &[Library] = &[
 ];
 
 /// All that a converter has, unless its reader brings a library of its own.
-const SHARED_LIBRARIES: &[&[Library]] = &[GLTF_LIBRARIES, IMAGE_LIBRARIES, MATH_LIBRARIES, MESH_LIBRARIES];
+const SHARED_LIBRARIES: &[&[Library]] = &[
+    GLTF_LIBRARIES,
+    IMAGE_LIBRARIES,
+    MATH_LIBRARIES,
+    MESH_LIBRARIES,
+];
 
 /// Raise its number whenever its results change. It runs in a worker, which a unit test cannot start.
 pub(super) const ASSIMP: Revision = Revision {
@@ -86,7 +91,10 @@ pub(super) const GLTF: Revision = Revision {
         IMAGE_LIBRARIES,
         MATH_LIBRARIES,
         MESH_LIBRARIES,
-        &[TypeId::of::<draco_core::DataType>, TypeId::of::<optimesh::vertexcodec::DecodeError>],
+        &[
+            TypeId::of::<draco_core::DataType>,
+            TypeId::of::<optimesh::vertexcodec::DecodeError>,
+        ],
     ],
 };
 

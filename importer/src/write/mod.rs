@@ -5,6 +5,7 @@ pub(crate) mod conform;
 mod material;
 pub(crate) mod mesh;
 mod names;
+pub(crate) mod textures;
 
 use std::collections::BTreeMap;
 use std::f32::consts::{FRAC_PI_2, PI};
@@ -17,16 +18,16 @@ use crate::scene::{
     Camera, Clip, Extras, Interpolation, Light, LightKind, Node, Projection, Property, Scene, Skin,
     Transform,
 };
-use crate::textures::{self, Placed};
 use crate::warning::Warnings;
 use buffer::Buffer;
+use textures::PlacedImage;
 
 const LIGHTS: &str = "KHR_lights_punctual";
 
 /// Writes a checked scene as the file `path`. A texture whose image is not in `images` is left out.
 pub(crate) fn glb(
     scene: &mut Scene,
-    images: &BTreeMap<usize, Placed>,
+    images: &BTreeMap<usize, PlacedImage>,
     path: &AssetPath,
     warnings: &mut Warnings,
 ) -> Result<Vec<u8>, ErrorKind> {
@@ -75,10 +76,10 @@ pub(crate) fn glb(
     );
     let images = images.iter().map(|(&index, placed)| {
         let mut image = match placed {
-            Placed::Embedded(encoded) => {
+            PlacedImage::Embedded(encoded) => {
                 json!({"bufferView": buffer.view(encoded.bytes.as_slice().into(), None), "mimeType": encoded.format.mime})
             }
-            Placed::Shipped(target, _) => json!({"uri": textures::uri(path, target)}),
+            PlacedImage::Shipped(target, _) => json!({"uri": textures::uri(path, target)}),
         };
         put(&mut image, "name", scene.images[index].name.as_str());
         image

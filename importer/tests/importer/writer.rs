@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rpak_importer::scene::{Channel, Influences, Node, Primitive, Scene};
 
-use crate::mend::shorts;
+use crate::fixups::shorts;
 use crate::passes::edited;
 use crate::scratch::Glb;
 
@@ -24,7 +24,10 @@ fn the_four_heaviest_weights_are_kept_and_the_joints_share_a_root() {
     assert_eq!(glbs[0].attribute("WEIGHTS_0"), [0.25; 12]);
     assert_eq!(glbs[0].json["scenes"][0]["nodes"], serde_json::json!([301]));
     assert!(warnings.contains("over 4 weights") && !warnings.contains("joints"));
-    assert_eq!(glbs[0].json["skins"][0]["joints"], serde_json::json!([1, 2, 3, 4]));
+    assert_eq!(
+        glbs[0].json["skins"][0]["joints"],
+        serde_json::json!([1, 2, 3, 4])
+    );
 }
 
 /// Gives the scene 100 triangles, whose vertex `n` is at x = `n` and follows the joint `n` alone.
@@ -62,12 +65,17 @@ fn drawn_joints(glb: &Glb) -> BTreeSet<u64> {
         let (Some(mesh), Some(skin)) = (node["mesh"].as_u64(), node["skin"].as_u64()) else {
             continue;
         };
-        let skin = glb.json["skins"][skin as usize]["joints"].as_array().unwrap();
+        let skin = glb.json["skins"][skin as usize]["joints"]
+            .as_array()
+            .unwrap();
         assert!(skin.len() <= 256);
         let primitive = &glb.json["meshes"][mesh as usize]["primitives"][0];
         let positions = glb.floats(&primitive["attributes"]["POSITION"]);
         let joints = shorts(glb, &primitive["attributes"]["JOINTS_0"]);
-        for vertex in shorts(glb, &primitive["indices"]).into_iter().map(usize::from) {
+        for vertex in shorts(glb, &primitive["indices"])
+            .into_iter()
+            .map(usize::from)
+        {
             let joint = skin[usize::from(joints[vertex * 4])].as_u64().unwrap();
             assert_eq!(joint as f32, positions[vertex * 3]);
             drawn.insert(joint);

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::batch::BATCH_BYTES;
 use super::input::{Input, Origin};
-use crate::glb;
 use crate::entry::Stored;
+use crate::glb;
 use crate::v3::page::MAX_SHARED_PARTS;
 use crate::{ContentHash, Error};
 

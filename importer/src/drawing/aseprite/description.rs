@@ -7,11 +7,11 @@ use rpak_archive::AssetPath;
 use serde_json::{Value, json};
 
 use super::Grid;
-use super::document::{Document, Layer, UserData};
 use super::render::style;
+use super::sprite::{Layer, Sprite, UserData};
 
 pub(super) fn json(
-    document: &Document,
+    document: &Sprite,
     grid: &Grid,
     source: &AssetPath,
     image: &AssetPath,
@@ -90,7 +90,7 @@ fn tag(tag: &Tag, last_frame: u16) -> Value {
     value
 }
 
-fn layer(document: &Document, layer: &Layer) -> Value {
+fn layer(document: &Sprite, layer: &Layer) -> Value {
     let mut value = json!({ "name": layer.chunk.name });
     if let Some(parent) = layer.parent {
         value["group"] = document.layers[parent].chunk.name.into();

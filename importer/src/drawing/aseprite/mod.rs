@@ -5,8 +5,8 @@
 
 mod blend;
 mod description;
-mod document;
 mod render;
+mod sprite;
 
 use image::RgbaImage;
 use rpak_archive::AssetPath;
@@ -14,7 +14,7 @@ use rpak_archive::AssetPath;
 use super::{blank, check_size};
 use crate::ErrorKind;
 use crate::warning::Warnings;
-use document::Document;
+use sprite::Sprite;
 
 pub(super) struct Sheet {
     pub image: RgbaImage,
@@ -32,7 +32,7 @@ struct Grid {
 
 impl Grid {
     /// One row, as Aseprite exports by default, unless that is too wide for some graphics cards.
-    fn of(document: &Document) -> Self {
+    fn of(document: &Sprite) -> Self {
         const WIDEST_ROW: u32 = 2048;
         let header = &document.header;
         let [frame_width, frame_height, frames] =
@@ -71,7 +71,7 @@ pub(super) fn read(
     image_path: &AssetPath,
     warnings: &mut Warnings,
 ) -> Result<Sheet, ErrorKind> {
-    let document = Document::parse(bytes, warnings)?;
+    let document = Sprite::parse(bytes, warnings)?;
     let grid = Grid::of(&document);
     let (width, height) = grid.size();
     check_size("the sheet", width, height)?;

@@ -6,7 +6,7 @@ use aseprite_loader::binary::image::Image;
 use image::RgbaImage;
 
 use super::blend::{blend, multiply};
-use super::document::{Document, Frame, Layer, inflate};
+use super::sprite::{Frame, Layer, Sprite, inflate};
 use crate::ErrorKind;
 use crate::drawing::fields::Fields;
 use crate::drawing::{blank, damaged, unsupported};
@@ -22,16 +22,12 @@ struct Source<'a> {
     pixel: Box<dyn Fn(usize, usize) -> [u8; 4] + 'a>,
 }
 
-pub(super) fn frame(document: &Document, frame: &Frame) -> Result<RgbaImage, ErrorKind> {
+pub(super) fn frame(document: &Sprite, frame: &Frame) -> Result<RgbaImage, ErrorKind> {
     group(document, frame, None)
 }
 
 /// The picture of the layers in `parent`. Unless groups are composed apart, all layers are in none.
-fn group(
-    document: &Document,
-    frame: &Frame,
-    parent: Option<usize>,
-) -> Result<RgbaImage, ErrorKind> {
+fn group(document: &Sprite, frame: &Frame, parent: Option<usize>) -> Result<RgbaImage, ErrorKind> {
     let composes = document.header.flags & GROUPS_ARE_COMPOSED != 0;
     let layers = document.layers.iter().enumerate();
     let mut layers = Vec::from_iter(
@@ -67,7 +63,7 @@ fn group(
 }
 
 /// The blend mode and the opacity that a layer is drawn with.
-pub(super) fn style(document: &Document, layer: &Layer) -> Result<(BlendMode, u8), ErrorKind> {
+pub(super) fn style(document: &Sprite, layer: &Layer) -> Result<(BlendMode, u8), ErrorKind> {
     let needed = if layer.is_group() {
         GROUPS_ARE_COMPOSED
     } else {
@@ -102,7 +98,7 @@ fn draw(canvas: &mut RgbaImage, cel: &CelChunk, source: &Source, mode: BlendMode
 }
 
 fn source<'a>(
-    document: &'a Document,
+    document: &'a Sprite,
     frame: &'a Frame,
     layer: &Layer,
     cel: &CelChunk,
@@ -149,7 +145,7 @@ fn picture<'a>(
 }
 
 fn tilemap<'a>(
-    document: &'a Document,
+    document: &'a Sprite,
     layer: &Layer,
     content: &CelContent,
     colour: impl Fn(&[u8]) -> [u8; 4] + 'a,

@@ -1,6 +1,6 @@
 //! A `<sampler>`: keys, and the values between them.
 
-use super::document::{Document, Element};
+use super::document::{Collada, Element};
 use super::source::{Source, names, required};
 use super::transform::Pose;
 use crate::ErrorKind;
@@ -31,7 +31,7 @@ pub(super) struct Curve {
 impl Curve {
     /// Nothing, if the sampler has no keys.
     pub(super) fn read<'a>(
-        document: &Document<'a>,
+        document: &Collada<'a>,
         sampler: Element<'a>,
     ) -> Result<Option<Self>, ErrorKind> {
         let numbers = |input| Source::of(document, input, 1).map(|source| source.values);

@@ -164,7 +164,7 @@ pub(super) fn float(word: &str) -> Option<f32> {
 }
 
 /// A file's elements by id.
-pub(super) struct Document<'a> {
+pub(super) struct Collada<'a> {
     pub(super) root: Element<'a>,
     /// The program that wrote the file.
     pub(super) tool: Cow<'a, str>,
@@ -172,7 +172,7 @@ pub(super) struct Document<'a> {
     ids: HashMap<(&'a str, &'a str), Element<'a>>,
 }
 
-impl<'a> Document<'a> {
+impl<'a> Collada<'a> {
     pub(super) fn new(xml: &'a roxmltree::Document<'a>) -> Result<Self, ErrorKind> {
         let root = Element(xml.root_element());
         if root.tag() != "COLLADA" {

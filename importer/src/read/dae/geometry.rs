@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::document::{Document, Element};
+use super::document::{Collada, Element};
 use super::source::{Source, index_count, offset, required};
 use crate::ErrorKind;
 use crate::read::polygon::Triangulator;
@@ -39,7 +39,7 @@ const LISTS: [&str; 7] = [
 ];
 
 pub(super) fn positions<'a>(
-    document: &Document<'a>,
+    document: &Collada<'a>,
     geometry: Element<'a>,
 ) -> Result<Source<'a>, ErrorKind> {
     let vertices = geometry.find("vertices").unwrap_or(geometry);
@@ -47,7 +47,7 @@ pub(super) fn positions<'a>(
 }
 
 pub(super) fn read<'a>(
-    document: &Document<'a>,
+    document: &Collada<'a>,
     geometry: Element<'a>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Part<'a>>, ErrorKind> {

@@ -6,11 +6,11 @@ use super::document::{Element, float};
 use super::geometry::Part;
 use super::{Reader, extras};
 use crate::ErrorKind;
+use crate::inputs::find::file_name;
 use crate::scene::{
     AlphaMode, ChannelMap, ColorChannel, Filter, Image, ImageSource, Material, Sampler, Texture,
     UvTransform, Wrap,
 };
-use crate::textures::find::file_name;
 use crate::warning::WarningKind;
 
 /// An effect's names for UV sets other than the first, and which of a primitive's each one is.

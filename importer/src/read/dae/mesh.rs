@@ -13,7 +13,7 @@ use crate::scene::{Mesh, MorphTarget};
 pub(super) type Key<'a> = (Element<'a>, Vec<Binding<'a>>);
 
 #[derive(Clone, Copy)]
-pub(super) struct Built {
+pub(super) struct BuiltMesh {
     mesh: usize,
     /// Whether some vertex of a skin follows no joint.
     loose: bool,
@@ -90,7 +90,11 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn mesh(&mut self, chain: &Chain<'a>, bindings: &[Binding<'a>]) -> Result<Built, ErrorKind> {
+    fn mesh(
+        &mut self,
+        chain: &Chain<'a>,
+        bindings: &[Binding<'a>],
+    ) -> Result<BuiltMesh, ErrorKind> {
         let mut parts = geometry::read(self.document, chain.geometry, self.warnings)?;
         let mut mesh = Mesh {
             name: chain.geometry.name().into(),
@@ -114,7 +118,7 @@ impl<'a> Reader<'a> {
             mesh.primitives.push(part.primitive);
         }
         self.scene.meshes.push(mesh);
-        Ok(Built {
+        Ok(BuiltMesh {
             mesh: self.scene.meshes.len() - 1,
             loose,
         })

@@ -17,7 +17,7 @@ mod zae;
 
 use foldhash::HashMap;
 
-use self::document::{Document, Element};
+use self::document::{Collada, Element};
 use super::Context;
 use crate::scene::{Scene, Space};
 use crate::warning::{WarningKind, Warnings};
@@ -25,7 +25,7 @@ use crate::{ErrorKind, UpAxis};
 
 /// A scene under way, and which elements its items came from.
 struct Reader<'a> {
-    document: &'a Document<'a>,
+    document: &'a Collada<'a>,
     warnings: &'a mut Warnings,
     scene: Scene,
     /// The scene's nodes for each `<node>`, which instancing makes several.
@@ -34,7 +34,7 @@ struct Reader<'a> {
     places: Vec<node::Place<'a>>,
     /// The nodes that each source of morph weights drives.
     morphed: HashMap<Element<'a>, Vec<usize>>,
-    meshes: HashMap<mesh::Key<'a>, mesh::Built>,
+    meshes: HashMap<mesh::Key<'a>, mesh::BuiltMesh>,
     /// A material is repeated for each choice of UV sets.
     materials: HashMap<(Element<'a>, material::UvSets<'a>), usize>,
     images: HashMap<Element<'a>, usize>,
@@ -51,7 +51,7 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
 fn read_document(bytes: &[u8], context: &mut Context<'_>) -> Result<Scene, ErrorKind> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let xml = document::parse(&text)?;
-    let document = Document::new(&xml)?;
+    let document = Collada::new(&xml)?;
     let mut reader = Reader {
         document: &document,
         warnings: context.warnings,

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use glam::DMat4;
 
 use super::Reader;
-use super::document::{Document, Element};
+use super::document::{Collada, Element};
 use super::geometry::Part;
 use super::source::{Source, index_count, names, offset, required};
 use super::transform::{Pose, matrix};
@@ -21,7 +21,7 @@ fn joints_input<'a>(skin: Element<'a>, semantic: &str) -> Result<Element<'a>, Er
 /// Gives the parts their weights. Vertices that follow no joint get one after the file's own, and
 /// the result says whether there are any.
 pub(super) fn weigh<'a>(
-    document: &Document<'a>,
+    document: &Collada<'a>,
     skin: Element<'a>,
     parts: &mut [Part<'a>],
 ) -> Result<bool, ErrorKind> {

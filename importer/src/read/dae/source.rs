@@ -1,6 +1,6 @@
 //! The arrays behind `<input>` elements.
 
-use super::document::{Document, Element};
+use super::document::{Collada, Element};
 use crate::ErrorKind;
 
 /// Rows of numbers.
@@ -13,7 +13,7 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     /// `stride` applies where the file states none.
     pub(super) fn of(
-        document: &Document<'a>,
+        document: &Collada<'a>,
         input: Element<'a>,
         stride: usize,
     ) -> Result<Self, ErrorKind> {
@@ -56,7 +56,7 @@ fn array(source: Element<'_>) -> Option<Element<'_>> {
 
 /// The words of a source of names or ids.
 pub(super) fn names<'a>(
-    document: &Document<'a>,
+    document: &Collada<'a>,
     input: Element<'a>,
 ) -> Result<Vec<String>, ErrorKind> {
     let array = array(document.follow(input, "source", "source")?);

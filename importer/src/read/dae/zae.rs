@@ -9,9 +9,9 @@ use unicode_normalization::UnicodeNormalization;
 use zip::{CompressionMethod, ZipArchive};
 
 use crate::ErrorKind;
+use crate::inputs::find::file_name;
 use crate::read::Context;
 use crate::scene::{ImageSource, Scene};
-use crate::textures::find::file_name;
 
 const MAX_UNPACKED: u64 = 1 << 31;
 

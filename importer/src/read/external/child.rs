@@ -29,9 +29,9 @@ pub(super) struct Program {
 }
 
 /// Ends the process on every way out.
-struct Running(Child);
+struct ChildGuard(Child);
 
-impl Drop for Running {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         _ = self.0.kill();
         _ = self.0.wait();
@@ -63,7 +63,7 @@ impl Program {
             let child = command.stdout(sink.try_clone()?).stderr(sink).spawn()?;
             // The command holds the pipe open for as long as it lives.
             drop(command);
-            Ok((Running(child), output))
+            Ok((ChildGuard(child), output))
         };
         let (mut child, output) = start().map_err(|cause| self.cannot_run(cause))?;
         let (sender, lines) = mpsc::sync_channel(64);

@@ -1,9 +1,9 @@
 //! Fetches an OBJ's material libraries.
 
 use crate::ErrorKind;
+use crate::inputs::find::find;
+use crate::inputs::placeholder::refuse_placeholder;
 use crate::read::Context;
-use crate::stand_in::refuse_stand_in;
-use crate::textures::find::find;
 use crate::warning::WarningKind;
 
 pub(super) struct Library {
@@ -29,7 +29,7 @@ pub(super) fn read(lines: &[String], context: &mut Context<'_>) -> Vec<Library> 
 fn fetch(name: &str, context: &mut Context<'_>) -> Result<String, String> {
     let found = find(context.inputs, &[name.into()]).map_err(|cause| cause.to_string())?;
     context.inputs.mark_import_only(&found.file);
-    match refuse_stand_in(&found.bytes) {
+    match refuse_placeholder(&found.bytes) {
         Err(ErrorKind::LfsPointer) => Err("is a Git LFS pointer; run `git lfs pull`".into()),
         Err(ErrorKind::WebPage) => Err("is a web page; download the raw file".into()),
         _ => Ok(encoding_rs::UTF_8.decode(&found.bytes).0.into()),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::libraries::Library;
 use crate::read::Context;
-use crate::read::pictures::{Pictures, set_opacity, uv_transform};
+use crate::read::image_table::{ImageTable, set_opacity, uv_transform};
 use crate::read::ufbx::material::{clearcoat, phong_roughness};
 use crate::scene::{ChannelMap, ColorChannel, Material, Scene, Texture, Wrap};
 use crate::warning::WarningKind;
@@ -34,7 +34,7 @@ pub(super) fn read_all(
 ) {
     let definitions = definitions(libraries);
     let all_read = !libraries.is_empty() && libraries.iter().all(|l| l.text.is_some());
-    let mut pictures = Pictures::default();
+    let mut pictures = ImageTable::default();
     for name in names {
         let mut material = Material {
             name: name.into(),
@@ -115,7 +115,12 @@ fn definitions(libraries: &[Library]) -> BTreeMap<Vec<&str>, Definition<'_>> {
 }
 
 impl Definition<'_> {
-    fn fill(mut self, material: &mut Material, pictures: &mut Pictures, context: &mut Context<'_>) {
+    fn fill(
+        mut self,
+        material: &mut Material,
+        pictures: &mut ImageTable,
+        context: &mut Context<'_>,
+    ) {
         let blender = self.from_blender;
         let mut map = |keys: &[&str]| {
             let line = keys.iter().find_map(|&key| self.lines.remove(key))?;
@@ -296,7 +301,7 @@ impl Options {
 }
 
 /// A path that may hold spaces and is relative to `library`, with options before or after it.
-fn read_map(line: &str, library: &str, pictures: &mut Pictures) -> Map {
+fn read_map(line: &str, library: &str, pictures: &mut ImageTable) -> Map {
     let mut options = Options {
         offset: [0.0; 3],
         scale: [1.0; 3],

@@ -7,7 +7,7 @@ use crate::read::words::Words;
 use crate::warning::{WarningKind, Warnings};
 
 #[derive(Clone, Copy)]
-pub(super) enum Format {
+pub(super) enum PlyEncoding {
     Ascii,
     LittleEndian,
     BigEndian,
@@ -41,7 +41,7 @@ pub(super) struct Element {
 }
 
 pub(super) struct Header {
-    pub(super) format: Format,
+    pub(super) format: PlyEncoding,
     pub(super) elements: Vec<Element>,
     pub(super) textures: Vec<String>,
     pub(super) lines: usize,
@@ -91,9 +91,9 @@ fn parse(words: &mut Words<'_>, warnings: &mut Warnings) -> Result<Header, Error
             "end_header" | "" => break,
             "format" => {
                 format = Some(match words.word().to_ascii_lowercase().as_str() {
-                    "ascii" => Format::Ascii,
-                    "binary_little_endian" => Format::LittleEndian,
-                    "binary_big_endian" => Format::BigEndian,
+                    "ascii" => PlyEncoding::Ascii,
+                    "binary_little_endian" => PlyEncoding::LittleEndian,
+                    "binary_big_endian" => PlyEncoding::BigEndian,
                     other => return Err(words.fault(format_args!("{other:?} is no PLY format"))),
                 });
             }

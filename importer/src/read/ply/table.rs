@@ -1,6 +1,6 @@
 //! The rows of a PLY file, read into one flat column for each property.
 
-use super::header::{Element, Format, Header, Kind, Property};
+use super::header::{Element, Header, Kind, PlyEncoding, Property};
 use crate::ErrorKind;
 use crate::read::words::Words;
 use crate::warning::{WarningKind, Warnings};
@@ -79,12 +79,12 @@ pub(super) fn read(
     warnings: &mut Warnings,
 ) -> Result<Vec<Table>, ErrorKind> {
     match header.format {
-        Format::Ascii => {
+        PlyEncoding::Ascii => {
             let (text, ..) = encoding_rs::UTF_8.decode(body);
             tables(Words::new(&text, header.lines), header.elements, warnings)
         }
-        Format::LittleEndian => tables(Binary::<false>(body), header.elements, warnings),
-        Format::BigEndian => tables(Binary::<true>(body), header.elements, warnings),
+        PlyEncoding::LittleEndian => tables(Binary::<false>(body), header.elements, warnings),
+        PlyEncoding::BigEndian => tables(Binary::<true>(body), header.elements, warnings),
     }
 }
 

@@ -7,14 +7,14 @@ use ufbx::{MaterialMap, ShaderType};
 
 use super::extras;
 use crate::read::Context;
-use crate::read::pictures::{Pictures, set_opacity, uv_transform};
+use crate::read::image_table::{ImageTable, set_opacity, uv_transform};
 use crate::scene::{ChannelMap, ColorChannel, Material, Sampler, Scene, Texture, Wrap};
 use crate::warning::WarningKind;
 
 struct Reader<'a, 'b> {
     file: &'a ufbx::Scene,
     context: &'a mut Context<'b>,
-    pictures: Pictures,
+    pictures: ImageTable,
     /// The textures that the present material has found a place for.
     used: BTreeSet<u32>,
 }
@@ -24,7 +24,7 @@ pub(super) fn read_all(file: &ufbx::Scene, scene: &mut Scene, context: &mut Cont
     let mut reader = Reader {
         file,
         context,
-        pictures: Pictures::default(),
+        pictures: ImageTable::default(),
         used: BTreeSet::new(),
     };
     scene.materials = file.materials.iter().map(|m| reader.material(m)).collect();

@@ -14,7 +14,7 @@ use openusd::{usda::parser::Parser, usdc};
 
 use crate::ErrorKind;
 use crate::inputs::Inputs;
-use crate::stand_in::refuse_stand_in;
+use crate::inputs::placeholder::refuse_placeholder;
 
 /// The model's own path.
 pub(super) const ROOT: &str = "<model>";
@@ -36,12 +36,12 @@ struct State {
 }
 
 /// `openusd` wants to own its resolver, so the inputs move into it until this is dropped.
-pub(super) struct Loan<'a> {
+pub(super) struct BorrowedInputs<'a> {
     owner: &'a mut Inputs,
     pub(super) files: Files,
 }
 
-impl<'a> Loan<'a> {
+impl<'a> BorrowedInputs<'a> {
     pub(super) fn new(owner: &'a mut Inputs, model: Vec<u8>) -> Result<Self, ErrorKind> {
         let files = Files(Rc::new(RefCell::new(State {
             inputs: std::mem::replace(owner, Inputs::anywhere(Path::new(ROOT))),
@@ -57,7 +57,7 @@ impl<'a> Loan<'a> {
     }
 }
 
-impl Drop for Loan<'_> {
+impl Drop for BorrowedInputs<'_> {
     fn drop(&mut self) {
         std::mem::swap(self.owner, &mut self.files.0.borrow_mut().inputs);
     }
@@ -106,7 +106,7 @@ impl State {
             };
             let layer = bytes.and_then(|bytes| {
                 let depth = path.matches(".usdz/").count();
-                let usable = refuse_stand_in(&bytes).map_err(|cause| cause.to_string());
+                let usable = refuse_placeholder(&bytes).map_err(|cause| cause.to_string());
                 let layer = usable.and_then(|()| self.admit(path, bytes, depth));
                 layer.map_err(|cause| format!("cannot be used: {cause}"))
             });

@@ -29,7 +29,7 @@ pub(super) struct Surface {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Look {
+pub(super) struct BoundMaterial {
     pub(super) material: Option<usize>,
     /// The primvars that give colour and opacity.
     pub(super) primvars: [Option<String>; 2],
@@ -37,13 +37,13 @@ pub(super) struct Look {
 
 /// What feeds a shader's input.
 #[derive(Default)]
-pub(super) struct Feed<'a> {
+pub(super) struct ShaderInput<'a> {
     pub(super) value: Option<Value>,
     /// A shader, and the name of its output.
     pub(super) source: Option<(Prim<'a>, String)>,
 }
 
-impl<'a> Feed<'a> {
+impl<'a> ShaderInput<'a> {
     /// Follows connections through node graphs and the material's own inputs.
     pub(super) fn of(prim: &Prim<'a>, name: &str) -> Self {
         let (mut prim, mut name) = (prim.clone(), name.to_owned());
@@ -151,17 +151,19 @@ impl Builder<'_> {
         Some(material)
     }
 
-    pub(super) fn look(&mut self, prim: Option<&Prim<'_>>, mut surface: Surface) -> Look {
+    pub(super) fn look(&mut self, prim: Option<&Prim<'_>>, mut surface: Surface) -> BoundMaterial {
         let outputs = ["outputs:surface", "outputs:mtlx:surface"];
         let shader = prim.and_then(|prim| {
-            outputs
-                .iter()
-                .find_map(|output| Feed::of(prim, output).shader("UsdPreviewSurface").cloned())
+            outputs.iter().find_map(|output| {
+                ShaderInput::of(prim, output)
+                    .shader("UsdPreviewSurface")
+                    .cloned()
+            })
         });
         let materialx = prim
             .filter(|_| shader.is_none())
             .and_then(materialx::Surface::of);
-        let mut look = Look::default();
+        let mut look = BoundMaterial::default();
         let mut material = Material {
             double_sided: surface.double_sided,
             ..Material::default()
@@ -169,7 +171,7 @@ impl Builder<'_> {
         if let Some(shader) = &shader {
             (surface.color, surface.translucent) = (None, false);
             look.primvars =
-                ["diffuseColor", "opacity"].map(|name| Feed::input(shader, name).primvar());
+                ["diffuseColor", "opacity"].map(|name| ShaderInput::input(shader, name).primvar());
         } else if materialx.is_some() {
             (surface.color, surface.translucent) = (None, false);
         } else {
@@ -208,7 +210,7 @@ impl Builder<'_> {
 
     fn read_surface(&mut self, shader: &Prim<'_>, uv_names: &[String], material: &mut Material) {
         self.warn_if_animated(shader, &shader.properties());
-        let constant = |name, fallback| Feed::input(shader, name).or([fallback])[0];
+        let constant = |name, fallback| ShaderInput::input(shader, name).or([fallback])[0];
         let color = self.factor(shader, "diffuseColor", [0.18; 3], uv_names);
         let opacity = self.factor(shader, "opacity", [1.0], uv_names);
         let ([red, green, blue], [alpha]) = (color.value, opacity.value);
@@ -219,7 +221,8 @@ impl Builder<'_> {
                 || map.channel != ColorChannel::Alpha
                 || Some(map.texture) != material.base_color_texture
         });
-        let varies = opacity.map.is_some() || Feed::input(shader, "opacity").primvar().is_some();
+        let varies =
+            opacity.map.is_some() || ShaderInput::input(shader, "opacity").primvar().is_some();
         material.alpha_mode = match constant("opacityThreshold", 0.0) {
             threshold if threshold > 0.0 => AlphaMode::Mask(threshold),
             _ if varies || alpha < 1.0 => AlphaMode::Blend,
@@ -254,7 +257,7 @@ impl Builder<'_> {
         material.emissive_texture = emissive.map.map(|map| map.texture);
         let normal = self.factor(shader, "normal", [1.0; 3], uv_names);
         material.normal_texture = normal.map.map(|map| map.texture);
-        if let Some(texture) = Feed::input(shader, "normal").shader("UsdUVTexture") {
+        if let Some(texture) = ShaderInput::input(shader, "normal").shader("UsdUVTexture") {
             normal_map::read(texture, material);
         }
         if let Some(map) = self.factor(shader, "occlusion", [1.0], uv_names).map {
@@ -284,7 +287,7 @@ impl Builder<'_> {
                 .insert("KHR_materials_clearcoat".into(), coat);
         }
         for name in ["displacement", "clearcoat", "clearcoatRoughness", "ior"] {
-            if Feed::input(shader, name).source.is_some() {
+            if ShaderInput::input(shader, name).source.is_some() {
                 self.warn(
                     WarningKind::UnsupportedFeature,
                     shader,
@@ -301,7 +304,7 @@ impl Builder<'_> {
         fallback: [f32; N],
         uv_names: &[String],
     ) -> Factor<N> {
-        let feed = Feed::input(surface, name);
+        let feed = ShaderInput::input(surface, name);
         let mut factor = Factor {
             value: feed.or(fallback),
             map: None,
@@ -330,8 +333,8 @@ impl Builder<'_> {
             "a" if N == 1 => (3, ColorChannel::Alpha),
             _ => (0, ColorChannel::Red),
         };
-        let scale = Feed::input(shader, "scale").or([1.0; 4]);
-        let bias = Feed::input(shader, "bias").or([0.0; 4]);
+        let scale = ShaderInput::input(shader, "scale").or([1.0; 4]);
+        let bias = ShaderInput::input(shader, "bias").or([0.0; 4]);
         let (scale, bias) = (&scale[first..][..N], &bias[first..][..N]);
         let inverted = N == 1 && scale[0] < 0.0 && scale[0] == -bias[0];
         factor
@@ -354,28 +357,27 @@ impl Builder<'_> {
 
     fn texture(&mut self, shader: &Prim<'_>, uv_names: &[String]) -> Option<Texture> {
         let image = self.image(shader)?;
-        let wrap =
-            ["wrapS", "wrapT"].map(
-                |name| match text(Feed::input(shader, name).value).as_str() {
-                    "clamp" => Wrap::Clamp,
-                    "mirror" => Wrap::Mirror,
-                    "black" => {
-                        self.warn(
-                            WarningKind::UnsupportedFeature,
-                            shader,
-                            "glTF has no black border, so the texture is clamped",
-                        );
-                        Wrap::Clamp
-                    }
-                    _ => Wrap::Repeat,
-                },
-            );
-        let mut coordinates = Feed::input(shader, "st");
+        let wrap = ["wrapS", "wrapT"].map(|name| {
+            match text(ShaderInput::input(shader, name).value).as_str() {
+                "clamp" => Wrap::Clamp,
+                "mirror" => Wrap::Mirror,
+                "black" => {
+                    self.warn(
+                        WarningKind::UnsupportedFeature,
+                        shader,
+                        "glTF has no black border, so the texture is clamped",
+                    );
+                    Wrap::Clamp
+                }
+                _ => Wrap::Repeat,
+            }
+        });
+        let mut coordinates = ShaderInput::input(shader, "st");
         let mut transform = UvTransform::default();
         if let Some(node) = coordinates.shader("UsdTransform2d").cloned() {
-            let rotation = Feed::input(&node, "rotation").or([0.0])[0].to_radians();
-            let scale = Feed::input(&node, "scale").or([1.0; 2]);
-            let [s, t] = Feed::input(&node, "translation").or([0.0; 2]);
+            let rotation = ShaderInput::input(&node, "rotation").or([0.0])[0].to_radians();
+            let scale = ShaderInput::input(&node, "scale").or([1.0; 2]);
+            let [s, t] = ShaderInput::input(&node, "translation").or([0.0; 2]);
             // USD turns and scales around the bottom left corner, and glTF around the top left.
             let (sin, cos) = libm::sincosf(rotation);
             transform = UvTransform {
@@ -383,7 +385,7 @@ impl Builder<'_> {
                 rotation,
                 scale,
             };
-            coordinates = Feed::input(&node, "in");
+            coordinates = ShaderInput::input(&node, "in");
         }
         let name = coordinates.primvar();
         let uv_set = uv_names
@@ -408,7 +410,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn image(&mut self, shader: &Prim<'_>) -> Option<usize> {
-        let Value::AssetPath(file) = Feed::input(shader, "file").value? else {
+        let Value::AssetPath(file) = ShaderInput::input(shader, "file").value? else {
             return None;
         };
         if file.is_empty() {

@@ -1,9 +1,9 @@
 //! The base colour, metalness, roughness and normals of a MaterialX surface.
 
 use super::Builder;
-use super::material::{Factor, Feed, MAX_HOPS};
+use super::material::{Factor, MAX_HOPS, ShaderInput};
 use super::stage::{Prim, numbers, text};
-use crate::read::pictures::uv_transform;
+use crate::read::image_table::uv_transform;
 use crate::scene::{ChannelMap, ColorChannel, Material, Texture, Wrap};
 use crate::warning::WarningKind;
 
@@ -78,7 +78,7 @@ impl<'a> Surface<'a> {
         ["outputs:mtlx:surface", "outputs:surface"]
             .iter()
             .find_map(|output| {
-                let (shader, _) = Feed::of(material, output).source?;
+                let (shader, _) = ShaderInput::of(material, output).source?;
                 let id = shader.text("info:id");
                 let model = MODELS.iter().find(|model| id.starts_with(model.id))?;
                 Some(Self { shader, model })
@@ -94,15 +94,15 @@ fn category(node: &Prim<'_>) -> String {
 }
 
 /// A value of three parts, or of one that stands for all.
-fn constant(feed: &Feed<'_>, fallback: f32) -> [f32; 3] {
+fn constant(feed: &ShaderInput<'_>, fallback: f32) -> [f32; 3] {
     feed.or([feed.or([fallback])[0]; 3])
 }
 
 /// The channel that a node picks, if it picks one.
 fn picked_channel(node: &Prim<'_>, output: &str) -> Option<usize> {
     let letter = match category(node).as_str() {
-        "extract" => return Some(Feed::input(node, "index").or([0.0])[0] as usize),
-        "swizzle" => text(Feed::input(node, "channels").value),
+        "extract" => return Some(ShaderInput::input(node, "index").or([0.0])[0] as usize),
+        "swizzle" => text(ShaderInput::input(node, "channels").value),
         _ => output.trim_start_matches("out").into(),
     };
     let names = [["r", "x"], ["g", "y"], ["b", "z"], ["a", "w"]];
@@ -123,7 +123,7 @@ impl Builder<'_> {
         let color = self.trace(shader, model.color, uv_names);
         let weight = model
             .weight
-            .map_or(1.0, |name| Feed::input(shader, name).or([1.0])[0]);
+            .map_or(1.0, |name| ShaderInput::input(shader, name).or([1.0])[0]);
         material.base_color[..3]
             .copy_from_slice(&color.value.map(|n| (n * weight).clamp(0.0, 1.0)));
         material.base_color_texture = color.map.map(|map| map.texture);
@@ -139,7 +139,7 @@ impl Builder<'_> {
             material.normal_scale = normal.value[0];
         }
         for &(name, default) in model.dropped {
-            let feed = Feed::input(shader, name);
+            let feed = ShaderInput::input(shader, name);
             if feed.source.is_some() || constant(&feed, default) != [default; 3] {
                 self.warn(
                     WarningKind::UnsupportedFeature,
@@ -158,7 +158,7 @@ impl Builder<'_> {
         (name, default): Input,
         uv_names: &[String],
     ) -> Factor<3> {
-        let mut feed = Feed::input(shader, name);
+        let mut feed = ShaderInput::input(shader, name);
         let fallback = constant(&feed, default);
         let (mut factor, mut channel) = ([1.0_f32; 3], None);
         let times = |a: [f32; 3], b: [f32; 3]| [0, 1, 2].map(|at| a[at] * b[at]);
@@ -173,7 +173,7 @@ impl Builder<'_> {
                 return Factor { value, map: None };
             };
             channel = picked_channel(&node, &output).or(channel);
-            let input = |name| Feed::input(&node, name);
+            let input = |name| ShaderInput::input(&node, name);
             let kind = category(&node);
             if let Some(texture) = self.materialx_texture(&node, uv_names) {
                 let gain = input(if kind == "colorimage" {
@@ -236,7 +236,7 @@ impl Builder<'_> {
 
     /// The texture of a node that reads an image file.
     fn materialx_texture(&mut self, node: &Prim<'_>, uv_names: &[String]) -> Option<Texture> {
-        let input = |name| Feed::input(node, name);
+        let input = |name| ShaderInput::input(node, name);
         let mut texture = Texture {
             image: self.image(node)?,
             ..Texture::default()
@@ -251,18 +251,18 @@ impl Builder<'_> {
         let offset = input("uvoffset").or([0.0; 2]).map(|n| -f64::from(n));
         let mut coordinates = input("texcoord");
         if let Some(product) = coordinates.shader("ND_multiply").cloned()
-            && let by = Feed::input(&product, "in2")
+            && let by = ShaderInput::input(&product, "in2")
             && by.source.is_none()
         {
             let both = by.or([by.or([1.0])[0]; 2]);
             scale = [scale[0] * both[0], scale[1] * both[1]];
-            coordinates = Feed::input(&product, "in1");
+            coordinates = ShaderInput::input(&product, "in1");
         }
         texture.transform = uv_transform(offset, 0.0, scale.map(f64::from));
         let uv_set = uv_set(&coordinates, uv_names);
         texture.uv_set = uv_set.unwrap_or(0);
         let is_placed = ["offset", "rotate", "bias"].iter().any(|name| {
-            let value = Feed::input(node, name).value;
+            let value = ShaderInput::input(node, name).value;
             value.is_some_and(|value| numbers(&value).0.iter().any(|&n| n != 0.0))
         });
         let is_plain =
@@ -278,16 +278,16 @@ impl Builder<'_> {
     }
 }
 
-fn uv_set(coordinates: &Feed<'_>, uv_names: &[String]) -> Option<usize> {
+fn uv_set(coordinates: &ShaderInput<'_>, uv_names: &[String]) -> Option<usize> {
     let Some((node, _)) = &coordinates.source else {
         return Some(0);
     };
     let name = match category(node).as_str() {
         "texcoord" => {
-            let index = Feed::input(node, "index").or([0.0])[0] as usize;
+            let index = ShaderInput::input(node, "index").or([0.0])[0] as usize;
             return (index < uv_names.len()).then_some(index);
         }
-        "geompropvalue" => text(Feed::input(node, "geomprop").value),
+        "geompropvalue" => text(ShaderInput::input(node, "geomprop").value),
         _ => coordinates.primvar()?,
     };
     uv_names.iter().position(|known| *known == name)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::material::{self, Look};
+use super::material::{self, BoundMaterial};
 use super::primvar::{Corner, Primvar, Rate};
 use super::shapes::Faces;
 use super::stage::Prim;
@@ -269,7 +269,7 @@ fn color([color, opacity]: [Option<&Primvar>; 2], corner: Corner) -> [f32; 4] {
 }
 
 impl Streams {
-    fn primitive(&self, faces: &Faces, corners: &[Corner], look: &Look) -> Primitive {
+    fn primitive(&self, faces: &Faces, corners: &[Corner], look: &BoundMaterial) -> Primitive {
         let each = || corners.iter().copied();
         let tint = look
             .primvars

@@ -38,7 +38,7 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
         let reader = thread::Builder::new()
             .stack_size(STACK_BYTES)
             .spawn_scoped(scope, || {
-                let loan = files::Loan::new(inputs, bytes)?;
+                let loan = files::BorrowedInputs::new(inputs, bytes)?;
                 let stage = Stage::open(loan.files.clone())?;
                 let scene = build(&stage, warnings);
                 // A missing layer explains whatever else went wrong.
@@ -55,11 +55,11 @@ struct Builder<'a> {
     scene: Scene,
     warnings: &'a mut Warnings,
     meshes: BTreeMap<mesh::Key, Option<usize>>,
-    materials: BTreeMap<material::Key, material::Look>,
+    materials: BTreeMap<material::Key, material::BoundMaterial>,
     images: BTreeMap<String, usize>,
     /// The joint nodes of each skeleton, by its path.
     skeletons: BTreeMap<String, Vec<usize>>,
-    unbound: Vec<skel::Unbound>,
+    unbound: Vec<skel::PendingSkin>,
     tracks: Vec<motion::Track>,
     keys: usize,
 }

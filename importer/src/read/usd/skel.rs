@@ -25,7 +25,7 @@ pub(super) struct Binding<'a> {
 }
 
 /// A skinned node whose skeleton may not have been reached yet.
-pub(super) struct Unbound {
+pub(super) struct PendingSkin {
     node: usize,
     skeleton: String,
     skin: Skin,
@@ -283,7 +283,7 @@ impl Builder<'_> {
                 joints: Vec::new(),
                 inverse_binds,
             };
-            self.unbound.push(Unbound {
+            self.unbound.push(PendingSkin {
                 node,
                 skeleton: skeleton.path().to_string(),
                 skin,
@@ -328,7 +328,7 @@ impl Builder<'_> {
 
     /// Ties the waiting nodes, from the `first` on, to their skeletons.
     pub(super) fn bind_skins(&mut self, first: usize) {
-        for Unbound {
+        for PendingSkin {
             node,
             skeleton,
             mut skin,

@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use super::child::Program;
 use crate::ErrorKind;
+use crate::inputs::find::find;
 use crate::read::Context;
 use crate::scene::Scene;
-use crate::textures::find::find;
 use crate::warning::WarningKind;
 
 const ASSIMP: Program = Program {

@@ -11,7 +11,7 @@ use asset_importer::{Animation, Error, Importer, Scene, TextureData, mesh::Mesh}
 
 use super::super::child::{FAULT, REQUEST, RESULT};
 use super::data::{self, Slot};
-use crate::images::encode;
+use crate::pixels::encode;
 
 /// Where the parent puts the file that was asked for.
 pub(super) const COPY: &str = "copy";

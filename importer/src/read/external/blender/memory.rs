@@ -13,10 +13,10 @@ static RESERVED: Mutex<u64> = Mutex::new(0);
 static RELEASED: Condvar = Condvar::new();
 
 /// One Blender's part of the memory, until it is dropped.
-pub(super) struct Share(u64);
+pub(super) struct Reservation(u64);
 
 /// Waits until there is room to convert a file of `size` bytes. One Blender may always run.
-pub(super) fn reserve(size: u64) -> Share {
+pub(super) fn reserve(size: u64) -> Reservation {
     // An estimate: the program itself, and a compressed file unpacked, evaluated and exported.
     let need = size.saturating_mul(30).saturating_add(1 << 30);
     let reserved = RESERVED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -24,10 +24,10 @@ pub(super) fn reserve(size: u64) -> Share {
     *RELEASED
         .wait_while(reserved, full)
         .unwrap_or_else(PoisonError::into_inner) += need;
-    Share(need)
+    Reservation(need)
 }
 
-impl Drop for Share {
+impl Drop for Reservation {
     fn drop(&mut self) {
         *RESERVED.lock().unwrap_or_else(PoisonError::into_inner) -= self.0;
         RELEASED.notify_all();

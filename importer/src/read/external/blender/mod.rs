@@ -14,11 +14,11 @@ use serde_json::{Value, json};
 
 use super::child::Program;
 use crate::ErrorKind;
-use crate::images::encode;
 use crate::inputs::Found;
+use crate::inputs::find::find;
+use crate::inputs::placeholder::refuse_placeholder;
+use crate::pixels::encode;
 use crate::read::Context;
-use crate::stand_in::refuse_stand_in;
-use crate::textures::find::find;
 use crate::warning::WarningKind;
 pub(super) use locate::identity;
 
@@ -87,7 +87,7 @@ fn answer(request: Request, spare: &Path, context: &mut Context<'_>) -> Result<V
         Request::File(name) => {
             let found = find(context.inputs, std::slice::from_ref(&name));
             let file = found.map_err(|cause| cause.to_string()).and_then(|found| {
-                refuse_stand_in(&found.bytes)
+                refuse_placeholder(&found.bytes)
                     .map_err(|cause| format!("cannot be used: {cause}"))?;
                 Ok(found.file)
             });

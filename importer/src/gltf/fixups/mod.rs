@@ -1,0 +1,94 @@
+//! The fix-ups for Bevy, which rewrite what it would refuse or misread. Every model passes them,
+//! authored or converted.
+//!
+//! Items keep their indices, and new ones go last, so Bevy's labels stay. A fix-up with nothing to
+//! do leaves the document untouched.
+
+mod accessors;
+mod draco;
+mod extensions;
+mod instances;
+mod joints;
+pub(super) mod limits;
+mod materials;
+mod meshopt;
+mod nodes;
+mod pointers;
+mod store;
+mod topology;
+mod weights;
+
+use serde_json::Value;
+
+use super::document::{Gltf, list};
+use crate::ErrorKind;
+use crate::conversion::Conversion;
+
+/// Runs every fix-up, in order. `will_flip_uvs` says that the caller turns the UVs over afterwards.
+pub(super) fn apply(
+    document: &mut Gltf<'_>,
+    will_flip_uvs: bool,
+    conversion: &mut Conversion<'_>,
+) -> Result<(), ErrorKind> {
+    meshopt::decode(document)?;
+    draco::decode(document)?;
+    if !is_compressed(document) {
+        pointers::resolve(document, &mut conversion.warnings)?;
+        accessors::convert(document)?;
+        topology::unroll(document, &mut conversion.warnings)?;
+        weights::keep_four(document, &mut conversion.warnings)?;
+        joints::split_skins(document)?;
+        instances::expand(document, &mut conversion.warnings)?;
+        nodes::fill_empty_scenes(&mut document.json);
+    }
+    materials::images::adopt(&mut document.json);
+    materials::gloss::convert(document, conversion)?;
+    materials::images::convert_embedded(document, conversion)?;
+    materials::transforms::bake(document, will_flip_uvs, &mut conversion.warnings)?;
+    extensions::relax(&mut document.json, &mut conversion.warnings);
+    Ok(())
+}
+
+/// Whether a compression that rpak does not know hides the data, which only looks absent.
+fn is_compressed(document: &Gltf<'_>) -> bool {
+    let required = list(&document.json["extensionsRequired"]).iter();
+    required
+        .filter_map(Value::as_str)
+        .any(|name| name.contains("compression"))
+        || document.buffers.iter().any(|data| data.bytes.is_none())
+}
+
+/// A copy of each primitive that has attributes, with its mesh and its position there.
+fn primitives(json: &Value) -> Vec<(usize, usize, Value)> {
+    let mut found = Vec::new();
+    for (mesh, entry) in list(&json["meshes"]).iter().enumerate() {
+        for (part, primitive) in list(&entry["primitives"]).iter().enumerate() {
+            if primitive["attributes"].is_object() {
+                found.push((mesh, part, primitive.clone()));
+            }
+        }
+    }
+    found
+}
+
+/// Adds `item` to the list `key` of `owner`, and returns its index.
+fn push(owner: &mut Value, key: &str, item: Value) -> usize {
+    if let Some(items) = owner[key].as_array_mut() {
+        items.push(item);
+        return items.len() - 1;
+    }
+    owner[key] = vec![item].into();
+    0
+}
+
+fn remove(owner: &mut Value, key: &str) -> Option<Value> {
+    owner.as_object_mut()?.remove(key)
+}
+
+/// How a warning names a mesh.
+fn mesh_name(json: &Value, mesh: usize) -> String {
+    match json["meshes"][mesh]["name"].as_str() {
+        Some(name) => format!("mesh {name:?}"),
+        None => format!("mesh {mesh}"),
+    }
+}

@@ -1,0 +1,10 @@
+//! Pixels: decoding, encoding and combining images, whatever they are for.
+
+mod avif;
+pub mod decode;
+pub mod encode;
+pub mod grey_tiff;
+pub mod header;
+pub(crate) mod pack;
+pub mod rows;
+pub mod srgb;
