@@ -199,6 +199,7 @@ fn why_says_what_each_image_is_taken_for() {
         assert!(is_right, "{path}: {image}");
     }
 
+    scratch.write("src/main.rs", format!("mod ground; {code}"));
     scratch.write(
         "src/ground.rs",
         "fn height(map: &Image) { map.get_color_at(0, 0); }",
@@ -216,11 +217,8 @@ fn why_says_what_each_image_is_taken_for() {
 #[test]
 fn a_game_without_ktx2_gets_no_blocks() {
     let scratch = project();
-    let bevy = "bevy = { version = '0.19', default-features = false, features = ['2d'] }";
-    scratch.write(
-        "Cargo.toml",
-        format!("[package]\nname = 'game'\n[dependencies]\n{bevy}"),
-    );
+    let bevy = "bevy = { path = 'bevy', default-features = false, features = ['2d'] }";
+    crate::cargo::write_game(&scratch, bevy);
     build_and_decode(&scratch, "desktop");
     assert_eq!(decibels(&scratch, "wall.png"), f64::INFINITY);
 }

@@ -4,6 +4,7 @@ mod asked_for;
 mod bad_packs;
 mod build;
 mod built_in_profiles;
+mod cargo;
 mod check;
 mod collisions;
 mod diagnostics;

@@ -120,11 +120,14 @@ fn a_sound_needs_a_codec_that_the_game_plays() {
     );
     for (crates, expected) in [
         ("", "error a.ogg, error b.wav"),
-        ("bevy_kira_audio = '0.26'", "warning a.ogg, warning b.wav"),
-        ("opus = '0.3'", "error b.wav"),
+        (
+            "bevy_kira_audio.path = 'bevy_kira_audio'",
+            "warning a.ogg, warning b.wav",
+        ),
+        ("opus.path = 'opus'", "error b.wav"),
     ] {
-        let bevy = "bevy = { version = '0.19', features = ['wav'] }";
-        scratch.write("Cargo.toml", format!("[dependencies]\n{bevy}\n{crates}"));
+        let bevy = "bevy = { path = 'bevy', features = ['wav'] }";
+        crate::cargo::write_game(&scratch, &format!("{bevy}\n{crates}"));
         let found = found(&scratch, "check").join(", ");
         assert_eq!(found.replace(" unsupported-media", ""), expected);
     }

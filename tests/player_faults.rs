@@ -126,55 +126,6 @@ fn the_last_pattern_wins_even_inside_an_excluded_folder() {
 }
 
 #[test]
-fn a_format_needs_its_bevy_feature() {
-    let scratch = Scratch::with(&[
-        ("assets/a.jpg", ""),
-        ("assets/b.wav", ""),
-        ("assets/c.png", ""),
-        ("assets/d.ogg", ""),
-    ]);
-    for (manifest, lacking) in [
-        ("bevy = '0.19'", "a.jpg b.wav"),
-        (
-            "bevy = { version = '0.16', features = ['jpeg', 'wav'] }",
-            "",
-        ),
-        ("bevy = '0.19'\nbevy_kira_audio = '0.26'", "a.jpg"),
-        ("bevy = '0.19'\n[features]\nphotos = ['bevy/jpeg']", "b.wav"),
-        (
-            "bevy = { version = '0.19', default-features = false, features = ['2d'] }",
-            "a.jpg",
-        ),
-        (
-            "bevy = { workspace = true, features = ['wav'] }\n[workspace.dependencies]\nbevy = '0.19'",
-            "a.jpg",
-        ),
-        ("bevy = { git = 'https://example.org/bevy' }", ""),
-        ("bevy_ecs = '0.19'", ""),
-    ] {
-        scratch.write("Cargo.toml", format!("[dependencies]\n{manifest}"));
-        let expected = Vec::from_iter(
-            lacking
-                .split_whitespace()
-                .map(|it| format!("warning bevy-feature {it}")),
-        );
-        assert_eq!(found(&scratch, "check"), expected, "{manifest}");
-        assert_eq!(found(&scratch, "build"), expected, "{manifest}");
-    }
-    scratch.write(
-        "Cargo.toml",
-        "[dependencies]\nbevy = { version = '0.19', default-features = false, features = ['2d'] }",
-    );
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = '*.jpg'\ncompress = 'bc'",
-    );
-    let run = scratch.ok("check");
-    run.says(&["a.jpg: Bevy needs its `ktx2` feature"]);
-    assert!(!run.stderr.contains("jpeg"));
-}
-
-#[test]
 fn an_export_warns_of_textures_that_its_gpu_cannot_read() {
     let scratch = project("");
     scratch.write("wasm/game_bg.wasm", b"\0asm\x01\0\0\0");
@@ -215,10 +166,8 @@ fn an_export_warns_of_textures_that_its_gpu_cannot_read() {
 fn an_image_inside_a_model_needs_its_bevy_feature() {
     // The start of a JPEG, which is all that the check reads.
     let gltf = r#"{"asset": {"version": "2.0"}, "images": [{"uri": "data:image/jpeg;base64,/9j/4AAQSkZJRgAB"}]}"#;
-    let scratch = Scratch::with(&[
-        ("assets/m.gltf", gltf),
-        ("Cargo.toml", "[dependencies]\nbevy = '0.19'"),
-    ]);
+    let scratch = Scratch::with(&[("assets/m.gltf", gltf)]);
+    crate::cargo::write_game(&scratch, "bevy.path = 'bevy'");
     scratch
         .ok("check")
         .says(&["m.gltf: Bevy needs its `jpeg` feature"]);

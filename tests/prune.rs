@@ -21,7 +21,7 @@ fn game() -> Scratch {
     let scratch = Scratch::with(&[
         (
             "Cargo.toml",
-            "[workspace]\n[dependencies]\nui = { path = 'crates/ui' }",
+            "[package]\nname = 'game'\n[workspace]\n[dependencies]\nui = { path = 'crates/ui' }",
         ),
         (
             "project.toml",
@@ -32,7 +32,7 @@ fn game() -> Scratch {
             "src/paths.rs",
             "\npub const LEVEL: &str = \"maps/one.map#Scene\";",
         ),
-        ("crates/ui/Cargo.toml", ""),
+        ("crates/ui/Cargo.toml", "[package]\nname = 'ui'"),
         (
             "crates/ui/src/lib.rs",
             "struct A { #[asset(path = \"ui/a.dat\")] a: H }",

@@ -98,6 +98,7 @@ impl Scratch {
         command
             .args(line.split_whitespace())
             .env_remove("GITHUB_ACTIONS")
+            .env("CARGO_NET_OFFLINE", "true")
             .current_dir(self.0.path());
         command
     }

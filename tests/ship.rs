@@ -113,13 +113,13 @@ fn what_is_wrong_is_said_before_the_game_is_built() {
         scratch.refuses("ship linux -o game.zip", &[words]);
     }
     scratch.write("project.toml", "");
+    scratch.write("src/main.rs", "mod level; fn main() {}");
     scratch.write(
         "src/level.rs",
         r#"fn f(assets: AssetServer) { assets.load("hero.png"); }"#,
     );
     scratch.refuses("ship linux -o game.zip", &["level.rs:1", "hero.png"]);
 
-    fs::remove_file(scratch.path("src/level.rs")).unwrap();
     scratch.write("src/main.rs", "fn main() { oops }");
     scratch
         .run("ship linux -o game.zip")
@@ -166,11 +166,14 @@ fn a_game_that_cannot_read_its_pack_gets_the_fix() {
         let found = result["diagnostics"].as_array().unwrap().iter();
         Vec::from_iter(found.map(|it| it["code"].as_str().unwrap().to_owned()))
     };
-    // What a game holds is what these errors say.
-    let reader = scratch.run("list LICENSE").stderr;
-    let without = |feature| format!("{reader}{}", rpak_codecs::Error::NoDecoder(feature));
-    assert_eq!(codes(&without("decode-images")), ["missing-decoder"]);
-    assert!(codes(&without("decode-sounds")).is_empty());
+    // Games that are already built hold these very texts.
+    let with = |decoder| format!("<rpak:reads-packs><rpak:decodes-{decoder}>");
+    assert_eq!(codes(&with("sounds")), ["missing-decoder"]);
+    assert!(codes(&with("images")).is_empty());
+    assert_eq!(
+        codes(&scratch.run("list LICENSE").stderr),
+        ["missing-plugin"]
+    );
     assert_eq!(codes(""), ["missing-plugin"]);
     scratch.refuses(
         "ship linux --runtime built/game -o other.zip --deny-warnings",

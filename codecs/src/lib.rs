@@ -10,6 +10,8 @@
 mod fields;
 #[cfg(feature = "images")]
 pub mod image;
+#[doc(hidden)]
+pub mod marker;
 #[cfg(feature = "models")]
 pub mod model;
 #[cfg(feature = "sounds")]
@@ -62,6 +64,7 @@ pub async fn decode_with_pauses<F: Future>(
     coded: &[u8],
     mut pause: impl FnMut() -> F,
 ) -> Result<Vec<u8>, Error> {
+    marker::keep();
     let header = coded.strip_prefix(SIGNATURE);
     let Some(([kind, size @ ..], body)) = header.and_then(<[u8]>::split_first_chunk::<5>) else {
         return Err(Error::Corrupt("it has no header"));

@@ -2,7 +2,7 @@
 
 pub use crate::build::build_and_open;
 pub use crate::cargo::{
-    CARGO, Role, game_folder, package_text, read_manifest, rust_files, workspace_of,
+    CARGO, Crates, Role, bevy_cli, choose, game_folder, package_text, read_manifest, workspace_of,
 };
 pub use crate::check::first_of;
 pub use crate::files::{path_under, read_checked, require_sound, write_checked};

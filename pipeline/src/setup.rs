@@ -1,13 +1,15 @@
 //! A project with its settings, which every stage reads and none changes.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rpak_archive::AssetPath;
 use rpak_importer::Passes;
 use rpak_registry::Role;
 use rpak_vfs::{Manifest, Project};
 
-use crate::cargo::CARGO;
+use crate::bevy::Bevy;
+use crate::cargo::{CARGO, CargoProject, Crates, RustFile};
 use crate::config::{Config, Profile};
 use crate::diagnostic::Findings;
 use crate::files::path_under;
@@ -21,6 +23,8 @@ pub struct Setup {
     pub config: Config,
     /// The profile that is built.
     pub profile: Profile,
+    pub(crate) cargo: Option<CargoProject>,
+    bevy: OnceLock<Bevy>,
     /// The team's caches that are folders among the assets.
     cache_folders: Vec<AssetPath>,
 }
@@ -56,6 +60,8 @@ impl Setup {
             .collect();
         Ok(Self {
             profile: config.profiles.get(profile)?,
+            cargo: CargoProject::of(&project),
+            bevy: OnceLock::new(),
             project,
             config,
             cache_folders,
@@ -65,7 +71,26 @@ impl Setup {
     /// As [`Setup::read`], with what `options` name.
     pub fn of_build(folder: &Path, options: &BuildOptions) -> Result<Self, Error> {
         let (profile, cache) = (options.profile.as_deref(), options.cache.as_deref());
-        Self::read(folder, options.importer.passes(), profile, cache)
+        let mut setup = Self::read(folder, options.importer.passes(), profile, cache)?;
+        if let Some(crates) = &options.crates {
+            setup.set_crates(crates);
+        }
+        Ok(setup)
+    }
+
+    /// Says which build of the game the pack is for.
+    pub fn set_crates(&mut self, crates: &Crates) {
+        self.bevy = Bevy::in_builds(std::slice::from_ref(crates)).into();
+    }
+
+    /// The first call may run cargo.
+    pub(crate) fn bevy(&self) -> &Bevy {
+        self.bevy.get_or_init(|| Bevy::of(self))
+    }
+
+    /// The game's code. The first call runs cargo.
+    pub fn rust_files(&self) -> &[RustFile] {
+        self.cargo.as_ref().map_or(&[], CargoProject::rust_files)
     }
 
     fn require_assets_apart_from_code(&self) -> Result<(), Error> {

@@ -29,7 +29,7 @@ use rpak_archive::AssetPath;
 pub use components::Components;
 pub use format::ScannedFormat;
 pub use reference::{Kind, Reference};
-pub use rust::{in_rust, opened_in_rust};
+pub use rust::{Included, Location, Outline, Place, StringLiteral, in_rust, opened_in_rust};
 
 /// The references of the asset `path`, which is at `file`. One of a kind that has none is not opened.
 /// In a scene, only the components that `kept` keeps count, and brackets that do not pair are an error.

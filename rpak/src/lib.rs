@@ -66,7 +66,7 @@ pub use extents::Extent;
 pub use hash::ContentHash;
 pub use keys::{KeyError, PublicKey, Secret};
 pub use opener::Opener;
-pub use pack::{DirEntry, Format, Pack};
+pub use pack::{DirEntry, Format, Pack, READER_MARKER};
 pub use path::{AssetPath, PathError};
 pub use source::{Piece, ReadAt, Source};
 #[cfg(feature = "atomic")]

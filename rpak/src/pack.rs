@@ -16,6 +16,10 @@ use crate::v3::plan::Plan;
 use crate::v3::sections::Sections;
 use crate::{AssetPath, ContentHash, Entry, Error, Source, limits, v2};
 
+/// A program that can open a pack holds this text, which `rpak ship` looks for. It never changes.
+#[doc(hidden)]
+pub const READER_MARKER: &str = "<rpak:reads-packs>";
+
 /// A version of the archive format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -86,6 +90,8 @@ impl Pack {
         contents: Contents,
         file: Option<PathBuf>,
     ) -> Self {
+        // The optimiser has to assume that this reads the text, and so keeps it in the program.
+        std::hint::black_box(READER_MARKER);
         Self(Arc::new(Opened {
             name,
             source,

@@ -81,11 +81,13 @@ pub fn ship(
         None => None,
     };
     let folder = other.as_deref().unwrap_or(folder);
-    let setup = export::prepare(target, folder, output, &options.export)?;
+    let mut setup = export::prepare(target, folder, output, &options.export)?;
     let listing = Listing::read(&setup, package)?;
     if let Some(game) = &game {
         let dynamic = Diagnostic::error(code::DYNAMIC_LINKING, "");
-        game.check_crates(target, setup.allows(&dynamic))?;
+        let crates = game.check_crates(target, setup.allows(&dynamic))?;
+        setup.set_crates(&crates);
+        options.export.build.crates = Some(crates);
     }
     let mut warnings = export::check_assets(folder, &options.export)?;
 

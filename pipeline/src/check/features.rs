@@ -1,4 +1,4 @@
-//! Formats whose Bevy feature the game leaves off. Another crate may turn one on, so these are warnings.
+//! Formats whose Bevy feature the game leaves off. The game may have a loader of its own, so these are warnings.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -7,25 +7,24 @@ use rayon::prelude::*;
 use rpak_cook::{COOKS, Rules};
 
 use super::{Depth, first_of, has_meta};
-use crate::bevy::Bevy;
+use crate::cargo::CARGO;
 use crate::media::{MediaFormat, Window, embedded_images};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Diagnostic, code};
 
 /// One for each feature. `files` are not cooked yet.
-pub(super) fn left_off(
-    setup: &Setup,
-    bevy: Option<&Bevy>,
-    files: &[Shipped],
-    depth: Depth,
-) -> Vec<Diagnostic> {
-    let Some(bevy) = bevy.filter(|_| !setup.profile.is_server()) else {
+pub(super) fn left_off(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Diagnostic> {
+    if setup.profile.is_server() {
         return Vec::new();
-    };
+    }
+    if let Some(problem) = unknown_features(setup, files) {
+        return vec![problem];
+    }
     let needs = files.par_iter().flat_map_iter(|file| {
         let formats = formats(setup, file, files, depth).into_iter();
-        let lacking = formats.filter(|format| bevy.lacks(format));
+        let lacking =
+            formats.filter(|format| format.feature.is_some() && setup.bevy().lacks(format));
         lacking.filter_map(move |format| Some((format.feature?, file.names()[1])))
     });
     let mut by_feature = BTreeMap::<_, Vec<_>>::new();
@@ -44,6 +43,23 @@ pub(super) fn left_off(
         Diagnostic::at(code::BEVY_FEATURE, paths[0], None, text).into_warning()
     });
     problems.collect()
+}
+
+/// A profile that cooks makes a larger pack if it cannot tell what the game loads.
+fn unknown_features(setup: &Setup, files: &[Shipped]) -> Option<Diagnostic> {
+    let may_be_texture = |file: &Shipped| {
+        file.path.has_extension(&["glb", "gltf"])
+            || MediaFormat::of_path(&file.path).is_some_and(is_cookable)
+    };
+    if setup.profile.platform().is_none() || !files.iter().any(may_be_texture) {
+        return None;
+    }
+    let doubt = setup.bevy().doubt.as_ref()?;
+    let text = format!(
+        "{}, so no image becomes a texture; {}",
+        doubt.cause, doubt.fix
+    );
+    Some(Diagnostic::at(code::BEVY_FEATURE, &CARGO.parse().ok()?, None, text).into_warning())
 }
 
 /// What Bevy will have to decode of the file as it ships, as far as that is sure.

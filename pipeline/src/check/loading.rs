@@ -7,7 +7,6 @@ use rpak_registry::Kind;
 
 use super::content::RESTORE;
 use super::features::{is_cookable, runs_step};
-use crate::bevy::Bevy;
 use crate::cache::verdicts::Verdicts;
 use crate::media::{Fault, MediaFormat, Verdict, judge, judge_model};
 use crate::setup::Setup;
@@ -16,7 +15,6 @@ use crate::{Diagnostic, code};
 
 pub(super) struct Loading<'a> {
     pub setup: &'a Setup,
-    pub bevy: Option<&'a Bevy>,
     pub verdicts: &'a Verdicts<'a>,
 }
 
@@ -61,8 +59,8 @@ impl Loading<'_> {
         fault: &Fault,
     ) -> Option<Diagnostic> {
         let error = |code, text| Diagnostic::at(code, file.names()[1], None, text);
-        let game = self.bevy.zip(format);
-        let has_other_decoder = game.is_some_and(|(bevy, it)| bevy.has_other_decoder(it));
+        let bevy = self.setup.bevy();
+        let has_other_decoder = format.is_some_and(|it| bevy.has_other_decoder(it));
         match fault {
             Fault::Damaged(cause) => Some(error(code::DAMAGED_FILE, format!("{cause}; {RESTORE}"))),
             Fault::Unmarked => {
@@ -79,8 +77,7 @@ impl Loading<'_> {
                 let is_ktx2 = rules.get("compress").is_some_and(|it| it != "none");
                 let is_recoded = is_ktx2 && format.is_some_and(is_cookable);
                 // A Bevy without the format's feature never opens the file, which has its own warning.
-                let is_unread =
-                    game.is_some_and(|(bevy, it)| it.kind != Kind::Audio && bevy.lacks(it));
+                let is_unread = format.is_some_and(|it| it.kind != Kind::Audio && bevy.lacks(it));
                 let problem = error(code::UNSUPPORTED_MEDIA, format!("{cause}; {fix}"));
                 if has_other_decoder || is_recoded {
                     None
@@ -90,7 +87,7 @@ impl Loading<'_> {
                     Some(problem)
                 }
             }
-            Fault::Codec(codec) if self.bevy.is_some_and(|it| it.has_codec(codec)) => None,
+            Fault::Codec(codec) if bevy.has_codec(codec) => None,
             Fault::Codec(codec) if has_other_decoder => {
                 let text = format!(
                     "it is coded as {codec}, which the game's audio crate may not play; export it as Ogg Vorbis or PCM"

@@ -13,7 +13,6 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::bevy::Bevy;
 use crate::cache::Caches;
 use crate::cache::verdicts::Verdicts;
 use crate::links::Links;
@@ -128,22 +127,16 @@ pub(crate) enum Depth<'a> {
 
 /// What is wrong with `files` themselves, before they are cooked.
 pub(crate) fn file_problems(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Diagnostic> {
-    let bevy = Bevy::of(&setup.project);
-    let bevy = bevy.as_ref();
     let loading = match depth {
         Depth::Build => None,
-        Depth::Check(verdicts) => Some(Loading {
-            setup,
-            bevy,
-            verdicts,
-        }),
+        Depth::Check(verdicts) => Some(Loading { setup, verdicts }),
     };
     let each = files.par_iter().flat_map_iter(|file| {
         let content = content::problems(setup, file, files, loading.as_ref());
         labels::in_name(&file.path).into_iter().chain(content)
     });
     let mut problems: Vec<_> = each.collect();
-    problems.extend(features::left_off(setup, bevy, files, depth));
+    problems.extend(features::left_off(setup, files, depth));
     problems
 }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rpak_vfs::{Manifest, Project};
 
-use crate::bevy::minor_version_in;
-use crate::cargo::CARGO;
+use crate::bevy::{NEWEST, minor_version};
+use crate::cargo::{CARGO, CargoProject};
 use crate::files::write_whole;
 use crate::{Diagnostic, Error, code};
 
@@ -51,10 +51,12 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> 
             "it has no assets/ folder; make one, or give the folder of the crate that has it";
         return Err(Error::at(code::ARGUMENT, folder, cause));
     }
-    let minor = minor_version_in(project.dir()).unwrap_or(20);
-    let supported = minor.clamp(19, 20);
+    let version = CargoProject::of(&project).and_then(|it| it.bevy_requirement());
+    let minor = version.as_deref().and_then(minor_version).unwrap_or(NEWEST);
+    let supported = minor.clamp(19, NEWEST);
     let unsupported = (minor != supported).then(|| {
-        let text = format!("the game is on Bevy 0.{minor}, and the plugin is for 0.19 and 0.20; move the game to one of those before you add it");
+        let version = version.unwrap_or_default();
+        let text = format!("the game is on Bevy {version}, and the plugin is for 0.19 and 0.20; move the game to one of those before you add it");
         Diagnostic::warning(code::MISSING_PLUGIN, text).in_file(&folder.join(CARGO))
     });
     let mut new = vec![(

@@ -1,13 +1,12 @@
 //! The formats that a game has loaders for, beyond Bevy's own.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use rpak_archive::AssetPath;
-use toml::{Table, Value};
+use rpak_references::Outline;
 
 use super::outside::Outside;
-use crate::cargo::{CARGO, read_manifest};
+use crate::cargo::{CARGO, dependencies};
 
 /// The plugins whose names are not `bevy_` and the one extension that they load.
 const PLUGINS: [(&str, &str); 6] = [
@@ -31,13 +30,16 @@ impl Loaders {
         let mut loaders = Self::default();
         let mut packages = BTreeSet::new();
         for file in code {
-            if file.text.contains("AssetLoader") {
+            if file.outline.has("AssetLoader") {
                 loaders.has_other_code = true;
-                loaders.extensions.extend(declared_extensions(&file.text));
+                loaders
+                    .extensions
+                    .extend(declared_extensions(&file.outline));
             }
             packages.extend(file.place.ancestors().find(|it| it.join(CARGO).is_file()));
         }
-        for name in packages.into_iter().flat_map(dependencies) {
+        for dependency in packages.into_iter().flat_map(dependencies) {
+            let name = dependency.name.replace('-', "_");
             loaders.has_other_code |= !["bevy", "bevy_rpak"].contains(&name.as_str());
             let Some(name) = name.strip_prefix("bevy_") else {
                 continue;
@@ -62,24 +64,8 @@ impl Loaders {
 }
 
 /// The strings in the body of each `fn extensions`.
-fn declared_extensions(code: &str) -> impl Iterator<Item = String> {
-    let functions = code.split("fn extensions").skip(1);
-    let bodies = functions.filter_map(|rest| rest.split('}').next());
-    let strings = bodies.flat_map(|body| body.split('"').skip(1).step_by(2));
-    strings.map(str::to_lowercase)
-}
-
-/// The crates that the package in `folder` depends on, with `_` for `-`.
-fn dependencies(folder: &Path) -> Vec<String> {
-    let top = read_manifest(&folder.join(CARGO)).unwrap_or_default();
-    let targets = top.get("target").and_then(Value::as_table);
-    let tables = (targets.into_iter().flat_map(Table::values))
-        .filter_map(|it| it.get("dependencies"))
-        .chain(top.get("dependencies"));
-    let mut names = Vec::new();
-    for (name, entry) in tables.filter_map(Value::as_table).flatten() {
-        let package = entry.get("package").and_then(Value::as_str);
-        names.push(package.unwrap_or(name).replace('-', "_"));
-    }
-    names
+fn declared_extensions(code: &Outline) -> impl Iterator<Item = String> {
+    let strings = code.strings.iter();
+    let declared = strings.filter(|it| it.place.function.as_deref() == Some("extensions"));
+    declared.map(|it| it.value.to_lowercase())
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rpak_archive::AssetPath;
 use rpak_cook::{Usage, is_image};
-use rpak_references::{Kind, Reference};
+use rpak_references::{Kind, Outline, Reference};
 use rpak_registry::Index;
 
 use super::judge::Judge;
@@ -26,7 +26,7 @@ const SLOTS: [(&str, Usage); 5] = [
     ("normal_map_texture", Usage::Normal),
     ("occlusion_texture", Usage::Data),
 ];
-/// Code with one of these works with the pixels of some image.
+/// Code with a name that starts like one of these works with the pixels of some image.
 const PIXEL_READERS: [&str; 6] = [
     "TextureAtlasBuilder",
     "default_nearest",
@@ -35,6 +35,8 @@ const PIXEL_READERS: [&str; 6] = [
     "set_color_at",
     "try_into_dynamic",
 ];
+/// How the path of an image inside a model goes on after the model's.
+const TEXTURE_LABEL: &str = "#Texture";
 /// A name without a folder or an extension means at most this many files, or it is only a word.
 const MOST_COMPLETIONS: usize = 16;
 
@@ -80,19 +82,24 @@ impl Mentions {
         };
         let mut patterns = HashSet::new();
         for code in code {
-            let reads_data = code.text.contains("Assets<Image>") && code.text.contains(".data");
-            if reads_data || PIXEL_READERS.iter().any(|it| code.text.contains(it)) {
+            finder.found.has_texture_labels |= asks_for_texture(&code.outline);
+            if reads_pixels(&code.outline) {
                 (finder.found.pixel_reader).get_or_insert(code.origin.path.clone());
             }
             let mut references = code.references.unwrap_or_default();
             references.retain(|it| it.kind != Kind::Pattern || patterns.insert(it.places.clone()));
-            finder.add(&code.origin, &code.text, &references);
+            finder.add(&code.origin, &references, |it| {
+                slot_in_code(&code.outline, it)
+            });
         }
         for (file, references) in files.iter().zip(read::all(setup, sources, files, false)) {
             let references = references.unwrap_or_default();
             if file.model.is_none() && !references.is_empty() {
                 let origin = Origin::of_asset(&file.path, false);
-                finder.add(&origin, &text_of(&file.place), &references);
+                let text = text_of(&file.place);
+                finder.found.has_texture_labels |= text.contains(TEXTURE_LABEL);
+                let lines = Vec::from_iter(text.lines());
+                finder.add(&origin, &references, |it| slot_in_data(&lines, it));
             }
             // What the game's own loader does with a model's images is not known.
             let models = file.model.iter().filter(|_| file.is_unconverted());
@@ -125,10 +132,13 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn add(&mut self, origin: &Origin, text: &str, references: &[Reference]) {
-        let labels = ["#Texture", "GltfAssetLabel::Texture"];
-        self.found.has_texture_labels |= labels.iter().any(|it| text.contains(it));
-        let lines = Vec::from_iter(text.lines());
+    /// `slot_of` gives the usage of the material's field that a reference is the value of.
+    fn add(
+        &mut self,
+        origin: &Origin,
+        references: &[Reference],
+        slot_of: impl Fn(&Reference) -> Option<Usage>,
+    ) {
         // What a level or a material with templates leaves to be worked out are its textures.
         let kinds = [Kind::Stem, Kind::Template, Kind::Inherits];
         let has_surfaces = references.iter().any(|it| kinds.contains(&it.kind));
@@ -136,7 +146,7 @@ impl Finder<'_> {
             let is_surface = has_surfaces && matches!(reference.kind, Kind::Stem | Kind::Guess);
             for targets in self.judge.targets(origin, reference) {
                 for at in self.images_among(targets, origin, reference) {
-                    let slot = slot_of(&lines, reference);
+                    let slot = slot_of(reference);
                     let mention = self.found.images.entry(at).or_default();
                     let is_material = is_surface || slot.is_some();
                     if is_material {
@@ -187,8 +197,33 @@ impl Finder<'_> {
     }
 }
 
-/// The usage of the material's field that `reference` is the value of.
-fn slot_of(lines: &[&str], reference: &Reference) -> Option<Usage> {
+fn reads_pixels(code: &Outline) -> bool {
+    let is_reader = |name: &str| PIXEL_READERS.iter().any(|it| name.starts_with(it));
+    code.identifiers().any(is_reader) || code.has("Assets < Image") && code.has(". data")
+}
+
+/// Whether the code asks for an image inside a model.
+fn asks_for_texture(code: &Outline) -> bool {
+    code.has("GltfAssetLabel : : Texture")
+        || code
+            .strings
+            .iter()
+            .any(|it| it.value.contains(TEXTURE_LABEL))
+}
+
+fn slot_named_in(text: &str) -> Option<Usage> {
+    let slot = SLOTS.iter().find(|(field, _)| text.contains(field));
+    slot.map(|(_, usage)| *usage)
+}
+
+fn slot_in_code(code: &Outline, reference: &Reference) -> Option<Usage> {
+    let mut on_line = code.strings_on(reference.line).iter();
+    let string = on_line.find(|it| it.value.split('#').next() == Some(&reference.text))?;
+    slot_named_in(string.place.field.as_ref()?)
+}
+
+/// Data comes in many languages, so its field is looked for in the text before the reference.
+fn slot_in_data(lines: &[&str], reference: &Reference) -> Option<Usage> {
     const MOST_LINES: usize = 4;
     const MOST_CHARACTERS: usize = 400;
     let (line, above) = lines.get(..reference.line)?.split_last()?;
@@ -203,8 +238,8 @@ fn slot_of(lines: &[&str], reference: &Reference) -> Option<Usage> {
         None => (before, MOST_LINES),
     };
     let above = above.iter().rev().take(lines_up).take_while(goes_on);
-    [before].into_iter().chain(above.copied()).find_map(|text| {
-        let slot = SLOTS.iter().find(|(field, _)| text.contains(field));
-        slot.map(|(_, usage)| *usage)
-    })
+    [before]
+        .into_iter()
+        .chain(above.copied())
+        .find_map(slot_named_in)
 }

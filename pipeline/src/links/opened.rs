@@ -79,11 +79,10 @@ fn mentioned_extensions(code: &[Outside]) -> BTreeSet<String> {
     let known = rpak_registry::extensions().filter(|(_, _, role)| *role != Role::Asset);
     let mut names = Vec::from_iter(known.map(|(name, ..)| name));
     names.extend(["ase", "aseprite"]);
-    let texts = Vec::from_iter(code.iter().map(|file| file.text.to_lowercase()));
-    names.retain(|name| {
-        let spellings = [format!("\"{name}\""), format!(".{name}\"")];
-        (texts.iter()).any(|text| spellings.iter().any(|it| text.contains(it)))
-    });
+    let strings = code.iter().flat_map(|file| &file.outline.strings);
+    let endings = strings.filter_map(|it| it.value.rsplit('.').next());
+    let endings = BTreeSet::from_iter(endings.map(str::to_lowercase));
+    names.retain(|name| endings.contains(*name));
     names.into_iter().map(Into::into).collect()
 }
 

@@ -2,19 +2,21 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rpak_archive::AssetPath;
-use rpak_references::{Kind, Reference};
+use rpak_references::{Kind, Outline, Reference};
 
 use super::origin::{Origin, Style};
-use crate::cargo::{self, Role};
+use crate::cargo::{self, Role, RustFile};
 use crate::setup::Setup;
 use crate::{BuildOptions, Diagnostic, Error, code};
 
 pub(super) struct Outside {
     pub origin: Origin,
     pub place: PathBuf,
-    pub text: String,
+    /// Empty for a recording.
+    pub outline: Arc<Outline>,
     pub references: Result<Vec<Reference>, Box<Diagnostic>>,
     /// Those of the references that the game opens on disk.
     pub opened: Vec<Reference>,
@@ -37,32 +39,30 @@ pub(super) fn asset_folder(setup: &Setup) -> Option<AssetPath> {
 
 /// The code that ships, without tests, examples and build scripts.
 pub(super) fn of_game(setup: &Setup) -> Vec<Outside> {
-    let mut files = cargo::rust_files(&setup.project);
-    files.retain(|file| file.role == Role::Game);
-    read_code(setup, files)
+    let files = setup.rust_files().iter();
+    read_code(setup, files.filter(|it| it.role == Role::Game).collect())
 }
 
 pub(super) fn code(setup: &Setup) -> Vec<Outside> {
-    read_code(setup, cargo::rust_files(&setup.project))
+    read_code(setup, setup.rust_files().iter().collect())
 }
 
-fn read_code(setup: &Setup, files: Vec<cargo::RustFile>) -> Vec<Outside> {
-    let read = |file: &cargo::RustFile| {
-        fs::read(&file.place).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-    };
-    let texts = Vec::from_iter(files.iter().map(read));
-    let code = Vec::from_iter(texts.iter().map(|it| it.as_deref().unwrap_or_default()));
+fn read_code(setup: &Setup, files: Vec<&RustFile>) -> Vec<Outside> {
+    let code = Vec::from_iter(
+        files
+            .iter()
+            .map(|it| it.text.as_deref().unwrap_or_default()),
+    );
     let found = rpak_references::in_rust(&code);
-    let is_games =
-        |(file, code): (&cargo::RustFile, _)| if file.role == Role::Game { code } else { "" };
+    let is_games = |(file, code): (&&RustFile, _)| if file.role == Role::Game { code } else { "" };
     let code = Vec::from_iter(files.iter().zip(code).map(is_games));
     let opened = match asset_folder(setup) {
         Some(folder) => rpak_references::opened_in_rust(&code, folder.as_str()),
         None => vec![Vec::new(); files.len()],
     };
     let mut outside = Vec::new();
-    for (((file, text), found), opened) in files.into_iter().zip(texts).zip(found).zip(opened) {
-        let found = text.as_ref().map_err(ToString::to_string).and(found);
+    for ((file, found), opened) in files.into_iter().zip(found).zip(opened) {
+        let found = file.text.as_ref().map_err(String::clone).and(found);
         let references = match (found, file.role) {
             (Ok(found), role) => {
                 let found = found.into_iter().map(|it| as_sure_as(it, role));
@@ -79,11 +79,11 @@ fn read_code(setup: &Setup, files: Vec<cargo::RustFile>) -> Vec<Outside> {
         };
         outside.push(Outside {
             origin: Origin {
-                path: file.path,
+                path: file.path.clone(),
                 style: Style::Rust,
             },
-            place: file.place,
-            text: text.unwrap_or_default(),
+            place: file.place.clone(),
+            outline: file.outline.clone(),
             references,
             opened,
         });
@@ -155,7 +155,7 @@ fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
             style: Style::Recording,
         },
         place: absolute,
-        text: text.into_owned(),
+        outline: Arc::default(),
         references: Ok(references),
         opened: Vec::new(),
     })

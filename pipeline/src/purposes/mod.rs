@@ -9,7 +9,6 @@ use rpak_archive::AssetPath;
 use rpak_cook::{Platform, Purpose, Usage, Users, is_image, model_uses};
 use rpak_registry::Index;
 
-use crate::bevy::Bevy;
 use crate::links::Mentions;
 use crate::media::MediaFormat;
 use crate::setup::Setup;
@@ -110,9 +109,12 @@ fn missing_feature(setup: &Setup) -> Option<String> {
         Platform::Web => "PNG",
         _ => "KTX2",
     })?;
+    if let Some(doubt) = &setup.bevy().doubt {
+        return Some(doubt.cause.clone());
+    }
     let feature = format.feature?;
     let text = format!("Cargo.toml leaves Bevy's `{feature}` feature off, which textures need");
-    Bevy::of(&setup.project)?.lacks(format).then_some(text)
+    setup.bevy().lacks(format).then_some(text)
 }
 
 /// The purpose of the image at this place in `files`, and the evidence for it.

@@ -2,6 +2,8 @@
 
 mod calls;
 mod disk;
+mod includes;
+mod outline;
 mod path_value;
 mod walk;
 
@@ -12,6 +14,8 @@ use crate::found::{LONGEST, has_extension};
 use crate::{Kind, Reference};
 use calls::Use;
 pub use disk::opened_in_rust;
+pub use includes::{Included, Location};
+pub use outline::{Outline, Place, StringLiteral};
 use walk::{Code, Compiled, Text};
 
 /// The references in each of the source files of one game, or why the file is not Rust. They are read

@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 
 use cargo_config2::Config;
 use cargo_metadata::{Message, MetadataCommand, Package};
-use rpak_pipeline::internal::CARGO;
+use rpak_pipeline::internal::{CARGO, Crates, bevy_cli, choose};
 use rpak_pipeline::{Error, code};
 
-use super::{bevy_cli, choose, linking, rustc, toolchain, wasm};
+use super::{linking, rustc, toolchain, wasm};
 use crate::CargoOptions;
 use crate::Target;
 
@@ -44,8 +44,12 @@ impl<'a> Game<'a> {
         read.cargo_path("cargo").current_dir(folder).no_deps();
         let metadata = read.exec().map_err(|it| failed(it.to_string()))?;
         let config = Config::load_with_cwd(folder).map_err(|it| failed(it.to_string()))?;
-        let (package, bin) = choose::binary(&metadata, options)
-            .map_err(|cause| Error::at(code::ARGUMENT, &manifest, cause))?;
+        let (package, bin) = choose::binary(
+            &metadata,
+            options.package.as_deref(),
+            options.bin.as_deref(),
+        )
+        .map_err(|cause| Error::at(code::ARGUMENT, &manifest, cause))?;
 
         let own = bevy_cli::Settings::of_release(package, target == Target::Web)
             .map_err(|cause| Error::at(code::CONFIG, package.manifest_path.as_ref(), cause))?;
@@ -74,7 +78,7 @@ impl<'a> Game<'a> {
             triple,
             features: [&own.features[..], &options.features].concat(),
             default_features: !options.no_default_features && own.default_features != Some(false),
-            rustflags: own.rustflags.words(),
+            rustflags: own.rustflags(),
             options,
         })
     }
@@ -98,22 +102,22 @@ impl<'a> Game<'a> {
             .flatten()
     }
 
-    /// Fails if the crates that the game is made of show that it could not start.
-    pub fn check_crates(&self, target: Target, may_link_dynamically: bool) -> Result<(), Error> {
+    /// The crates that the game is made of. Fails if they show that it could not start.
+    pub fn check_crates(
+        &self,
+        target: Target,
+        may_link_dynamically: bool,
+    ) -> Result<Crates, Error> {
         let mut tree = self.cargo("tree");
-        tree.args(["--edges=normal", "--prefix=none", "--color=never"]);
+        tree.args(Crates::TREE_ARGUMENTS).arg("--color=never");
         let run = tree.output().map_err(Error::io(self.manifest()))?;
         if !run.status.success() {
             let said = String::from_utf8_lossy(&run.stderr);
             let text = format!("cargo cannot resolve it:\n{}", said.trim());
             return Err(Error::at(code::TOOLCHAIN, self.manifest(), text));
         }
-        let crates = String::from_utf8_lossy(&run.stdout);
-        let version = |name: &str| {
-            let mut lines = crates.lines();
-            lines.find_map(|it| it.strip_prefix(name)?.strip_prefix(" v")?.split(' ').next())
-        };
-        if version("bevy_dylib").is_some() && !may_link_dynamically {
+        let crates = Crates::parse(&String::from_utf8_lossy(&run.stdout));
+        if crates.version("bevy_dylib").is_some() && !may_link_dynamically {
             let fix =
                 linking::without_dynamic_bevy(&self.package, &self.features, self.default_features);
             let text = format!(
@@ -122,9 +126,9 @@ impl<'a> Game<'a> {
             return Err(Error::at(code::DYNAMIC_LINKING, self.manifest(), text));
         }
         if target == Target::Web {
-            wasm::require_bindgen(version("wasm-bindgen"), self.manifest())?;
+            wasm::require_bindgen(crates.version("wasm-bindgen"), self.manifest())?;
         }
-        Ok(())
+        Ok(crates)
     }
 
     pub fn build(&self) -> Result<Compiled, Error> {

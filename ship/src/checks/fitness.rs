@@ -1,4 +1,4 @@
-//! Whether a compiled game can read its pack on a player's machine, told by the texts in its code.
+//! Whether a compiled game can read its pack on a player's machine, told by the markers that rpak's crates leave in it.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -6,7 +6,8 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use aho_corasick::AhoCorasick;
-use rpak_archive::{Entry, Executable, Pack};
+use rpak_archive::{Entry, Executable, Pack, READER_MARKER};
+use rpak_codecs::marker;
 use rpak_pipeline::{Error, code};
 use rpak_registry::Kind;
 use walkdir::WalkDir;
@@ -14,29 +15,28 @@ use zip::ZipArchive;
 
 use crate::job::Job;
 
-// These are parts of error messages, which no build strips as it may strip the log.
-const READER: &str = "not an rpak archive";
-const DECODING: &str = "its decoder is not in this build";
-// A game holds the name of a decoder's feature only to say that it is off.
-const IMAGES: &str = "decode-images";
-const MODELS: &str = "decode-models";
-const SOUNDS: &str = "decode-sounds";
-const MARKS: [&str; 5] = [READER, DECODING, IMAGES, MODELS, SOUNDS];
+const MARKS: [&str; 4] = [
+    READER_MARKER,
+    marker::IMAGES,
+    marker::MODELS,
+    marker::SOUNDS,
+];
 
 pub(crate) fn warn_of_unfit_game(job: &mut Job, pack: &Pack) -> Result<(), Error> {
     let marks = marks_of(job.runtime).map_err(Error::io(job.runtime))?;
-    if !marks.contains(READER) {
+    if !marks.contains(READER_MARKER) {
         return job.warn(
             code::MISSING_PLUGIN,
             "the game has no code to read a pack, and will find no assets; \
-            add `bevy_rpak::RpakPlugin::default()` before `DefaultPlugins`, as `rpak init` shows",
+            add `bevy_rpak::RpakPlugin::default()` before `DefaultPlugins`, as `rpak init` shows, \
+            or update bevy_rpak if the game has it",
         );
     }
     let mut missing = BTreeSet::new();
     for entry in pack.entries() {
         let entry = entry?;
-        let feature = decoder_for(&entry);
-        if (marks.contains(feature) || !marks.contains(DECODING))
+        let (marker, feature) = decoder_for(&entry);
+        if !marks.contains(marker)
             && !missing.contains(feature)
             && is_coded(&entry).map_err(Error::io(pack.name().as_ref()))?
         {
@@ -50,11 +50,12 @@ pub(crate) fn warn_of_unfit_game(job: &mut Job, pack: &Pack) -> Result<(), Error
     Ok(())
 }
 
-fn decoder_for(entry: &Entry) -> &'static str {
+/// The marker of the decoder that `entry` would need, and the feature that builds it in.
+fn decoder_for(entry: &Entry) -> (&'static str, &'static str) {
     match Kind::of(entry.path()) {
-        Kind::Audio => SOUNDS,
-        Kind::Model => MODELS,
-        _ => IMAGES,
+        Kind::Audio => (marker::SOUNDS, "decode-sounds"),
+        Kind::Model => (marker::MODELS, "decode-models"),
+        _ => (marker::IMAGES, "decode-images"),
     }
 }
 

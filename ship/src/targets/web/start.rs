@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
 use rpak_archive::AssetPath;
-use rpak_pipeline::internal::{Role, rust_files};
+use rpak_pipeline::internal::Role;
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
@@ -122,16 +122,18 @@ pub(super) fn markup(job: &Job, html: &Html, runtime: &Index) -> Result<String, 
 
 /// The canvas that the game's `Window` names, as in `canvas: Some("#bevy".into())`. Bevy panics without it.
 fn canvas_id(job: &Job) -> Option<String> {
-    let files = rust_files(&job.setup.project).into_iter();
-    files.filter(|it| it.role == Role::Game).find_map(|file| {
-        let code = fs::read_to_string(file.place).ok()?;
-        let line = code
-            .lines()
-            .find(|it| it.trim_start().starts_with("canvas: Some("))?;
-        let id = line.split_once("\"#")?.1.split_once('"')?.0;
-        let is_name = id
-            .chars()
-            .all(|it| it.is_alphanumeric() || "-_".contains(it));
-        is_name.then(|| id.to_owned())
-    })
+    let files = job
+        .setup
+        .rust_files()
+        .iter()
+        .filter(|it| it.role == Role::Game);
+    let strings = files.flat_map(|file| &file.outline.strings);
+    let is_name = |id: &&str| {
+        id.chars()
+            .all(|it| it.is_alphanumeric() || "-_".contains(it))
+    };
+    strings
+        .filter(|it| it.place.field.as_deref() == Some("canvas"))
+        .find_map(|it| it.value.strip_prefix('#').filter(is_name))
+        .map(Into::into)
 }

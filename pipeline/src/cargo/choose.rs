@@ -2,12 +2,11 @@
 
 use cargo_metadata::{Metadata, Package};
 
-use crate::CargoOptions;
-
-/// The binary that the options name, or else the one that is plainly the game.
-pub(super) fn binary<'a>(
+/// The binary with this name in this package, or else the one that is plainly the game.
+pub fn binary<'a>(
     metadata: &'a Metadata,
-    options: &CargoOptions,
+    package: Option<&str>,
+    bin: Option<&str>,
 ) -> Result<(&'a Package, &'a str), String> {
     let binaries = |package: &'a Package| {
         let targets = package.targets.iter().filter(|it| it.is_bin());
@@ -15,12 +14,8 @@ pub(super) fn binary<'a>(
     };
     let all = Vec::from_iter(metadata.workspace_packages().into_iter().flat_map(binaries));
     let mut found = all.clone();
-    found.retain(|(package, bin)| {
-        options
-            .package
-            .as_ref()
-            .is_none_or(|it| *it == *package.name)
-            && options.bin.as_ref().is_none_or(|it| it == bin)
+    found.retain(|it| {
+        package.is_none_or(|name| *it.0.name == name) && bin.is_none_or(|name| it.1 == name)
     });
     let defaults = metadata.workspace_default_packages();
     let is_bevy = |name: &str| ["bevy", "bevy_rpak"].contains(&name);

@@ -3,20 +3,24 @@
 use cargo_metadata::Package;
 use serde::Deserialize;
 
+/// How the game is built for a release.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-pub(super) struct Settings {
+pub struct Settings {
+    /// The target triple.
     pub target: Option<String>,
+    /// The features to turn on.
     pub features: Vec<String>,
+    /// Whether the default features are on.
     #[serde(alias = "default_features")]
     pub default_features: Option<bool>,
-    pub rustflags: Rustflags,
+    rustflags: Rustflags,
 }
 
 /// A list, or one text with spaces. The Bevy CLI joins them with spaces either way.
 #[derive(Deserialize)]
 #[serde(untagged)]
-pub(super) enum Rustflags {
+enum Rustflags {
     List(Vec<String>),
     Text(String),
 }
@@ -28,7 +32,7 @@ impl Default for Rustflags {
 }
 
 impl Rustflags {
-    pub fn words(&self) -> Vec<String> {
+    fn words(&self) -> Vec<String> {
         let text = match self {
             Self::List(list) => &list.join(" "),
             Self::Text(text) => text,
@@ -38,6 +42,11 @@ impl Rustflags {
 }
 
 impl Settings {
+    /// The flags for the compiler.
+    pub fn rustflags(&self) -> Vec<String> {
+        self.rustflags.words()
+    }
+
     /// Lists add up, and of other keys the table that is more particular wins.
     pub fn of_release(package: &Package, is_web: bool) -> Result<Self, String> {
         let platform = if is_web { "web" } else { "native" };

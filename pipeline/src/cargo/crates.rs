@@ -1,0 +1,56 @@
+//! The crates of one build of the game, as `cargo tree` lists them.
+
+use std::path::PathBuf;
+
+/// The crates that one build of a game is made of, each with the features that cargo turns on.
+#[derive(Clone, Debug)]
+pub struct Crates(pub(crate) Vec<Crate>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Crate {
+    /// The game is at 0, and each crate is followed by those that it depends on.
+    pub depth: usize,
+    pub name: String,
+    pub version: String,
+    /// Its folder, if it is named by path.
+    pub folder: Option<PathBuf>,
+    pub features: Vec<String>,
+}
+
+impl Crates {
+    /// The arguments with which `cargo tree` prints what [`Crates::parse`] reads.
+    pub const TREE_ARGUMENTS: [&str; 3] = [
+        "--edges=normal,no-proc-macro",
+        "--prefix=depth",
+        "--format=|{f}|{p}",
+    ];
+
+    /// Reads what `cargo tree` has printed.
+    pub fn parse(tree: &str) -> Self {
+        Self(tree.lines().filter_map(Crate::parse).collect())
+    }
+
+    /// The version of the crate of this name, if the game has it.
+    pub fn version(&self, name: &str) -> Option<&str> {
+        let found = self.0.iter().filter(|it| it.name == name);
+        Some(&found.min_by_key(|it| it.depth)?.version)
+    }
+}
+
+impl Crate {
+    /// A line such as `1|default,png|bevy v0.19.1 (/folder) (*)`.
+    fn parse(line: &str) -> Option<Self> {
+        let (depth, rest) = line.split_once('|')?;
+        let (features, package) = rest.split_once('|')?;
+        let (name, rest) = package.trim_end_matches(" (*)").split_once(" v")?;
+        let (version, source) = rest.split_once(" (").unwrap_or((rest, ""));
+        let folder = source.strip_suffix(')').map(PathBuf::from);
+        Some(Self {
+            depth: depth.parse().ok()?,
+            name: name.into(),
+            version: version.into(),
+            folder: folder.filter(|it| it.is_absolute()),
+            features: features.split_terminator(',').map(Into::into).collect(),
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! What cargo says of the game that a project's assets are for. Each question is asked once, and only if a stage needs it.
+
+pub mod bevy_cli;
+pub mod choose;
+mod crates;
+mod manifest;
+mod resolve;
+mod sources;
+
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use cargo_metadata::{Metadata, MetadataCommand};
+use rpak_archive::AssetPath;
+use rpak_vfs::Project;
+
+pub use crates::Crates;
+pub(crate) use manifest::dependencies;
+pub use manifest::{package_text, read_manifest, workspace_of};
+pub use sources::{Role, RustFile};
+
+/// The name of a package's manifest.
+pub const CARGO: &str = "Cargo.toml";
+
+/// The game's cargo project.
+pub(crate) struct CargoProject {
+    folder: PathBuf,
+    metadata: OnceLock<Option<Metadata>>,
+    rust_files: OnceLock<Vec<RustFile>>,
+}
+
+impl CargoProject {
+    pub fn of(project: &Project) -> Option<Self> {
+        Some(Self {
+            folder: game_folder(project)?,
+            metadata: OnceLock::new(),
+            rust_files: OnceLock::new(),
+        })
+    }
+
+    /// The files that the game's crates include, and those of the crates that it depends on by path.
+    pub fn rust_files(&self) -> &[RustFile] {
+        self.rust_files
+            .get_or_init(|| sources::of(&self.folder, self.metadata()))
+    }
+
+    /// The version of `bevy` that the game asks for, as in `0.19`.
+    pub fn bevy_requirement(&self) -> Option<String> {
+        let packages = sources::package_folders(&self.folder);
+        let mut all = packages.iter().flat_map(|it| dependencies(it));
+        all.find_map(|it| it.version.filter(|_| it.name == "bevy"))
+    }
+
+    fn metadata(&self) -> Option<&Metadata> {
+        self.metadata
+            .get_or_init(|| metadata(&self.folder))
+            .as_ref()
+    }
+}
+
+/// The packages and targets of the workspace of `folder`. For these cargo needs no network and writes no Cargo.lock.
+fn metadata(folder: &Path) -> Option<Metadata> {
+    let mut command = cargo(folder);
+    command.args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
+    MetadataCommand::parse(printed(&mut command).ok()?).ok()
+}
+
+/// Cargo runs in the game's folder, so that its toolchain and settings hold.
+fn cargo(folder: &Path) -> Command {
+    let mut command = Command::new("cargo");
+    command.current_dir(folder).stdin(Stdio::null());
+    command.env("RUSTUP_AUTO_INSTALL", "0").arg("--color=never");
+    command
+}
+
+/// What cargo prints, or the first line of its error.
+fn printed(cargo: &mut Command) -> Result<String, String> {
+    let run = cargo
+        .output()
+        .map_err(|cause| format!("it cannot be run: {cause}"))?;
+    if run.status.success() {
+        return Ok(String::from_utf8_lossy(&run.stdout).into());
+    }
+    let said = String::from_utf8_lossy(&run.stderr);
+    let error = said.lines().find_map(|it| it.strip_prefix("error: "));
+    Err(error.unwrap_or(said.trim()).into())
+}
+
+/// The folder of the game's Cargo.toml. A project may also be given by its `assets/` folder.
+pub fn game_folder(project: &Project) -> Option<PathBuf> {
+    let dir = project.dir().canonicalize().ok()?;
+    let parent = dir.parent().filter(|_| dir.ends_with("assets"));
+    let found = [Some(&*dir), parent]
+        .into_iter()
+        .flatten()
+        .find(|it| it.join(CARGO).is_file());
+    found.map(Into::into)
+}
+
+/// `file` from `dir`, or if it lies outside, from the last folder that both are in.
+pub(crate) fn name_in(dir: &Path, file: &Path) -> Option<AssetPath> {
+    let shared = dir
+        .components()
+        .zip(file.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let rest = file
+        .components()
+        .skip(shared)
+        .filter(|it| matches!(it, Component::Normal(_)));
+    AssetPath::new(rest.collect::<PathBuf>().to_str()?).ok()
+}

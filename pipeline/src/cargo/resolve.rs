@@ -1,0 +1,219 @@
+//! Asks cargo which crates and features a release of the game has, without touching the game's Cargo.lock.
+//!
+//! Cargo cannot resolve a package without writing that file. So it is given a stand-in: a package in a
+//! scratch folder with the game's dependencies, features and patches, and a copy of its Cargo.lock.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::Package;
+use rpak_archive::AtomicFolder;
+use toml::{Table, Value, toml};
+
+use super::bevy_cli::Settings;
+use super::manifest::dependencies;
+use super::{CARGO, CargoProject, Crates, cargo, choose, printed, read_manifest, workspace_of};
+use crate::files::{read_checked, write_checked};
+
+const LOCK: &str = "Cargo.lock";
+
+impl CargoProject {
+    /// The crates of each package that may be the game, for `triple` or else for this machine. Packages
+    /// that name no part of Bevy are left out. The answers are kept in `state`.
+    pub fn crates(&self, triple: Option<&str>, state: &Path) -> Result<Vec<Crates>, String> {
+        let mut packages = Vec::new();
+        for package in self.packages() {
+            let is_web = triple.is_some_and(|it| it.starts_with("wasm"));
+            packages.push((folder_of(package), Settings::of_release(package, is_web)?));
+        }
+        if packages.is_empty() {
+            packages.push((&self.folder, Settings::default()));
+        }
+        packages.retain(|(folder, _)| names_bevy(folder));
+        let ask = |(folder, settings): (&Path, Settings)| {
+            let mut flags = Vec::from_iter(
+                settings
+                    .features
+                    .iter()
+                    .map(|it| format!("--features={it}")),
+            );
+            if settings.default_features == Some(false) {
+                flags.push("--no-default-features".into());
+            }
+            flags.extend(
+                triple
+                    .or(settings.target.as_deref())
+                    .map(|it| format!("--target={it}")),
+            );
+            Question::new(&self.folder, folder, flags).answer(state)
+        };
+        packages.into_iter().map(ask).collect()
+    }
+
+    /// The package that `ship` would choose, or else all those that `cargo build` builds.
+    fn packages(&self) -> Vec<&Package> {
+        let Some(metadata) = self.metadata() else {
+            return Vec::new();
+        };
+        match choose::binary(metadata, None, None) {
+            Ok((package, _)) if names_bevy(folder_of(package)) => vec![package],
+            _ => metadata.workspace_default_packages(),
+        }
+    }
+}
+
+fn folder_of(package: &Package) -> &Path {
+    let manifest = package.manifest_path.as_std_path();
+    manifest.parent().unwrap_or(manifest)
+}
+
+/// Whether the package in `folder`, or one that it reaches by path, depends on Bevy or a crate made for it.
+fn names_bevy(folder: &Path) -> bool {
+    let (mut due, mut seen) = (vec![folder.to_owned()], BTreeSet::new());
+    while let Some(folder) = due.pop() {
+        for dependency in dependencies(&folder) {
+            if dependency.name.starts_with("bevy") {
+                return true;
+            }
+            due.extend(dependency.folder.filter(|it| seen.insert(it.clone())));
+        }
+    }
+    false
+}
+
+/// One run of `cargo tree`.
+struct Question<'a> {
+    /// Where cargo runs.
+    game: &'a Path,
+    package: &'a Path,
+    workspace: &'a Path,
+    flags: Vec<String>,
+}
+
+impl<'a> Question<'a> {
+    fn new(game: &'a Path, package: &'a Path, flags: Vec<String>) -> Self {
+        let workspace = workspace_of(package).map_or(package, |it| it.0);
+        Self {
+            game,
+            package,
+            workspace,
+            flags,
+        }
+    }
+
+    fn answer(&self, state: &Path) -> Result<Crates, String> {
+        let name = blake3::hash(format!("{:?} {:?}", self.package, self.flags).as_bytes());
+        let file = state.join("cargo").join(&name.to_hex()[..16]);
+        let kept = read_checked(&file).and_then(|it| String::from_utf8(it).ok());
+        if let Some((hash, tree)) = kept.as_ref().and_then(|it| it.split_once('\n')) {
+            let crates = Crates::parse(tree);
+            if hash == self.hash_of_inputs(&crates) {
+                return Ok(crates);
+            }
+        }
+        let scratch = AtomicFolder::create(state.join("stand-in")).map_err(|it| it.to_string())?;
+        let tree = self.ask(scratch.path())?;
+        let crates = Crates::parse(&tree);
+        let hash = self.hash_of_inputs(&crates);
+        // Without the file, the next run only has to ask again.
+        _ = write_checked(&file, format!("{hash}\n{tree}").as_bytes());
+        Ok(crates)
+    }
+
+    fn ask(&self, scratch: &Path) -> Result<String, String> {
+        let manifest = std::path::absolute(scratch.join(CARGO)).map_err(|it| it.to_string())?;
+        let lock = fs::read(self.workspace.join(LOCK)).unwrap_or_default();
+        fs::write(&manifest, self.stand_in().to_string())
+            .and_then(|()| fs::write(scratch.join(LOCK), lock))
+            .map_err(|it| it.to_string())?;
+        let tree = |network: &[&str]| {
+            let mut command = cargo(self.game);
+            command.args(["tree", "--manifest-path"]).arg(&manifest);
+            printed(
+                command
+                    .args(Crates::TREE_ARGUMENTS)
+                    .args(&self.flags)
+                    .args(network),
+            )
+        };
+        // Cargo goes to the network only for crates that it does not have, and soon gives up.
+        tree(&["--offline"])
+            .or_else(|_| tree(&["--config=net.retry=0", "--config=http.timeout=10"]))
+    }
+
+    fn stand_in(&self) -> Table {
+        let (own, root) = (
+            with_full_paths(self.package),
+            with_full_paths(self.workspace),
+        );
+        let mut workspace = toml! { resolver = "2" };
+        if let Some(shared) = root.get("workspace").and_then(|it| it.get("dependencies")) {
+            workspace.insert("dependencies".into(), shared.clone());
+        }
+        let mut stand_in = toml! {
+            [package]
+            name = "rpak-stand-in"
+            edition = "2021"
+            [lib]
+            path = "lib.rs"
+        };
+        stand_in.insert("workspace".into(), workspace.into());
+        let keys = [
+            "dependencies",
+            "build-dependencies",
+            "dev-dependencies",
+            "target",
+            "features",
+        ];
+        stand_in.extend(
+            own.into_iter()
+                .filter(|(key, _)| keys.contains(&key.as_str())),
+        );
+        stand_in.extend(
+            root.into_iter()
+                .filter(|(key, _)| key == "patch" || key == "replace"),
+        );
+        stand_in
+    }
+
+    /// Of the lock, and of the manifests and cargo's settings in and above each folder that took part.
+    fn hash_of_inputs(&self, crates: &Crates) -> String {
+        // The first is the stand-in.
+        let by_path = crates
+            .0
+            .iter()
+            .skip(1)
+            .filter_map(|it| it.folder.as_deref());
+        let folders = by_path
+            .chain([self.game, self.package])
+            .flat_map(Path::ancestors);
+        let names = [CARGO, ".cargo/config.toml", ".cargo/config"];
+        let mut files =
+            BTreeSet::<PathBuf>::from_iter(folders.flat_map(|it| names.map(|name| it.join(name))));
+        files.insert(self.workspace.join(LOCK));
+        let mut hasher = blake3::Hasher::new();
+        for file in files {
+            hasher.update(blake3::hash(&fs::read(file).unwrap_or_default()).as_bytes());
+        }
+        hasher.finalize().to_string()
+    }
+}
+
+/// The Cargo.toml of `folder`, with paths that hold from any other folder.
+fn with_full_paths(folder: &Path) -> Table {
+    fn complete(table: &mut Table, folder: &Path) {
+        for (key, value) in table {
+            match value {
+                Value::Table(inner) => complete(inner, folder),
+                Value::String(path) if key == "path" => {
+                    *path = folder.join(&path).to_string_lossy().into();
+                }
+                _ => {}
+            }
+        }
+    }
+    let mut manifest = read_manifest(&folder.join(CARGO)).unwrap_or_default();
+    complete(&mut manifest, folder);
+    manifest
+}

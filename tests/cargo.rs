@@ -1,0 +1,268 @@
+//! What rpak learns from cargo: Bevy's features, and the files that the game is made of.
+
+use std::fs;
+
+use crate::scratch::{Scratch, fixture};
+
+/// Crates with the names of Bevy's, which hand features on as those do and need no network.
+const CRATES: [(&str, &str); 8] = [
+    (
+        "bevy",
+        "[dependencies]
+        bevy_audio = { path = '../bevy_audio', optional = true }
+        bevy_image.path = '../bevy_image'
+        bevy_render.path = '../bevy_render'
+        [features]
+        default = ['2d', 'ktx2', 'bevy_audio/vorbis']
+        2d = ['bevy_image/png']
+        jpeg = ['bevy_image/jpeg']
+        ktx2 = ['bevy_image/ktx2']
+        wav = ['bevy_audio/wav']",
+    ),
+    (
+        "bevy_audio",
+        "[dependencies]\nrodio.path = '../rodio'\n[features]\nvorbis = []\nwav = []",
+    ),
+    ("bevy_image", "[features]\njpeg = []\nktx2 = []\npng = []"),
+    ("bevy_kira_audio", ""),
+    ("bevy_render", ""),
+    (
+        "bevy_rpak",
+        "[dependencies]\nbevy_image.path = '../bevy_image'",
+    ),
+    ("opus", ""),
+    ("rodio", ""),
+];
+
+fn write_crates(scratch: &Scratch, version: &str) {
+    for (name, rest) in CRATES {
+        let manifest = format!("[package]\nname = '{name}'\nversion = '{version}'\n{rest}");
+        scratch.write(format!("{name}/Cargo.toml"), manifest);
+        scratch.write(format!("{name}/src/lib.rs"), "");
+    }
+}
+
+/// A game whose Cargo.toml ends with these `dependencies`, and the crates that it may name.
+pub fn write_game(scratch: &Scratch, dependencies: &str) {
+    write_crates(scratch, "0.19.0");
+    let manifest = format!("[package]\nname = 'game'\n[dependencies]\n{dependencies}");
+    scratch.write("Cargo.toml", manifest);
+    scratch.write("src/main.rs", "fn main() {}");
+}
+
+/// The files of what `line` reports, with spaces between them.
+fn reported(scratch: &Scratch, line: &str) -> String {
+    let result = scratch.run(&format!("{line} --json")).json();
+    let found = result["diagnostics"].as_array().unwrap().iter();
+    let mut paths = Vec::from_iter(found.map(|it| it["path"].as_str().unwrap()));
+    paths.sort();
+    paths.join(" ")
+}
+
+fn media() -> Scratch {
+    Scratch::with(&[
+        ("assets/a.jpg", ""),
+        ("assets/b.wav", ""),
+        ("assets/c.png", ""),
+        ("assets/d.ogg", ""),
+    ])
+}
+
+/// What a profile makes of an image whose name says that it is a texture, and why.
+fn texture(scratch: &Scratch, profile: &str) -> (String, String) {
+    let noise = crate::scratch::noise(1, 96 * 96 * 3);
+    let image = image::RgbImage::from_raw(96, 96, noise).unwrap();
+    fs::create_dir_all(scratch.path("assets")).unwrap();
+    image.save(scratch.path("assets/rock_albedo.png")).unwrap();
+    let line = format!("why rock_albedo.png --profile {profile} --json");
+    let image = scratch.run(&line).json()["image"].take();
+    let text = |key: &str| image[key].as_str().unwrap().to_owned();
+    (text("usage"), text("cause"))
+}
+
+#[test]
+fn a_format_needs_its_feature_in_the_release() {
+    let scratch = media();
+    for (more, lacking) in [
+        ("", "a.jpg b.wav"),
+        ("bevy.features = ['jpeg', 'wav']", ""),
+        (
+            "bevy.default-features = false\nbevy.features = ['2d']",
+            "a.jpg",
+        ),
+        ("bevy_rpak.path = 'bevy_rpak'", "a.jpg b.wav"),
+        ("bevy_kira_audio.path = 'bevy_kira_audio'", "a.jpg"),
+        (
+            "bevy_image = { path = 'bevy_image', features = ['jpeg'] }",
+            "b.wav",
+        ),
+        ("[features]\nphotos = ['bevy/jpeg']", "a.jpg b.wav"),
+        (
+            "[features]\nphotos = ['bevy/jpeg']\ndefault = ['photos']",
+            "b.wav",
+        ),
+        (
+            "[package.metadata.bevy_cli.release]\nfeatures = ['bevy/wav']",
+            "a.jpg",
+        ),
+        (
+            "[dev-dependencies]\nbevy = { path = 'bevy', features = ['wav'] }",
+            "a.jpg b.wav",
+        ),
+    ] {
+        write_game(&scratch, &format!("bevy.path = 'bevy'\n{more}"));
+        assert_eq!(reported(&scratch, "check"), lacking, "{more}");
+        assert_eq!(reported(&scratch, "build"), lacking, "{more}");
+    }
+    assert!(!scratch.path("Cargo.lock").exists());
+
+    write_game(
+        &scratch,
+        "bevy = { path = 'bevy', default-features = false, features = ['2d'] }",
+    );
+    scratch.write(
+        "project.toml",
+        "[[rpak.rule]]\nmatch = '*.jpg'\ncompress = 'bc'",
+    );
+    let run = scratch.ok("check");
+    run.says(&["a.jpg: Bevy needs its `ktx2` feature"]);
+    assert!(!run.stderr.contains("jpeg"));
+}
+
+#[test]
+fn a_profile_has_the_features_of_its_platform() {
+    let scratch = Scratch::new();
+    let manifest = "bevy = { path = 'bevy', default-features = false, features = ['2d'] }
+        [target.'cfg(not(target_os = \"ios\"))'.dependencies]
+        bevy = { path = 'bevy' }";
+    write_game(&scratch, manifest);
+    assert_eq!(texture(&scratch, "desktop").0, "color");
+    assert!(texture(&scratch, "mobile").1.contains("`ktx2` feature off"));
+}
+
+#[test]
+fn a_workspace_gives_its_game_dependencies_and_patches() {
+    let scratch = media();
+    write_crates(&scratch, "0.19.0");
+    scratch.write(
+        "Cargo.toml",
+        "[workspace]\nmembers = ['game']\n[workspace.dependencies]\nbevy = '0.19'\n[patch.crates-io]\nbevy.path = 'bevy'",
+    );
+    let game =
+        "[package]\nname = 'game'\n[dependencies]\nbevy = { workspace = true, features = ['wav'] }";
+    scratch.write("game/Cargo.toml", game);
+    scratch.write("game/src/main.rs", "fn main() {}");
+    assert_eq!(reported(&scratch, "check"), "a.jpg");
+
+    // The answer that was kept no longer holds.
+    let bevy = String::from_utf8(scratch.read("bevy/Cargo.toml")).unwrap();
+    scratch.write(
+        "bevy/Cargo.toml",
+        bevy.replace("default = [", "default = ['jpeg', "),
+    );
+    assert_eq!(reported(&scratch, "check"), "");
+}
+
+#[test]
+fn the_real_bevy_image_names_its_features_as_rpak_does_and_the_lock_stays() {
+    let scratch = media();
+    write_game(
+        &scratch,
+        "bevy_image = { version = '0.19', features = ['png'] }",
+    );
+    let lock = fs::read(fixture("../Cargo.lock")).unwrap();
+    scratch.write("Cargo.lock", &lock);
+    assert_eq!(reported(&scratch, "check"), "a.jpg");
+    assert!(scratch.read("Cargo.lock") == lock);
+}
+
+#[test]
+fn in_doubt_no_image_becomes_a_texture() {
+    let scratch = Scratch::new();
+    write_game(&scratch, "bevy.path = 'bevy'");
+    assert_eq!(texture(&scratch, "desktop").0, "color");
+
+    write_crates(&scratch, "0.99.0");
+    assert_eq!(texture(&scratch, "desktop").0, "exact");
+    scratch
+        .ok("build --profile desktop")
+        .says(&["Bevy is newer", "newer rpak"]);
+
+    write_game(&scratch, "bevy.path = 'gone'");
+    assert_eq!(texture(&scratch, "desktop").0, "exact");
+    scratch
+        .ok("build --profile desktop")
+        .says(&["cargo cannot tell", "cargo fetch"]);
+    scratch.ok("build --deny-warnings");
+
+    write_game(&scratch, "other.path = 'gone'");
+    assert_eq!(texture(&scratch, "desktop").0, "color");
+}
+
+#[test]
+fn only_the_files_that_a_crate_includes_are_read() {
+    let main = r#"
+        // mod commented;
+        mod flat; mod folder;
+        mod inline { mod inner; #[path = "other.rs"] mod renamed; }
+        #[path = "../elsewhere/far.rs"] mod far;
+        #[cfg_attr(unix, path = "unix.rs")] mod system;
+        cfg_if! { if #[cfg(unix)] { mod r#type; } }
+        include!("pasted.rs");
+        #[cfg(test)] mod checks;"#;
+    let included = [
+        "elsewhere/far.rs",
+        "src/bin/tool.rs",
+        "src/flat.rs",
+        "src/flat/child.rs",
+        "src/folder/child.rs",
+        "src/folder/mod.rs",
+        "src/inline/inner.rs",
+        "src/inline/other.rs",
+        "src/pasted.rs",
+        "src/system.rs",
+        "src/type.rs",
+        "src/unix.rs",
+    ];
+    let others = [
+        "src/checks.rs",
+        "src/commented.rs",
+        "src/far.rs",
+        "src/inner.rs",
+    ];
+    let scratch = Scratch::with(&[
+        ("Cargo.toml", "[package]\nname = 'game'"),
+        ("src/main.rs", main),
+        ("assets/a.txt", "a"),
+    ]);
+    for file in included.iter().chain(&others) {
+        scratch.write(
+            file,
+            r#"mod child; fn f(assets: AssetServer) { assets.load("gone.png"); }"#,
+        );
+    }
+    assert_eq!(reported(&scratch, "check"), included.join(" "));
+
+    // A macro may name any of them.
+    scratch.write(
+        "src/main.rs",
+        "macro_rules! m { ($name:ident) => { mod $name; } }",
+    );
+    assert!(reported(&scratch, "check").contains("src/commented.rs"));
+}
+
+#[test]
+fn a_comment_is_no_evidence() {
+    let scratch = Scratch::new();
+    write_game(&scratch, "");
+    let load =
+        r#"fn f(a: Res<AssetServer>) { M { base_color_texture: a.load("rock_albedo.png") }; }"#;
+    for (more, usage) in [
+        ("/// Not with get_color_at.\nfn g() {}", "color"),
+        ("fn g() { info!(\"get_color_at\"); }", "color"),
+        ("fn g(it: Image) { it.get_color_at_3d(0, 0, 0); }", "exact"),
+    ] {
+        scratch.write("src/main.rs", format!("{load}\n{more}"));
+        assert_eq!(texture(&scratch, "desktop").0, usage, "{more}");
+    }
+}
