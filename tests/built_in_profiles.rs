@@ -121,11 +121,12 @@ fn a_rule_overrides_what_is_decided() {
 }
 
 #[test]
-fn a_projects_own_profile_of_such_a_name_keeps_its_meaning() {
+fn a_table_adds_to_a_built_in_profile_unless_it_inherits_from_another() {
     let scratch = project();
     scratch.write(
         "project.toml",
-        "[rpak.profile.web]\n[rpak.profile.demo]\ninherits = 'desktop'",
+        "[rpak.profile.web]\ninherits = 'client'\n[rpak.profile.demo]\ninherits = 'desktop'\n\
+        [rpak.profile.desktop]\nexclude = ['hero.png']",
     );
     let packed = |profile: &str| {
         scratch.ok(&format!("build --profile {profile}"));
@@ -133,6 +134,7 @@ fn a_projects_own_profile_of_such_a_name_keeps_its_meaning() {
     };
     assert!(packed("web") == scratch.read("assets/wall.png"));
     assert!(ktx2::Reader::new(packed("demo")).is_ok());
+    assert!(!scratch.listed("game.rpak").contains(&"hero.png".into()));
 }
 
 #[test]

@@ -6,11 +6,12 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GenericImageView, ImageFormat, RgbaImage};
 use rpak_archive::AssetPath;
 
-use super::image::ktx2::Ktx2;
-use super::model_images::{Change, Model};
+use super::model::images::{Change, Model};
+use super::model::unembed;
+use super::texture::encode::sample::Ktx2;
 use super::texture::meta::Meta;
 use super::texture::resample::resized;
-use super::{Usage, is_image, unembed};
+use super::{Usage, is_image};
 use rpak_importer::ErrorKind;
 use rpak_importer::contain_panic;
 use rpak_importer::is_authored;

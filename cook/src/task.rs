@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Components, Platform, Purpose};
+use super::{Components, Purpose};
 use rpak_importer::Warnings;
 use rpak_importer::contain_panic;
 use rpak_importer::revision::Revision;
@@ -16,6 +16,18 @@ use rpak_importer::{Converted, Dependencies, ErrorKind, Output, Project};
 
 /// Keys of `[[rpak.rule]]`, with their values.
 pub type Rules = serde_json::Map<String, Value>;
+
+/// What a built-in profile cooks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Platform {
+    /// Textures in BC blocks.
+    Desktop,
+    /// Textures in ASTC blocks.
+    Mobile,
+    /// The smallest download.
+    Web,
+}
 
 /// One kind of cooking. [`COOKS`](super::COOKS) has them all.
 pub struct Cook {

@@ -143,6 +143,11 @@ pub fn encode_exact(head: &[u8], samples: &[u8]) -> Option<Vec<u8>> {
     coded(&body)
 }
 
+/// The coded file for a texture that keeps its exact texels.
+pub fn encode_exact_texture(texture: &Texture) -> Option<Vec<u8>> {
+    encode_exact(&texture.head(true), texture.texels.as_flattened())
+}
+
 /// A whole number of VP8's blocks.
 fn strip_rows(width: usize, pixels: usize) -> Option<usize> {
     let fits = (1..=MAX_SIDE).contains(&width);

@@ -15,7 +15,7 @@ use image_webp::vp8::Vp8Decoder;
 use crate::Error;
 use crate::fields::{Fields, require};
 #[cfg(feature = "encode")]
-pub use encode::{Texture, encode_exact, encode_texture};
+pub use encode::{Texture, encode_exact, encode_exact_texture, encode_texture};
 pub use mips::Mips;
 use planes::Planes;
 use png::{Head, PngWriter};

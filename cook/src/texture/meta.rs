@@ -61,7 +61,6 @@ impl Meta {
     }
 
     /// Whether its sampler magnifies without filtering.
-    #[cfg(feature = "textures")]
     pub fn is_unfiltered(&self) -> bool {
         let text = self.by_extension();
         let words = Vec::from_iter(tokens(&text, Syntax::Ron).map(|token| token.kind));
@@ -69,7 +68,6 @@ impl Meta {
     }
 
     /// Its text for a file that is what its extension says.
-    #[cfg(feature = "textures")]
     pub fn by_extension(&self) -> String {
         format!("{}FromExtension{}", self.before, self.after)
     }
@@ -80,6 +78,6 @@ impl Meta {
             JPEG => "Jpeg",
             _ => "Png",
         };
-        format!("{}ImageType({name}){}", self.before, self.after)
+        format!("{}Format({name}){}", self.before, self.after)
     }
 }

@@ -114,6 +114,19 @@ pub(crate) fn resized(image: &RgbaImage, width: u32, height: u32, usage: Usage) 
     scaler.finish()
 }
 
+/// `image` and all its smaller levels. `share` of a cutout passes an alpha test.
+pub fn with_mip_maps(image: RgbaImage, usage: Usage, share: Option<f64>) -> Vec<RgbaImage> {
+    let smaller = |level: &RgbaImage| {
+        let [width, height] = [level.width(), level.height()].map(|side| (side / 2).max(1));
+        (level.len() > 4).then(|| resized(level, width, height, usage))
+    };
+    let mut levels = Vec::from_iter(std::iter::successors(Some(image), smaller));
+    if let Some(share) = share {
+        (levels[1..].iter_mut()).for_each(|level| restore_coverage(level, share));
+    }
+    levels
+}
+
 fn bytes(mean: [f32; 3], usage: Usage) -> [u8; 3] {
     match usage {
         Usage::Color | Usage::Cutout => mean.map(srgb::to_byte),
@@ -146,7 +159,7 @@ pub(crate) fn passing(texels: &[u8]) -> usize {
 }
 
 /// Scales alpha so that this share passes. Averaging alone thins leaves and fences out to nothing.
-pub(super) fn restore_coverage(image: &mut RgbaImage, share: f64) {
+fn restore_coverage(image: &mut RgbaImage, share: f64) {
     let mut alphas = memory::buffer(image.len() / 4);
     alphas.extend(image.pixels().map(|texel| texel[3]));
     let passing = (share * alphas.len() as f64).round() as usize;

@@ -13,7 +13,7 @@ use crate::{Error, code};
 
 const CLIENT: &str = "client";
 const SERVER: &str = "server";
-/// These inherit `client`. A project's own profile of such a name takes its place.
+/// These inherit `client`. A project's table of such a name adds to it, unless that says what it inherits.
 const COOKING: [(&str, Platform); 3] = [
     ("desktop", Platform::Desktop),
     ("mobile", Platform::Mobile),
@@ -229,9 +229,12 @@ impl Profiles {
 
 impl Changes {
     fn read(table: &mut Table, name: &str) -> Self {
-        let mut inherits = None;
+        let (mut inherits, mut platform) = (None, None);
         if ![CLIENT, SERVER].contains(&name) {
-            inherits = Some(table.typed("inherits").unwrap_or(CLIENT.into()));
+            let named: Option<String> = table.typed("inherits");
+            let built_in = COOKING.iter().find(|it| it.0 == name);
+            platform = built_in.filter(|_| named.is_none()).map(|it| it.1);
+            inherits = Some(named.unwrap_or(CLIENT.into()));
         }
         let type_paths = |table: &mut Table, key| {
             let starts = table.strings(key, "my_game::debug::").into_iter();
@@ -239,7 +242,7 @@ impl Changes {
         };
         Self {
             inherits,
-            platform: None,
+            platform,
             exclude: table.globs("exclude").unwrap_or_default(),
             include: table.globs("include").unwrap_or_default(),
             drop_components: type_paths(table, "drop_components"),

@@ -64,8 +64,8 @@ impl<'a> Cooking<'a> {
         let mut work = self.round(&first, caches, files, findings);
         if self.setup.profile.platform().is_some() {
             self.purposes.add_moved(files);
-            work += self.round(&last, caches, files, findings);
         }
+        work += self.round(&last, caches, files, findings);
         Ok(work)
     }
 
@@ -105,13 +105,9 @@ impl<'a> Cooking<'a> {
             work.converted += cooked.converted;
             work.cached += cooked.cached;
         }
-        let origins = self
-            .setup
-            .profile
-            .platform()
-            .map(|_| origins(files, &results));
+        let origins = origins(files, &results);
         replace(files, &results, findings);
-        for (path, model) in origins.into_iter().flatten() {
+        for (path, model) in origins {
             if let Some(at) = position(files, path.as_str()) {
                 files[at].model = Some(model.into());
             }

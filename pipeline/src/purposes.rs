@@ -1,18 +1,16 @@
-//! What each image is for, by how the project uses it and by its name. The cooks then look at its pixels.
-
-mod names;
+//! Gathers how the project uses each image, for the cooks to judge.
 
 use std::collections::HashMap;
 
 use rayon::prelude::*;
 use rpak_archive::AssetPath;
-use rpak_cook::{Platform, Purpose, Usage, Users, is_image, model_uses};
+use rpak_cook::{Evidence, InModels, Platform, Purpose, is_image, model_uses};
 use rpak_registry::Index;
 
 use crate::links::Mentions;
 use crate::media::MediaFormat;
 use crate::setup::Setup;
-use crate::shipped::Shipped;
+use crate::shipped::{Shipped, position};
 
 #[derive(Default)]
 pub(crate) struct Purposes {
@@ -23,13 +21,6 @@ pub(crate) struct Purposes {
     pub has_texture_labels: bool,
     /// Why no image may become a texture.
     obstacle: Option<String>,
-}
-
-/// How models use an image.
-struct InModels {
-    first: AssetPath,
-    usage: Usage,
-    is_unfiltered: bool,
 }
 
 impl Purposes {
@@ -92,8 +83,12 @@ impl Purposes {
         }
         for (at, file) in files.iter().enumerate() {
             if is_image(&file.path) && !self.images.contains_key(&file.path) {
-                let (mut purpose, mut cause) =
-                    judge(at, files, in_models.get(&file.path), mentions);
+                let found = Evidence {
+                    models: in_models.get(&file.path),
+                    ..evidence(mentions, at)
+                };
+                let ships = |path: &str| position(files, path).is_some();
+                let (mut purpose, mut cause) = Purpose::of(&file.path, found, ships);
                 if let Some(obstacle) = self.obstacle.clone().filter(|_| !purpose.is_exact) {
                     (purpose.is_exact, cause) = (true, obstacle);
                 }
@@ -117,68 +112,18 @@ fn missing_feature(setup: &Setup) -> Option<String> {
     setup.bevy().lacks(format).then_some(text)
 }
 
-/// The purpose of the image at this place in `files`, and the evidence for it.
-fn judge(
-    at: usize,
-    files: &[Shipped],
-    in_models: Option<&InModels>,
-    mentions: &Mentions,
-) -> (Purpose, String) {
-    let (path, none) = (&files[at].path, Default::default());
-    let mention = mentions.images.get(&at).unwrap_or(&none);
-    let by_name = names::usage(path);
-    let mut purpose = Purpose::default();
-    let evidence = if let Some(models) = in_models {
-        let is_alone = !mentions.images.contains_key(&at);
-        purpose.users = if is_alone {
-            Users::OnlyModels
-        } else {
-            Users::Materials
-        };
-        purpose.usage = Some(models.usage);
-        Some(format!("{} uses it in a material", models.first))
-    } else if let Some((user, slot)) = &mention.material {
-        purpose.users = Users::Materials;
-        purpose.usage = slot.or(by_name).or(Some(Usage::Color));
-        Some(format!("{user} uses it for a surface"))
-    } else if by_name.is_some() {
-        purpose.usage = by_name;
-        Some("its name says so".into())
-    } else if names::has_other_maps(path, files) {
-        purpose.usage = Some(Usage::Color);
-        Some("the other maps of a material go with it".into())
-    } else {
-        None
+/// What `mentions` say of the image at this place among the files.
+fn evidence(mentions: &Mentions, at: usize) -> Evidence<'_> {
+    let Some(mention) = mentions.images.get(&at) else {
+        return Evidence::default();
     };
-
-    let is_guess = purpose.users == Users::Unknown;
-    let loader = mention
-        .code
-        .as_ref()
-        .or(mention.group.as_ref().filter(|_| is_guess));
-    let objection = if let Some(models) = in_models.filter(|it| it.is_unfiltered) {
-        Some(format!(
-            "{} turns filtering off for it, as for pixel art",
-            models.first
-        ))
-    } else if let Some(data) = &mention.data {
-        Some(format!("{data} names it, and may need its pixels"))
-    } else if let Some((loader, reader)) = loader.zip(mentions.pixel_reader.as_ref()) {
-        Some(format!("{loader} names it, and {reader} works with pixels"))
-    } else if let Some(code) = mention.code.as_ref().filter(|_| mention.is_bare_in_code)
-        && !(is_guess && evidence.is_some())
-        && by_name.is_none()
-    {
-        Some(format!(
-            "{code} loads it, and may show it as a sprite or read it"
-        ))
-    } else if let Some(word) = names::exact_word(path) {
-        Some(format!("its name has the word \"{word}\""))
-    } else {
-        let folder = names::exact_folder(path).filter(|_| is_guess);
-        folder.map(|folder| format!("it lies in a folder named {folder}"))
-    };
-    purpose.is_exact = objection.is_some();
-    let unknown = || "no model or material is known to use it".into();
-    (purpose, objection.or(evidence).unwrap_or_else(unknown))
+    Evidence {
+        models: None,
+        material: mention.material.as_ref().map(|(user, slot)| (user, *slot)),
+        code: mention.code.as_ref(),
+        is_bare_in_code: mention.is_bare_in_code,
+        data: mention.data.as_ref(),
+        group: mention.group.as_ref(),
+        pixel_reader: mentions.pixel_reader.as_ref(),
+    }
 }

@@ -10,7 +10,7 @@ use rpak_importer::memory;
 const MAX_PIXELS: u64 = 1 << 26;
 const INTERLACE_METHOD: usize = 28;
 
-pub(super) fn is_animated(file: &[u8]) -> bool {
+pub fn is_animated(file: &[u8]) -> bool {
     let png = png::Decoder::new(Cursor::new(file)).read_info();
     png.is_ok_and(|png| png.info().is_animated())
 }

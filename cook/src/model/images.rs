@@ -15,14 +15,13 @@ use rpak_importer::gltf::document::{index, inline, list, parse_json};
 use rpak_importer::pixels::encode::Encoded;
 
 /// What takes the place of an image.
-pub(super) enum Change {
+pub enum Change {
     Image(Encoded),
     /// The URI of a file.
-    #[cfg(feature = "textures")]
     File(String),
 }
 
-pub(super) struct Model<'a> {
+pub struct Model<'a> {
     pub json: Value,
     /// That of a GLB.
     pub binary: Option<&'a [u8]>,
@@ -69,7 +68,6 @@ impl<'a> Model<'a> {
                     image["uri"] =
                         format!("data:{};base64,{}", format.mime, BASE64.encode(bytes)).into();
                 }
-                #[cfg(feature = "textures")]
                 (Change::File(uri), view) => {
                     image["uri"] = uri.into();
                     image.as_object_mut().and_then(|it| it.remove("bufferView"));

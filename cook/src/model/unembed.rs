@@ -5,16 +5,17 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::model_images::{Change, Model};
-use super::task::{Cook, CookedFile, Counted, Task};
-use super::{Usage, image, usage};
+use super::images::{Change, Model};
+use crate::task::{Cook, CookedFile, Counted, Task};
+use crate::texture::settings::Settings;
 use rpak_importer::ContentHash;
 use rpak_importer::gltf::document::{index, list};
+use rpak_importer::gltf::usage::{self, Usage};
 use rpak_importer::is_authored;
 use rpak_importer::pixels::encode::{KTX2, core_format, extension_format};
 use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
 
-pub(super) const COOK: Cook = Cook {
+pub const COOK: Cook = Cook {
     revision: Revision {
         name: "unembed",
         number: 1,
@@ -27,7 +28,7 @@ pub(super) const COOK: Cook = Cook {
         let may_change = !request.has_texture_labels && !request.is_exact();
         request.platform.is_some() && is_authored(request.path) && may_change
     },
-    plan: |request, _| Ok(Task::new(request.settings::<image::Settings>()?, unembed)),
+    plan: |request, _| Ok(Task::new(request.settings::<Settings>()?, unembed)),
     counted: Counted::Never,
     needs_usage: false,
     runs_program: false,
@@ -35,11 +36,11 @@ pub(super) const COOK: Cook = Cook {
 };
 
 /// How the path of an image with these bytes starts, once it is moved.
-pub(super) fn path_start(image: &[u8]) -> String {
+pub fn path_start(image: &[u8]) -> String {
     format!("shared-textures/{:.24}-", ContentHash::of(image))
 }
 
-fn unembed(rules: &image::Settings, asset: &mut CookedFile) -> Result<(), String> {
+fn unembed(rules: &Settings, asset: &mut CookedFile) -> Result<(), String> {
     let file = std::mem::take(&mut asset.bytes);
     let (model, mut changes) = (Model::read(&file)?, Vec::new());
     let (slots, mut paths) = (usage::slots(&model.json), BTreeSet::new());
@@ -93,8 +94,8 @@ mod tests {
 
     #[test]
     fn changed_results_get_a_new_key() {
-        let model = include_bytes!("../../fixtures/models/buoy.glb");
-        let task = Task::new(image::Settings::default(), unembed);
+        let model = include_bytes!("../../../fixtures/models/buoy.glb");
+        let task = Task::new(Settings::default(), unembed);
         let result = task.run(&"a/b.glb".parse().unwrap(), model.into()).unwrap();
         assert!(result.outputs.len() > 1);
         assert_eq!(COOK.revision.golden_mismatch(&[result]), None);

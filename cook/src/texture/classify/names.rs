@@ -1,9 +1,8 @@
 //! What the name of an image says about it.
 
 use rpak_archive::AssetPath;
-use rpak_cook::Usage;
 
-use crate::shipped::{Shipped, position};
+use crate::Usage;
 
 /// The last word of a texture's name.
 #[rustfmt::skip]
@@ -57,7 +56,7 @@ pub(super) fn exact_folder(path: &AssetPath) -> Option<&'static str> {
 }
 
 /// Whether `rock.png` has a `rock_roughness.png` or the like, beside it or in a folder `rock`.
-pub(super) fn has_other_maps(path: &AssetPath, files: &[Shipped]) -> bool {
+pub(super) fn has_other_maps(path: &AssetPath, ships: impl Fn(&str) -> bool) -> bool {
     let Some((stem, extension)) = path.as_str().rsplit_once('.') else {
         return false;
     };
@@ -67,7 +66,7 @@ pub(super) fn has_other_maps(path: &AssetPath, files: &[Shipped]) -> bool {
         let mut paths = starts
             .iter()
             .map(|start| format!("{start}_{map}.{extension}"));
-        paths.any(|other| position(files, &other).is_some())
+        paths.any(|other| ships(&other))
     };
     ["normal", "orm", "roughness"].iter().any(has)
 }

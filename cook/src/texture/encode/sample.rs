@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use image::RgbaImage;
 
-use crate::texture::encode::Blocks;
+use super::ktx2::Blocks;
 use rpak_importer::pixels::decode::check_size;
 use rpak_importer::pixels::encode::KTX2_SIGNATURE;
 

@@ -5,7 +5,6 @@
 pub(super) struct Vectors {
     count: i64,
     outward: i64,
-    #[cfg_attr(not(feature = "textures"), expect(dead_code))]
     units: i64,
     sum: [i64; 2],
 }
@@ -28,7 +27,6 @@ impl Vectors {
     }
 
     /// Whether nearly all are of unit length too, which no picture is by chance.
-    #[cfg(feature = "textures")]
     pub fn are_normals(&self) -> bool {
         self.may_be_normals() && 100 * self.units >= 98 * self.count
     }

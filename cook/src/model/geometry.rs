@@ -1,7 +1,5 @@
 //! The cook that quantizes a model's geometry and animation, and codes it with meshopt.
 
-mod arrays;
-
 use std::any::TypeId;
 use std::path::Path;
 
@@ -9,16 +7,17 @@ use rpak_archive::AssetPath;
 use rpak_codecs::model::encode;
 use serde::Serialize;
 
-use super::model_images::Model;
-use super::task::{Cook, CookedFile, Counted, Request, Task};
-use super::usage::file_of;
+use super::arrays;
+use super::images::Model;
+use crate::task::{Cook, CookedFile, Counted, Request, Task};
 use rpak_importer::Buffer;
 use rpak_importer::gltf::document::list;
+use rpak_importer::gltf::usage::file_of;
 use rpak_importer::is_authored;
 use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
 use rpak_importer::{ContentHash, ErrorKind, Project};
 
-pub(super) const COOK: Cook = Cook {
+pub const COOK: Cook = Cook {
     revision: Revision {
         name: "geometry",
         number: 1,

@@ -6,8 +6,8 @@ use std::ops::Range;
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::ktx2::Texels;
-use crate::texture::encode::Blocks;
+use super::ktx2::Blocks;
+use super::sample::Texels;
 
 /// How many of the latest blocks are tried.
 const WINDOW: usize = 48;

@@ -1,0 +1,6 @@
+//! The cooks for a glTF or GLB.
+
+mod arrays;
+pub mod geometry;
+pub mod images;
+pub mod unembed;

@@ -1,0 +1,75 @@
+//! An image on its way in. It is decoded once, at the size that it ships in.
+
+use image::RgbaImage;
+use rpak_importer::pixels::rows::Rows;
+
+use super::meta::Meta;
+use super::resample::{Scaler, passing};
+use crate::Usage;
+
+/// Errors are the end of a sentence about the image.
+pub struct Source<'a> {
+    pub file: &'a [u8],
+    /// The error says why its `.meta` file rules out any change.
+    pub meta: Result<Option<Meta>, &'static str>,
+    decoded: Option<Decoded>,
+}
+
+pub struct Decoded {
+    pub image: RgbaImage,
+    /// The share of the source that passes an alpha test.
+    pub coverage: f64,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(file: &'a [u8], meta: Option<&[u8]>) -> Self {
+        Self {
+            file,
+            meta: meta.map(Meta::read).transpose(),
+            decoded: None,
+        }
+    }
+
+    pub fn size(&self) -> Result<(u32, u32), String> {
+        Ok(Rows::open(self.file)?.dimensions())
+    }
+
+    /// Whether its `.meta` file says that it is no colour.
+    pub fn is_linear(&self) -> bool {
+        matches!(&self.meta, Ok(Some(meta)) if !meta.is_srgb)
+    }
+
+    pub fn pixels(&mut self, size: (u32, u32), usage: Usage) -> Result<&RgbaImage, String> {
+        let decoded = self.take_pixels(size, usage)?;
+        Ok(&self.decoded.insert(decoded).image)
+    }
+
+    /// `usage` says how texels are averaged. A large PNG is scaled as it is read, and is never whole.
+    pub fn take_pixels(&mut self, size: (u32, u32), usage: Usage) -> Result<Decoded, String> {
+        if let Some(decoded) = self
+            .decoded
+            .take()
+            .filter(|it| it.image.dimensions() == size)
+        {
+            return Ok(decoded);
+        }
+        let rows = Rows::open(self.file)?;
+        let (from, mut passed) = (rows.dimensions(), 0);
+        let image = if size == from {
+            let image = rows.into_image()?;
+            passed = passing(&image);
+            image
+        } else {
+            let mut scaler = Scaler::new(from, size, usage);
+            rows.for_each(|band| {
+                passed += passing(band);
+                scaler.add(band);
+            })?;
+            scaler.finish()
+        };
+        Ok(Decoded {
+            image,
+            coverage: passed as f64 / f64::from(from.0 * from.1),
+        })
+    }
+}
