@@ -363,3 +363,15 @@ fn equal_transforms_stay_and_too_many_are_a_warning() {
         assert_eq!(imported.warnings.len(), warnings);
     }
 }
+
+#[test]
+fn the_transforms_of_a_converted_model_are_baked_into_its_flipped_uvs() {
+    let scratch = Scratch::new();
+    scratch.textured("a", "-s 2 4 t.png\nmap_Ke t.png");
+    scratch.image("t.png", 255);
+    let converted = scratch.convert("a.obj", r#""flip_uvs": true"#).unwrap();
+    let glb = Glb::new(&converted.outputs[0].bytes);
+    assert_eq!(uvs(&glb, "/emissiveTexture")[..2], [0., 0.25]);
+    // In glTF's terms the transform is 4v - 3.
+    assert_eq!(uvs(&glb, BASE)[..2], [0., -2.]);
+}
