@@ -141,6 +141,8 @@ fn names_and_budgets_are_checked() {
     let budgets = "[[rpak.budget]]\nmatch = '*.bin'\neach = '1 kB'\ntotal = 1500\n[[rpak.budget]]\nprofile = 'server'\ntotal = 1";
     let scratch = Scratch::with(&[("project.toml", budgets), ("a.bin", &"a".repeat(1000))]);
     scratch.ok("check");
+    // A server's pack has no a.bin.
+    scratch.write("main.ron", "()");
     scratch.refuses(
         "check --profile server",
         &["project.toml:5", "over the budget of 1 B"],

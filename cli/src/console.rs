@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use rpak_cli::{Diagnostic, Severity, code};
+use rpak_cli::{Diagnostic, Message, Severity, code};
 use serde::Serialize;
 use serde_json::json;
 
@@ -26,14 +26,14 @@ pub enum Failure {
 pub type Outcome = Result<(), Failure>;
 
 impl Failure {
-    pub fn fault(code: &'static str, text: impl Display) -> Self {
+    pub fn fault(code: &'static str, text: impl Into<Message>) -> Self {
         Self::Faults(vec![Diagnostic::error(code, text)])
     }
 
     pub fn stdout(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::ClosedPipe,
-            _ => Self::fault(code::IO, format_args!("standard output: {error}")),
+            _ => Self::fault(code::IO, format!("standard output: {error}")),
         }
     }
 }

@@ -17,6 +17,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use rpak_archive::Message;
 use rpak_cli::code;
 
 use commands::Command;
@@ -73,7 +74,7 @@ fn main() -> ExitCode {
     let is_object = command.prints_object();
     let outcome = match pool.build_global() {
         Ok(()) => run(command, &console),
-        Err(cause) => Err(Failure::fault(code::IO, cause)),
+        Err(cause) => Err(Failure::fault(code::IO, cause.to_string())),
     };
     drop(work_folder::close());
     console.conclude(outcome, is_object)
@@ -81,8 +82,10 @@ fn main() -> ExitCode {
 
 fn run(command: Command, console: &Console) -> Outcome {
     panic::catch_unwind(AssertUnwindSafe(|| command.run(console))).unwrap_or_else(|_| {
-        let text =
-            "internal error; this is a bug in rpak, so please report it with the lines above";
+        let text = Message::new(
+            "internal error",
+            "this is a bug in rpak, so please report it with the lines above",
+        );
         Err(Failure::fault(code::INTERNAL, text))
     })
 }

@@ -28,12 +28,8 @@ impl Secrets {
         let text = std::env::var(VARIABLE)
             .ok()
             .filter(|text| !text.is_empty() && self.secret.is_empty());
-        let named = |cause| {
-            Failure::fault(
-                rpak_cli::code::ARGUMENT,
-                format_args!("{VARIABLE}: {cause}"),
-            )
-        };
+        let named =
+            |cause| Failure::fault(rpak_cli::code::ARGUMENT, format!("{VARIABLE}: {cause}"));
         let files = self.secret.iter().map(|file| Ok(rpak_cli::read_key(file)?));
         let read = files.chain(text.map(|text| text.parse().map_err(named)));
         let read = read.collect::<Result<Vec<_>, _>>()?;

@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread;
 use std::time::Duration;
 
+use rpak_archive::Message;
 use ureq::Agent;
 use ureq::http::response::Parts;
 use ureq::tls::{RootCerts, TlsConfig};
@@ -89,8 +90,9 @@ impl Host {
             }
             failures += 1;
             if failures == ATTEMPTS {
-                return Err(io::Error::other(format!(
-                    "{cause}, {ATTEMPTS} times in a row; check the connection and try again"
+                return Err(io::Error::other(Message::new(
+                    format!("{cause}, {ATTEMPTS} times in a row"),
+                    "check the connection and try again",
                 )));
             }
             thread::sleep(
@@ -137,9 +139,9 @@ impl Host {
                 let cause = format!("the host answered {}", head.status);
                 Err(Failure::Transient(cause, seconds.map(Duration::from_secs)))
             }
-            _ => Err(Failure::Permanent(io::Error::other(format!(
-                "the host answered {}; check the address",
-                head.status
+            _ => Err(Failure::Permanent(io::Error::other(Message::new(
+                format!("the host answered {}", head.status),
+                "check the address",
             )))),
         }
     }
@@ -182,8 +184,9 @@ impl Host {
             Ok(Err(
                 error @ (ureq::Error::Io(_) | ureq::Error::Timeout(_) | ureq::Error::Protocol(_)),
             )) => Err(transient(error)),
-            Ok(Err(error)) => Err(Failure::Permanent(io::Error::other(format!(
-                "{error}; check the address and the connection"
+            Ok(Err(error)) => Err(Failure::Permanent(io::Error::other(Message::new(
+                error,
+                "check the address and the connection",
             )))),
             Err(_) => Err(transient(SILENCE)),
         }
@@ -203,8 +206,9 @@ fn download(body: Body, encoding: Option<&str>) -> Result<File, Failure> {
         None => Box::new(body),
         Some("gzip") => Box::new(flate2::read::MultiGzDecoder::new(body)),
         Some(other) => {
-            let cause = format!(
-                "the host compresses it as {other} unasked; have it serve the file as it is"
+            let cause = Message::new(
+                format!("the host compresses it as {other} unasked"),
+                "have it serve the file as it is",
             );
             return Err(Failure::Permanent(io::Error::other(cause)));
         }

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rpak_archive::{Error, Opener, Pack};
+use rpak_archive::{Error, Message, Opener, Pack};
 
 use address::Address;
 use cache::Cache;
@@ -73,8 +73,12 @@ impl Client {
         let cache = (self.cache.clone()).map(|it| Arc::new(Cache::open(it, self.cache_size)));
         let open = |address: &Address| Remote::open(address.url(), host.clone(), cache.clone());
 
-        let missing =
-            || io::Error::other("the host has no such file, or denies it; check the address");
+        let missing = || {
+            io::Error::other(Message::new(
+                "the host has no such file, or denies it",
+                "check the address",
+            ))
+        };
         let main = open(&address).and_then(|it| it.ok_or_else(missing));
         let pack = opener.open_split_source(address.name(), main.map_err(failed)?, |name| {
             let part = address.of_part(name);

@@ -7,7 +7,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 
-use rpak_archive::{Piece, ReadAt, Source};
+use rpak_archive::{Message, Piece, ReadAt, Source};
 
 use crate::cache::Cache;
 use crate::host::{Answer, Host};
@@ -121,12 +121,14 @@ impl Remote {
                 _ = self.whole.set(file);
                 Ok(None)
             }
-            Answer::Absent(status) => Err(io::Error::other(format!(
-                "the host no longer serves the pack ({status}); open it again to get the current one"
+            Answer::Absent(status) => Err(io::Error::other(Message::new(
+                format!("the host no longer serves the pack ({status})"),
+                "open it again to get the current one",
             ))),
-            Answer::Range(..) | Answer::Whole(_) => Err(io::Error::other(
-                "the pack was replaced on the host while it was open; open it again to get the new one",
-            )),
+            Answer::Range(..) | Answer::Whole(_) => Err(io::Error::other(Message::new(
+                "the pack was replaced on the host while it was open",
+                "open it again to get the new one",
+            ))),
         }
     }
 }

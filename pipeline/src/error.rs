@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use rpak_archive::Message;
+
 use crate::diagnostic::{Diagnostic, code};
 
 /// Why a job failed: all its faults, not only the first. Each names a file and a cause.
@@ -15,12 +17,12 @@ pub struct Error {
 
 impl Error {
     #[doc(hidden)]
-    pub fn new(code: &'static str, text: impl fmt::Display) -> Self {
+    pub fn new(code: &'static str, text: impl Into<Message>) -> Self {
         Diagnostic::error(code, text).into()
     }
 
     #[doc(hidden)]
-    pub fn at(code: &'static str, file: &Path, text: impl fmt::Display) -> Self {
+    pub fn at(code: &'static str, file: &Path, text: impl Into<Message>) -> Self {
         Diagnostic::error(code, text).in_file(file).into()
     }
 
@@ -32,7 +34,10 @@ impl Error {
     /// For what no input can cause.
     #[doc(hidden)]
     pub fn internal(cause: impl fmt::Display) -> Self {
-        let text = format!("internal error: {cause}; this is a bug in rpak, so please report it");
+        let text = Message::new(
+            format!("internal error: {cause}"),
+            "this is a bug in rpak, so please report it",
+        );
         Self::new(code::INTERNAL, text)
     }
 

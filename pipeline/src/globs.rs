@@ -1,7 +1,7 @@
 //! The patterns of project.toml, which read as those of `.gitignore` do.
 
 use globset::{GlobBuilder, GlobSet};
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::shortlist::Shortlist;
@@ -81,13 +81,16 @@ impl Pattern {
 
 impl Globs {
     /// On failure, gives the number of the pattern at fault and the cause.
-    pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, String)> {
+    pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, Message)> {
         let mut patterns = Vec::new();
         for (number, text) in texts.into_iter().enumerate() {
-            let pattern = Pattern::new(text).map_err(|cause| (number, cause))?;
+            let pattern = Pattern::new(text).map_err(|cause| (number, cause.into()))?;
             if pattern.is_negated && number == 0 {
-                let cause = format!(
-                    "the pattern {text:?} is not valid: `!` takes files back from the patterns before it, and there is none; put one first, such as \"*\""
+                let cause = Message::new(
+                    format!(
+                        "the pattern {text:?} is not valid: `!` takes files back from the patterns before it, and there is none"
+                    ),
+                    "put one first, such as \"*\"",
                 );
                 return Err((0, cause));
             }

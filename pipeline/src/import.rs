@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use rpak_archive::{AssetPath, Guard};
+use rpak_archive::{AssetPath, Guard, Message};
 use rpak_importer::{Batch, Importer, Settings};
 use rpak_registry::Index;
 
@@ -93,7 +93,10 @@ fn folder_jobs(
         return Err(Error::at(
             code::OUTPUT,
             output,
-            "the GLBs would be taken for sources by the next run; give another folder as the output",
+            Message::new(
+                "the GLBs would be taken for sources by the next run",
+                "give another folder as the output",
+            ),
         ));
     }
     let own = path_under(source, output);
@@ -106,11 +109,14 @@ fn folder_jobs(
         // Only a `.gltf` beside another source gets here twice: a build ships it under its own name.
         let glb = output.join(file.path.as_str()).with_extension("glb");
         if let Some(other) = jobs.insert(glb.clone(), index.location(file)) {
-            let text = format!(
-                "{} and {} would both become {}; rename one",
-                other.display(),
-                index.location(file).display(),
-                glb.display()
+            let text = Message::new(
+                format!(
+                    "{} and {} would both become {}",
+                    other.display(),
+                    index.location(file).display(),
+                    glb.display()
+                ),
+                "rename one",
             );
             findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
             jobs.remove(&glb);
@@ -121,7 +127,10 @@ fn folder_jobs(
         return Err(Error::at(
             code::ARGUMENT,
             source,
-            format_args!("no model is in this folder; rpak converts {formats}"),
+            Message::new(
+                "no model is in this folder",
+                format!("rpak converts {formats}"),
+            ),
         ));
     }
     Ok(jobs.into_iter().map(|(glb, model)| (model, glb)).collect())
@@ -143,7 +152,7 @@ fn convert(
         return Err(Error::at(
             code::OUTPUT,
             glb,
-            "the output is a GLB; give it a name that ends in .glb",
+            Message::new("the output is a GLB", "give it a name that ends in .glb"),
         ));
     }
     guard.check(glb)?;
@@ -176,7 +185,10 @@ fn convert(
         };
         if number > 0 && glbs.contains(file.as_path()) {
             let model = model.display();
-            let cause = format!("{model} and another model would both write it; rename one");
+            let cause = Message::new(
+                format!("{model} and another model would both write it"),
+                "rename one",
+            );
             return Err(Error::at(code::OUTPUT, &file, cause));
         }
         guard.check(&file)?;

@@ -65,7 +65,7 @@ pub use packs::report::report;
 pub use packs::{decode::extract_decoded, report::report_with_sources};
 pub use part_rule::PartRule;
 pub use progress::{Progress, Stage};
-pub use rpak_archive::Format;
+pub use rpak_archive::{Format, Message};
 pub use shard::Shard;
 pub use stages::prune::PrunedFolder;
 pub use stages::scan::scan;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_registry::Kind;
 
 /// Keys and settings are small, so a larger file is judged by its name alone.
@@ -80,10 +80,11 @@ pub fn holds<R: Read>(path: &AssetPath, open: impl FnOnce() -> Option<R>) -> Opt
 }
 
 /// The text of an error about such a file.
-pub fn refusal(what: &str) -> String {
-    format!(
-        "it holds {what}, which players must not get; move it away or exclude it, \
-        or allow `private-file` for it if it is meant to be public"
+pub fn refusal(what: &str) -> Message {
+    Message::new(
+        format!("it holds {what}, which players must not get"),
+        "move it away or exclude it, \
+        or allow `private-file` for it if it is meant to be public",
     )
 }
 

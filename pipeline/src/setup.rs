@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_importer::Passes;
 use rpak_registry::Role;
 use rpak_vfs::{Manifest, Project};
@@ -101,15 +101,18 @@ impl Setup {
             return Ok(());
         }
         let text = if folder.join("assets").is_dir() {
-            format!(
-                "{} lies outside assets/, so the pack would hold the game's sources; \
-                move it into assets/, or set root = \"assets\" under [rpak] in project.toml",
-                self.project.main_scene()
+            Message::new(
+                format!(
+                    "{} lies outside assets/, so the pack would hold the game's sources",
+                    self.project.main_scene()
+                ),
+                "move it into assets/, or set root = \"assets\" under [rpak] in project.toml",
             )
         } else {
-            "it has no assets/ folder, so the pack would hold the game's sources; \
-            make that folder, or name the assets' folder as `root` under [rpak] in project.toml"
-                .into()
+            Message::new(
+                "it has no assets/ folder, so the pack would hold the game's sources",
+                "make that folder, or name the assets' folder as `root` under [rpak] in project.toml",
+            )
         };
         Err(Error::at(code::CONFIG, folder, text))
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::cache::Caches;
 use crate::links::{Links, Reason};
@@ -59,9 +59,12 @@ pub fn explain(
     let Some(at) = position(&files, path.as_str()).or_else(made_from_it) else {
         Error::if_any(setup.conclude(findings, None))?;
         let cause = if setup.project.asset_root().join(path.as_str()).is_file() {
-            "the build leaves it out, with or without --prune"
+            "the build leaves it out, with or without --prune".into()
         } else {
-            "the project has no such file; give its path from the asset root"
+            Message::new(
+                "the project has no such file",
+                "give its path from the asset root",
+            )
         };
         return Err(Diagnostic::error(code::ARGUMENT, cause)
             .in_asset(path)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use serde::Serialize;
 
 use crate::tokens::Kind::{Mark, Text, Word};
@@ -52,11 +52,15 @@ impl Components {
 
     /// `scene`, in RON or BSN, without the other components. The error has the line and the cause.
     pub fn filter(&self, scene: &str) -> Result<String, String> {
-        Ok(replaced(scene, &self.cuts(scene)?, |_| String::new()))
+        Ok(replaced(
+            scene,
+            &self.cuts(scene).map_err(|it| it.to_string())?,
+            |_| String::new(),
+        ))
     }
 
     /// A scene with empty lines in place of what goes, so that the rest keeps its line numbers.
-    pub(crate) fn blanked(&self, path: &AssetPath, text: &str) -> Result<Option<String>, String> {
+    pub(crate) fn blanked(&self, path: &AssetPath, text: &str) -> Result<Option<String>, Message> {
         let cuts = path
             .has_extension(SCENES)
             .then(|| self.cuts(text))
@@ -64,10 +68,13 @@ impl Components {
         Ok(cuts.map(|cuts| replaced(text, &cuts, |cut| cut.matches('\n').collect())))
     }
 
-    fn cuts(&self, text: &str) -> Result<Vec<Range<usize>>, String> {
+    fn cuts(&self, text: &str) -> Result<Vec<Range<usize>>, Message> {
         let fault = |at: usize, cause: &str| {
             let line = line_counter(text)(at);
-            Err(format!("line {line}: {cause}; mend the file"))
+            Err(Message::new(
+                format!("line {line}: {cause}"),
+                "mend the file",
+            ))
         };
         let mut open: Vec<(Level, u8, usize)> = Vec::new();
         // The last two tokens, and the end of the last.

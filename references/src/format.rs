@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::found::Found;
 use crate::scanners::{self, Scanner};
@@ -50,10 +50,16 @@ impl ScannedFormat {
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         // A scene or script that only seems to name nothing would have all that it names pruned.
         if text.bytes().take(2).any(|byte| byte == 0) {
-            return Err(io::Error::other("it is not UTF-8 text; save it as UTF-8"));
+            return Err(io::Error::other(Message::new(
+                "it is not UTF-8 text",
+                "save it as UTF-8",
+            )));
         }
         if path.has_extension(&["ron"]) && text.trim().is_empty() {
-            return Err(io::Error::other("it is empty; save it again, or delete it"));
+            return Err(io::Error::other(Message::new(
+                "it is empty",
+                "save it again, or delete it",
+            )));
         }
         let stripped = kept.blanked(path, &text).map_err(io::Error::other)?;
         Ok(self.scan(path, stripped.as_deref().unwrap_or(&text)))

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use crate::Message;
+
 pub(crate) type Memory = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
 /// An asset's bytes. Those that a mapped pack stores raw are lent from the map, with no copy.
@@ -72,7 +74,10 @@ pub(crate) fn reserve(size: u64) -> std::io::Result<Vec<u8>> {
         Ok(Ok(())) => Ok(bytes),
         _ => Err(std::io::Error::new(
             std::io::ErrorKind::OutOfMemory,
-            format!("{size} bytes do not fit in memory; read the entry as a stream"),
+            Message::new(
+                format!("{size} bytes do not fit in memory"),
+                "read the entry as a stream",
+            ),
         )),
     }
 }

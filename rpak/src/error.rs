@@ -3,12 +3,14 @@
 use std::io;
 use std::path::Path;
 
+use crate::Message;
+
 /// A failure to read or write a pack. Its message names the file, the cause and the fix.
 #[derive(Debug, thiserror::Error)]
+#[error("{}: {}", self.file(), self.message())]
 #[non_exhaustive]
 pub enum Error {
     /// The system refused a read or a write.
-    #[error("{file}: {cause}")]
     #[non_exhaustive]
     Io {
         /// The file that was being read or written.
@@ -17,16 +19,16 @@ pub enum Error {
         cause: io::Error,
     },
     /// The file neither is a pack nor embeds one.
-    #[error("{file}: not an rpak archive, and none is embedded in it{hint}")]
     #[non_exhaustive]
     NotAPack {
         /// The file.
         file: String,
-        /// What it looks like instead, and what to do.
-        hint: &'static str,
+        /// What it looks like instead, if that is known.
+        seems: Option<&'static str>,
+        /// What to do.
+        fix: &'static str,
     },
     /// The pack's bytes are not the ones that were written.
-    #[error("{file}: corrupt: {cause}; download or build the pack again")]
     #[non_exhaustive]
     Corrupt {
         /// The pack.
@@ -35,7 +37,6 @@ pub enum Error {
         cause: String,
     },
     /// The pack needs a later reader.
-    #[error("{file}: {cause}; it needs a newer rpak")]
     #[non_exhaustive]
     Unsupported {
         /// The pack.
@@ -44,7 +45,6 @@ pub enum Error {
         cause: String,
     },
     /// The pack is not signed by a key that is trusted.
-    #[error("{file}: not trusted: {cause}; get it again from its publisher")]
     #[non_exhaustive]
     Untrusted {
         /// The pack.
@@ -53,7 +53,6 @@ pub enum Error {
         cause: String,
     },
     /// The pack is encrypted, and its secret was not given.
-    #[error("{file}: the pack is encrypted, and {cause}; give the secret that it was built with")]
     #[non_exhaustive]
     Encrypted {
         /// The pack.
@@ -62,7 +61,6 @@ pub enum Error {
         cause: &'static str,
     },
     /// A patch was made for another pack.
-    #[error("{file}: wrong base: {cause}")]
     #[non_exhaustive]
     WrongBase {
         /// The patch.
@@ -71,17 +69,59 @@ pub enum Error {
         cause: String,
     },
     /// The request cannot be carried out as it stands.
-    #[error("{file}: {cause}")]
     #[non_exhaustive]
     Refused {
         /// The file at fault.
         file: String,
         /// Why, and what to do instead.
-        cause: String,
+        cause: Message,
     },
 }
 
 impl Error {
+    /// The file that it is about.
+    pub fn file(&self) -> &str {
+        match self {
+            Self::Io { file, .. }
+            | Self::NotAPack { file, .. }
+            | Self::Corrupt { file, .. }
+            | Self::Unsupported { file, .. }
+            | Self::Untrusted { file, .. }
+            | Self::Encrypted { file, .. }
+            | Self::WrongBase { file, .. }
+            | Self::Refused { file, .. } => file,
+        }
+    }
+
+    /// The cause and the fix, without the file.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Io { cause, .. } => cause.into(),
+            Self::NotAPack { seems, fix, .. } => {
+                let cause = "not an rpak archive, and none is embedded in it";
+                match seems {
+                    Some(seems) => Message::new(format!("{cause}: {seems}"), fix),
+                    None => Message::new(cause, fix),
+                }
+            }
+            Self::Corrupt { cause, .. } => Message::new(
+                format!("corrupt: {cause}"),
+                "download or build the pack again",
+            ),
+            Self::Unsupported { cause, .. } => Message::new(cause, "it needs a newer rpak"),
+            Self::Untrusted { cause, .. } => Message::new(
+                format!("not trusted: {cause}"),
+                "get it again from its publisher",
+            ),
+            Self::Encrypted { cause, .. } => Message::new(
+                format!("the pack is encrypted, and {cause}"),
+                "give the secret that it was built with",
+            ),
+            Self::WrongBase { cause, .. } => format!("wrong base: {cause}").into(),
+            Self::Refused { cause, .. } => cause.clone(),
+        }
+    }
+
     /// Whether the pack is damaged, as opposed to unreadable or foreign.
     pub fn is_corrupt(&self) -> bool {
         matches!(self, Self::Corrupt { .. })
@@ -95,7 +135,7 @@ impl Error {
         }
     }
 
-    pub(crate) fn refused(file: impl std::fmt::Display, cause: impl Into<String>) -> Self {
+    pub(crate) fn refused(file: impl std::fmt::Display, cause: impl Into<Message>) -> Self {
         Self::Refused {
             file: file.to_string(),
             cause: cause.into(),
@@ -121,7 +161,7 @@ pub(crate) enum Fault {
     Io(io::Error),
     Corrupt(String),
     Unsupported(String),
-    Refused(String),
+    Refused(Message),
     Untrusted(String),
     Encrypted(&'static str),
 }

@@ -12,7 +12,7 @@ use crate::v3::cipher::Cipher;
 use crate::v3::index::Index;
 use crate::v3::trailer;
 use crate::wire::Fields;
-use crate::{Error, Pack, PublicKey, Secret, Source, v2};
+use crate::{Error, Message, Pack, PublicKey, Secret, Source, v2};
 
 /// More parts than this are not held open, since macOS lets a process open only 256 files.
 const MOST_OPEN_PARTS: usize = 32;
@@ -95,9 +95,11 @@ impl Opener {
     fn read(&self, name: String, source: Source, file: Option<&Path>) -> Result<Pack, Error> {
         let range = locate(&source.unmapped()).map_err(|fault| fault.in_file(&name))?;
         let Some(source) = range.and_then(|it| source.range(it.start, it.end - it.start)) else {
+            let (seems, fix) = hint(&source);
             return Err(Error::NotAPack {
                 file: name,
-                hint: hint(&source),
+                seems,
+                fix,
             });
         };
         let contents = self
@@ -168,21 +170,24 @@ impl Opener {
         let (mut parts, name) = (Vec::new(), main.name());
         for link in links {
             let (file, source) = find(parts.len(), &link.name);
-            let refused = |cause| {
+            let refused = |cause: Message| {
                 Err(Error::refused(
                     file.display(),
-                    format!("this part of {name} {cause}"),
+                    cause.after(format_args!("this part of {name} ")),
                 ))
             };
             let Some(source) = source.map_err(Error::io(&file))? else {
                 if link.optional {
                     continue;
                 }
-                return refused("is missing; put it beside that file");
+                return refused(Message::new("is missing", "put it beside that file"));
             };
             let part = opener.read(file.display().to_string(), source, Some(&file))?;
             if part.root_hash() != Some(link.root_hash) {
-                return refused("is from another build; install the parts of one build together");
+                return refused(Message::new(
+                    "is from another build",
+                    "install the parts of one build together",
+                ));
             }
             parts.push((link.name.clone(), part));
         }

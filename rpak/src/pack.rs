@@ -14,7 +14,7 @@ use crate::error::Fault;
 use crate::v3::index::Index;
 use crate::v3::plan::Plan;
 use crate::v3::sections::Sections;
-use crate::{AssetPath, ContentHash, Entry, Error, Source, limits, v2};
+use crate::{AssetPath, ContentHash, Entry, Error, Message, Source, limits, v2};
 
 /// A program that can open a pack holds this text, which `rpak ship` looks for. It never changes.
 #[doc(hidden)]
@@ -142,7 +142,10 @@ impl Pack {
 
     /// Refuses a patch, whose entries are not a game's files.
     pub fn require_whole(&self) -> Result<(), Error> {
-        let cause = "this is a patch; give the pack that `rpak apply` makes with it";
+        let cause = Message::new(
+            "this is a patch",
+            "give the pack that `rpak apply` makes with it",
+        );
         if self.is_patch() {
             Err(Error::refused(self.name(), cause))
         } else {

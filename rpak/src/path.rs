@@ -9,6 +9,8 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::Fault;
 
+use crate::Message;
+
 /// A path relative to the asset root: UTF-8, NFC, `/` between parts, no `..`, case-sensitive.
 ///
 /// Paths order by their bytes, and a clone is a reference count. The empty path is the root.
@@ -26,20 +28,38 @@ pub struct AssetPath(Arc<str>);
 
 /// Why a text is not an [`AssetPath`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.message())]
 #[non_exhaustive]
 pub enum PathError {
     /// It starts with a separator or a drive.
-    #[error("{0:?} is an absolute path; give it relative to the asset root")]
     Absolute(String),
     /// A `..` climbs above the root.
-    #[error("{0:?} leaves the asset root; keep `..` inside it")]
     Escapes(String),
     /// It holds a NUL, which no file system takes.
-    #[error("{0:?} holds a NUL character; remove it")]
     Nul(String),
     /// It is longer than [`AssetPath::MAX_LEN`]. The text is its beginning.
-    #[error("{0:?}… is longer than {max} bytes; shorten it", max = AssetPath::MAX_LEN)]
     TooLong(String),
+}
+
+impl PathError {
+    /// The cause and the fix.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Absolute(text) => Message::new(
+                format!("{text:?} is an absolute path"),
+                "give it relative to the asset root",
+            ),
+            Self::Escapes(text) => Message::new(
+                format!("{text:?} leaves the asset root"),
+                "keep `..` inside it",
+            ),
+            Self::Nul(text) => Message::new(format!("{text:?} holds a NUL character"), "remove it"),
+            Self::TooLong(text) => Message::new(
+                format!("{text:?}… is longer than {} bytes", AssetPath::MAX_LEN),
+                "shorten it",
+            ),
+        }
+    }
 }
 
 impl AssetPath {

@@ -5,13 +5,16 @@ use std::path::Path;
 
 use crate::output::StagedPack;
 use crate::v3::trailer;
-use crate::{Error, Pack, PublicKey, SigningKey};
+use crate::{Error, Message, Pack, PublicKey, SigningKey};
 
 impl Pack {
     /// Verifies the pack, and writes it to `output` with a signature by `key` in place of any other.
     /// That of a split pack covers its parts, which are copied beside it.
     pub fn sign(&self, key: &SigningKey, output: &Path) -> Result<(), Error> {
-        let cause = "only a version 3 pack has a hash to sign; build it again without --format 2";
+        let cause = Message::new(
+            "only a version 3 pack has a hash to sign",
+            "build it again without --format 2",
+        );
         let index = self
             .index()
             .ok_or_else(|| Error::refused(self.name(), cause))?;

@@ -10,12 +10,15 @@ use crate::pack::Contents;
 use crate::v3::index::Index;
 use crate::v3::sections::{PartLink, is_part_name};
 use crate::write::LARGE_ALIGNMENT;
-use crate::{AssetPath, Entry, Error, Format, Pack, PackWriter, Source, Written};
+use crate::{AssetPath, Entry, Error, Format, Message, Pack, PackWriter, Source, Written};
 
 /// Room for a file's header, a main file's list of parts, and a signature.
 const FIXED: u64 = 4096;
 const MOST_PARTS: usize = 1000;
-const NEEDS_V3: &str = "version 2 cannot be split; write version 3";
+
+fn needs_v3() -> Message {
+    Message::new("version 2 cannot be split", "write version 3")
+}
 
 /// A group of files that [`Pack::split`] puts in `STEM.NAME.rpak`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +49,7 @@ impl PackWriter {
         max_size: Option<u64>,
     ) -> Result<Written, Error> {
         if self.format != Format::V3 {
-            return Err(Error::refused(output.display(), NEEDS_V3));
+            return Err(Error::refused(output.display(), needs_v3()));
         }
         // Stored sizes decide the cuts, so the pack is first written whole.
         let mut out = StagedPack::create(output, self.cipher)?;
@@ -81,8 +84,8 @@ impl Pack {
         max_size: Option<u64>,
     ) -> Result<Written, Error> {
         let output = &out.output().to_owned();
-        let refused = |cause: &str| Error::refused(output.display(), cause);
-        let index = self.index().ok_or_else(|| refused(NEEDS_V3))?;
+        let refused = |cause: Message| Error::refused(output.display(), cause);
+        let index = self.index().ok_or_else(|| refused(needs_v3()))?;
         let mut groups = BTreeMap::from([(None, Vec::new())]);
         for entry in self.entries() {
             let entry = entry?;
@@ -122,8 +125,9 @@ impl Pack {
             let is_plain =
                 is_part_name(name) && name.starts_with(char::is_alphabetic) && !name.contains('.');
             if part.is_some() && !is_plain {
-                return Err(refused(&format!(
-                    "{name:?} cannot name a part; use letters, digits, - and _, and start with a letter"
+                return Err(refused(Message::new(
+                    format!("{name:?} cannot name a part"),
+                    "use letters, digits, - and _, and start with a letter",
                 )));
             }
             let volumes = volumes(entries, most, if part.is_none() { reserved } else { 0 })?;
@@ -138,9 +142,10 @@ impl Pack {
                     _ => format!("{name}.{number}"),
                 };
                 if main.sections.parts.len() == MOST_PARTS {
-                    return Err(refused(
-                        "it would have over 1,000 parts; raise the maximum size",
-                    ));
+                    return Err(refused(Message::new(
+                        "it would have over 1,000 parts",
+                        "raise the maximum size",
+                    )));
                 }
                 if main
                     .sections
@@ -148,7 +153,10 @@ impl Pack {
                     .iter()
                     .any(|it| it.name.eq_ignore_ascii_case(&name))
                 {
-                    return Err(refused(&format!("two parts are named {name}; rename one")));
+                    return Err(refused(Message::new(
+                        format!("two parts are named {name}"),
+                        "rename one",
+                    )));
                 }
                 let written =
                     out.add_part(&name, |file, place| writer(entries).write_into(file, place))?;
@@ -203,9 +211,9 @@ fn volumes(entries: Vec<Entry>, most: u64, reserved: u64) -> Result<Vec<Vec<Entr
     for entry in entries {
         let needs = room(&entry);
         if FIXED + needs > most {
-            let cause = format!(
-                "it alone needs a part of {} bytes; raise the maximum size",
-                FIXED + needs
+            let cause = Message::new(
+                format!("it alone needs a part of {} bytes", FIXED + needs),
+                "raise the maximum size",
             );
             return Err(Error::refused(entry.path, cause));
         }

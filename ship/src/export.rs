@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rpak_archive::Guard;
+use rpak_archive::{Guard, Message};
 use rpak_pipeline::internal::{Setup, warnings_denied};
 use rpak_pipeline::{Diagnostic, Error, check, code};
 
@@ -155,9 +155,12 @@ pub(crate) fn run(
     })
 }
 
-fn check_options(platform: &Platform, options: &ExportOptions) -> Result<(), String> {
+fn check_options(platform: &Platform, options: &ExportOptions) -> Result<(), Message> {
     if options.build.shard.is_some() {
-        return Err("a shard makes no pack to export; run the shards with `build`".into());
+        return Err(Message::new(
+            "a shard makes no pack to export",
+            "run the shards with `build`",
+        ));
     }
     let Some(flag) = options
         .target_flags()
@@ -169,8 +172,8 @@ fn check_options(platform: &Platform, options: &ExportOptions) -> Result<(), Str
         .iter()
         .filter(|(_, other)| other.flags.contains(&flag));
     let names = Vec::from_iter(takers.map(|(target, _)| format!("{target:?}").to_lowercase()));
-    Err(format!(
-        "{flag} is only for {}; leave it out",
-        names.join(", ")
+    Err(Message::new(
+        format!("{flag} is only for {}", names.join(", ")),
+        "leave it out",
     ))
 }

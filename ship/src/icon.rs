@@ -5,6 +5,7 @@ use std::path::Path;
 
 use image::imageops::{FilterType, resize};
 use image::{DynamicImage, ImageFormat, Rgba32FImage};
+use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 
 /// No platform shows a larger one.
@@ -17,7 +18,7 @@ impl Icon {
     pub fn read(file: &Path) -> Result<Self, Error> {
         let refused = |cause: String| {
             let fix = "give a square PNG as `icon` under [rpak.ship]";
-            Error::at(code::CONFIG, file, format_args!("{cause}; {fix}"))
+            Error::at(code::CONFIG, file, Message::new(cause, fix))
         };
         let bytes = std::fs::read(file).map_err(|cause| refused(cause.to_string()))?;
         let image = image::load_from_memory_with_format(&bytes, ImageFormat::Png)

@@ -1,10 +1,9 @@
 //! One export, as each target's file sees it.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{Guard, Opener, Pack};
+use rpak_archive::{Guard, Message, Opener, Pack};
 use rpak_pipeline::internal::{Blocks, Setup, build_and_open, warnings_denied};
 use rpak_pipeline::{Diagnostic, Error, code};
 
@@ -61,12 +60,17 @@ impl Job<'_> {
         };
         pack.require_whole()?;
         if self.options.build.pack.secret.is_some() && !pack.is_encrypted() {
-            let cause =
-                "it is not encrypted, and --pack ships it unchanged; build it with the secret";
+            let cause = Message::new(
+                "it is not encrypted, and --pack ships it unchanged",
+                "build it with the secret",
+            );
             return Err(Error::at(code::ARGUMENT, pack.name().as_ref(), cause));
         }
         if pack.is_split() && !self.platform.takes_split_pack {
-            let cause = "only a desktop export and a streamed web export take a split pack; leave out --split and --max-size, and give the parts in project.toml a `profile` that this export does not use";
+            let cause = Message::new(
+                "only a desktop export and a streamed web export take a split pack",
+                "leave out --split and --max-size, and give the parts in project.toml a `profile` that this export does not use",
+            );
             return Err(Error::at(code::ARGUMENT, self.output, cause));
         }
         pack.require_sound()?;
@@ -83,7 +87,12 @@ impl Job<'_> {
     }
 
     /// Fails with an error about `file`, unless the project allows its code.
-    pub fn refuse(&self, code: &'static str, file: &Path, text: impl Display) -> Result<(), Error> {
+    pub fn refuse(
+        &self,
+        code: &'static str,
+        file: &Path,
+        text: impl Into<Message>,
+    ) -> Result<(), Error> {
         let error = Diagnostic::error(code, text).in_file(file);
         if self.setup.allows(&error) {
             return Ok(());
@@ -92,7 +101,7 @@ impl Job<'_> {
     }
 
     /// Notes a warning about the output, or fails if they are denied. It comes before the commit.
-    pub fn warn(&mut self, code: &'static str, text: impl Display) -> Result<(), Error> {
+    pub fn warn(&mut self, code: &'static str, text: impl Into<Message>) -> Result<(), Error> {
         let warning = Diagnostic::warning(code, text).in_file(self.output);
         if self.setup.allows(&warning) {
             return Ok(());

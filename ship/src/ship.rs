@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rpak_archive::AtomicFolder;
+use rpak_archive::{AtomicFolder, Message};
 use rpak_pipeline::internal::game_folder;
 use rpak_pipeline::{Diagnostic, Error, code};
 use rpak_vfs::Project;
@@ -68,7 +68,10 @@ pub fn ship(
         (Some(_), _) => None,
         (None, Some(folder)) => Some(Game::find(target, folder, &options.cargo)?),
         (None, None) => {
-            let cause = "it has no Cargo.toml; give the game's folder, or a game that was built elsewhere with --runtime";
+            let cause = Message::new(
+                "it has no Cargo.toml",
+                "give the game's folder, or a game that was built elsewhere with --runtime",
+            );
             return Err(Error::at(code::ARGUMENT, folder, cause));
         }
     };
@@ -130,10 +133,12 @@ fn builder_paths(game: &Game, executable: &Path) -> Result<Vec<Diagnostic>, Erro
     let held = folders
         .filter(|it| memchr::memmem::find(&code, it.as_os_str().as_encoded_bytes()).is_some());
     let warning = |folder: &Path| {
-        let text = format!(
-            "the game holds the path {}, which players can read and do not have; \
-            look for `env!` in its code, and for C code that is built with debug information",
-            folder.display()
+        let text = Message::new(
+            format!(
+                "the game holds the path {}, which players can read and do not have",
+                folder.display()
+            ),
+            "look for `env!` in its code, and for C code that is built with debug information",
         );
         Diagnostic::warning(code::BUILDER_PATH, text).in_file(executable)
     };

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::PathError;
+use rpak_archive::{Message, PathError};
 
 use crate::{ProjectError, Resolution};
 
@@ -42,10 +42,10 @@ pub enum Error {
         cause: io::Error,
     },
     /// A symbolic link leads nowhere, or to a folder that holds it.
-    #[error("{}: the link is broken or loops; repair or remove it", .0.display())]
+    #[error("{}: {}", .0.display(), self.message())]
     Link(PathBuf),
     /// A file that was read as text is neither UTF-8 nor UTF-16 with a byte order mark.
-    #[error("{path}:{line}: this is not UTF-8 text; save the file as UTF-8")]
+    #[error("{path}:{line}: {}", self.message())]
     #[non_exhaustive]
     NotText {
         /// The path that was asked for.
@@ -54,10 +54,10 @@ pub enum Error {
         line: usize,
     },
     /// [`Vfs::unmount`](crate::Vfs::unmount) was given a pack that is not mounted, or the game's own.
-    #[error("{}: no such pack was named or mounted; give the path that it was mounted by", .0.display())]
+    #[error("{}: {}", .0.display(), self.message())]
     NotMounted(PathBuf),
     /// The file that a play is recorded in cannot be written.
-    #[error("{}: the play cannot be recorded here: {cause}; give RPAK_RECORD or `record` another file", path.display())]
+    #[error("{}: {}", path.display(), self.message())]
     #[non_exhaustive]
     Record {
         /// The file.
@@ -69,11 +69,39 @@ pub enum Error {
     #[error("--rpak needs the path of a pack, as in `--rpak game.rpak`")]
     MissingPackPath,
     /// The VFS is pack-only and has no pack. The text says where it looked.
-    #[error("this game reads only from a pack, and has none ({0}); name one with --rpak PATH")]
+    #[error("{}", self.message())]
     NoPack(String),
 }
 
 impl Error {
+    /// The cause and the fix, without the file that the error's text starts with.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Path(error) => error.message(),
+            Self::Pack(error) => error.message(),
+            Self::Project(error) => error.message(),
+            Self::Io { cause, .. } => cause.into(),
+            Self::Decode { cause, .. } => cause.to_string().into(),
+            Self::Link(_) => Message::new("the link is broken or loops", "repair or remove it"),
+            Self::NotText { .. } => {
+                Message::new("this is not UTF-8 text", "save the file as UTF-8")
+            }
+            Self::NotMounted(_) => Message::new(
+                "no such pack was named or mounted",
+                "give the path that it was mounted by",
+            ),
+            Self::Record { cause, .. } => Message::new(
+                format!("the play cannot be recorded here: {cause}"),
+                "give RPAK_RECORD or `record` another file",
+            ),
+            Self::NoPack(tried) => Message::new(
+                format!("this game reads only from a pack, and has none ({tried})"),
+                "name one with --rpak PATH",
+            ),
+            Self::NotFound(_) | Self::MissingPackPath => self.to_string().into(),
+        }
+    }
+
     pub(crate) fn io(path: &Path, cause: io::Error) -> Self {
         let path = path.into();
         Self::Io { path, cause }

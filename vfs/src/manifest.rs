@@ -7,6 +7,8 @@ use std::{fs, io};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use rpak_archive::Message;
+
 use crate::ProjectError;
 
 /// A project's `project.toml`, decoded.
@@ -47,7 +49,10 @@ impl Manifest {
         let manifest = Self { path, text };
         if malformed || manifest.text.contains('\0') {
             let at = manifest.text.find('\u{fffd}').unwrap_or(0);
-            return Err(manifest.error(at..at, "this is not UTF-8 text; save the file as UTF-8"));
+            return Err(manifest.error(
+                at..at,
+                Message::new("this is not UTF-8 text", "save the file as UTF-8"),
+            ));
         }
         Ok(Some(manifest))
     }
@@ -56,8 +61,10 @@ impl Manifest {
     fn in_other_case(dir: &Path) -> Option<ProjectError> {
         let mut items = dir.read_dir().ok()?.flatten();
         let found = items.find(|item| item.file_name().eq_ignore_ascii_case(Self::FILE_NAME))?;
-        let cause =
-            io::Error::other("letter case matters on this system; rename it to project.toml");
+        let cause = io::Error::other(Message::new(
+            "letter case matters on this system",
+            "rename it to project.toml",
+        ));
         Some(ProjectError::Io {
             path: found.path(),
             cause,
@@ -80,7 +87,7 @@ impl Manifest {
     }
 
     /// An error about these bytes of [`text`](Self::text), which names the file and the line.
-    pub fn error(&self, span: Range<usize>, cause: impl Into<String>) -> ProjectError {
+    pub fn error(&self, span: Range<usize>, cause: impl Into<Message>) -> ProjectError {
         let before = self.text.bytes().take(span.start);
         ProjectError::Manifest {
             path: self.path.clone(),
@@ -97,7 +104,12 @@ impl Manifest {
             None => None,
             Some(rpak) => match rpak.get_ref() {
                 DeValue::Table(table) => self.string(table, "root")?,
-                _ => return Err(self.error(rpak.span(), "`rpak` must be a table; write [rpak]")),
+                _ => {
+                    return Err(self.error(
+                        rpak.span(),
+                        Message::new("`rpak` must be a table", "write [rpak]"),
+                    ));
+                }
             },
         };
         Ok(Keys {

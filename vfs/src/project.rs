@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::{Manifest, ProjectError, skip};
 
@@ -39,10 +39,13 @@ impl Project {
             if let Some(key) = keys.root {
                 let folder = dir.join(key.get_ref().replace('\\', "/"));
                 if !folder.is_dir() {
-                    let cause = format!(
-                        "`root` is {:?}, which is not a folder in {}; correct it or remove the line",
-                        key.get_ref(),
-                        dir.display()
+                    let cause = Message::new(
+                        format!(
+                            "`root` is {:?}, which is not a folder in {}",
+                            key.get_ref(),
+                            dir.display()
+                        ),
+                        "correct it or remove the line",
                     );
                     return Err(manifest.error(key.span(), cause));
                 }

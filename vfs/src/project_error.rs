@@ -3,12 +3,14 @@
 use std::io;
 use std::path::PathBuf;
 
+use rpak_archive::Message;
+
 /// Why a folder cannot be opened as a [`Project`](crate::Project).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ProjectError {
     /// The path is missing, or is a file.
-    #[error("{}: no such folder; give the folder that holds the project", .0.display())]
+    #[error("{}: {}", .0.display(), self.message())]
     NotAFolder(PathBuf),
     /// The folder or its `project.toml` cannot be read.
     #[error("{}: {cause}", path.display())]
@@ -28,6 +30,19 @@ pub enum ProjectError {
         /// The line of the mistake, from 1.
         line: usize,
         /// What is wrong there.
-        cause: String,
+        cause: Message,
     },
+}
+
+impl ProjectError {
+    /// The cause and the fix, without the place.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::NotAFolder(_) => {
+                Message::new("no such folder", "give the folder that holds the project")
+            }
+            Self::Io { cause, .. } => cause.into(),
+            Self::Manifest { cause, .. } => cause.clone(),
+        }
+    }
 }

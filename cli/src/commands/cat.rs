@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use rpak_archive::{AssetPath, Pack};
+use rpak_archive::{AssetPath, Message, Pack};
 use rpak_cli::code;
 
 use crate::console::{Failure, Outcome};
@@ -24,15 +24,14 @@ pub struct Cat {
 impl Cat {
     pub fn run(self) -> Outcome {
         let pack = self.secrets.open(&self.pack)?;
-        let path =
-            AssetPath::new(&self.path).map_err(|cause| Failure::fault(code::ARGUMENT, cause))?;
+        let path = AssetPath::new(&self.path)
+            .map_err(|cause| Failure::fault(code::ARGUMENT, cause.message()))?;
         let Some(entry) = pack.entry(&path)? else {
             return Err(Failure::fault(
                 code::ARGUMENT,
-                format_args!(
-                    "{}: {path} not found; {}",
-                    pack.name(),
-                    advice(&pack, &path)?
+                Message::new(
+                    format!("{}: {path} not found", pack.name()),
+                    advice(&pack, &path)?,
                 ),
             ));
         };

@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use rpak_archive::Message;
 use rpak_cli::code;
 use serde_json::json;
 
@@ -38,13 +39,16 @@ impl Serve {
     pub fn run(self, console: &Console) -> Outcome {
         let Some(root) = self.dir.canonicalize().ok().filter(|it| it.is_dir()) else {
             let dir = self.dir.display();
-            let text = format!("{dir}: no such folder; give the one that `rpak export web` wrote");
+            let text = Message::new(
+                format!("{dir}: no such folder"),
+                "give the one that `rpak export web` wrote",
+            );
             return Err(Failure::fault(code::ARGUMENT, text));
         };
         let failed = |cause| {
             Failure::fault(
                 code::IO,
-                format_args!("cannot serve: {cause}; try another --port"),
+                Message::new(format!("cannot serve: {cause}"), "try another --port"),
             )
         };
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));

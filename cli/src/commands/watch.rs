@@ -84,7 +84,7 @@ impl Watch {
         let mut game = game.args(arguments).spawn().map_err(|cause| {
             Failure::fault(
                 code::ARGUMENT,
-                format_args!("{}: cannot start it: {cause}", program.display()),
+                format!("{}: cannot start it: {cause}", program.display()),
             )
         })?;
         // Every file that a watch writes appears by a rename, so it may end at any moment.

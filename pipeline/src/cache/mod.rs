@@ -8,6 +8,8 @@ pub mod verdicts;
 
 use std::path::Path;
 
+use rpak_archive::Message;
+
 use crate::setup::Setup;
 use crate::{BuildOptions, Diagnostic, Error, Shard, code};
 use state::State;
@@ -69,7 +71,10 @@ impl Caches {
     /// The warning for a shard whose work nobody else will get.
     pub fn unshared(&self, shard: Option<Shard>) -> Option<Diagnostic> {
         let is_shared = self.team.as_ref().is_some_and(|team| !team.read_only);
-        let text = "with no team cache to write to, its work stays in this checkout; name one with --cache";
+        let text = Message::new(
+            "with no team cache to write to, its work stays in this checkout",
+            "name one with --cache",
+        );
         (shard.is_some() && !is_shared)
             .then(|| Diagnostic::warning(code::CACHE, text).about("--shard"))
     }

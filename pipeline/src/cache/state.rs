@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{AssetPath, AtomicFile};
+use rpak_archive::{AssetPath, AtomicFile, Message};
 use rpak_importer::Blob;
 use rpak_registry::Index;
 use rpak_vfs::Project;
@@ -44,12 +44,18 @@ impl State {
             Error::at(
                 code::IO,
                 &folder,
-                format_args!("{cause}; a build keeps its cache here, so it must be writable"),
+                Message::new(
+                    cause,
+                    "a build keeps its cache here, so it must be writable",
+                ),
             )
         })?;
         // Some network file systems have no locks. Every write below is whole even then.
         let warning = rpak_archive::lock(&lock, project.dir()).err().map(|cause| {
-            let text = format!("it cannot be locked ({cause}); run one build at a time here");
+            let text = Message::new(
+                format!("it cannot be locked ({cause})"),
+                "run one build at a time here",
+            );
             Diagnostic::warning(code::CACHE, text).in_file(&folder)
         });
         let ignore = folder.join(".gitignore");

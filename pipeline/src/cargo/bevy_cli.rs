@@ -1,6 +1,7 @@
 //! The release settings that a game has written for the Bevy CLI, under `[package.metadata.bevy_cli]`.
 
 use cargo_metadata::Package;
+use rpak_archive::Message;
 use serde::Deserialize;
 
 /// How the game is built for a release.
@@ -48,7 +49,7 @@ impl Settings {
     }
 
     /// Lists add up, and of other keys the table that is more particular wins.
-    pub fn of_release(package: &Package, is_web: bool) -> Result<Self, String> {
+    pub fn of_release(package: &Package, is_web: bool) -> Result<Self, Message> {
         let platform = if is_web { "web" } else { "native" };
         let tables = [
             String::new(),
@@ -63,7 +64,10 @@ impl Settings {
             };
             let own = Self::deserialize(value).map_err(|cause| {
                 let table = table.replace('/', ".");
-                format!("[package.metadata.bevy_cli{table}] cannot be read ({cause}); correct it")
+                Message::new(
+                    format!("[package.metadata.bevy_cli{table}] cannot be read ({cause})"),
+                    "correct it",
+                )
             })?;
             merged.target = own.target.or(merged.target);
             merged.default_features = own.default_features.or(merged.default_features);

@@ -1,13 +1,14 @@
 //! Which binary of a workspace is the game.
 
 use cargo_metadata::{Metadata, Package};
+use rpak_archive::Message;
 
 /// The binary with this name in this package, or else the one that is plainly the game.
 pub fn binary<'a>(
     metadata: &'a Metadata,
     package: Option<&str>,
     bin: Option<&str>,
-) -> Result<(&'a Package, &'a str), String> {
+) -> Result<(&'a Package, &'a str), Message> {
     let binaries = |package: &'a Package| {
         let targets = package.targets.iter().filter(|it| it.is_bin());
         targets.map(move |it| (package, it.name.as_str()))
@@ -40,14 +41,18 @@ pub fn binary<'a>(
     };
     match found[..] {
         [only] => Ok(only),
-        [] if all.is_empty() => {
-            Err("it has no binary; add src/main.rs, or give a built game with --runtime".into())
-        }
-        [] => Err(format!(
-            "it has no such package or binary; choose {}",
-            flags(&all)
+        [] if all.is_empty() => Err(Message::new(
+            "it has no binary",
+            "add src/main.rs, or give a built game with --runtime",
         )),
-        _ => Err(format!("it has several binaries; choose {}", flags(&found))),
+        [] => Err(Message::new(
+            "it has no such package or binary",
+            format!("choose {}", flags(&all)),
+        )),
+        _ => Err(Message::new(
+            "it has several binaries",
+            format!("choose {}", flags(&found)),
+        )),
     }
 }
 

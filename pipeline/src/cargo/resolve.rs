@@ -25,7 +25,8 @@ impl CargoProject {
         let mut packages = Vec::new();
         for package in self.packages() {
             let is_web = triple.is_some_and(|it| it.starts_with("wasm"));
-            packages.push((folder_of(package), Settings::of_release(package, is_web)?));
+            let settings = Settings::of_release(package, is_web).map_err(|it| it.cause)?;
+            packages.push((folder_of(package), settings));
         }
         if packages.is_empty() {
             packages.push((&self.folder, Settings::default()));

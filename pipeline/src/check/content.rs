@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 
+use rpak_archive::Message;
 use rpak_registry::Kind;
 
 use super::has_meta;
@@ -60,14 +61,15 @@ fn inspect(
     // A `.meta` file may name any loader.
     let has_meta = has_meta(file, files);
     let Some(format) = found else {
-        let text = format!("its content is not {}; {RESTORE}", named.name);
+        let text = Message::new(format!("its content is not {}", named.name), RESTORE);
         return Ok(Vec::from_iter((!has_meta).then(|| error(text))));
     };
     let mut problems = Vec::new();
     if format != named && !has_meta {
         let (is, says) = (format.name, named.name);
-        let misnamed = error(format!(
-            "its content is {is}, but its extension says {says}; rename it, or export it again"
+        let misnamed = error(Message::new(
+            format!("its content is {is}, but its extension says {says}"),
+            "rename it, or export it again",
         ));
         // Bevy finds a sound's format from its content, and so does a cook an image's.
         let rules = setup.config.cooking(&setup.profile, file.names());
@@ -84,13 +86,13 @@ fn inspect(
 
 /// The problem of an empty media file or a Git LFS pointer.
 fn stand_in(file: &Shipped, is_thorough: bool) -> io::Result<Option<Diagnostic>> {
-    let error = |code, text: String| Diagnostic::at(code, &file.path, None, text);
+    let error = |code, text: Message| Diagnostic::at(code, &file.path, None, text);
     let is_media = matches!(
         Kind::of(&file.path),
         Kind::Texture | Kind::Audio | Kind::Font | Kind::Model | Kind::Video
     );
     if file.size == 0 && is_media {
-        let text = format!("the file is empty; {RESTORE}");
+        let text = Message::new("the file is empty", RESTORE);
         return Ok(Some(error(code::DAMAGED_FILE, text)));
     }
     // Only the digits of the size and the line ends vary, unless LFS has extensions.
@@ -99,8 +101,11 @@ fn stand_in(file: &Shipped, is_thorough: bool) -> io::Result<Option<Diagnostic>>
         return Ok(None);
     }
     let is_pointer = std::fs::read(&file.place)?.starts_with(b"version https://git-lfs");
-    let text = "this is a Git LFS pointer, not the file itself; run `git lfs pull`";
-    Ok(is_pointer.then(|| error(code::UNFETCHED_FILE, text.into())))
+    let text = Message::new(
+        "this is a Git LFS pointer, not the file itself",
+        "run `git lfs pull`",
+    );
+    Ok(is_pointer.then(|| error(code::UNFETCHED_FILE, text)))
 }
 
 /// Whether it starts as an MP3, AAC, MP4 or AIFF file does.

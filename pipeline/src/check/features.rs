@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 
 use rayon::prelude::*;
+use rpak_archive::Message;
 use rpak_cook::{COOKS, Rules};
 
 use super::{Depth, first_of, has_meta};
@@ -36,9 +37,12 @@ pub(super) fn left_off(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Di
     }
     let problems = by_feature.into_iter().map(|(feature, mut paths)| {
         paths.dedup();
-        let text = format!(
-            "Bevy needs its `{feature}` feature for {}, and Cargo.toml leaves it off; add \"{feature}\" to the features of `bevy`",
-            first_of("this file", paths.len())
+        let text = Message::new(
+            format!(
+                "Bevy needs its `{feature}` feature for {}, and Cargo.toml leaves it off",
+                first_of("this file", paths.len())
+            ),
+            format!("add \"{feature}\" to the features of `bevy`"),
         );
         Diagnostic::at(code::BEVY_FEATURE, paths[0], None, text).into_warning()
     });
@@ -55,9 +59,9 @@ fn unknown_features(setup: &Setup, files: &[Shipped]) -> Option<Diagnostic> {
         return None;
     }
     let doubt = setup.bevy().doubt.as_ref()?;
-    let text = format!(
-        "{}, so no image becomes a texture; {}",
-        doubt.cause, doubt.fix
+    let text = Message::new(
+        format!("{}, so no image becomes a texture", doubt.cause),
+        doubt.fix,
     );
     Some(Diagnostic::at(code::BEVY_FEATURE, &CARGO.parse().ok()?, None, text).into_warning())
 }

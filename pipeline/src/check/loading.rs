@@ -2,6 +2,7 @@
 
 use std::io;
 
+use rpak_archive::Message;
 use rpak_cook::{Platform, Rules};
 use rpak_registry::Kind;
 
@@ -62,14 +63,17 @@ impl Loading<'_> {
         let bevy = self.setup.bevy();
         let has_other_decoder = format.is_some_and(|it| bevy.has_other_decoder(it));
         match fault {
-            Fault::Damaged(cause) => Some(error(code::DAMAGED_FILE, format!("{cause}; {RESTORE}"))),
+            Fault::Damaged(cause) => Some(error(code::DAMAGED_FILE, Message::new(cause, RESTORE))),
             Fault::Unmarked => {
-                let text = format!("it lacks its end mark, so it may be cut short; {RESTORE}");
+                let text = Message::new("it lacks its end mark, so it may be cut short", RESTORE);
                 Some(error(code::DAMAGED_FILE, text).into_warning())
             }
             Fault::OutOfMemory => {
-                let text = "there is not enough memory to decode it; scale it down, or restore it if it is damaged";
-                Some(error(code::LARGE_IMAGE, text.into()))
+                let text = Message::new(
+                    "there is not enough memory to decode it",
+                    "scale it down, or restore it if it is damaged",
+                );
+                Some(error(code::LARGE_IMAGE, text))
             }
             // The game gets what the outside program makes of the file.
             _ if runs_step(rules) => None,
@@ -78,7 +82,7 @@ impl Loading<'_> {
                 let is_recoded = is_ktx2 && format.is_some_and(is_cookable);
                 // A Bevy without the format's feature never opens the file, which has its own warning.
                 let is_unread = format.is_some_and(|it| it.kind != Kind::Audio && bevy.lacks(it));
-                let problem = error(code::UNSUPPORTED_MEDIA, format!("{cause}; {fix}"));
+                let problem = error(code::UNSUPPORTED_MEDIA, Message::new(cause, fix));
                 if has_other_decoder || is_recoded {
                     None
                 } else if is_unread {
@@ -89,14 +93,16 @@ impl Loading<'_> {
             }
             Fault::Codec(codec) if bevy.has_codec(codec) => None,
             Fault::Codec(codec) if has_other_decoder => {
-                let text = format!(
-                    "it is coded as {codec}, which the game's audio crate may not play; export it as Ogg Vorbis or PCM"
+                let text = Message::new(
+                    format!("it is coded as {codec}, which the game's audio crate may not play"),
+                    "export it as Ogg Vorbis or PCM",
                 );
                 Some(error(code::UNSUPPORTED_MEDIA, text).into_warning())
             }
             Fault::Codec(codec) => {
-                let text = format!(
-                    "it is coded as {codec}, which Bevy does not play; export it as Ogg Vorbis or PCM"
+                let text = Message::new(
+                    format!("it is coded as {codec}, which Bevy does not play"),
+                    "export it as Ogg Vorbis or PCM",
                 );
                 Some(error(code::UNSUPPORTED_MEDIA, text))
             }
@@ -119,8 +125,11 @@ impl Loading<'_> {
         if u64::from(width.max(height)) <= limit || is_scaled || runs_step(rules) {
             return None;
         }
-        let text = format!(
-            "it has {width} x {height} pixels, and {whose} GPUs take at most {limit} a side; split it, or scale it down with `max_size` in a rule"
+        let text = Message::new(
+            format!(
+                "it has {width} x {height} pixels, and {whose} GPUs take at most {limit} a side"
+            ),
+            "split it, or scale it down with `max_size` in a rule",
         );
         Some(Diagnostic::at(code::LARGE_IMAGE, file.names()[1], None, text).into_warning())
     }

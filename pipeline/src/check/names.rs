@@ -1,6 +1,6 @@
 //! Names that Windows cannot check out or extract. The registry finds those that differ only in case.
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::{Diagnostic, code};
 
@@ -26,6 +26,6 @@ pub(super) fn on_windows(path: &AssetPath) -> Option<Diagnostic> {
         code::RESERVED_NAME,
         path,
         None,
-        format!("{cause}; rename it"),
+        Message::new(cause, "rename it"),
     ))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_registry::{Index, nearest};
 use rpak_vfs::Manifest;
 
@@ -101,9 +101,9 @@ impl<'a> Unmatched<'a> {
                 None if *key == "`exclude`" && pattern.text.starts_with('*') => return None,
                 None => "patterns start at the asset root, so correct it or remove it".into(),
             };
-            let text = format!(
-                "the {key} pattern {:?} matches no file; {fix}",
-                pattern.text
+            let text = Message::new(
+                format!("the {key} pattern {:?} matches no file", pattern.text),
+                fix,
             );
             Some(
                 Diagnostic::at(code::UNMATCHED_PATTERN, &manifest, pattern.line, text)

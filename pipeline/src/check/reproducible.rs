@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use rpak_archive::ContentHash;
+use rpak_archive::{ContentHash, Message};
 
 use crate::cache::{Caches, team_of};
 use crate::setup::Setup;
@@ -40,7 +40,7 @@ pub fn check_reproducible(folder: &Path, options: &BuildOptions) -> Result<Conte
         "its source changed in between, or its conversion or the cache gives other bytes each time";
     Err(match diff(&first, &second)?.first() {
         Some(first) => {
-            let text = format!("the first entry that differs between two builds; {fix}");
+            let text = Message::new("the first entry that differs between two builds", fix);
             Diagnostic::error(code::NOT_REPRODUCIBLE, text)
                 .in_asset(&first.path)
                 .into()

@@ -1,5 +1,7 @@
 //! `[[rpak.allow]]`: diagnostics that a project has seen and accepts.
 
+use rpak_archive::Message;
+
 use super::table::{Table, suggestion};
 use crate::code;
 use crate::globs::Globs;
@@ -14,12 +16,15 @@ pub(crate) struct Allowed {
 impl Allowed {
     pub(super) fn read(table: &mut Table) -> Self {
         if table.get("code").is_none() {
-            table.fault("this table has no `code`; add one, such as code = \"missing-file\"");
+            table.fault(Message::new(
+                "this table has no `code`",
+                "add one, such as code = \"missing-file\"",
+            ));
         }
         let known = code::allowable();
         let unknown = |name: &str| {
             let fix = suggestion(name, &known, "the codes that can be allowed are");
-            format!("`{name}` is no code that can be allowed; {fix}")
+            Message::new(format!("`{name}` is no code that can be allowed"), fix)
         };
         Self {
             codes: table.choices("code", &known, unknown),

@@ -1,6 +1,6 @@
 //! `[[rpak.format]]`: how a project's own kinds of file name others.
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_references::ScannedFormat;
 
 use super::table::{Table, suggestion};
@@ -37,7 +37,7 @@ impl Declared {
             let fix = suggestion(like, &known, "the formats are");
             table.fault_at(
                 "like",
-                format!("rpak reads no format called `{like}`; {fix}"),
+                Message::new(format!("rpak reads no format called `{like}`"), fix),
             );
         }
         Self {

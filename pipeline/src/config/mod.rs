@@ -10,7 +10,7 @@ mod table;
 
 use std::ops::Range;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings, drawing_outputs, is_model, shipped_path};
 use rpak_references::ScannedFormat;
@@ -246,10 +246,14 @@ fn check_foreign_key(reader: &Reader, name: &str, span: Range<usize>) {
     let is_misspelt =
         |ours: &&str| name != *ours && strsim::osa_distance(&name.to_lowercase(), ours) <= 1;
     let text = match ["rpak", "main_scene"].into_iter().find(is_misspelt) {
-        Some(ours) => format!("rpak does not read `{name}`; did you mean `{ours}`?"),
-        None if UNMISTAKABLE_KEYS.contains(&name) => {
-            format!("rpak reads `{name}` only under [rpak]; move it there")
-        }
+        Some(ours) => Message::new(
+            format!("rpak does not read `{name}`"),
+            format!("did you mean `{ours}`?"),
+        ),
+        None if UNMISTAKABLE_KEYS.contains(&name) => Message::new(
+            format!("rpak reads `{name}` only under [rpak]"),
+            "move it there",
+        ),
         None => return,
     };
     reader.warn(code::FOREIGN_KEY, span, text);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_cook::{Components, Platform};
 use rpak_registry::Kind;
 
@@ -83,12 +83,13 @@ impl Profiles {
             let fix = suggestion(name, &Vec::from_iter(self.names()), "the profiles are");
             Error::new(
                 code::CONFIG,
-                format!("project.toml has no [rpak.profile.{name}]; {fix}"),
+                Message::new(format!("project.toml has no [rpak.profile.{name}]"), fix),
             )
         })?;
         if cfg!(not(feature = "textures")) && lineage.iter().any(|it| it.1.platform.is_some()) {
-            let text = format!(
-                "this build of rpak cannot cook for {name}; switch on its `textures` feature"
+            let text = Message::new(
+                format!("this build of rpak cannot cook for {name}"),
+                "switch on its `textures` feature",
             );
             return Err(Error::new(code::CONFIG, text));
         }
@@ -196,7 +197,7 @@ impl Profiles {
         let Some(tables) = item.get_ref().as_table() else {
             rpak.fault_at(
                 "profile",
-                "a profile is a table; start it with [rpak.profile.NAME]",
+                Message::new("a profile is a table", "start it with [rpak.profile.NAME]"),
             );
             return profiles;
         };
@@ -210,7 +211,10 @@ impl Profiles {
         }
         for name in tables.keys() {
             if profiles.lineage(name.get_ref()).is_none() {
-                let text = "this profile inherits from one that does not exist, or from itself; have `inherits` lead to client or server";
+                let text = Message::new(
+                    "this profile inherits from one that does not exist, or from itself",
+                    "have `inherits` lead to client or server",
+                );
                 rpak.reader.fault(name.span(), text);
             }
         }
@@ -222,7 +226,7 @@ impl Profiles {
         let known = Vec::from_iter(self.names());
         table.choices("profile", &known, |name| {
             let fix = suggestion(name, &known, "the profiles are");
-            format!("there is no [rpak.profile.{name}]; {fix}")
+            Message::new(format!("there is no [rpak.profile.{name}]"), fix)
         })
     }
 }

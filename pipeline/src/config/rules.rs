@@ -1,5 +1,6 @@
 //! `[[rpak.rule]]`: settings for the files that match.
 
+use rpak_archive::Message;
 use rpak_cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings};
 use serde::de::DeserializeOwned;
@@ -7,6 +8,7 @@ use toml::Value;
 
 use super::profile::Profiles;
 use super::table::Table;
+use crate::diagnostic::importer_message;
 use crate::globs::Globs;
 
 #[derive(Debug)]
@@ -22,7 +24,10 @@ impl Rule {
     pub fn read(table: &mut Table, profiles: &Profiles, passes: &Passes) -> Self {
         let globs = table.globs("match");
         if globs.is_none() {
-            table.fault("this rule has no `match`; add one, such as match = \"models/**\"");
+            table.fault(Message::new(
+                "this rule has no `match`",
+                "add one, such as match = \"models/**\"",
+            ));
         }
         let profiles = profiles.named_in(table);
 
@@ -36,9 +41,7 @@ impl Rule {
         if let Some(key) = first_import_key.or(to_png.and(Some("to_png")))
             && !profiles.is_empty()
         {
-            table.fault(format!(
-                "`{key}` holds in every profile, as the running game reads the same converted file; move it to a rule without `profile`"
-            ));
+            table.fault(Message::new(format!("`{key}` holds in every profile, as the running game reads the same converted file"), "move it to a rule without `profile`"));
         }
         Self {
             globs: globs.unwrap_or_default(),
@@ -95,7 +98,10 @@ fn setting<T: DeserializeOwned>(
     let read = toml::Table::from_iter([pair.clone()]).try_into();
     let read = read.map_err(|error: toml::de::Error| error.message().trim_end().to_owned());
     if let Err(cause) = read.and_then(check) {
-        table.fault_at(name, format!("`{name}`: {cause}"));
+        table.fault_at(
+            name,
+            importer_message(cause).after(format_args!("`{name}`: ")),
+        );
         return None;
     }
     Some(pair)

@@ -1,5 +1,7 @@
 //! The small tables under `[rpak]`.
 
+use rpak_archive::Message;
+
 use super::profile::Profiles;
 use super::table::Table;
 use crate::PartRule;
@@ -37,7 +39,10 @@ impl Shipping {
         let identifier: Option<String> = table.typed("identifier");
         let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-.".contains(it);
         if (identifier.as_ref()).is_some_and(|it| it.is_empty() || !it.chars().all(is_allowed)) {
-            let text = "`identifier` takes letters, digits, dots and hyphens; write one such as \"org.example.harbour\"";
+            let text = Message::new(
+                "`identifier` takes letters, digits, dots and hyphens",
+                "write one such as \"org.example.harbour\"",
+            );
             table.fault_at("identifier", text);
         }
         let with_slashes = |path: String| path.replace('\\', "/");
@@ -92,7 +97,10 @@ impl Budget {
             each: table.size("each"),
         };
         if table.get("total").is_none() && table.get("each").is_none() {
-            table.fault("this budget has no limit; add one, such as total = \"200 MB\"");
+            table.fault(Message::new(
+                "this budget has no limit",
+                "add one, such as total = \"200 MB\"",
+            ));
         }
         budget
     }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use rpak_archive::Message;
 use rpak_vfs::Manifest;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
@@ -30,12 +31,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn fault(&self, span: Range<usize>, text: impl Into<String>) {
+    pub fn fault(&self, span: Range<usize>, text: impl Into<Message>) {
         let error = self.manifest.error(span, text);
         self.found.borrow_mut().push((&error).into());
     }
 
-    pub fn warn(&self, code: &'static str, span: Range<usize>, text: String) {
+    pub fn warn(&self, code: &'static str, span: Range<usize>, text: Message) {
         let mut warning = Diagnostic::from(&self.manifest.error(span, text)).into_warning();
         warning.code = code;
         self.found.borrow_mut().push(warning);
@@ -58,7 +59,10 @@ impl<'a> Reader<'a> {
             let keys = table.known.join(", ");
             self.fault(
                 item.span(),
-                format!("this must be a table; start it with {title}, and give it {keys}"),
+                Message::new(
+                    "this must be a table",
+                    format!("start it with {title}, and give it {keys}"),
+                ),
             );
             return result;
         };
@@ -68,7 +72,7 @@ impl<'a> Reader<'a> {
                 let fix = suggestion(name, &table.known, "its keys are");
                 self.fault(
                     key.span(),
-                    format!("unknown key `{name}` in {title}; {fix}"),
+                    Message::new(format!("unknown key `{name}` in {title}"), fix),
                 );
             }
         }
@@ -108,12 +112,12 @@ impl<'a> Table<'a> {
     }
 
     /// Notes a mistake of the whole table.
-    pub fn fault(&self, text: impl Into<String>) {
+    pub fn fault(&self, text: impl Into<Message>) {
         self.reader.fault(self.item.span(), text);
     }
 
     /// Notes a mistake in the value of `name`.
-    pub fn fault_at(&mut self, name: &str, text: impl Into<String>) {
+    pub fn fault_at(&mut self, name: &str, text: impl Into<Message>) {
         let item = self.get(name).unwrap_or(self.item);
         self.reader.fault(item.span(), text);
     }
@@ -153,7 +157,7 @@ impl<'a> Table<'a> {
         &mut self,
         name: &str,
         known: &[impl AsRef<str>],
-        unknown: impl Fn(&str) -> String,
+        unknown: impl Fn(&str) -> Message,
     ) -> Vec<String> {
         let example = known.first().map_or("", AsRef::as_ref);
         let chosen = self.strings(name, example);

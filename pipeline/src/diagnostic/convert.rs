@@ -1,64 +1,60 @@
 //! The errors of the lower crates as diagnostics.
 
-use std::path::Path;
-
-use rpak_archive::Error as PackError;
+use rpak_archive::{Error as PackError, Message};
 use rpak_registry::{Cause, Fault};
-use rpak_vfs::ProjectError;
+use rpak_vfs::{Error as VfsError, ProjectError};
 
 use super::{Diagnostic, code};
 
-/// `error` is displayed with `file` in front.
-fn in_file(code: &'static str, file: &Path, error: &dyn std::error::Error) -> Diagnostic {
-    let text = error.to_string();
-    match text.strip_prefix(&format!("{}: ", file.display())) {
-        Some(rest) => Diagnostic::error(code, rest).in_file(file),
-        None => Diagnostic::error(code, text),
-    }
-}
-
 impl From<&PackError> for Diagnostic {
     fn from(error: &PackError) -> Self {
-        let (code, file) = match error {
-            PackError::Io { file, .. } => (code::IO, file),
-            PackError::NotAPack { file, .. } => (code::NOT_A_PACK, file),
-            PackError::Corrupt { file, .. } => (code::CORRUPT, file),
-            PackError::Unsupported { file, .. } => (code::UNSUPPORTED, file),
-            PackError::Untrusted { file, .. } => (code::UNTRUSTED, file),
-            PackError::Encrypted { file, .. } => (code::ENCRYPTED, file),
-            PackError::WrongBase { file, .. } => (code::WRONG_BASE, file),
-            PackError::Refused { file, .. } => (code::REFUSED, file),
-            _ => return Self::error(code::REFUSED, error),
+        let code = match error {
+            PackError::Io { .. } => code::IO,
+            PackError::NotAPack { .. } => code::NOT_A_PACK,
+            PackError::Corrupt { .. } => code::CORRUPT,
+            PackError::Unsupported { .. } => code::UNSUPPORTED,
+            PackError::Untrusted { .. } => code::UNTRUSTED,
+            PackError::Encrypted { .. } => code::ENCRYPTED,
+            PackError::WrongBase { .. } => code::WRONG_BASE,
+            _ => code::REFUSED,
         };
-        in_file(code, file.as_ref(), error)
+        Self::error(code, error.message()).in_file(error.file().as_ref())
     }
 }
 
 impl From<&ProjectError> for Diagnostic {
     fn from(error: &ProjectError) -> Self {
+        let with_code = |code| Self::error(code, error.message());
         match error {
-            ProjectError::NotAFolder(folder) => in_file(code::ARGUMENT, folder, error),
-            ProjectError::Io { path, .. } => in_file(code::IO, path, error),
-            ProjectError::Manifest {
-                path, line, cause, ..
-            } => Self {
+            ProjectError::NotAFolder(folder) => with_code(code::ARGUMENT).in_file(folder),
+            ProjectError::Io { path, .. } => with_code(code::IO).in_file(path),
+            ProjectError::Manifest { path, line, .. } => Self {
                 line: Some(*line),
                 spells_out_line: true,
-                ..Self::error(code::CONFIG, cause).in_file(path)
+                ..with_code(code::CONFIG).in_file(path)
             },
-            _ => Self::error(code::CONFIG, error),
+            _ => with_code(code::CONFIG),
         }
     }
 }
 
-impl From<&rpak_vfs::Error> for Diagnostic {
-    fn from(error: &rpak_vfs::Error) -> Self {
+impl From<&VfsError> for Diagnostic {
+    fn from(error: &VfsError) -> Self {
+        let with_code = |code| Self::error(code, error.message());
         match error {
-            rpak_vfs::Error::Pack(error) => error.into(),
-            rpak_vfs::Error::Project(error) => error.into(),
-            rpak_vfs::Error::Io { path, .. } => in_file(code::IO, path, error),
-            rpak_vfs::Error::Link(path) => in_file(code::BAD_NAME, path, error),
-            _ => Self::error(code::ARGUMENT, error),
+            VfsError::Pack(error) => error.into(),
+            VfsError::Project(error) => error.into(),
+            VfsError::Io { path, .. } => with_code(code::IO).in_file(path),
+            VfsError::Link(path) => with_code(code::BAD_NAME).in_file(path),
+            VfsError::NotMounted(path) | VfsError::Record { path, .. } => {
+                with_code(code::ARGUMENT).in_file(path)
+            }
+            VfsError::Decode { path, .. } => with_code(code::ARGUMENT).about(path),
+            VfsError::NotText { path, line, .. } => Self {
+                line: Some(*line),
+                ..with_code(code::ARGUMENT).about(path)
+            },
+            _ => with_code(code::ARGUMENT),
         }
     }
 }
@@ -69,18 +65,44 @@ impl From<&Fault> for Diagnostic {
             Cause::Io(_) => code::IO,
             _ => code::BAD_NAME,
         };
-        Self::error(code, &fault.cause).in_file(&fault.path)
+        Self::error(code, fault.cause.message()).in_file(&fault.path)
     }
 }
 
 impl From<&rpak_importer::Error> for Diagnostic {
     fn from(error: &rpak_importer::Error) -> Self {
-        Self::error(error.kind.code(), &error.kind).in_file(&error.path)
+        Self::error(error.kind.code(), importer_message(&error.kind)).in_file(&error.path)
     }
 }
 
 impl From<&rpak_importer::Warning> for Diagnostic {
     fn from(warning: &rpak_importer::Warning) -> Self {
-        Self::warning(warning.kind.code(), warning)
+        Self::warning(warning.kind.code(), importer_message(warning))
     }
+}
+
+/// The importer gives its cause and its fix as one text. They part at the first semicolon outside
+/// quotes, since a quoted name is the user's text.
+pub(crate) fn importer_message(text: impl ToString) -> Message {
+    let text = text.to_string();
+    let mut is_quoted = false;
+    let mut letters = text.char_indices();
+    while let Some((at, letter)) = letters.next() {
+        match letter {
+            '\\' if is_quoted => _ = letters.next(),
+            '"' => is_quoted = !is_quoted,
+            ';' if !is_quoted && text[at..].starts_with("; ") => {
+                return Message::new(&text[..at], &text[at + 2..]);
+            }
+            _ => {}
+        }
+    }
+    text.into()
+}
+
+#[test]
+fn a_semicolon_in_a_quoted_name_starts_no_fix() {
+    let message = importer_message(r#""a\"; b.png" does not exist; did you mean a.png?"#);
+    assert_eq!(message.cause, r#""a\"; b.png" does not exist"#);
+    assert_eq!(message.fix.as_deref(), Some("did you mean a.png?"));
 }

@@ -1,11 +1,9 @@
 //! What a job notes while it goes on to find the rest.
 
-use std::fmt::Display;
-
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_importer::Imported;
 
-use super::Diagnostic;
+use super::{Diagnostic, importer_message};
 
 #[derive(Default)]
 pub(crate) struct Findings(pub Vec<Diagnostic>);
@@ -15,11 +13,11 @@ impl Findings {
         self.0.push(diagnostic.into());
     }
 
-    pub fn error(&mut self, code: &'static str, path: &AssetPath, text: impl Display) {
+    pub fn error(&mut self, code: &'static str, path: &AssetPath, text: impl Into<Message>) {
         self.add(Diagnostic::error(code, text).in_asset(path));
     }
 
-    pub fn warn(&mut self, code: &'static str, path: &AssetPath, text: impl Display) {
+    pub fn warn(&mut self, code: &'static str, path: &AssetPath, text: impl Into<Message>) {
         self.add(Diagnostic::warning(code, text).in_asset(path));
     }
 
@@ -31,7 +29,7 @@ impl Findings {
                     self.add(Diagnostic::from(warning).in_asset(path));
                 }
             }
-            Err(error) => self.error(error.kind.code(), path, &error.kind),
+            Err(error) => self.error(error.kind.code(), path, importer_message(&error.kind)),
         }
     }
 

@@ -7,9 +7,10 @@ mod findings;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use serde::Serialize;
 
+pub(crate) use convert::importer_message;
 pub(crate) use findings::Findings;
 
 /// Whether a [`Diagnostic`] makes its job fail.
@@ -61,17 +62,16 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// An error. As every message of rpak, `text` is a cause, and then perhaps a semicolon and a fix.
-    pub fn error(code: &'static str, text: impl Display) -> Self {
-        let text = text.to_string();
-        let (message, fix) = split_fix(&text);
+    /// An error. `text` is a cause alone, or a [`Message`] that has its fix too.
+    pub fn error(code: &'static str, text: impl Into<Message>) -> Self {
+        let Message { cause, fix, .. } = text.into();
         Self {
             severity: Severity::Error,
             code,
             path: None,
             line: None,
-            message: message.into(),
-            fix: fix.map(Into::into),
+            message: cause,
+            fix,
             file: None,
             near: None,
             spells_out_line: false,
@@ -79,7 +79,7 @@ impl Diagnostic {
     }
 
     /// As [`Diagnostic::error`], for a warning.
-    pub fn warning(code: &'static str, text: impl Display) -> Self {
+    pub fn warning(code: &'static str, text: impl Into<Message>) -> Self {
         Self::error(code, text).into_warning()
     }
 
@@ -88,7 +88,7 @@ impl Diagnostic {
         code: &'static str,
         path: &AssetPath,
         line: Option<usize>,
-        text: impl Display,
+        text: impl Into<Message>,
     ) -> Self {
         Self {
             line,
@@ -123,10 +123,9 @@ impl Diagnostic {
 
     /// What it displays as after its place.
     pub fn cause_and_fix(&self) -> String {
-        match &self.fix {
-            Some(fix) => format!("{}; {fix}", self.message),
-            None => self.message.clone(),
-        }
+        let mut text = Message::from(self.message.as_str());
+        text.fix.clone_from(&self.fix);
+        text.to_string()
     }
 
     /// Whether it makes its job fail.
@@ -145,30 +144,4 @@ impl Display for Diagnostic {
         }
         f.write_str(&self.cause_and_fix())
     }
-}
-
-/// Splits at the first semicolon outside quotes, since a quoted name is the user's text.
-fn split_fix(text: &str) -> (&str, Option<&str>) {
-    let mut is_quoted = false;
-    let mut letters = text.char_indices();
-    while let Some((at, letter)) = letters.next() {
-        match letter {
-            '\\' if is_quoted => _ = letters.next(),
-            '"' => is_quoted = !is_quoted,
-            ';' if !is_quoted && text[at..].starts_with("; ") => {
-                return (&text[..at], Some(&text[at + 2..]));
-            }
-            _ => {}
-        }
-    }
-    (text, None)
-}
-
-#[test]
-fn a_semicolon_in_a_quoted_name_starts_no_fix() {
-    let text = r#""a\"; b.png" does not exist; did you mean a.png?"#;
-    let diagnostic = Diagnostic::error(code::MISSING_FILE, text);
-    assert_eq!(diagnostic.message, r#""a\"; b.png" does not exist"#);
-    assert_eq!(diagnostic.fix.as_deref(), Some("did you mean a.png?"));
-    assert_eq!(diagnostic.to_string(), text);
 }

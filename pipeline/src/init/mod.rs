@@ -4,6 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use rpak_archive::Message;
 use rpak_vfs::{Manifest, Project};
 
 use crate::bevy::{NEWEST, minor_version};
@@ -41,14 +42,18 @@ pub struct Initialised {
 /// Writes project.toml and git's ignore lines for the game whose Cargo.toml is in `folder`. It replaces no file.
 pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> {
     if !folder.join(CARGO).is_file() {
-        let cause =
-            "it has no Cargo.toml; give the game's folder, or start a project with `rpak new`";
+        let cause = Message::new(
+            "it has no Cargo.toml",
+            "give the game's folder, or start a project with `rpak new`",
+        );
         return Err(Error::at(code::ARGUMENT, folder, cause));
     }
     let project = Project::open(folder)?;
     if project.manifest().is_none() && project.asset_root() == project.dir() {
-        let cause =
-            "it has no assets/ folder; make one, or give the folder of the crate that has it";
+        let cause = Message::new(
+            "it has no assets/ folder",
+            "make one, or give the folder of the crate that has it",
+        );
         return Err(Error::at(code::ARGUMENT, folder, cause));
     }
     let version = CargoProject::of(&project).and_then(|it| it.bevy_requirement());
@@ -56,7 +61,10 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> 
     let supported = minor.clamp(19, NEWEST);
     let unsupported = (minor != supported).then(|| {
         let version = version.unwrap_or_default();
-        let text = format!("the game is on Bevy {version}, and the plugin is for 0.19 and 0.20; move the game to one of those before you add it");
+        let text = Message::new(
+            format!("the game is on Bevy {version}, and the plugin is for 0.19 and 0.20"),
+            "move the game to one of those before you add it",
+        );
         Diagnostic::warning(code::MISSING_PLUGIN, text).in_file(&folder.join(CARGO))
     });
     let mut new = vec![(
@@ -112,8 +120,10 @@ fn workflow(folder: &Path) -> Result<(PathBuf, String), Error> {
         format!("./{}", below.join("/"))
     };
     if path.contains("${{") {
-        let cause =
-            "GitHub would run a part of this folder's name as an expression; rename the folder";
+        let cause = Message::new(
+            "GitHub would run a part of this folder's name as an expression",
+            "rename the folder",
+        );
         return Err(Error::at(code::ARGUMENT, folder, cause));
     }
     // A JSON string is also a YAML string.

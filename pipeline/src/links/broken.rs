@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_references::{Kind, Reference};
 use rpak_registry::{Index, Kind as FileKind};
 
@@ -59,8 +59,8 @@ impl<'a> Broken<'a> {
             ..
         } = self.setup;
         let Reference { text, places, .. } = reference;
-        let problem = |code, is_error, cause: &str| {
-            let text = format!("{text:?} {cause}");
+        let problem = |code, is_error, cause: Message| {
+            let text = cause.after(format_args!("{text:?} "));
             let problem = Diagnostic::at(code, &origin.path, Some(reference.line), text);
             if is_error {
                 problem
@@ -72,7 +72,7 @@ impl<'a> Broken<'a> {
             .iter()
             .find(|place| self.sources.get(place).is_some());
         if in_sources.is_some_and(|it| profile.drops_data(it)) {
-            return Some(problem(code::DROPPED_DATA, false, DROPPED_DATA));
+            return Some(problem(code::DROPPED_DATA, false, dropped_data()));
         }
         // Import has converted what a glTF names, or has said why not.
         let is_imported =
@@ -121,20 +121,26 @@ impl<'a> Broken<'a> {
             .filter(|it| config.imports(it))
             .map(|it| config.shipped_path(it));
         let on_disk = |place: &AssetPath| project.asset_root().join(place.as_str()).is_file();
-        let (cause, near) = if let Some(near) = other_case {
+        let (mut cause, near): (Message, _) = if let Some(near) = other_case {
             (
-                "differs in letter case from the file, which a pack does not forgive",
+                "differs in letter case from the file, which a pack does not forgive".into(),
                 Some(near.clone()),
             )
         } else if converted.is_some() && converted.as_ref() != in_sources {
-            ("is a source, which ships converted", converted)
+            ("is a source, which ships converted".into(), converted)
         } else if places.iter().any(on_disk) {
             (
-                "is left out of the build; name it in `keep`, or stop excluding it",
+                Message::new(
+                    "is left out of the build",
+                    "name it in `keep`, or stop excluding it",
+                ),
                 None,
             )
         } else if places.is_empty() {
-            ("is outside the asset root; move it in", None)
+            (
+                Message::new("is outside the asset root", "move it in"),
+                None,
+            )
         } else {
             let near = places
                 .iter()
@@ -145,17 +151,17 @@ impl<'a> Broken<'a> {
             } else {
                 "may name a file that does not exist"
             };
-            (cause, near.cloned())
+            (cause.into(), near.cloned())
         };
-        let fix = near
-            .as_ref()
-            .map_or(String::new(), |near| format!("; did you mean {near}?"));
+        if let Some(near) = &near {
+            cause.fix = Some(format!("did you mean {near}?"));
+        }
         let code = match other_case {
             Some(_) => code::LETTER_CASE,
             None if is_error => code::MISSING_FILE,
             None => code::POSSIBLY_MISSING_FILE,
         };
-        let mut problem = problem(code, is_error, &format!("{cause}{fix}"));
+        let mut problem = problem(code, is_error, cause);
         problem.near = near;
         Some(problem)
     }
@@ -213,7 +219,12 @@ impl<'a> Broken<'a> {
     }
 }
 
-pub(super) const DROPPED_DATA: &str = "is data that the server profile leaves out; if the server reads it, add it to `include` under [rpak.profile.server]";
+pub(super) fn dropped_data() -> Message {
+    Message::new(
+        "is data that the server profile leaves out",
+        "if the server reads it, add it to `include` under [rpak.profile.server]",
+    )
+}
 
 fn looks_like_a_path(text: &str, path: &AssetPath) -> bool {
     const DATA: [&str; 14] = [

@@ -226,7 +226,7 @@ fn kept_and_dropped(setup: &Setup, sources: &Index) -> impl Iterator<Item = Diag
             code::DROPPED_DATA,
             path,
             None,
-            format!("`keep` names it, but it {}", broken::DROPPED_DATA),
+            broken::dropped_data().after("`keep` names it, but it "),
         )
         .into_warning()
     })

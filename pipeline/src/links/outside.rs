@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_references::{Kind, Outline, Reference};
 
 use super::origin::{Origin, Style};
@@ -62,7 +62,11 @@ fn read_code(setup: &Setup, files: Vec<&RustFile>) -> Vec<Outside> {
     };
     let mut outside = Vec::new();
     for ((file, found), opened) in files.into_iter().zip(found).zip(opened) {
-        let found = file.text.as_ref().map_err(String::clone).and(found);
+        let found = file
+            .text
+            .as_ref()
+            .map_err(|cause| cause.as_str().into())
+            .and(found);
         let references = match (found, file.role) {
             (Ok(found), role) => {
                 let found = found.into_iter().map(|it| as_sure_as(it, role));
@@ -73,7 +77,7 @@ fn read_code(setup: &Setup, files: Vec<&RustFile>) -> Vec<Outside> {
                 code::UNREADABLE,
                 &file.path,
                 None,
-                format!("cannot be read: {cause}"),
+                cause.after("cannot be read: "),
             ))),
             (Err(_), _) => continue,
         };
@@ -117,7 +121,10 @@ fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
         Error::at(
             code::IO,
             file,
-            format!("{cause}; record a play by running the game with RPAK_RECORD set to this file"),
+            Message::new(
+                cause,
+                "record a play by running the game with RPAK_RECORD set to this file",
+            ),
         )
     })?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
@@ -125,7 +132,7 @@ fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
         return Err(Error::at(
             code::UNREADABLE,
             file,
-            "this is not UTF-8 text; save it as UTF-8",
+            Message::new("this is not UTF-8 text", "save it as UTF-8"),
         ));
     }
     let mut references = Vec::new();
@@ -146,7 +153,7 @@ fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
         Error::at(
             code::BAD_NAME,
             file,
-            "the name is not valid UTF-8; rename it",
+            Message::new("the name is not valid UTF-8", "rename it"),
         )
     })?;
     Ok(Outside {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_references::{Kind, Reference, ScannedFormat};
 use rpak_registry::{Index, Kind as FileKind};
 use rpak_vfs::Manifest;
@@ -85,7 +85,7 @@ fn one(setup: &Setup, sources: &Index, file: &Shipped, to_prune: bool) -> Read {
             code::UNREADABLE,
             path,
             None,
-            format!("cannot be read: {cause}"),
+            Message::from(cause).after("cannot be read: "),
         )
         .into()
     })
@@ -135,8 +135,9 @@ pub(crate) fn doubt(setup: &Setup, file: &Shipped) -> Option<Diagnostic> {
         _ if file.model.is_some() => return None,
         Reading::As(format) => {
             let cause = format.doubt(&file.place).ok()??;
-            format!(
-                "{cause}, so --prune may have left out files that it names; mend it, or name those in `keep`"
+            Message::new(
+                format!("{cause}, so --prune may have left out files that it names"),
+                "mend it, or name those in `keep`",
             )
         }
         Reading::Unknown => {
@@ -144,8 +145,9 @@ pub(crate) fn doubt(setup: &Setup, file: &Shipped) -> Option<Diagnostic> {
                 Ok(None) => "only searched its text for paths",
                 _ => "cannot see the files that it names",
             };
-            format!(
-                "rpak does not know this kind of file, so --prune {done}; declare it with [[rpak.format]] in project.toml, or name those files in `keep`"
+            Message::new(
+                format!("rpak does not know this kind of file, so --prune {done}"),
+                "declare it with [[rpak.format]] in project.toml, or name those files in `keep`",
             )
         }
     };

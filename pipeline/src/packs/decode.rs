@@ -5,6 +5,7 @@ use std::path::Path;
 use rpak_archive::{Entry, Extracted, Pack};
 use rpak_cook::{as_ordinary_file, is_image};
 
+use crate::diagnostic::importer_message;
 use crate::{Diagnostic, Error};
 
 /// As [`Pack::extract`], with each cooked file as one of the kind that its path names: a `.png` as a PNG.
@@ -20,7 +21,10 @@ pub fn extract_decoded(
         if !may_be_cooked && entry.decoded_size()?.is_none() {
             return Ok(None);
         }
-        as_ordinary_file(path, &entry.read()?)
-            .map_err(|kind| Diagnostic::error(kind.code(), &kind).in_asset(path).into())
+        as_ordinary_file(path, &entry.read()?).map_err(|kind| {
+            Diagnostic::error(kind.code(), importer_message(&kind))
+                .in_asset(path)
+                .into()
+        })
     })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rpak_archive::{AssetPath, Written};
+use rpak_archive::{AssetPath, Message, Written};
 use rpak_registry::Index;
 
 use super::output::PackOutput;
@@ -16,7 +16,10 @@ pub fn pack(folder: &Path, output: &Path, options: &PackOptions) -> Result<Writt
         return Err(Error::at(
             code::ARGUMENT,
             folder,
-            "no such folder; give the folder that holds the files to pack",
+            Message::new(
+                "no such folder",
+                "give the folder that holds the files to pack",
+            ),
         ));
     }
     let place = PackOutput::new(output, folder, options)?;

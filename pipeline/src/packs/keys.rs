@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use rpak_archive::{KeyError, Secret, SigningKey};
+use rpak_archive::{KeyError, Message, Secret, SigningKey};
 
 use crate::{Error, code};
 
@@ -38,7 +38,7 @@ pub fn read_key<K: FromStr<Err = KeyError>>(file: &Path) -> Result<K, Error> {
     let read = File::open(file).and_then(|it| it.take(4096).read_to_end(&mut bytes));
     read.map_err(Error::io(file))?;
     (encoding_rs::UTF_8.decode(&bytes).0.parse())
-        .map_err(|cause| Error::at(code::SIGNING, file, cause))
+        .map_err(|cause: KeyError| Error::at(code::SIGNING, file, cause.to_string()))
 }
 
 #[cfg_attr(
@@ -47,7 +47,10 @@ pub fn read_key<K: FromStr<Err = KeyError>>(file: &Path) -> Result<K, Error> {
 )]
 fn write_new(file: &Path, text: &str, mode: u32) -> Result<(), Error> {
     if file.symlink_metadata().is_ok() {
-        let cause = "it exists already, and a key that is replaced is lost; choose another name";
+        let cause = Message::new(
+            "it exists already, and a key that is replaced is lost",
+            "choose another name",
+        );
         return Err(Error::at(code::OUTPUT, file, cause));
     }
     let mut options = File::options();

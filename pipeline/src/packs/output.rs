@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use rpak_archive::Guard;
+use rpak_archive::{Guard, Message};
 use rpak_registry::Index;
 
 use crate::files::path_under;
@@ -76,7 +76,10 @@ impl<'a> PackOutput<'a> {
     }
 
     fn replaces_source(&self) -> Error {
-        let cause = "the output would replace one of the files to pack; choose another name";
+        let cause = Message::new(
+            "the output would replace one of the files to pack",
+            "choose another name",
+        );
         Error::at(code::OUTPUT, self.file, cause)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_importer::{drawing_outputs, is_model, shipped_path};
 use rpak_registry::{File, Index};
 
@@ -129,16 +129,18 @@ fn exclude_line(path: &AssetPath) -> String {
 
 fn report_clash(ours: &AssetPath, theirs: &AssetPath, output: &AssetPath, findings: &mut Findings) {
     let line = exclude_line(ours);
-    let text = format!(
-        "{theirs} and {ours} would both ship as {output}; rename one, or add this under [rpak] in project.toml: {line}"
+    let text = Message::new(
+        format!("{theirs} and {ours} would both ship as {output}"),
+        format!("rename one, or add this under [rpak] in project.toml: {line}"),
     );
     findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
 }
 
 fn warn_of_shadow(ours: &AssetPath, theirs: &AssetPath, findings: &mut Findings) {
     let line = exclude_line(ours);
-    let text = format!(
-        "not converted, because {theirs} takes its place; if that is meant, add this under [rpak] in project.toml: {line}"
+    let text = Message::new(
+        format!("not converted, because {theirs} takes its place"),
+        format!("if that is meant, add this under [rpak] in project.toml: {line}"),
     );
     findings.warn(code::SHADOWED_MODEL, ours, text);
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_importer::{Blob, Imported, is_model};
 use rpak_registry::{File, Index, Kind};
 
@@ -129,13 +129,27 @@ impl<'a> Contents<'a> {
             .iter()
             .filter(|file| file.kind() == Kind::Model && !is_model(&file.path))
         {
-            findings.warn(code::CANNOT_CONVERT, &file.path, "this build of rpak cannot convert the format, so the file ships as it is; export it as glTF or FBX");
+            findings.warn(
+                code::CANNOT_CONVERT,
+                &file.path,
+                Message::new(
+                    "this build of rpak cannot convert the format, so the file ships as it is",
+                    "export it as glTF or FBX",
+                ),
+            );
         }
         for (model, imported) in imports {
             let absent =
                 |path: &&AssetPath| index.get(path).is_none() && !converted.contains_key(path);
             for path in imported.dependencies.references.iter().filter(absent) {
-                findings.warn(code::EXCLUDED_FILE, &model.path, format_args!("it uses {path}, which the build leaves out; move that file, or stop excluding it"));
+                findings.warn(
+                    code::EXCLUDED_FILE,
+                    &model.path,
+                    Message::new(
+                        format!("it uses {path}, which the build leaves out"),
+                        "move that file, or stop excluding it",
+                    ),
+                );
             }
         }
         Ok(Self {
@@ -207,9 +221,9 @@ fn converted<'a>(
             _ if first.hash != blob.hash => maker,
             _ => continue,
         };
-        let text = format!(
-            "{model} and {rival} would both ship as {}; rename one, or exclude it in project.toml",
-            blob.path
+        let text = Message::new(
+            format!("{model} and {rival} would both ship as {}", blob.path),
+            "rename one, or exclude it in project.toml",
         );
         findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
     }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
-use rpak_archive::{AssetPath, ContentHash};
+use rpak_archive::{AssetPath, ContentHash, Message};
 use rpak_cook::{COOKS, Cook, Cooked, Request, Rules};
 use rpak_registry::Index;
 
 use super::work::Work;
 use crate::cache::Caches;
-use crate::diagnostic::Findings;
+use crate::diagnostic::{Findings, importer_message};
 use crate::purposes::Purposes;
 use crate::setup::Setup;
 use crate::shipped::{Model, Shipped, position};
@@ -100,7 +100,7 @@ impl<'a> Cooking<'a> {
                 findings.add(Diagnostic::from(warning).in_asset(path));
             }
             if let Some(error) = &cooked.error {
-                findings.error(error.code(), path, error);
+                findings.error(error.code(), path, importer_message(error));
             }
             work.converted += cooked.converted;
             work.cached += cooked.cached;
@@ -206,8 +206,9 @@ fn replace(files: &mut Vec<Shipped>, results: &[(AssetPath, Cooked)], findings: 
             if let Some(rival) = rival
                 && !path.has_extension(&["meta", "bin"])
             {
-                let text = format!(
-                    "{source} and {rival} would both ship as {path}; rename one, or exclude it in project.toml"
+                let text = Message::new(
+                    format!("{source} and {rival} would both ship as {path}"),
+                    "rename one, or exclude it in project.toml",
                 );
                 findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
             }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rpak_archive::{Format, PackWriter};
+use rpak_archive::{Format, Message, PackWriter};
 
 use super::last_pack::LastPack;
 use crate::cache::Caches;
@@ -26,7 +26,10 @@ pub(crate) fn options(setup: &Setup, build: &BuildOptions) -> Result<PackOptions
         .splice(..0, parts.map(|part| part.rule.clone()));
     if setup.profile.platform().is_some() {
         if options.format != Format::V3 {
-            let text = "version 2 cannot hold what this profile cooks; write version 3, or use the profile client";
+            let text = Message::new(
+                "version 2 cannot hold what this profile cooks",
+                "write version 3, or use the profile client",
+            );
             return Err(Error::new(code::ARGUMENT, text));
         }
         if !build.keep_level && options.level == PackWriter::DEFAULT_LEVEL {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bytesize::ByteSize;
 use rayon::prelude::*;
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::diagnostic::Findings;
 use crate::links::{Links, doubt};
@@ -35,7 +35,10 @@ pub(crate) fn unreached(
     let has_main_scene = files.iter().any(|file| file.path == *main_scene);
     let has_roots = has_main_scene || !setup.config.keep.is_empty() || links.has_outside_roots();
     if !has_roots {
-        let text = "there is no such main scene, and no Rust code here names an asset, so --prune would leave nothing; set `main_scene` or `keep` in project.toml";
+        let text = Message::new(
+            "there is no such main scene, and no Rust code here names an asset, so --prune would leave nothing",
+            "set `main_scene` or `keep` in project.toml",
+        );
         findings.error(code::NO_ROOTS, main_scene, text);
     }
     let reached = links.reach(files);
@@ -74,10 +77,13 @@ fn most_is_dropped(kept: &[Shipped], pruned: &[Shipped]) -> Option<Diagnostic> {
         return None;
     }
     let [part, whole] = [bytes, bytes + kept_bytes].map(|it| ByteSize(it).display().si());
-    let text = format!(
-        "it leaves out most of the project, {} of {} files and {part} of {whole}; if the game uses them, name its first files in `keep`, or record a play",
-        pruned.len(),
-        pruned.len() + kept.len()
+    let text = Message::new(
+        format!(
+            "it leaves out most of the project, {} of {} files and {part} of {whole}",
+            pruned.len(),
+            pruned.len() + kept.len()
+        ),
+        "if the game uses them, name its first files in `keep`, or record a play",
     );
     Some(Diagnostic::warning(code::MOSTLY_PRUNED, text).about("--prune"))
 }

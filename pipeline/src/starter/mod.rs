@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rpak_archive::AtomicFolder;
+use rpak_archive::{AtomicFolder, Message};
 
 use crate::files::write_whole;
 use crate::{Error, code};
@@ -30,7 +30,10 @@ pub fn new_project(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         return Err(Error::at(
             code::OUTPUT,
             taken,
-            "this file exists already; give a folder that holds no project yet",
+            Message::new(
+                "this file exists already",
+                "give a folder that holds no project yet",
+            ),
         ));
     }
     let out = AtomicFolder::create(folder)?;

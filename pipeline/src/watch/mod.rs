@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use rpak_vfs::{FolderChanges, FolderWatcher};
 
-use crate::{Error, Progress, code};
+use crate::{Diagnostic, Error, Progress};
 pub use event::{Event, WatchOptions};
 use round::Watched;
 
@@ -55,10 +55,7 @@ impl Watch {
             let watcher = FolderWatcher::start(&folders, self.project.noise(), move |changes| {
                 _ = sender.send(changes)
             });
-            self.watcher = Some((
-                folders,
-                watcher.map_err(|cause| Error::new(code::IO, cause))?,
-            ));
+            self.watcher = Some((folders, watcher.map_err(|cause| Diagnostic::from(&cause))?));
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ mod path_value;
 mod walk;
 
 use foldhash::HashMap;
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::found::{LONGEST, has_extension};
 use crate::{Kind, Reference};
@@ -27,13 +27,13 @@ use walk::{Code, Compiled, Text};
 /// let files = [r#"const SKY: &str = "sky.png";"#, "fn f(a: Res<AssetServer>) { a.load(SKY); }"];
 /// let found = in_rust(&files).remove(0)?;
 /// assert_eq!((&*found[0].text, found[0].kind), ("sky.png", Kind::Certain));
-/// # Ok::<(), String>(())
+/// # Ok::<(), rpak_archive::Message>(())
 /// ```
-pub fn in_rust(files: &[impl AsRef<str>]) -> Vec<Result<Vec<Reference>, String>> {
+pub fn in_rust(files: &[impl AsRef<str>]) -> Vec<Result<Vec<Reference>, Message>> {
     let read = Vec::from_iter(files.iter().map(|text| Code::read(text.as_ref())));
     let uses = uses_of_constants(&read);
-    let references = |(number, code): (usize, &Result<Code, String>)| {
-        let texts = code.as_ref().map_err(String::clone)?.texts.iter();
+    let references = |(number, code): (usize, &Result<Code, Message>)| {
+        let texts = code.as_ref().map_err(Message::clone)?.texts.iter();
         let reference = |text: &Text| {
             let of_constant = text
                 .constant
@@ -47,7 +47,7 @@ pub fn in_rust(files: &[impl AsRef<str>]) -> Vec<Result<Vec<Reference>, String>>
 }
 
 /// By the file that defines a constant and its name. A use is a sure load only if it can mean one text.
-fn uses_of_constants(read: &[Result<Code, String>]) -> HashMap<(usize, &str), Vec<Use>> {
+fn uses_of_constants(read: &[Result<Code, Message>]) -> HashMap<(usize, &str), Vec<Use>> {
     let files = || {
         read.iter()
             .enumerate()
@@ -240,6 +240,7 @@ mod tests {
             in_rust(&["\n\nfn f() { \"open"])
                 .remove(0)
                 .unwrap_err()
+                .cause
                 .contains("line 3")
         );
         let deep = format!("{}{}", "(".repeat(100_000), ")".repeat(100_000));

@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 use proc_macro2::{Delimiter, Group, Literal, TokenStream, TokenTree};
+use rpak_archive::Message;
 
 use super::calls::{self, Use, ident, is_mark};
 
@@ -92,11 +93,14 @@ fn is_constant_name(name: &str) -> bool {
 }
 
 impl Code {
-    pub fn read(text: &str) -> Result<Self, String> {
+    pub fn read(text: &str) -> Result<Self, Message> {
         let stream = text.parse::<TokenStream>().map_err(|error| {
-            format!(
-                "line {}: a bracket or a string is not closed; mend the file",
-                error.span().start().line
+            Message::new(
+                format!(
+                    "line {}: a bracket or a string is not closed",
+                    error.span().start().line
+                ),
+                "mend the file",
             )
         })?;
         let scope = Scope {
@@ -107,7 +111,7 @@ impl Code {
         let mut code = Self::default();
         code.walk(&Vec::from_iter(stream), Use::Other, &scope);
         if code.is_too_deep {
-            return Err(format!("its brackets are nested over {DEEPEST} deep"));
+            return Err(format!("its brackets are nested over {DEEPEST} deep").into());
         }
         Ok(code)
     }

@@ -2,6 +2,7 @@
 
 use super::plan::Plan;
 use super::require_32_bits;
+use crate::Message;
 use crate::error::Fault;
 use crate::locate::elf::{Elf, NAME, SECTION};
 use crate::locate::{Field, Record, in_section};
@@ -31,8 +32,11 @@ pub(super) fn plan(mut elf: Elf, mut plan: Plan) -> Result<Plan, Fault> {
             continue;
         }
         if section.get(flags) & LOADED != 0 || plan.len > 2 * plan.host.len() {
-            let cause = "a tool has moved code past its old pack; embed into the original build";
-            return Err(Fault::Refused(cause.into()));
+            let cause = Message::new(
+                "a tool has moved code past its old pack",
+                "embed into the original build",
+            );
+            return Err(Fault::Refused(cause));
         }
         plan.align(section.get(alignment).clamp(1, 16));
         section.set(layout.offset(), plan.copy(range)?);

@@ -4,10 +4,10 @@
 use super::ad_hoc::Signature;
 use super::plan::Plan;
 use super::require_32_bits;
-use crate::Source;
 use crate::error::{Fault, require};
 use crate::locate::macho::{Image, KIND, SLICE_SIZE, STRINGS_SIZE, SYMBOL_TABLE, images};
 use crate::locate::{Field, Record, before_footer};
+use crate::{Message, Source};
 
 const SEGMENT: u64 = 0x19;
 pub(super) const CODE_SIGNATURE: u64 = 0x1d;
@@ -59,9 +59,11 @@ pub(super) fn plan<'a>(image: &Image, mut plan: Plan<'a>) -> Result<Plan<'a>, Fa
         image.command(SYMBOL_TABLE),
         link_edit(image).filter(is_last),
     ) else {
-        let cause =
-            "it does not end in a string table, as linkers leave it; ship the pack beside it";
-        return Err(Fault::Refused(cause.into()));
+        let cause = Message::new(
+            "it does not end in a string table, as linkers leave it",
+            "ship the pack beside it",
+        );
+        return Err(Fault::Refused(cause));
     };
     let old = before_footer(&plan.host, strings.clone())?;
     plan.copy(0..old.map_or(strings.end, |old| old.start / ALIGNMENT * ALIGNMENT))?;
@@ -84,9 +86,12 @@ pub(super) fn plan<'a>(image: &Image, mut plan: Plan<'a>) -> Result<Plan<'a>, Fa
     let size = end.saturating_sub(segment.get(FILE_OFFSET));
     let top = segment.get(MEMORY_ADDRESS).saturating_add(size);
     if image.header.get(CPU) == ARM64 && top > SHARED_REGION - SLIDE {
-        let cause = "with the pack inside it would map nearly 2 GiB or more, and such an arm64 \
-            program does not start; ship the pack beside it";
-        return Err(Fault::Refused(cause.into()));
+        let cause = Message::new(
+            "with the pack inside it would map nearly 2 GiB or more, and such an arm64 \
+            program does not start",
+            "ship the pack beside it",
+        );
+        return Err(Fault::Refused(cause));
     }
     segment.set(FILE_SIZE, size);
     segment.set(MEMORY_SIZE, size.next_multiple_of(PAGE));

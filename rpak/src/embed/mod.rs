@@ -13,7 +13,7 @@ use crate::error::Fault;
 use crate::locate::{self, MAGIC, ZIP_MAGIC, before_footer};
 use crate::output::StagedPack;
 use crate::regular_file::open_file;
-use crate::{Error, Guard, Pack, Source};
+use crate::{Error, Guard, Message, Pack, Source};
 use plan::Plan;
 pub use seal::seal;
 
@@ -75,12 +75,15 @@ pub fn embed(executable: &Path, pack: &Pack, output: &Path) -> Result<u64, Error
 fn plan<'a>(file: &Source, pack: &'a Pack) -> Result<Plan<'a>, Fault> {
     let magic = file.get(0, file.len().min(4))?;
     if magic.is_empty() || *magic == *MAGIC {
-        let cause = "this is a pack or an empty file; give the executable first, then the pack";
-        return Err(Fault::Refused(cause.into()));
+        let cause = Message::new(
+            "this is a pack or an empty file",
+            "give the executable first, then the pack",
+        );
+        return Err(Fault::Refused(cause));
     }
     if *magic == *ZIP_MAGIC {
-        let cause = "this is a zip; for an APK or an IPA, use `rpak export`";
-        return Err(Fault::Refused(cause.into()));
+        let cause = Message::new("this is a zip", "for an APK or an IPA, use `rpak export`");
+        return Err(Fault::Refused(cause));
     }
     let appended = before_footer(file, 0..file.len())?;
     // What is left when a pack that no header knows of is taken off the end.
@@ -109,7 +112,10 @@ fn in_executable(fault: Fault, path: &Path) -> Error {
     match fault {
         Fault::Corrupt(cause) => Error::refused(
             path.display(),
-            format!("the executable is damaged ({cause}); build or download it again"),
+            Message::new(
+                format!("the executable is damaged ({cause})"),
+                "build or download it again",
+            ),
         ),
         other => other.in_file(&path.display().to_string()),
     }
@@ -120,17 +126,15 @@ fn require_32_bits(len: u64) -> Result<(), Fault> {
     if len <= u32::MAX.into() {
         return Ok(());
     }
-    Err(Fault::Refused(
-        "with the pack inside it would pass 4 GiB, the most that this kind of executable can be; \
-         ship the pack beside it"
-            .into(),
-    ))
+    Err(Fault::Refused(Message::new(
+        "with the pack inside it would pass 4 GiB, the most that this kind of executable can be",
+        "ship the pack beside it",
+    )))
 }
 
 fn signed() -> Fault {
-    Fault::Refused(
-        "it is signed with an identity, and a pack would break that signature; \
-         embed into the unsigned build, and sign the result"
-            .into(),
-    )
+    Fault::Refused(Message::new(
+        "it is signed with an identity, and a pack would break that signature",
+        "embed into the unsigned build, and sign the result",
+    ))
 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::plan::Plan;
 use super::{require_32_bits, signed};
-use crate::Source;
 use crate::error::{Fault, require};
 use crate::locate::pe::{Pe, RAW_OFFSET, RAW_SIZE, ROW_LEN, SECTION, SECTION_COUNT, Section};
 use crate::locate::{Field, Record, in_section};
 use crate::write::LARGE_ALIGNMENT;
+use crate::{Message, Source};
 
 const SYMBOLS: Field = Field(12, 4);
 const SECTION_ALIGNMENT: Field = Field(56, 4);
@@ -131,8 +131,11 @@ fn room_for_a_row(pe: &mut Pe, table: u64, unit: u64) -> Result<u64, Fault> {
     if addresses.min().is_some_and(|it| it >= headers + growth) {
         return Ok(growth);
     }
-    let cause = "its headers have no room for another section; ship the pack beside it";
-    Err(Fault::Refused(cause.into()))
+    let cause = Message::new(
+        "its headers have no room for another section",
+        "ship the pack beside it",
+    );
+    Err(Fault::Refused(cause))
 }
 
 /// The debug directory, whose rows hold offsets in the file.

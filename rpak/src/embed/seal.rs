@@ -15,7 +15,7 @@ use crate::error::{Fault, require};
 use crate::locate::macho::{Image, KIND, SLICE_SIZE, images};
 use crate::locate::{Field, Record};
 use crate::regular_file::open_file;
-use crate::{AtomicFile, Error, Source};
+use crate::{AtomicFile, Error, Message, Source};
 
 const COMMAND_COUNT: Field = Field(16, 4);
 const COMMANDS_LEN: Field = Field(20, 4);
@@ -87,8 +87,11 @@ fn plan(host: &Source, bundle: &Bundle) -> Result<Vec<Slice>, Fault> {
         1
     };
     if count != images.len() as u64 {
-        let cause = "only 64-bit Mach-O code can be sealed; remove the rest with lipo";
-        return Err(Fault::Refused(cause.into()));
+        let cause = Message::new(
+            "only 64-bit Mach-O code can be sealed",
+            "remove the rest with lipo",
+        );
+        return Err(Fault::Refused(cause));
     }
     let mut start = if is_universal { PAGE } else { 0 };
     let mut slices = Vec::new();
@@ -156,8 +159,11 @@ fn add_command(header: &mut Record, text: &Record) -> Result<Record, Fault> {
     };
     let mut offsets = sections.rows(80).map(|section| section.get(Field(48, 4)));
     if offsets.any(|offset| offset != 0 && offset < end + COMMAND_LEN) {
-        let cause = "its header has no room for a signature; link it with -Wl,-headerpad,0x100";
-        return Err(Fault::Refused(cause.into()));
+        let cause = Message::new(
+            "its header has no room for a signature",
+            "link it with -Wl,-headerpad,0x100",
+        );
+        return Err(Fault::Refused(cause));
     }
     header.set(COMMAND_COUNT, header.get(COMMAND_COUNT) + 1);
     header.set(COMMANDS_LEN, header.get(COMMANDS_LEN) + COMMAND_LEN);

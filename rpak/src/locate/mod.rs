@@ -71,17 +71,26 @@ pub(crate) fn before_footer(
     }
 }
 
-/// The end of the message for a file that holds no pack.
-pub(crate) fn hint(file: &Source) -> &'static str {
+/// What a file that holds no pack seems to be, and what to do.
+pub(crate) fn hint(file: &Source) -> (Option<&'static str>, &'static str) {
     let start = file.get(0, file.len().min(32)).unwrap_or_default();
     if start.is_empty() {
-        ": the file is empty; download or build the pack again"
+        (
+            Some("the file is empty"),
+            "download or build the pack again",
+        )
     } else if start.starts_with(b"version https://git-lfs") {
-        ": it is a Git LFS pointer; run `git lfs pull`"
+        (Some("it is a Git LFS pointer"), "run `git lfs pull`")
     } else if start.starts_with(ZIP_MAGIC) {
-        ": the zip has no assets/game.rpak or Payload/*.app/game.rpak; give one made by `rpak export`"
+        (
+            Some("the zip has no assets/game.rpak or Payload/*.app/game.rpak"),
+            "give one made by `rpak export`",
+        )
     } else {
-        "; give a file made by `rpak build`, `rpak pack` or `rpak embed`"
+        (
+            None,
+            "give a file made by `rpak build`, `rpak pack` or `rpak embed`",
+        )
     }
 }
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Field, Record};
-use crate::Source;
 use crate::error::{Fault, require};
 use crate::wire::Fields;
+use crate::{Message, Source};
 
 const END_LEN: u64 = 22;
 const ROW_LEN: u64 = 46;
@@ -57,11 +57,10 @@ fn directory(zip: &Source) -> Result<Vec<u8>, Fault> {
 
 fn content(zip: &Source, row: &Record, extra: &[u8]) -> Result<Range<u64>, Fault> {
     if row.get(Field(10, 2)) != 0 {
-        return Err(Fault::Refused(
-            "its game.rpak is compressed, so it cannot be read in place; \
-             store it uncompressed, as `rpak export` does"
-                .into(),
-        ));
+        return Err(Fault::Refused(Message::new(
+            "its game.rpak is compressed, so it cannot be read in place",
+            "store it uncompressed, as `rpak export` does",
+        )));
     }
     let (mut extra, mut wide) = (Fields(extra), Fields(&[]));
     while let (Ok(tag), Ok(len)) = (extra.u16(), extra.u16()) {

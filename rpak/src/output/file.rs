@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use crate::Error;
 use crate::parts::temporary_name;
+use crate::{Error, Message};
 
 /// A file that is written as `.NAME.rpak-tmp` and takes its name on [`AtomicFile::commit`]. Dropped
 /// before that, it is removed and an older file of that name stays.
@@ -72,9 +72,15 @@ pub(super) fn check_replaceable(target: &Path) -> Result<(), Error> {
     let names_folder =
         target.to_string_lossy().ends_with(std::path::is_separator) || target.file_name().is_none();
     let cause = if names_folder || target.exists() && !target.is_file() {
-        "this is a folder or a device; give a file's name as the output"
+        Message::new(
+            "this is a folder or a device",
+            "give a file's name as the output",
+        )
     } else if File::open(target).is_ok_and(crate::is_private_key) {
-        "this is a private key, which would be lost; choose another output"
+        Message::new(
+            "this is a private key, which would be lost",
+            "choose another output",
+        )
     } else {
         return Ok(());
     };
@@ -92,9 +98,9 @@ pub(super) fn claim(path: &Path, target: &Path) -> io::Result<File> {
         {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-                    return Err(io::Error::other(format!(
-                        "{} is in the way; remove it",
-                        path.display()
+                    return Err(io::Error::other(Message::new(
+                        format!("{} is in the way", path.display()),
+                        "remove it",
                     )));
                 }
                 (File::open(path), false)

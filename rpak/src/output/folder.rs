@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::file::claim;
 use super::guard::is_same_file;
 use crate::parts::temporary_name;
-use crate::{Error, Guard};
+use crate::{Error, Guard, Message};
 
 /// A temporary folder whose contents go to their place on [`AtomicFolder::commit`]. Dropped before
 /// that, it is removed. It is locked as an [`AtomicFile`](crate::AtomicFile) is.
@@ -24,7 +24,7 @@ impl AtomicFolder {
     pub fn create(target: impl AsRef<Path>) -> Result<Self, Error> {
         let target = target.as_ref();
         if target.exists() && !target.is_dir() {
-            let cause = "this is a file; give a folder as the output";
+            let cause = Message::new("this is a file", "give a folder as the output");
             return Err(Error::refused(target.display(), cause));
         }
         Self::stage(target).map_err(Error::io(target))
@@ -111,7 +111,10 @@ impl AtomicFolder {
 }
 
 fn in_the_way(place: &Path, old: &str, new: &str) -> Error {
-    let cause = format!("{old} stands where {new} goes; move it away, or choose another output");
+    let cause = Message::new(
+        format!("{old} stands where {new} goes"),
+        "move it away, or choose another output",
+    );
     Error::refused(place.display(), cause)
 }
 

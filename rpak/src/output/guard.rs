@@ -11,7 +11,7 @@ use super::file::check_replaceable;
 use super::owners::{Links, owners_in};
 use crate::parts::part_file;
 use crate::v3::cipher::Cipher;
-use crate::{Error, Secret};
+use crate::{Error, Message, Secret};
 
 /// The check that comes before a file is written. It refuses to replace an input, a part of a split
 /// pack, a private key or a folder. Files are compared by identity, so that no link or spelling hides one.
@@ -88,8 +88,9 @@ impl Guard {
             return Ok(());
         };
         let owner = owner.file_name().unwrap_or_default().display();
-        let cause = format!(
-            "this is a part of {owner}, which would no longer open; choose another output, or remove {owner}"
+        let cause = Message::new(
+            format!("this is a part of {owner}, which would no longer open"),
+            format!("choose another output, or remove {owner}"),
         );
         Err(Error::refused(output.display(), cause))
     }
@@ -125,7 +126,10 @@ impl Guard {
             return Ok(());
         };
         let input = input.display();
-        let cause = format!("the output would replace an input, {input}; choose another name");
+        let cause = Message::new(
+            format!("the output would replace an input, {input}"),
+            "choose another name",
+        );
         Err(Error::refused(output.display(), cause))
     }
 }

@@ -11,7 +11,7 @@ use crate::parts::part_file;
 use crate::regular_file::open_file;
 use crate::v3::cipher::Cipher;
 use crate::v3::sections::PartLink;
-use crate::{AtomicFile, ContentHash, Error, Guard, Pack};
+use crate::{AtomicFile, ContentHash, Error, Guard, Message, Pack};
 
 /// Finishes or undoes the write of the pack at `output`, if that was killed. Every write starts with this.
 pub fn recover(output: &Path) -> Result<(), Error> {
@@ -48,8 +48,11 @@ impl StagedPack {
         }
         staged.old = staged.guard.links(output);
         if staged.old.is_guess {
-            let cause = "this is an encrypted split pack, and without its secret its parts cannot be told \
-                from other packs; remove it and its parts, or choose another output";
+            let cause = Message::new(
+                "this is an encrypted split pack, and without its secret its parts cannot be told \
+                from other packs",
+                "remove it and its parts, or choose another output",
+            );
             return Err(Error::refused(output.display(), cause));
         }
         Ok(staged)
@@ -90,9 +93,12 @@ impl StagedPack {
         let was_named =
             (self.old.parts.iter()).any(|link| is_same_part(&self.output, &link.name, name));
         if place.symlink_metadata().is_ok() && !was_named {
-            let cause = format!(
-                "a part of {} goes here, and this file is not one of its parts; remove it, or choose another output",
-                self.output.display()
+            let cause = Message::new(
+                format!(
+                    "a part of {} goes here, and this file is not one of its parts",
+                    self.output.display()
+                ),
+                "remove it, or choose another output",
             );
             return Err(Error::refused(place.display(), cause));
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::pack::Contents;
 use crate::write::Sink;
-use crate::{AtomicFile, Error, Pack, PackWriter, Written};
+use crate::{AtomicFile, Error, Message, Pack, PackWriter, Written};
 
 /// Writes the pack that `patch` makes of `base`, byte for byte and in bounded memory. `output` may be
 /// the base's own file, which stays as it is unless all goes well. `progress` hears of each number of
@@ -53,7 +53,10 @@ pub(super) fn rebuild(
     }
     let written = writer.write_to(sink, output)?;
     if written.root_hash != Some(plan.new_root) {
-        let cause = "it does not give the pack that it was made for; apply it with the rpak version that made it";
+        let cause = Message::new(
+            "it does not give the pack that it was made for",
+            "apply it with the rpak version that made it",
+        );
         return Err(Error::refused(patch.name(), cause));
     }
     Ok((written, plan.trailer.clone()))

@@ -13,7 +13,7 @@ use crate::v3::header::{CODED_FILES, PATCH};
 use crate::v3::index::Index;
 use crate::v3::plan::{Change, Plan, Run};
 use crate::v3::trailer;
-use crate::{AssetPath, AtomicFile, AtomicFolder, Entry, Error, Pack, PackWriter, Source};
+use crate::{AssetPath, AtomicFile, AtomicFolder, Entry, Error, Message, Pack, PackWriter, Source};
 
 /// A new file is compared this much at a time, with twice as much more of the old one around it.
 const WINDOW: u64 = 16 << 20;
@@ -67,7 +67,7 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
     if plan.len() as u64 > MAX_PLAN_LEN {
         return Err(Error::refused(
             new.name(),
-            "too much has changed for a patch; ship the pack itself",
+            Message::new("too much has changed for a patch", "ship the pack itself"),
         ));
     }
 
@@ -92,9 +92,17 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
     let index =
         Index::open(&source, target.cipher.as_slice(), &[]).map_err(|it| it.in_file(&name))?;
     let written = Pack::new(name, source, Contents::V3(index), None);
-    apply::rebuild(old, &written, &mut std::io::empty(), output, |_| {}).map_err(|error| match error {
-        Error::Refused { .. } => Error::refused(new.name(), "this rpak does not write the same bytes for its files; make the patch with the version that built it"),
-        other => other,
+    apply::rebuild(old, &written, &mut std::io::empty(), output, |_| {}).map_err(|error| {
+        match error {
+            Error::Refused { .. } => Error::refused(
+                new.name(),
+                Message::new(
+                    "this rpak does not write the same bytes for its files",
+                    "make the patch with the version that built it",
+                ),
+            ),
+            other => other,
+        }
     })?;
     out.commit().map(|()| maker.summary)
 }
@@ -102,13 +110,15 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
 fn patchable(pack: &Pack) -> Result<&Index, Error> {
     let cause = match &pack.0.contents {
         Contents::V3(index) if !pack.is_patch() => return Ok(index),
-        Contents::V2(_) => {
-            "version 2 has no hash for a patch to name; build both packs in version 3"
-        }
-        Contents::Split(..) => {
-            "a split pack is patched one file at a time; open it without its parts"
-        }
-        _ => "this is a patch; give the pack that it leads to",
+        Contents::V2(_) => Message::new(
+            "version 2 has no hash for a patch to name",
+            "build both packs in version 3",
+        ),
+        Contents::Split(..) => Message::new(
+            "a split pack is patched one file at a time",
+            "open it without its parts",
+        ),
+        _ => Message::new("this is a patch", "give the pack that it leads to"),
     };
     Err(Error::refused(pack.name(), cause))
 }

@@ -14,7 +14,7 @@ use crate::error::Fault;
 use crate::pack::{Contents, Entries, Patched, merged};
 use crate::v3::header::PATCH;
 use crate::v3::plan::{Change, Plan};
-use crate::{AssetPath, Entry, Error, Pack};
+use crate::{AssetPath, Entry, Error, Message, Pack};
 #[cfg(feature = "write")]
 pub use {
     apply::apply,
@@ -63,8 +63,10 @@ impl Pack {
         };
         let base = packs[at].clone();
         if matches!(base.0.contents, Contents::Split(..)) {
-            let cause =
-                "a patch cannot be mounted over a split pack; apply one to each of its files";
+            let cause = Message::new(
+                "a patch cannot be mounted over a split pack",
+                "apply one to each of its files",
+            );
             return Err(Error::refused(self.name(), cause));
         }
         let name = format!("{} over {}", self.name(), base.name());
@@ -74,7 +76,10 @@ impl Pack {
 
     pub(crate) fn read_patch(&self) -> Result<(Plan, Entry), Error> {
         if !self.is_patch() {
-            let cause = "this is a pack and not a patch; give the pack first, then a file made by `rpak patch`";
+            let cause = Message::new(
+                "this is a pack and not a patch",
+                "give the pack first, then a file made by `rpak patch`",
+            );
             return Err(Error::refused(self.name(), cause));
         }
         let entry = |name: &str, most: u64| {

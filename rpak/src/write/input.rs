@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use crate::private_key::holds_private_key;
 use crate::v3::cipher::Cipher;
-use crate::{AssetPath, ContentHash, Entry, Error};
+use crate::{AssetPath, ContentHash, Entry, Error, Message};
 
 #[derive(Clone)]
 pub(super) struct Input {
@@ -54,7 +54,10 @@ impl Version {
 }
 
 fn private_key(file: &Path) -> Error {
-    let cause = "this is a private key, which is never packed; move it out of the folder";
+    let cause = Message::new(
+        "this is a private key, which is never packed",
+        "move it out of the folder",
+    );
     Error::refused(file.display(), cause)
 }
 
@@ -130,7 +133,10 @@ impl Input {
     }
 
     pub fn changed(&self) -> Error {
-        let cause = "the file changed while it was being packed; run again once it is saved";
+        let cause = Message::new(
+            "the file changed while it was being packed",
+            "run again once it is saved",
+        );
         match &self.origin {
             Origin::File(path) => Error::refused(path.display(), cause),
             _ => Error::refused(&self.path, cause),

@@ -22,7 +22,7 @@ use crate::path::file_with_children;
 use crate::v3::cipher::Cipher;
 use crate::v3::header::{KTX2_FILTERS, SHARED_PARTS};
 use crate::v3::sections::Sections;
-use crate::{AssetPath, ContentHash, Entry, Error, Format, Pack, Secret};
+use crate::{AssetPath, ContentHash, Entry, Error, Format, Message, Pack, Secret};
 use input::{Input, Origin};
 pub(crate) use output::Sink;
 
@@ -234,18 +234,24 @@ impl PackWriter {
         if let Some(input) = self.inputs.iter().find(|it| it.size > Pack::MAX_FILE_SIZE) {
             return Err(Error::refused(
                 &input.path,
-                "a file in a pack is at most 256 GiB; split it, or leave it out",
+                Message::new(
+                    "a file in a pack is at most 256 GiB",
+                    "split it, or leave it out",
+                ),
             ));
         }
         if self.inputs.len() as u64 > Pack::MAX_FILES {
             return Err(Error::refused(
                 name.display(),
-                "a pack holds at most 4,000,000 files; make several packs",
+                Message::new("a pack holds at most 4,000,000 files", "make several packs"),
             ));
         }
         let (pack_bytes, root_hash) = match self.format {
             Format::V2 if self.cipher.is_some() || !self.sections.deleted.is_empty() => {
-                let cause = "version 2 has no encryption and no deletions; write version 3";
+                let cause = Message::new(
+                    "version 2 has no encryption and no deletions",
+                    "write version 3",
+                );
                 return Err(Error::refused(name.display(), cause));
             }
             Format::V2 => (v2::write(self, sink, name)?, None),
@@ -289,7 +295,7 @@ impl PackWriter {
         {
             return Err(Error::refused(
                 &pair[0].path,
-                "two files were added under this path; rename one",
+                Message::new("two files were added under this path", "rename one"),
             ));
         }
         let above_folders = self
@@ -305,7 +311,7 @@ impl PackWriter {
         {
             Some(path) => Err(Error::refused(
                 path,
-                "this path is both a file and a folder; rename one",
+                Message::new("this path is both a file and a folder", "rename one"),
             )),
             None => Ok(()),
         }

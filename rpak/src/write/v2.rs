@@ -9,9 +9,9 @@ use super::encoder::{Encoder, pays};
 use super::input::Input;
 use super::ordered::map_in_order;
 use super::output::{Output, Sink};
-use crate::Error;
 use crate::locate::MAGIC;
 use crate::v2::{Content, HEADER_LEN, INDEX_COMPRESSED, MAX_INDEX_LEN};
+use crate::{Error, Message};
 
 /// Larger files are streamed by one thread, so that they are never held whole.
 const HELD_WHOLE: u64 = 2 * BATCH_BYTES;
@@ -61,7 +61,7 @@ pub(super) fn write(writer: &PackWriter, file: &mut dyn Sink, name: &Path) -> Re
     if index.len() > MAX_INDEX_LEN as usize {
         return Err(Error::refused(
             name.display(),
-            "too many files for format version 2; use version 3",
+            Message::new("too many files for format version 2", "use version 3"),
         ));
     }
     finish(output, &index).map_err(failed)

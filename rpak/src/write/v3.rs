@@ -22,7 +22,7 @@ use crate::v3::header::{
 };
 use crate::v3::page::{Block, Content, File, Spliced};
 use crate::v3::sections;
-use crate::{AssetPath, ContentHash, Error, Pack};
+use crate::{AssetPath, ContentHash, Error, Message, Pack};
 
 /// Lent bytes can be viewed as vectors of four floats.
 const RAW_ALIGNMENT: u64 = 16;
@@ -275,9 +275,10 @@ impl<'a> Layout<'a> {
         sections.ways = ways | if splices.is_empty() { 0 } else { SHARED_PARTS };
         let (table, bits) = sections.encode();
         if table.len() as u64 >= sections::MAX_LEN / 2 {
-            return Err(io::Error::other(
-                "it deletes too many paths, or its load order is too long; name folders or fewer files",
-            ));
+            return Err(io::Error::other(Message::new(
+                "it deletes too many paths, or its load order is too long",
+                "name folders or fewer files",
+            )));
         }
         let (top_page, sections) = (leaves.finish(&mut append)?, append(&table)?);
         let (length, files) = (output.position(), writer.inputs.len() as u64);

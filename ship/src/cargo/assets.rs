@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use cargo_config2::Config;
+use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 use rpak_vfs::{Manifest, Project};
 
@@ -25,9 +26,11 @@ pub(crate) fn other_project(
         // Its `exclude` would not hold for the other folder, so that cannot simply take its place.
         (Some(manifest), None) if !manifest.names_root() => {
             let (assets, base) = (own.asset_root().display(), base.display());
-            let text = format!(
-                "the game reads {assets}, and these settings are for another folder; \
-                move this file to {base}, or name the assets' folder as `root` under [rpak]"
+            let text = Message::new(
+                format!("the game reads {assets}, and these settings are for another folder"),
+                format!(
+                    "move this file to {base}, or name the assets' folder as `root` under [rpak]"
+                ),
             );
             Err(Error::at(code::CONFIG, manifest.path(), text))
         }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cargo_config2::Config;
-use cargo_metadata::{Message, MetadataCommand, Package};
+use cargo_metadata::{Message as CargoMessage, MetadataCommand, Package};
+use rpak_archive::Message;
 use rpak_pipeline::internal::{CARGO, Crates, bevy_cli, choose};
 use rpak_pipeline::{Error, code};
 
@@ -120,8 +121,9 @@ impl<'a> Game<'a> {
         if crates.version("bevy_dylib").is_some() && !may_link_dynamically {
             let fix =
                 linking::without_dynamic_bevy(&self.package, &self.features, self.default_features);
-            let text = format!(
-                "the game would link Bevy dynamically, and not start on a player's machine; {fix}"
+            let text = Message::new(
+                "the game would link Bevy dynamically, and not start on a player's machine",
+                fix,
             );
             return Err(Error::at(code::DYNAMIC_LINKING, self.manifest(), text));
         }
@@ -132,8 +134,9 @@ impl<'a> Game<'a> {
     }
 
     pub fn build(&self) -> Result<Compiled, Error> {
-        let failed =
-            |cause: cargo_config2::Error| Error::at(code::TOOLCHAIN, self.manifest(), cause);
+        let failed = |cause: cargo_config2::Error| {
+            Error::at(code::TOOLCHAIN, self.manifest(), cause.to_string())
+        };
         let triple = match &self.triple {
             Some(triple) => triple,
             None => self.config.host_triple().map_err(failed)?,
@@ -168,15 +171,15 @@ impl<'a> Game<'a> {
             .stdout
             .take()
             .map(BufReader::new)
-            .map(Message::parse_stream);
+            .map(CargoMessage::parse_stream);
         for message in messages.into_iter().flatten().flatten() {
             match message {
-                Message::CompilerArtifact(it)
+                CargoMessage::CompilerArtifact(it)
                     if it.target.is_bin() && it.target.name == self.bin =>
                 {
                     executable = it.executable;
                 }
-                Message::BuildScriptExecuted(script) => {
+                CargoMessage::BuildScriptExecuted(script) => {
                     let paths = script
                         .linked_paths
                         .iter()
@@ -188,9 +191,9 @@ impl<'a> Game<'a> {
         }
         let status = cargo.wait().map_err(Error::io(self.manifest()))?;
         let Some(executable) = executable.filter(|_| status.success()) else {
-            let cause = format!(
-                "cargo could not build {}; mend what it reports above",
-                self.bin
+            let cause = Message::new(
+                format!("cargo could not build {}", self.bin),
+                "mend what it reports above",
             );
             return Err(Error::at(code::TOOLCHAIN, self.manifest(), cause));
         };

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use cargo_config2::Config;
+use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 
 use crate::Target;
@@ -15,27 +16,31 @@ pub(super) fn triple(
     target: Target,
     chosen: Option<&str>,
     configured: &[&str],
-) -> Result<Option<String>, String> {
+) -> Result<Option<String>, Message> {
     let (system, word, usual) = match target {
         Target::Linux => ("linux", "linux", None),
         Target::Windows => ("windows", "windows", Some("x86_64-pc-windows-gnu")),
         Target::Macos => ("macos", "apple-darwin", None),
         Target::Web => ("the web", "wasm32", Some("wasm32-unknown-unknown")),
         Target::Android => {
-            return Err("cargo alone makes no Android app; build an APK with Gradle or cargo-apk, and give it with --runtime".into());
+            return Err(Message::new(
+                "cargo alone makes no Android app",
+                "build an APK with Gradle or cargo-apk, and give it with --runtime",
+            ));
         }
         Target::Ios => {
-            return Err("cargo alone makes no iOS app; build it with Xcode, and give the .app or IPA with --runtime".into());
+            return Err(Message::new(
+                "cargo alone makes no iOS app",
+                "build it with Xcode, and give the .app or IPA with --runtime",
+            ));
         }
     };
     let chosen = chosen.or(configured.iter().copied().find(|it| it.contains(word)));
     match chosen {
-        Some(triple) if !triple.contains(word) => Err(format!(
-            "--target {triple} does not build for {system}; leave it out, or give a triple with `{word}` in it"
-        )),
+        Some(triple) if !triple.contains(word) => Err(Message::new(format!("--target {triple} does not build for {system}"), format!("leave it out, or give a triple with `{word}` in it"))),
         None if system == OS => Ok(None),
         _ => chosen.or(usual).map(|it| Some(it.into())).ok_or_else(|| {
-            format!("a game for {system} needs that system's libraries; ship it there, give a game that was built there with --runtime, or name a cross-compiler's triple with --target")
+            Message::new(format!("a game for {system} needs that system's libraries"), "ship it there, give a game that was built there with --runtime, or name a cross-compiler's triple with --target")
         }),
     }
 }
@@ -43,7 +48,10 @@ pub(super) fn triple(
 /// `folder` is the game's.
 pub(super) fn require_cargo(folder: &Path) -> Result<(), Error> {
     if printed(Command::new("cargo").arg("--version").current_dir(folder)).is_none() {
-        let text = "cargo cannot be run; install Rust with rustup, then run `rustup toolchain install` in the project";
+        let text = Message::new(
+            "cargo cannot be run",
+            "install Rust with rustup, then run `rustup toolchain install` in the project",
+        );
         return Err(Error::at(code::TOOLCHAIN, folder, text));
     }
     Ok(())
@@ -52,13 +60,14 @@ pub(super) fn require_cargo(folder: &Path) -> Result<(), Error> {
 /// Fails with each part that is missing to build for `triple`, and the command that installs it.
 pub(super) fn require_target(config: &Config, triple: &str) -> Result<(), Error> {
     let folder = config.current_dir();
-    let missing = |text: String| Error::at(code::TOOLCHAIN, folder, text);
+    let missing = |text: Message| Error::at(code::TOOLCHAIN, folder, text);
     let mut faults = Vec::new();
     let builds_std = env::var_os("CARGO_UNSTABLE_BUILD_STD").is_some()
         || cargo_settings(folder).contains("build-std");
     if !builds_std && !has_standard_library(folder, triple) {
-        let text = format!(
-            "Rust's standard library for {triple} is not installed; run `rustup target add {triple}`"
+        let text = Message::new(
+            format!("Rust's standard library for {triple} is not installed"),
+            format!("run `rustup target add {triple}`"),
         );
         faults.extend(missing(text).diagnostics);
     }
@@ -70,8 +79,9 @@ pub(super) fn require_target(config: &Config, triple: &str) -> Result<(), Error>
         let linker = format!("{cpu}-w64-mingw32-gcc");
         if printed(Command::new(&linker).arg("--version")).is_none() {
             let installer = if OS == "macos" { "brew" } else { "apt" };
-            let text = format!(
-                "the linker {linker} is not installed; run `{installer} install mingw-w64`"
+            let text = Message::new(
+                format!("the linker {linker} is not installed"),
+                format!("run `{installer} install mingw-w64`"),
             );
             faults.extend(missing(text).diagnostics);
         }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use rpak_archive::Message;
 use rpak_pipeline::{Diagnostic, Error, code};
 
 use super::toolchain::printed;
@@ -22,10 +23,13 @@ const FEATURES: [&str; 6] = [
 
 /// wasm-bindgen reads only what its own version of the crate wrote. `needed` is the game's version.
 pub(crate) fn require_bindgen(needed: Option<&str>, manifest: &Path) -> Result<(), Error> {
-    let failed = |text: String| Error::at(code::TOOLCHAIN, manifest, text);
+    let failed = |text| Error::at(code::TOOLCHAIN, manifest, text);
     let Some(needed) = needed else {
-        let text = "the game does not use wasm-bindgen, so no page can start it; turn on Bevy's feature `web`";
-        return Err(failed(text.into()));
+        let text = Message::new(
+            "the game does not use wasm-bindgen, so no page can start it",
+            "turn on Bevy's feature `web`",
+        );
+        return Err(failed(text));
     };
     let found = printed(Command::new("wasm-bindgen").arg("--version"));
     let state = match found.as_deref().and_then(|it| it.split(' ').nth(1)) {
@@ -34,8 +38,9 @@ pub(crate) fn require_bindgen(needed: Option<&str>, manifest: &Path) -> Result<(
         None => "it is not installed".into(),
     };
     let fix = format!("run `cargo install --locked wasm-bindgen-cli --version {needed}`");
-    Err(failed(format!(
-        "the game needs the program wasm-bindgen {needed}, and {state}; {fix}"
+    Err(failed(Message::new(
+        format!("the game needs the program wasm-bindgen {needed}, and {state}"),
+        fix,
     )))
 }
 
@@ -69,8 +74,9 @@ pub(crate) fn prepare(
         Ok(())
     };
     let warning = |cause| {
-        let text = format!(
-            "it ships without wasm-opt, which {cause}; install a current one with `npm install -g binaryen`"
+        let text = Message::new(
+            format!("it ships without wasm-opt, which {cause}"),
+            "install a current one with `npm install -g binaryen`",
         );
         Diagnostic::warning(code::SKIPPED_STEP, text).in_file(wasm)
     };

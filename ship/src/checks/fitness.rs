@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use aho_corasick::AhoCorasick;
-use rpak_archive::{Entry, Executable, Pack, READER_MARKER};
+use rpak_archive::{Entry, Executable, Message, Pack, READER_MARKER};
 use rpak_codecs::marker;
 use rpak_pipeline::{Error, code};
 use rpak_registry::Kind;
@@ -27,9 +27,8 @@ pub(crate) fn warn_of_unfit_game(job: &mut Job, pack: &Pack) -> Result<(), Error
     if !marks.contains(READER_MARKER) {
         return job.warn(
             code::MISSING_PLUGIN,
-            "the game has no code to read a pack, and will find no assets; \
-            add `bevy_rpak::RpakPlugin::default()` before `DefaultPlugins`, as `rpak init` shows, \
-            or update bevy_rpak if the game has it",
+            Message::new("the game has no code to read a pack, and will find no assets", "add `bevy_rpak::RpakPlugin::default()` before `DefaultPlugins`, as `rpak init` shows, \
+            or update bevy_rpak if the game has it"),
         );
     }
     let mut missing = BTreeSet::new();
@@ -42,9 +41,7 @@ pub(crate) fn warn_of_unfit_game(job: &mut Job, pack: &Pack) -> Result<(), Error
         {
             missing.insert(feature);
             let path = entry.path();
-            job.warn(code::MISSING_DECODER, format_args!(
-                "the game cannot decode {path} and files like it; turn on the feature `{feature}` of bevy_rpak, or ship with --profile client"
-            ))?;
+            job.warn(code::MISSING_DECODER, Message::new(format!("the game cannot decode {path} and files like it"), format!("turn on the feature `{feature}` of bevy_rpak, or ship with --profile client")))?;
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Textures that the target's GPU cannot read.
 
 use rayon::prelude::*;
-use rpak_archive::{Entry, Pack};
+use rpak_archive::{Entry, Message, Pack};
 use rpak_pipeline::internal::{Blocks, Window, embedded_images};
 use rpak_pipeline::{Diagnostic, Error, code};
 use rpak_registry::Kind;
@@ -25,13 +25,18 @@ pub(crate) fn warn_of_unreadable(job: &mut Job, pack: &Pack) -> Result<(), Error
     let Some((first, blocks)) = unreadable.first() else {
         return Ok(());
     };
-    let text = format!(
-        "{} textures in {}, which this target's GPUs may not read; export with its built-in profile, or with one whose rules have compress = \"{}\" or \"none\"",
-        blocks.setting().to_uppercase(),
-        rpak_pipeline::internal::first_of(first, unreadable.len()),
-        reads.setting()
+    let text = Message::new(
+        format!(
+            "it has {} textures in {}, which this target's GPUs may not read",
+            blocks.setting().to_uppercase(),
+            rpak_pipeline::internal::first_of(first, unreadable.len())
+        ),
+        format!(
+            "export with its built-in profile, or with one whose rules have compress = \"{}\" or \"none\"",
+            reads.setting()
+        ),
     );
-    job.warn(code::GPU_FORMAT, format_args!("it has {text}"))
+    job.warn(code::GPU_FORMAT, text)
 }
 
 fn blocks_in(entry: &Entry) -> std::io::Result<Vec<Blocks>> {

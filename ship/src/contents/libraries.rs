@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use goblin::Object;
 use goblin::mach::{Mach, MachO, SingleArch};
-use rpak_archive::Executable;
+use rpak_archive::{Executable, Message};
 use rpak_pipeline::{Error, code};
 
 use crate::contents::notices;
@@ -48,8 +48,10 @@ pub(crate) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathB
     let format = Executable::of(exe)?;
     let game = imports(exe)?;
     if game.names.iter().any(|it| it.contains("bevy_dylib")) {
-        let text = "it links Bevy dynamically, and will not start on a player's machine; \
-            build it without Bevy's feature `dynamic_linking`";
+        let text = Message::new(
+            "it links Bevy dynamically, and will not start on a player's machine",
+            "build it without Bevy's feature `dynamic_linking`",
+        );
         job.refuse(code::DYNAMIC_LINKING, exe, text)?;
         return Ok(BTreeMap::new());
     }
@@ -69,7 +71,10 @@ pub(crate) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathB
             continue;
         };
         if let Some(fix) = why_not_found(format, &name, game.looks_beside) {
-            let text = format!("it needs {name}, and would not look for that beside itself; {fix}");
+            let text = Message::new(
+                format!("it needs {name}, and would not look for that beside itself"),
+                fix,
+            );
             job.refuse(code::MISSING_LIBRARY, exe, text)?;
         }
         job.guard.protect(place);
@@ -82,9 +87,9 @@ pub(crate) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathB
             .next()
             .filter(|_| library.has_run_path && !library.looks_beside)
         {
-            let text = format!(
-                "it needs {other}, and looks for that only where it was built; \
-                link it with `-Wl,-rpath,$ORIGIN`, or have the game link {other} too"
+            let text = Message::new(
+                format!("it needs {other}, and looks for that only where it was built"),
+                format!("link it with `-Wl,-rpath,$ORIGIN`, or have the game link {other} too"),
             );
             job.refuse(code::MISSING_LIBRARY, place, text)?;
         }
@@ -126,7 +131,7 @@ fn is_system(format: Option<Executable>, name: &str) -> bool {
     starts.iter().any(|start| name.starts_with(start))
 }
 
-fn missing(name: &str) -> String {
+fn missing(name: &str) -> Message {
     let is_c_runtime = ["vcruntime", "msvcp"]
         .iter()
         .any(|it| name.to_lowercase().starts_with(it));
@@ -135,7 +140,10 @@ fn missing(name: &str) -> String {
     } else {
         "add it to `files` under [rpak.ship]"
     };
-    format!("the game needs {name}, and will not start for a player who lacks it; {fix}")
+    Message::new(
+        format!("the game needs {name}, and will not start for a player who lacks it"),
+        fix,
+    )
 }
 
 /// What to do, if the game would not find the library `name` in its own folder.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rpak_archive::Message;
 use rpak_pipeline::internal::{Setup, game_folder, require_sound, workspace_of};
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
@@ -27,23 +28,28 @@ pub(crate) fn find(setup: &Setup) -> Result<BTreeMap<String, PathBuf>, Error> {
     let mut named = BTreeMap::new();
     for path in &setup.config.ship.files {
         let place = setup.project.dir().join(path);
-        let refused = |cause| {
-            let text = format!("`files` under [rpak.ship] names this, but {cause}");
+        let refused = |cause: Message| {
+            let text = cause.after("`files` under [rpak.ship] names this, but ");
             Error::at(code::CONFIG, &place, text)
         };
         let Some(name) = place.file_name().filter(|_| place.exists()) else {
-            return Err(refused(
-                "it is not there; give the path of a file or a folder",
-            ));
+            return Err(refused(Message::new(
+                "it is not there",
+                "give the path of a file or a folder",
+            )));
         };
         if resolved(setup.project.asset_root()).starts_with(resolved(&place)) {
-            return Err(refused(
-                "it holds the assets, which ship in the pack; remove it from the list",
-            ));
+            return Err(refused(Message::new(
+                "it holds the assets, which ship in the pack",
+                "remove it from the list",
+            )));
         }
         let earlier = named.insert(name.to_string_lossy().into_owned(), place.clone());
         if earlier.is_some_and(|it| it != place) {
-            return Err(refused("another of them has the same name; rename one"));
+            return Err(refused(Message::new(
+                "another of them has the same name",
+                "rename one",
+            )));
         }
     }
     for (name, place) in named {
@@ -69,15 +75,17 @@ pub(crate) fn add(job: &mut Job, folder: &Path) -> Result<(), Error> {
     if let Some(folder) =
         named.find(|it| output.starts_with(resolved(&job.setup.project.dir().join(it))))
     {
-        let cause = format!(
-            "the output would replace or lie in {folder}, which ships; choose another place"
+        let cause = Message::new(
+            format!("the output would replace or lie in {folder}, which ships"),
+            "choose another place",
         );
         return Err(Error::at(code::OUTPUT, job.output, cause));
     }
     for (name, place) in find(&job.setup)? {
         if resolved(&place).starts_with(&output) {
-            let cause = format!(
-                "the output would replace or hold {name}, which ships; choose another place"
+            let cause = Message::new(
+                format!("the output would replace or hold {name}, which ships"),
+                "choose another place",
             );
             return Err(Error::at(code::OUTPUT, job.output, cause));
         }
@@ -87,9 +95,12 @@ pub(crate) fn add(job: &mut Job, folder: &Path) -> Result<(), Error> {
             copy_file(&place, &to)?;
             job.notices.insert(to);
         } else if std::fs::read(&to).ok() != std::fs::read(&place).ok() {
-            let text = format!(
-                "{} does not ship, because the game has its own {name}; rename it",
-                place.display()
+            let text = Message::new(
+                format!(
+                    "{} does not ship, because the game has its own {name}",
+                    place.display()
+                ),
+                "rename it",
             );
             job.warn(code::SKIPPED_STEP, text)?;
         }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rpak_archive::Message;
 use rpak_pipeline::internal::{Opened, private};
 use rpak_pipeline::{Diagnostic, Error, code};
 
@@ -15,8 +16,13 @@ pub(crate) fn add(job: &mut Job, staged: &Path, folder: &Path) -> Result<(), Err
     };
     let (name, files) = (opened.folder.as_str(), &opened.files);
     if let Some((code_file, line)) = &opened.any_file {
-        let text = format!(
-            "{code_file}:{line} may open any file in {name}/ on disk, so all of them ship loose as well as in the pack; have that path start with a folder in {name}/, or read the file through the asset server"
+        let text = Message::new(
+            format!(
+                "{code_file}:{line} may open any file in {name}/ on disk, so all of them ship loose as well as in the pack"
+            ),
+            format!(
+                "have that path start with a folder in {name}/, or read the file through the asset server"
+            ),
         );
         job.warn(code::LOOSE_FILES, text)?;
     }
@@ -27,7 +33,10 @@ pub(crate) fn add(job: &mut Job, staged: &Path, folder: &Path) -> Result<(), Err
             folder.join(name).join(file.path.as_str()),
         );
         if !resolved(&to).starts_with(&staged) {
-            let cause = format!("its {name} is a link to a place outside it; remove the link");
+            let cause = Message::new(
+                format!("its {name} is a link to a place outside it"),
+                "remove the link",
+            );
             return Err(Error::at(code::RUNTIME, job.runtime, cause));
         }
         // The build has only looked at what its profile packs.

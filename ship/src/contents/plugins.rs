@@ -63,7 +63,7 @@ pub(crate) fn choose(job: &mut Job, exe: &Path, extension: &str) -> Result<Index
         let folder = folder.display();
         job.warn(
             code::UNMATCHED_PATTERN,
-            format_args!("`include` under [rpak.plugins] matches no file in {folder}"),
+            format!("`include` under [rpak.plugins] matches no file in {folder}"),
         )?;
     }
     for file in &index.files {

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
-use rpak_archive::{AtomicFile, Executable};
+use rpak_archive::{AtomicFile, Executable, Message};
 use rpak_pipeline::{Error, code};
 use tar::{EntryType, Header};
 use walkdir::WalkDir;
@@ -54,7 +54,12 @@ impl Archive {
 
 fn entries(folder: &Path, output: &Path) -> Result<Vec<(String, Content)>, Error> {
     let text = |path: &Path| {
-        let cause = || format!("{} is not a UTF-8 name; rename it", path.display());
+        let cause = || {
+            Message::new(
+                format!("{} is not a UTF-8 name", path.display()),
+                "rename it",
+            )
+        };
         let text = path
             .to_str()
             .ok_or_else(|| Error::at(code::OUTPUT, output, cause()));
@@ -62,7 +67,7 @@ fn entries(folder: &Path, output: &Path) -> Result<Vec<(String, Content)>, Error
     };
     let mut entries = Vec::new();
     for item in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
-        let item = item.map_err(|cause| Error::at(code::IO, output, cause))?;
+        let item = item.map_err(|cause| Error::at(code::IO, output, cause.to_string()))?;
         let place = item.path();
         let content = if item.file_type().is_dir() {
             Content::Folder

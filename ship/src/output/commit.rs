@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{AtomicFolder, ContentHash};
+use rpak_archive::{AtomicFolder, ContentHash, Message};
 use rpak_pipeline::internal::private;
 use rpak_pipeline::{Diagnostic, Error, code};
 
@@ -46,8 +46,9 @@ impl Job<'_> {
             if !is_ours && (earlier.may_have_written(path) || is_loaded.is_some_and(|it| it(path)))
             {
                 let path = path.display();
-                let text = format!(
-                    "{path} is there already and is no part of this export; remove it before you ship"
+                let text = Message::new(
+                    format!("{path} is there already and is no part of this export"),
+                    "remove it before you ship",
                 );
                 self.warn(code::LEFTOVER_FILE, text)?;
             }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::is_private_key;
+use rpak_archive::{Message, is_private_key};
 use rpak_pipeline::{Diagnostic, Error, code};
 
 /// `path` with links followed as far as it exists. It is for comparing and not for messages, since on
@@ -27,13 +27,13 @@ pub(crate) fn copy_file(from: &Path, to: &Path) -> Result<(), Error> {
         return Err(Error::at(
             code::RUNTIME,
             from,
-            "this is a pipe or device, not a file; remove it",
+            Message::new("this is a pipe or device, not a file", "remove it"),
         ));
     }
     require_no_key(from.display(), File::open(from).map_err(Error::io(from))?)?;
     std::fs::create_dir_all(to.parent().unwrap_or(to)).map_err(Error::io(to))?;
     let copied = std::fs::copy(from, to);
-    let failed = |cause| Error::at(code::IO, from, format_args!("cannot be copied: {cause}"));
+    let failed = |cause| Error::at(code::IO, from, format!("cannot be copied: {cause}"));
     copied.map(drop).map_err(failed)
 }
 
@@ -42,7 +42,10 @@ pub(crate) fn require_no_key(
     content: impl Read,
 ) -> Result<(), Error> {
     if is_private_key(content) {
-        let text = "this is a private key, which never ships; take it out of the runtime";
+        let text = Message::new(
+            "this is a private key, which never ships",
+            "take it out of the runtime",
+        );
         return Err(Diagnostic::error(code::RUNTIME, text).about(name).into());
     }
     Ok(())

@@ -6,7 +6,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
-use rpak_archive::{ContentHash, Executable, Opener};
+use rpak_archive::{ContentHash, Executable, Message, Opener};
 use rpak_pipeline::internal::{read_checked, write_checked};
 use rpak_pipeline::{Error, code};
 use walkdir::WalkDir;
@@ -15,7 +15,12 @@ use zip::{DateTime, ZipArchive};
 use crate::Target;
 use crate::output::archive::TIME;
 
-const NOT_OURS: &str = "the output would replace this file, which rpak did not write; move it away, or choose another output";
+fn not_ours() -> Message {
+    Message::new(
+        "the output would replace this file, which rpak did not write",
+        "move it away, or choose another output",
+    )
+}
 
 /// Each file's path in the output folder, the hash of what was written there, and the platform that it was for.
 type Written = BTreeSet<(PathBuf, String, String)>;
@@ -62,9 +67,12 @@ impl<'a> Earlier<'a> {
             return Ok(());
         }
         let cause = if self.lists(path) {
-            "the output would replace this file, which was changed after rpak wrote it; move it away, or choose another output"
+            Message::new(
+                "the output would replace this file, which was changed after rpak wrote it",
+                "move it away, or choose another output",
+            )
         } else {
-            NOT_OURS
+            not_ours()
         };
         Err(Error::at(code::OUTPUT, &file, cause))
     }
@@ -160,7 +168,7 @@ pub(crate) fn require_own_archive(output: &Path) -> Result<(), Error> {
     if is_empty || is_own_tar().or_else(is_own_zip) == Some(true) {
         return Ok(());
     }
-    Err(Error::at(code::OUTPUT, output, NOT_OURS))
+    Err(Error::at(code::OUTPUT, output, not_ours()))
 }
 
 /// The files and links below `root`, as paths from it. No link is followed.

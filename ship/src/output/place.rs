@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rpak_archive::{AssetPath, AtomicFolder, Guard};
+use rpak_archive::{AssetPath, AtomicFolder, Guard, Message};
 use rpak_pipeline::internal::Setup;
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
@@ -14,7 +14,12 @@ use crate::output::archive::Archive;
 use crate::output::copy::resolved;
 use crate::output::earlier;
 
-const OVER_INPUT: &str = "the output would replace, hold or change an input; choose another place";
+fn over_input() -> Message {
+    Message::new(
+        "the output would replace, hold or change an input",
+        "choose another place",
+    )
+}
 
 /// The ends of names that promise a file of some format.
 #[rustfmt::skip]
@@ -46,7 +51,10 @@ pub(crate) fn check_format(target: Target, output: &Path) -> Result<(), Error> {
         _ => (is_archive, "a .zip, a .tar.gz or a folder"),
     };
     if FORMATS.contains(&extension) && !is_written {
-        let text = format!("rpak writes no .{extension} for this platform; name {fix}");
+        let text = Message::new(
+            format!("rpak writes no .{extension} for this platform"),
+            format!("name {fix}"),
+        );
         return Err(Error::at(code::OUTPUT, output, text));
     }
     Ok(())
@@ -67,7 +75,10 @@ pub(crate) fn check_place(
 ) -> Result<(), Error> {
     let place = resolved(output);
     if place.starts_with(resolved(&setup.project.state_dir())) {
-        let cause = "the output is inside .rpak/, which holds rpak's own working files; choose a place outside";
+        let cause = Message::new(
+            "the output is inside .rpak/, which holds rpak's own working files",
+            "choose a place outside",
+        );
         return Err(Error::at(code::OUTPUT, output, cause));
     }
     let root = resolved(setup.project.asset_root());
@@ -80,13 +91,16 @@ pub(crate) fn check_place(
     let mut inputs = Vec::from_iter(options.pack.as_deref().map(resolved));
     if has_project(setup, options) {
         if place.strip_prefix(&root).is_ok_and(|below| !skipped(below)) {
-            let cause = "the output is inside the asset root, so the next build would pack it; choose a place outside";
+            let cause = Message::new(
+                "the output is inside the asset root, so the next build would pack it",
+                "choose a place outside",
+            );
             return Err(Error::at(code::OUTPUT, output, cause));
         }
         inputs.extend([root, resolved(&setup.project.dir().join("project.toml"))]);
     }
     if inputs.iter().any(|input| input.starts_with(&place)) {
-        return Err(Error::at(code::OUTPUT, output, OVER_INPUT));
+        return Err(Error::at(code::OUTPUT, output, over_input()));
     }
     Ok(())
 }
@@ -101,7 +115,7 @@ impl Job<'_> {
         check_place(&self.setup, self.options, output)?;
         let (place, runtime) = (resolved(output), resolved(self.runtime));
         if place.starts_with(&runtime) || runtime.starts_with(&place) {
-            return Err(Error::at(code::OUTPUT, output, OVER_INPUT));
+            return Err(Error::at(code::OUTPUT, output, over_input()));
         }
         Ok(())
     }

@@ -79,7 +79,7 @@ impl<'a> Zipped<'a> {
         let mut file = self
             .zip
             .finish()
-            .map_err(|it| Error::at(code::IO, self.output, it))?;
+            .map_err(|it| Error::at(code::IO, self.output, it.to_string()))?;
         let size = file.flush().and_then(|()| file.stream_position());
         size.map_err(Error::io(self.output))
     }
@@ -101,13 +101,7 @@ impl<'a> Zipped<'a> {
     }
 
     fn failed(&self, name: &str) -> impl Fn(zip::result::ZipError) -> Error {
-        move |cause| {
-            Error::at(
-                code::IO,
-                self.output,
-                format_args!("cannot add {name}: {cause}"),
-            )
-        }
+        move |cause| Error::at(code::IO, self.output, format!("cannot add {name}: {cause}"))
     }
 }
 
@@ -136,5 +130,5 @@ pub(crate) fn files_in(output: &Path) -> Result<Vec<ExportedFile>, Error> {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(files)
     };
-    read().map_err(|cause| Error::at(code::IO, output, cause))
+    read().map_err(|cause| Error::at(code::IO, output, cause.to_string()))
 }

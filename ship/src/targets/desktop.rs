@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{Executable, Pack};
+use rpak_archive::{Executable, Message, Pack};
 use rpak_pipeline::internal::Blocks;
 use rpak_pipeline::{Error, code};
 
@@ -99,12 +99,14 @@ pub(crate) fn check_runtime(job: &Job, exe: &Path, system: &System) -> Result<()
             .find(|it| Some(it.format) == format);
         let is = other.map_or(String::new(), |it| format!(", but one for {}", it.name));
         let (name, fix) = (system.name, "give the game as built for that system");
-        let cause = format!("this is not an executable for {name}{is}; {fix}");
+        let cause = Message::new(format!("this is not an executable for {name}{is}"), fix);
         return Err(Error::at(code::RUNTIME, exe, cause));
     }
     if !job.options.embed && job.opener().open_embedded(exe)?.is_some() {
-        let cause = "it embeds a pack, which the game would read in place of the one beside it; \
-            pass --embed to replace that, or give the executable as it was built";
+        let cause = Message::new(
+            "it embeds a pack, which the game would read in place of the one beside it",
+            "pass --embed to replace that, or give the executable as it was built",
+        );
         return Err(Error::at(code::RUNTIME, exe, cause));
     }
     Ok(())

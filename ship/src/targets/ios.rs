@@ -5,7 +5,7 @@ use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::AtomicFile;
+use rpak_archive::{AtomicFile, Message};
 use rpak_pipeline::internal::{Blocks, private};
 use rpak_pipeline::{Error, code};
 
@@ -16,8 +16,15 @@ use crate::targets::macos::executable_name;
 use crate::targets::template::Template;
 
 const PACK: &str = "game.rpak";
-const WRONG_KIND: &str = "this is not an iOS app; give as the runtime an .app folder with \
-    Info.plist at its top, or an IPA with one such folder in Payload/";
+
+fn wrong_kind() -> Message {
+    Message::new(
+        "this is not an iOS app",
+        "give as the runtime an .app folder with \
+    Info.plist at its top, or an IPA with one such folder in Payload/",
+    )
+}
+
 /// Uncompressed. From "Maximum build file sizes" in App Store Connect Help.
 const APP_STORE: u64 = 4_000_000_000;
 
@@ -32,10 +39,10 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let (app, mut template) = if job.runtime.is_dir() {
         (app_of_folder(job.runtime), None)
     } else {
-        let template = Template::open(job.runtime, WRONG_KIND)?;
+        let template = Template::open(job.runtime, wrong_kind())?;
         (app_of_ipa(&template), Some(template))
     };
-    let app = app.ok_or_else(|| Error::at(code::RUNTIME, job.runtime, WRONG_KIND))?;
+    let app = app.ok_or_else(|| Error::at(code::RUNTIME, job.runtime, wrong_kind()))?;
     template.as_mut().map(Template::check).transpose()?;
     check_executable(job.runtime, |name| match &mut template {
         Some(template) => start_of(template.entry(&format!("{app}/{name}"))?),
@@ -72,10 +79,16 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     }
     out.pack(&format!("{app}/{PACK}"), &pack)?;
     if out.content_bytes >= APP_STORE {
-        job.warn(code::STORE_LIMIT, format_args!(
-            "the app is {} MB uncompressed, and the App Store takes under 4 GB; make the pack smaller",
-            out.content_bytes / 1_000_000
-        ))?;
+        job.warn(
+            code::STORE_LIMIT,
+            Message::new(
+                format!(
+                    "the app is {} MB uncompressed, and the App Store takes under 4 GB",
+                    out.content_bytes / 1_000_000
+                ),
+                "make the pack smaller",
+            ),
+        )?;
     }
     out.finish()?;
     ipa.commit()?;
@@ -104,8 +117,9 @@ fn check_executable(
     if read(&name).is_some_and(|exe| MACH_O.iter().any(|magic| exe.starts_with(magic))) {
         return Ok(());
     }
-    let cause = format!(
-        "its executable, {name}, is missing or is not Mach-O; give the game as built for iOS"
+    let cause = Message::new(
+        format!("its executable, {name}, is missing or is not Mach-O"),
+        "give the game as built for iOS",
     );
     Err(Error::at(code::RUNTIME, runtime, cause))
 }
@@ -166,7 +180,10 @@ fn add_tree(
     } else if found.is_dir() {
         add_folder(out, path, name, keep)
     } else {
-        let cause = "this is not a file, a folder or a link; remove it from the app";
+        let cause = Message::new(
+            "this is not a file, a folder or a link",
+            "remove it from the app",
+        );
         Err(Error::at(code::RUNTIME, path, cause))
     }
 }
@@ -190,7 +207,7 @@ fn add_folder(
 }
 
 fn not_text(path: &Path) -> Error {
-    let cause = "a name in an IPA must be UTF-8; rename it";
+    let cause = Message::new("a name in an IPA must be UTF-8", "rename it");
     Error::at(code::RUNTIME, path, cause)
 }
 

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use rpak_archive::Message;
 use rpak_pipeline::internal::private;
 use rpak_pipeline::{Error, code};
 use zip::read::ZipFile;
@@ -20,7 +21,7 @@ pub(crate) struct Template<'a> {
 
 impl<'a> Template<'a> {
     /// Reads the zip's directory. `wrong_kind` is the error for what is no zip at all.
-    pub fn open(path: &'a Path, wrong_kind: &str) -> Result<Self, Error> {
+    pub fn open(path: &'a Path, wrong_kind: Message) -> Result<Self, Error> {
         if !path.is_file() {
             return Err(Error::at(code::RUNTIME, path, wrong_kind));
         }
@@ -124,6 +125,6 @@ fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::at(
         code::RUNTIME,
         path,
-        format!("the template is damaged ({cause}); {fix}"),
+        Message::new(format!("the template is damaged ({cause})"), fix),
     )
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use editpe::constants::IMAGE_SUBSYSTEM_WINDOWS_GUI;
 use editpe::types::{VersionU16, VersionU32};
 use editpe::{DataDirectoryType, Image, ResourceError, ToIcon, VersionInfo, VersionStringTable};
+use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 
 use crate::icon::Icon;
@@ -45,11 +46,14 @@ pub(crate) fn add_resources(job: &mut Job, listing: &Listing, to: &Path) -> Resu
     ) {
         Ok(edited) => edited,
         Err(cause) => {
+            let cause = cause
+                .downcast::<Message>()
+                .map_or_else(|other| other.to_string().into(), |it| *it);
             job.warn(
                 code::SKIPPED_STEP,
-                format_args!(
-                    "{name} gets no icon and no version, and keeps any console window: {cause}"
-                ),
+                cause.after(format_args!(
+                    "{name} gets no icon and no version, and keeps any console window: "
+                )),
             )?;
             exe
         }
@@ -80,9 +84,11 @@ fn edited(
     let mut image = Image::parse(exe)?;
     let certificates = image.data_directory(DataDirectoryType::CertificateTable);
     if certificates.is_some_and(|it| it.size > 0) {
-        return Err(
-            "they would break its signature; ship the unsigned build, and sign the result".into(),
-        );
+        return Err(Message::new(
+            "they would break its signature",
+            "ship the unsigned build, and sign the result",
+        )
+        .into());
     }
     if !keeps_console {
         image.set_subsystem(IMAGE_SUBSYSTEM_WINDOWS_GUI);

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use notify::{Config, EventHandler, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use rpak_archive::Message;
 
 use crate::Error;
 
@@ -80,6 +81,6 @@ fn cannot_watch(path: &Path, cause: notify::Error) -> Error {
     let fix = "close other watchers, or on Linux raise the fs.inotify limits with sysctl";
     Error::io(
         path,
-        io::Error::other(format!("cannot be watched ({cause}); {fix}")),
+        io::Error::other(Message::new(format!("cannot be watched ({cause})"), fix)),
     )
 }

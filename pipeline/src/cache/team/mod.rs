@@ -10,6 +10,7 @@ use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use rpak_archive::Message;
 use rpak_importer::SharedCache;
 
 use crate::files::write_whole;
@@ -22,11 +23,14 @@ enum Store {
 }
 
 impl Store {
-    fn open(url: &str, base: &Path, read_only: bool) -> Result<Self, String> {
+    fn open(url: &str, base: &Path, read_only: bool) -> Result<Self, Message> {
         match url.split_once("://") {
             #[cfg(feature = "s3")]
             Some(("s3", place)) => Ok(Self::Bucket(s3::Bucket::open(place)?.into())),
-            Some(_) => Err("this is no place for a cache; give a folder, or with rpak's `s3` feature s3://BUCKET/PREFIX".into()),
+            Some(_) => Err(Message::new(
+                "this is no place for a cache",
+                "give a folder, or with rpak's `s3` feature s3://BUCKET/PREFIX",
+            )),
             None if read_only && !base.join(url).is_dir() => Err("there is no such folder".into()),
             None => Ok(Self::Folder(base.join(url))),
         }
@@ -36,10 +40,10 @@ impl Store {
 pub(crate) struct Team {
     url: String,
     /// Or the mistake in its settings.
-    store: Result<Store, String>,
+    store: Result<Store, Message>,
     pub read_only: bool,
     /// After one failure it is not asked again, so that a dead server costs one timeout.
-    unreadable: OnceLock<String>,
+    unreadable: OnceLock<Message>,
     unwritable: OnceLock<String>,
     damaged: OnceLock<String>,
 }
@@ -59,22 +63,28 @@ impl Team {
 
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
         let warnings = [
-            (self.store.as_ref().err().or(self.unreadable.get()))
-                .map(|cause| format!("cannot be read, so the work is done here: {cause}")),
+            (self.store.as_ref().err().or(self.unreadable.get())).map(|cause| {
+                cause
+                    .clone()
+                    .after("cannot be read, so the work is done here: ")
+            }),
             (self.unwritable.get()).map(|cause| {
-                format!("cannot be written; pass --cache-read-only if that is meant: {cause}")
+                Message::new(
+                    "cannot be written",
+                    format!("pass --cache-read-only if that is meant: {cause}"),
+                )
             }),
             (self.damaged.get()).map(|name| {
-                format!("has damaged files, such as {name}, so their work is done here")
+                format!("has damaged files, such as {name}, so their work is done here").into()
             }),
         ];
         let others = match &self.store {
             #[cfg(feature = "s3")]
-            Ok(Store::Bucket(bucket)) => bucket.warnings(),
+            Ok(Store::Bucket(bucket)) => bucket.warnings().into_iter().map(Message::from).collect(),
             _ => Vec::new(),
         };
-        let named = |warning| {
-            Diagnostic::warning(code::CACHE, format!("the team's cache {warning}")).about(&self.url)
+        let named = |warning: Message| {
+            Diagnostic::warning(code::CACHE, warning.after("the team's cache ")).about(&self.url)
         };
         warnings.into_iter().flatten().chain(others).map(named)
     }
@@ -88,10 +98,10 @@ impl SharedCache for Team {
         let found = match self.store.as_ref().ok()? {
             Store::Folder(folder) => match fs::read(folder.join(name)) {
                 Err(cause) if cause.kind() == NotFound => Ok(None),
-                read => read.map(Some).map_err(|cause| cause.to_string()),
+                read => read.map(Some).map_err(Message::from),
             },
             #[cfg(feature = "s3")]
-            Store::Bucket(bucket) => bucket.get(name),
+            Store::Bucket(bucket) => bucket.get(name).map_err(Message::from),
         };
         found.map_err(|cause| self.unreadable.set(cause)).ok()?
     }

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Seek};
 use std::path::Path;
 use std::process::Command;
 
-use rpak_archive::Pack;
+use rpak_archive::{Message, Pack};
 use rpak_pipeline::{Error, code};
 use zip::result::ZipResult;
 use zip::{CompressionMethod, ZipArchive};
@@ -35,11 +35,17 @@ impl<'a> Signer<'a> {
         keystore.metadata().map_err(Error::io(keystore))?;
         let replaces = |output: &Path| resolved(keystore).starts_with(resolved(output));
         if replaces(job.output) || replaces(folder) {
-            let cause = "the output would replace or hold the keystore; choose another place";
+            let cause = Message::new(
+                "the output would replace or hold the keystore",
+                "choose another place",
+            );
             return Err(Error::at(code::SIGNING, keystore, cause));
         }
         if std::env::var_os(STORE_PASSWORD).is_none() {
-            let cause = format!("no password; put it in the environment variable {STORE_PASSWORD}");
+            let cause = Message::new(
+                "no password",
+                format!("put it in the environment variable {STORE_PASSWORD}"),
+            );
             return Err(Error::at(code::SIGNING, keystore, cause));
         }
         let alias = job.options.key_alias.as_deref();
@@ -55,7 +61,10 @@ impl<'a> Signer<'a> {
         let below = file.strip_prefix(root).ok().and_then(Path::to_str);
         let path = below.and_then(|it| it.parse().ok());
         if let Some(Some(_)) = path.map(|path| pack.entry(&path)).transpose()? {
-            let cause = "the keystore would ship in the pack; move it out of the asset root";
+            let cause = Message::new(
+                "the keystore would ship in the pack",
+                "move it out of the asset root",
+            );
             return Err(Error::at(code::SIGNING, self.keystore, cause));
         }
         Ok(())
@@ -70,10 +79,13 @@ impl<'a> Signer<'a> {
             .map_err(Error::io(output))?;
         let signed = copy.with_file_name("signed.apk");
         self.run(&copy, &signed, output)?;
-        if let Some(name) =
-            misaligned(&signed).map_err(|cause| Error::at(code::SIGNING, output, cause))?
+        if let Some(name) = misaligned(&signed)
+            .map_err(|cause| Error::at(code::SIGNING, output, cause.to_string()))?
         {
-            let cause = format!("{PROGRAM} broke the alignment of {name}; use another version");
+            let cause = Message::new(
+                format!("{PROGRAM} broke the alignment of {name}"),
+                "use another version",
+            );
             return Err(Error::at(code::SIGNING, output, cause));
         }
         apk.set_len(0)
@@ -109,7 +121,7 @@ impl<'a> Signer<'a> {
             Error::at(
                 code::SIGNING,
                 output,
-                format!("cannot run {PROGRAM}: {cause}; {fix}"),
+                Message::new(format!("cannot run {PROGRAM}: {cause}"), fix),
             )
         })?;
         if run.status.success() {

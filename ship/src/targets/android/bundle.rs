@@ -7,7 +7,7 @@ use std::io::BufReader;
 use std::path::Path;
 use std::process::Command;
 
-use rpak_archive::{AtomicFile, AtomicFolder, Pack};
+use rpak_archive::{AtomicFile, AtomicFolder, Message, Pack};
 use rpak_pipeline::{Error, code};
 use zip::ZipArchive;
 
@@ -92,8 +92,10 @@ fn link_asset_pack(template: &Path, apk: &Path) -> Result<(), Error> {
         .chars()
         .all(|it| it.is_ascii_alphanumeric() || "._".contains(it))
     {
-        let cause =
-            format!("{package} is not the name of an Android package; build the template again");
+        let cause = Message::new(
+            format!("{package} is not the name of an Android package"),
+            "build the template again",
+        );
         return Err(Error::at(code::RUNTIME, template, cause));
     }
     let manifest = format!(
@@ -116,7 +118,7 @@ fn add_module(
     apk: &Path,
     keep: impl Fn(&str) -> bool,
 ) -> Result<Vec<String>, Error> {
-    let failed = |cause| Error::at(code::IO, apk, cause);
+    let failed = |cause: zip::result::ZipError| Error::at(code::IO, apk, cause.to_string());
     let file = File::open(apk).map_err(Error::io(apk))?;
     let mut zip = ZipArchive::new(BufReader::new(file)).map_err(failed)?;
     let names = zip
@@ -163,7 +165,10 @@ fn add_directories(
             assets.extend(directory(folder, &[]));
         } else if let Some(abi) = folder.strip_prefix("lib/") {
             let Some(index) = ABIS.iter().position(|it| *it == abi) else {
-                let cause = format!("{folder} is not the folder of an Android ABI; remove it");
+                let cause = Message::new(
+                    format!("{folder} is not the folder of an Android ABI"),
+                    "remove it",
+                );
                 return Err(Error::at(code::RUNTIME, template, cause));
             };
             let alias = [1 << 3, index as u8 + 1];
@@ -208,7 +213,10 @@ fn aapt2(command: &mut Command, file: &Path) -> Result<String, Error> {
         Error::at(
             code::TOOLCHAIN,
             file,
-            format!("an app bundle needs aapt2, which cannot be run: {cause}; {fix}"),
+            Message::new(
+                format!("an app bundle needs aapt2, which cannot be run: {cause}"),
+                fix,
+            ),
         )
     })?;
     if !run.status.success() {

@@ -7,7 +7,7 @@ mod page_size;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{AtomicFile, AtomicFolder, Pack};
+use rpak_archive::{AtomicFile, AtomicFolder, Message, Pack};
 use rpak_pipeline::internal::Blocks;
 use rpak_pipeline::{Error, code};
 
@@ -18,8 +18,13 @@ use apksigner::Signer;
 pub(crate) use bundle::{is_bundle, require_aapt2};
 
 const PACK: &str = "assets/game.rpak";
-const WRONG_KIND: &str = "this is not an APK, a zip with AndroidManifest.xml at its top; \
-    give the game's template APK as the runtime";
+
+fn wrong_kind() -> Message {
+    Message::new(
+        "this is not an APK, a zip with AndroidManifest.xml at its top",
+        "give the game's template APK as the runtime",
+    )
+}
 
 // From "Google Play maximum size limits" in Play Console Help.
 const PLAY_BASE_MODULE: u64 = 200_000_000;
@@ -39,6 +44,7 @@ assetPack {
         deliveryType = 'install-time'
     }
 }
+
 ",
     ),
     (
@@ -67,9 +73,9 @@ pub(crate) const PLATFORM: Platform = Platform {
 };
 
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
-    let mut template = Template::open(job.runtime, WRONG_KIND)?;
+    let mut template = Template::open(job.runtime, wrong_kind())?;
     if !template.names().any(|name| name == "AndroidManifest.xml") {
-        return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND));
+        return Err(Error::at(code::RUNTIME, job.runtime, wrong_kind()));
     }
     template.check()?;
     let mut name = job.output.file_stem().unwrap_or_default().to_owned();
@@ -145,33 +151,45 @@ fn alignment(name: &str, stored: bool) -> Option<u16> {
 
 fn check_zip32(output: &Path, entries: usize, size: u64) -> Result<(), Error> {
     let cause = if entries >= usize::from(u16::MAX) {
-        "an APK holds under 65,535 files; move the template's assets into the project"
+        Message::new(
+            "an APK holds under 65,535 files",
+            "move the template's assets into the project",
+        )
     } else if size >= u32::MAX.into() {
-        "an APK must be under 4 GiB; make the pack smaller, or download part of it at run time"
+        Message::new(
+            "an APK must be under 4 GiB",
+            "make the pack smaller, or download part of it at run time",
+        )
     } else {
         return Ok(());
     };
     Err(Error::at(code::OUTPUT, output, cause))
 }
 
-fn play_warnings(base: u64, pack: u64, is_pack_in_base: bool) -> Vec<String> {
+fn play_warnings(base: u64, pack: u64, is_pack_in_base: bool) -> Vec<Message> {
     let mut warnings = Vec::new();
-    let mut limit = |what: &str, size: u64, most: u64, limit: &str| {
+    let mut limit = |what: &str, size: u64, most: u64, limit: Message| {
         if size > most {
             let size = size.div_ceil(1_000_000);
-            warnings.push(format!("{what} is {size} MB, over Google Play's {limit}"));
+            warnings.push(limit.after(format_args!("{what} is {size} MB, over Google Play's ")));
         }
     };
     if base > PLAY_BASE_MODULE {
-        let text = "200 MB for a base module; make the template smaller";
+        let text = Message::new("200 MB for a base module", "make the template smaller");
         limit("the app without its pack", base, PLAY_BASE_MODULE, text);
     } else if is_pack_in_base {
-        let text = "200 MB for a base module; for Play, write an .aab, which ships the pack as the asset pack";
+        let text = Message::new(
+            "200 MB for a base module",
+            "for Play, write an .aab, which ships the pack as the asset pack",
+        );
         limit("the app", base + pack, PLAY_BASE_MODULE, text);
     }
-    let text = "1.5 GB for one asset pack; make it smaller";
+    let text = Message::new("1.5 GB for one asset pack", "make it smaller");
     limit("the pack", pack, PLAY_ASSET_PACK, text);
-    let text = "4 GB for all that is installed at once; deliver part of it on demand";
+    let text = Message::new(
+        "4 GB for all that is installed at once",
+        "deliver part of it on demand",
+    );
     limit("the app", base + pack, PLAY_INSTALL_TIME, text);
     warnings
 }
@@ -202,7 +220,10 @@ mod tests {
         ] {
             let warnings = play_warnings(base, pack, true);
             assert_eq!(warnings.len(), count, "{warnings:?}");
-            assert!(warnings[count - 1].contains(words), "{warnings:?}");
+            assert!(
+                warnings[count - 1].to_string().contains(words),
+                "{warnings:?}"
+            );
         }
         let zip32 = |entries, size| check_zip32(Path::new("a.apk"), entries, size);
         assert!(zip32(65_534, (1 << 32) - 2).is_ok());

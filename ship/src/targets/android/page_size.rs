@@ -6,23 +6,22 @@ use goblin::container::Ctx;
 use goblin::elf::program_header::PT_LOAD;
 use goblin::elf::{Elf, ProgramHeader};
 
+use rpak_archive::Message;
+
 use crate::output::zipped::PAGE;
 use crate::targets::template::Template;
 
 const HEADER_LEN: usize = 64;
 const SEGMENT_LEN: usize = 56;
 
-pub(super) fn warnings(template: &mut Template) -> Vec<String> {
+pub(super) fn warnings(template: &mut Template) -> Vec<Message> {
     let is_library = |name: &&str| name.starts_with("lib/") && name.ends_with(".so");
     let libraries = Vec::from_iter(template.names().filter(is_library).map(str::to_owned));
     let mut warnings = Vec::new();
     for name in libraries {
         let alignment = template.entry(&name).and_then(least_alignment);
         if alignment.is_some_and(|alignment| alignment < PAGE.into()) {
-            warnings.push(format!(
-                "{name} is not linked for 16 KiB pages, which Google Play and some devices require; \
-                 link it with -Wl,-z,max-page-size=16384, or with NDK r28 or later"
-            ));
+            warnings.push(Message::new(format!("{name} is not linked for 16 KiB pages, which Google Play and some devices require"), "link it with -Wl,-z,max-page-size=16384, or with NDK r28 or later"));
         }
     }
     warnings

@@ -48,7 +48,7 @@ pub(super) fn write(job: &Job, contents: &Path, exe: &Path) -> Result<(), Error>
     // It may be a link into the template.
     _ = fs::remove_file(&file);
     let written = Value::from(keys).to_file_xml(&file);
-    written.map_err(|cause| Error::at(code::IO, job.output, cause))
+    written.map_err(|cause| Error::at(code::IO, job.output, cause.to_string()))
 }
 
 fn least_keys(job: &Job, exe: &str) -> Dictionary {

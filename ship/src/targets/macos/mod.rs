@@ -9,6 +9,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use plist::Value;
+use rpak_archive::Message;
 use rpak_pipeline::internal::Blocks;
 use rpak_pipeline::{Error, code};
 
@@ -106,7 +107,10 @@ fn app_name(job: &Job) -> PathBuf {
 fn executable_of(app: &Path) -> Result<PathBuf, Error> {
     let file = app.join(INFO);
     if !file.is_file() {
-        let cause = "this is not a macOS app; give a Mach-O executable, or an .app with Contents/Info.plist";
+        let cause = Message::new(
+            "this is not a macOS app",
+            "give a Mach-O executable, or an .app with Contents/Info.plist",
+        );
         return Err(Error::at(code::RUNTIME, app, cause));
     }
     let name = executable_name(app, &fs::read(&file).map_err(Error::io(&file))?)?;
@@ -118,7 +122,10 @@ pub(crate) fn executable_name(app: &Path, info: &[u8]) -> Result<String, Error> 
     let info = Value::from_reader(Cursor::new(info)).ok();
     let name = info.and_then(|it| it.into_dictionary()?.remove("CFBundleExecutable"));
     name.and_then(Value::into_string).ok_or_else(|| {
-        let cause = "its Info.plist is damaged or has no CFBundleExecutable; build the app again";
+        let cause = Message::new(
+            "its Info.plist is damaged or has no CFBundleExecutable",
+            "build the app again",
+        );
         Error::at(code::RUNTIME, app, cause)
     })
 }

@@ -6,6 +6,7 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use plist::{Dictionary, Value};
+use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -60,7 +61,10 @@ pub(super) fn seal(contents: &Path, exe: &Path) -> Result<(), Error> {
     let identifier = keys
         .as_ref()
         .and_then(|it| it.get("CFBundleIdentifier")?.as_string());
-    let cause = "its CFBundleIdentifier is not a string; mend the template's Info.plist";
+    let cause = Message::new(
+        "its CFBundleIdentifier is not a string",
+        "mend the template's Info.plist",
+    );
     let identifier = identifier.ok_or_else(|| Error::at(code::RUNTIME, &file, cause))?;
     Ok(rpak_archive::seal(exe, identifier, &info, &resources)?)
 }

@@ -9,7 +9,7 @@ mod trunk;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{AtomicFolder, Format, Pack};
+use rpak_archive::{AtomicFolder, Format, Message, Pack};
 use rpak_pipeline::internal::{Blocks, require_sound};
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
@@ -21,8 +21,13 @@ use crate::output::copy::copy_file;
 
 const PAGE: &str = "index.html";
 const LOADER: &str = "rpak-loader.js";
-const WRONG_KIND: &str =
-    "this is not a web build; give the folder that `wasm-bindgen --target web` or Trunk wrote";
+
+fn wrong_kind() -> Message {
+    Message::new(
+        "this is not a web build",
+        "give the folder that `wasm-bindgen --target web` or Trunk wrote",
+    )
+}
 
 pub(crate) const PLATFORM: Platform = Platform {
     flags: &["--whole-pack"],
@@ -33,7 +38,7 @@ pub(crate) const PLATFORM: Platform = Platform {
 
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     if !job.runtime.is_dir() {
-        return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND));
+        return Err(Error::at(code::RUNTIME, job.runtime, wrong_kind()));
     }
     let renewed = |name: &str| [PAGE, LOADER].contains(&name) || is_hashed_pack(name);
     let mut files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
@@ -46,7 +51,10 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     job.leave_out_packed(&pack, &mut files, |name| markup.contains(name));
     let is_streamed = is_streamed && pack.format() == Format::V3;
     if pack.is_split() && !is_streamed {
-        let cause = "only a desktop export and a streamed web export take a split pack; leave out --whole-pack, or do not split it";
+        let cause = Message::new(
+            "only a desktop export and a streamed web export take a split pack",
+            "leave out --whole-pack, or do not split it",
+        );
         return Err(Error::at(code::ARGUMENT, job.output, cause));
     }
     let scratch = AtomicFolder::create(job.output.with_added_extension("parts.rpak-tmp"))?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
@@ -57,7 +57,10 @@ impl Page {
     fn add_start(&mut self, job: &Job, runtime: &Index, file: &Path) -> Result<(), Error> {
         let markup = start::markup(job, &self.html, runtime)?;
         if !self.html.append_to_body(&markup) {
-            let cause = "it ends inside a comment, a tag or a script, so nothing can start the game; close that";
+            let cause = Message::new(
+                "it ends inside a comment, a tag or a script, so nothing can start the game",
+                "close that",
+            );
             return Err(Error::at(code::RUNTIME, file, cause));
         }
         Ok(())
@@ -165,7 +168,7 @@ fn has_sound_module(runtime: &Index) -> Result<bool, Error> {
         let mut magic = [0; 4];
         _ = fs::File::open(&file).and_then(|mut it| it.read_exact(&mut magic));
         if magic != *b"\0asm" {
-            let cause = "it is damaged, or is not WebAssembly; build it again";
+            let cause = Message::new("it is damaged, or is not WebAssembly", "build it again");
             return Err(Error::at(code::RUNTIME, &file, cause));
         }
     }
@@ -188,7 +191,7 @@ pub(super) fn read_text(file: &Path) -> Result<String, Error> {
         (_, _, true) => Err(Error::at(
             code::RUNTIME,
             file,
-            "this is not UTF-8 text; save it as UTF-8",
+            Message::new("this is not UTF-8 text", "save it as UTF-8"),
         )),
         (text, ..) => Ok(text.into()),
     }

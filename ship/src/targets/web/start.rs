@@ -5,14 +5,14 @@ use std::fs;
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_pipeline::internal::Role;
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
-use super::WRONG_KIND;
 use super::html::Html;
 use super::page::url;
+use super::wrong_kind;
 use crate::job::Job;
 
 /// What wasm-bindgen wrote for one game.
@@ -104,10 +104,13 @@ fn resolve(url: &str, folder: &AssetPath) -> Option<AssetPath> {
 pub(super) fn markup(job: &Job, html: &Html, runtime: &Index) -> Result<String, Error> {
     let games = games(runtime);
     let game = match &games[..] {
-        [] => return Err(Error::at(code::RUNTIME, job.runtime, WRONG_KIND)),
+        [] => return Err(Error::at(code::RUNTIME, job.runtime, wrong_kind())),
         [game] => game,
         _ => {
-            let cause = "it holds several games; keep one, or add an index.html that starts one";
+            let cause = Message::new(
+                "it holds several games",
+                "keep one, or add an index.html that starts one",
+            );
             return Err(Error::at(code::RUNTIME, job.runtime, cause));
         }
     };

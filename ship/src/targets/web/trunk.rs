@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_pipeline::internal::require_sound;
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
@@ -56,7 +56,10 @@ impl Builder<'_> {
         let rest = other_attributes(element);
         if element.name == "script" {
             if element.is_self_closing {
-                return Err(self.fault("a script ends in `/>`; end it with `></script>`"));
+                return Err(self.fault(Message::new(
+                    "a script ends in `/>`",
+                    "end it with `></script>`",
+                )));
             }
             let url = self.copy_file(element)?;
             return Ok(format!("<script src=\"{url}\"{rest}></script>"));
@@ -117,7 +120,10 @@ impl Builder<'_> {
         let source = self.source(element)?;
         let (place, assets) = (resolved(&source), resolved(self.project.asset_root()));
         if place != assets && assets.starts_with(&place) {
-            let cause = "it copies a folder that holds the assets; name only the folders that the page needs";
+            let cause = Message::new(
+                "it copies a folder that holds the assets",
+                "name only the folders that the page needs",
+            );
             return Err(self.fault(cause));
         }
         let name = file_name(&source);
@@ -136,8 +142,9 @@ impl Builder<'_> {
 
     fn add(&mut self, path: AssetPath, source: PathBuf) -> Result<(), Error> {
         match self.copies.files.insert(path.clone(), source.clone()) {
-            Some(other) if resolved(&other) != resolved(&source) => Err(self.fault(&format!(
-                "two of its files would ship as {path}; give one a data-target-path"
+            Some(other) if resolved(&other) != resolved(&source) => Err(self.fault(Message::new(
+                format!("two of its files would ship as {path}"),
+                "give one a data-target-path",
             ))),
             _ => Ok(()),
         }
@@ -145,31 +152,37 @@ impl Builder<'_> {
 
     fn source(&self, element: &Element) -> Result<PathBuf, Error> {
         let Some(name) = element.get("href").or(element.get("src")) else {
-            return Err(self.fault("a data-trunk element names no file; add its href or src"));
+            return Err(self.fault(Message::new(
+                "a data-trunk element names no file",
+                "add its href or src",
+            )));
         };
         // Trunk starts at the page's folder even after a leading slash.
         let source = self.page.with_file_name(name.trim_start_matches('/'));
         if !source.exists() {
-            return Err(self.fault(&format!(
-                "it names {name}, which is not there; correct the path"
+            return Err(self.fault(Message::new(
+                format!("it names {name}, which is not there"),
+                "correct the path",
             )));
         }
         Ok(source)
     }
 
     fn target(&self, path: &str) -> Result<AssetPath, Error> {
-        let cause =
-            |_| format!("{path} is not a path inside the export; correct its data-target-path");
-        path.parse().map_err(|it| self.fault(&cause(it)))
+        let cause = |_| {
+            Message::new(
+                format!("{path} is not a path inside the export"),
+                "correct its data-target-path",
+            )
+        };
+        path.parse().map_err(|it| self.fault(cause(it)))
     }
 
     fn needs_trunk(&self, what: &str) -> Error {
-        self.fault(&format!(
-            "only Trunk can build a page with {what}; run `trunk build --release`, give its folder as --runtime, and remove `page` from project.toml"
-        ))
+        self.fault(Message::new(format!("only Trunk can build a page with {what}"), "run `trunk build --release`, give its folder as --runtime, and remove `page` from project.toml"))
     }
 
-    fn fault(&self, cause: &str) -> Error {
+    fn fault(&self, cause: impl Into<Message>) -> Error {
         Error::at(code::RUNTIME, self.page, cause)
     }
 }
