@@ -170,3 +170,17 @@ fn a_missing_dependency_or_a_broken_model_fails() {
         assert!(output.starts_with(&format!("FAILED {path}")), "{output}");
     }
 }
+
+#[test]
+fn a_game_with_the_plugin_holds_the_markers_that_ship_looks_for() {
+    let program = fs::read(BINARY).unwrap();
+    let program = String::from_utf8_lossy(&program);
+    for marker in [
+        "<rpak:reads-packs>",
+        "<rpak:decodes-images>",
+        "<rpak:decodes-models>",
+        "<rpak:decodes-sounds>",
+    ] {
+        assert!(program.contains(marker), "{marker}");
+    }
+}
