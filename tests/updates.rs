@@ -210,7 +210,10 @@ fn a_split_pack_is_one_set_and_a_missing_or_mismatched_part_is_named() {
         &["z1", "raise the maximum"],
     );
     fs::remove_dir_all(scratch.path("game/.rpak")).unwrap();
+    // A build leaves rpak's own tables out of project.toml.
+    scratch.write("game/project.toml", "");
     scratch.ok("pack game -o whole.rpak");
+    scratch.write("game/project.toml", parts);
     scratch.ok("keygen -o key");
     scratch.ok("sign out/game.rpak --key key -o signed/g.rpak");
     scratch.ok("embed exe signed/g.rpak -o bin/g.exe");
