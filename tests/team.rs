@@ -161,7 +161,7 @@ fn a_bucket_serves_a_second_checkout_and_a_dead_one_costs_only_a_warning() {
         );
         std::thread::sleep(Duration::from_millis(100));
     }
-    assert_shared("s3://art", port);
+    assert_shared("s3://art/a game+é", port);
 
     let pack = build("", "", 0).1;
     let assert_warns = |url, port, words| {

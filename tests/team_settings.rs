@@ -12,14 +12,19 @@ use crate::scratch::{Scratch, TRIANGLE};
 use crate::team::use_loopback;
 
 const ROLE: &str = r#"{"AccessKeyId": "role-key", "SecretAccessKey": "s", "Token": "t", "Expiration": "2999-01-01T00:00:00Z"}"#;
+const WEB_ROLE: &str = r#"<Response xmlns="https://sts.amazonaws.com/doc/2011-06-15/"><Credentials>
+<AccessKeyId>web-key</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken>
+</Credentials></Response>"#;
 
-/// A bucket that does not allow `s3:ListBucket`, and a metadata service.
+/// A bucket that does not allow `s3:ListBucket`, and the services that hand out a role's keys.
 #[derive(Default)]
 struct Bucket {
     objects: HashMap<String, Vec<u8>>,
     /// The code with which every read is refused.
     refusal: Option<&'static str>,
-    /// The headers of all requests.
+    /// How many requests are still to be told to slow down.
+    busy_for: u32,
+    /// The headers of all requests, and the forms that were posted.
     heard: String,
 }
 
@@ -35,7 +40,13 @@ impl Bucket {
         self.heard += &head;
         let mut words = head.split(' ');
         let (method, path) = (words.next().unwrap(), words.next().unwrap_or_default());
-        let (status, body) = if path.ends_with("/security-credentials/role") {
+        let (status, body) = if self.busy_for > 0 {
+            self.busy_for -= 1;
+            (503, Vec::new())
+        } else if method == "POST" {
+            self.heard += &String::from_utf8_lossy(&sent);
+            (200, WEB_ROLE.into())
+        } else if path.ends_with("/security-credentials/role") {
             (200, ROLE.into())
         } else if path.starts_with("/latest/") {
             (200, "role".into())
@@ -107,6 +118,7 @@ fn a_mistake_costs_a_warning_that_names_it_and_sends_nothing() {
     for (name, value) in [
         ("AWS_ENDPOINT", &*bare),
         ("AWS_ENDPOINT", &spaced),
+        ("AWS_ENDPOINT", "http://127.0.0.1:99999"),
         ("AWS_ENDPOINT_URL_S3", &bare),
         ("AWS_METADATA_ENDPOINT", &bare),
         ("AWS_ACCESS_KEY_ID", "sesame\r"),
@@ -167,6 +179,47 @@ fn empty_variables_are_unset_and_a_profile_is_named() {
         converted == 0 && warnings.contains("AWS_PROFILE"),
         "{warnings}"
     );
+}
+
+#[test]
+fn a_token_file_is_traded_for_the_keys_of_a_role() {
+    let (server, secrets) = (Server::start(), Scratch::with(&[("token", "a+b\n")]));
+    let file = secrets.path("token");
+    let file = file.to_str().unwrap();
+    let url = format!("http://127.0.0.1:{}/security-credentials/role", server.port);
+    let no_keys = [("AWS_ACCESS_KEY_ID", ""), ("AWS_SECRET_ACCESS_KEY", "")];
+    let web_identity = [
+        ("AWS_WEB_IDENTITY_TOKEN_FILE", file),
+        ("AWS_ROLE_ARN", "arn:art"),
+    ];
+    let container = [
+        ("AWS_CONTAINER_CREDENTIALS_FULL_URI", &*url),
+        ("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", file),
+    ];
+    for (variables, token, key) in [
+        (
+            web_identity,
+            "WebIdentityToken=a%2Bb",
+            "Credential=web-key/",
+        ),
+        (container, "authorization: a+b\r", "Credential=role-key/"),
+    ] {
+        assert_eq!(server.build(&[no_keys, variables].concat()).1, "[]");
+        let heard = std::mem::take(&mut server.bucket.lock().unwrap().heard);
+        assert_eq!(heard.matches(token).count(), 1, "{heard}");
+        assert!(heard.contains(key), "{heard}");
+        assert!(heard.contains("x-amz-security-token: t\r"), "{heard}");
+    }
+}
+
+#[test]
+fn a_busy_server_is_asked_twice_more() {
+    let server = Server::start();
+    server.bucket.lock().unwrap().busy_for = 2;
+    assert_eq!(server.build(&[]), (1, "[]".into()));
+    server.bucket.lock().unwrap().busy_for = 3;
+    let (converted, warnings) = server.build(&[]);
+    assert!(converted == 1 && warnings.contains("503"), "{warnings}");
 }
 
 #[test]

@@ -2,8 +2,6 @@
 
 #[cfg(feature = "s3")]
 mod s3;
-#[cfg(feature = "s3")]
-mod s3_settings;
 
 use std::fs;
 use std::io::ErrorKind::NotFound;
