@@ -1,12 +1,12 @@
 //! Writes KTX2 files.
 
-use block_compression::{CompressionVariant, encode::compress_rgba8};
-use ctt::encoders::Encoder;
-use ctt::{AlphaMode, ColorSpace, Format, FormatDesc, PipelineOutput, SurfaceRef, TargetFormat};
+use block_compression::CompressionVariant;
+use ctt::{AlphaMode, ColorSpace, Format, FormatDesc, PipelineOutput, SurfaceRef};
 use image::{Rgba32FImage, RgbaImage};
 use rpak_importer::memory;
 use rpak_importer::pixels::encode::{Encoded, KTX2};
 
+use super::level::{astc, bc1_to_5, bc7};
 use crate::Usage;
 
 /// A GPU format with blocks of 4×4 texels.
@@ -25,39 +25,21 @@ pub fn write(levels: &[RgbaImage], kind: Option<Blocks>, usage: Usage) -> ctt::R
         Usage::Color | Usage::Cutout => (ColorSpace::Srgb, 0),
         _ => (ColorSpace::Linear, 1),
     };
-    let mut format = [Format::R8G8B8A8_SRGB, Format::R8G8B8A8_UNORM][pick];
-    let (mut target, mut channels) = (None, None);
-    match kind {
-        None => {}
-        Some(Blocks::Bc1) => {
-            format = [Format::BC1_RGBA_SRGB_BLOCK, Format::BC1_RGBA_UNORM_BLOCK][pick];
-            channels = Some(CompressionVariant::BC1);
-        }
-        Some(Blocks::Bc5) => {
-            (format, channels) = (Format::BC5_UNORM_BLOCK, Some(CompressionVariant::BC5))
-        }
-        Some(Blocks::Bc4) => {
-            (format, channels) = (Format::BC4_UNORM_BLOCK, Some(CompressionVariant::BC4))
-        }
-        Some(Blocks::Bc7) => {
-            let encoder = Encoder::Bc7f(Default::default());
-            target = Some((
-                [Format::BC7_SRGB_BLOCK, Format::BC7_UNORM_BLOCK][pick],
-                encoder,
-            ));
-        }
-        Some(Blocks::Astc) => {
-            let encoder = Encoder::Astcenc(Default::default());
-            target = Some((
-                [Format::ASTC_4x4_SRGB_BLOCK, Format::ASTC_4x4_UNORM_BLOCK][pick],
-                encoder,
-            ));
-        }
+    let formats = match kind {
+        None => [Format::R8G8B8A8_SRGB, Format::R8G8B8A8_UNORM],
+        Some(Blocks::Bc1) => [Format::BC1_RGBA_SRGB_BLOCK, Format::BC1_RGBA_UNORM_BLOCK],
+        Some(Blocks::Bc4) => [Format::BC4_UNORM_BLOCK; 2],
+        Some(Blocks::Bc5) => [Format::BC5_UNORM_BLOCK; 2],
+        Some(Blocks::Bc7) => [Format::BC7_SRGB_BLOCK, Format::BC7_UNORM_BLOCK],
+        Some(Blocks::Astc) => [Format::ASTC_4x4_SRGB_BLOCK, Format::ASTC_4x4_UNORM_BLOCK],
+    };
+    // The levels are copied, and then written to the file.
+    memory::require(levels[0].len().saturating_mul(3));
+    let mut blocks = Vec::new();
+    for level in levels {
+        let compressed = kind.map(|kind| compress(level, kind, color_space));
+        blocks.push(compressed.transpose()?);
     }
-    // The levels are copied, and then written to the file. BC7 and ASTC also take a level of floats.
-    let copies = if target.is_some() { 6 } else { 3 };
-    memory::require(levels[0].len().saturating_mul(copies));
-    let blocks = Vec::from_iter(levels.iter().map(|level| Some(blocks(level, channels?))));
     let surfaces = levels.iter().zip(&blocks).map(|(level, blocks)| {
         let (width, height) = level.dimensions();
         let (data, rows) = blocks
@@ -76,21 +58,30 @@ pub fn write(levels: &[RgbaImage], kind: Option<Blocks>, usage: Usage) -> ctt::R
         surfaces: vec![surfaces.collect()],
         kind: ctt::TextureKind::Texture2D,
         desc: FormatDesc {
-            format,
+            format: formats[pick],
             color_space,
             // This passes all four channels on. `Straight` would blacken what is clear.
             alpha: AlphaMode::Opaque,
         },
     };
-    let settings = ctt::ConvertSettings {
-        format: target.map(|(format, encoder)| TargetFormat::Compressed { format, encoder }),
-        ..Default::default()
-    };
-    container(image, settings)
+    container(image)
 }
 
-fn container(image: ctt::ImageRef<'_>, settings: ctt::ConvertSettings) -> ctt::Result<Vec<u8>> {
-    match ctt::convert(image, settings)? {
+fn compress(level: &RgbaImage, kind: Blocks, color_space: ColorSpace) -> ctt::Result<Vec<u8>> {
+    Ok(match kind {
+        Blocks::Bc1 => bc1_to_5(level, CompressionVariant::BC1),
+        Blocks::Bc4 => bc1_to_5(level, CompressionVariant::BC4),
+        Blocks::Bc5 => bc1_to_5(level, CompressionVariant::BC5),
+        Blocks::Bc7 => bc7(level),
+        Blocks::Astc => astc(level, color_space == ColorSpace::Srgb)
+            .map_err(|cause| ctt::Error::Compression(cause.to_string()))?,
+    })
+}
+
+/// `ctt` must be given no work on texels: the release profile leaves it unoptimised, since its SIMD
+/// code takes over a minute to optimise.
+fn container(image: ctt::ImageRef<'_>) -> ctt::Result<Vec<u8>> {
+    match ctt::convert(image, ctt::ConvertSettings::default())? {
         PipelineOutput::Encoded(bytes) => Ok(bytes),
         PipelineOutput::Raw(_) => unreachable!("the default container is KTX2"),
     }
@@ -118,19 +109,9 @@ pub(super) fn floats(image: &Rgba32FImage) -> Result<Encoded, String> {
             alpha: AlphaMode::Opaque,
         },
     };
-    let bytes = container(image, ctt::ConvertSettings::default());
+    let bytes = container(image);
     Ok(Encoded {
         bytes: bytes.map_err(|cause| format!("cannot be encoded: {cause}"))?,
         format: KTX2,
     })
-}
-
-/// BC1, BC4 or BC5, with the edge repeated to fill the last blocks.
-fn blocks(level: &RgbaImage, variant: CompressionVariant) -> Vec<u8> {
-    let [width, height] = [level.width(), level.height()].map(|side| side.next_multiple_of(4));
-    let texel = |x: u32, y: u32| level[(x.min(level.width() - 1), y.min(level.height() - 1))];
-    let mut blocks = vec![0; variant.blocks_byte_size(width, height)];
-    let padded = RgbaImage::from_fn(width, height, texel);
-    compress_rgba8(variant, &padded, &mut blocks, width, height, width * 4);
-    blocks
 }

@@ -3,10 +3,11 @@
 mod blocks;
 pub mod exact;
 pub mod ktx2;
+mod level;
 pub mod sample;
 mod tuning;
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, RgbaImage};
@@ -24,7 +25,9 @@ use crate::{Usage, Users};
 
 pub const LIBRARIES: &[Library] = &[
     TypeId::of::<block_compression::CompressionVariant>,
-    TypeId::of::<ctt::encoders::Encoder>,
+    TypeId::of::<ctt::Error>,
+    TypeId::of::<ctt_astcenc::Error>,
+    || Any::type_id(&ctt_bc7f::compress_blocks_into),
     TypeId::of::<rpak_codecs::Error>,
     TypeId::of::<texture2ddecoder::CrnTextureInfo>,
 ];
