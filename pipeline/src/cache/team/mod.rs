@@ -78,7 +78,7 @@ impl Team {
         ];
         let others = match &self.store {
             #[cfg(feature = "s3")]
-            Ok(Store::Bucket(bucket)) => bucket.warnings().into_iter().map(Message::from).collect(),
+            Ok(Store::Bucket(bucket)) => bucket.warnings(),
             _ => Vec::new(),
         };
         let named = |warning: Message| {

@@ -9,6 +9,7 @@ use std::env;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rpak_archive::Message;
 use time::OffsetDateTime;
 use ureq::http::{Method, Request};
 
@@ -39,7 +40,7 @@ pub(super) struct Bucket {
 
 impl Bucket {
     /// `place` is `BUCKET/PREFIX`. Nothing is sent yet.
-    pub fn open(place: &str) -> Result<Self, String> {
+    pub fn open(place: &str) -> Result<Self, Message> {
         let (bucket, prefix) = place.split_once('/').unwrap_or((place, ""));
         let settings = Settings::read(bucket, |name| env::var_os(name))?;
         Ok(Self {
@@ -54,21 +55,21 @@ impl Bucket {
     }
 
     /// Each is the end of a sentence about the cache.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Message> {
         let mut warnings = Vec::new();
         if env::var_os("AWS_PROFILE").is_some_and(|name| !name.is_empty()) {
-            warnings.push(
-                "does not use AWS_PROFILE; unset it, and set the variables that \
-                 `aws configure export-credentials --format env` prints"
-                    .into(),
-            );
+            warnings.push(Message::new(
+                "does not use AWS_PROFILE",
+                "unset it, and set the variables that \
+                 `aws configure export-credentials --format env` prints",
+            ));
         }
         if self.may_be_forbidden() {
-            warnings.push(
-                "denied every read, so the work is done here; allow s3:GetObject, and \
-                 s3:ListBucket so that an absent file is not denied too"
-                    .into(),
-            );
+            warnings.push(Message::new(
+                "denied every read, so the work is done here",
+                "allow s3:GetObject, and \
+                 s3:ListBucket so that an absent file is not denied too",
+            ));
         }
         warnings
     }

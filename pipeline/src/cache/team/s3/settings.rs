@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use rpak_archive::Message;
 use ureq::http::Uri;
 
 use super::credentials::{Keys, Source};
@@ -18,9 +19,12 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub fn read(bucket: &str, variable: fn(&str) -> Option<OsString>) -> Result<Self, String> {
+    pub fn read(bucket: &str, variable: fn(&str) -> Option<OsString>) -> Result<Self, Message> {
         if !is_name(bucket) {
-            return Err("its URL names no valid bucket; write s3://BUCKET/PREFIX".into());
+            return Err(Message::new(
+                "its URL names no valid bucket",
+                "write s3://BUCKET/PREFIX",
+            ));
         }
         let variables = Variables(variable);
         let region = (variables.region("AWS_REGION")?)
@@ -39,7 +43,7 @@ impl Settings {
 }
 
 /// The first source of credentials that is set. Half of one is a mistake.
-fn source(variables: &Variables, region: &str) -> Result<Option<Source>, String> {
+fn source(variables: &Variables, region: &str) -> Result<Option<Source>, Message> {
     let instance = variables.url("AWS_METADATA_ENDPOINT")?;
 
     if variables.text("AWS_SECRET_ACCESS_KEY")?.is_some() {
@@ -85,48 +89,68 @@ struct Variables(fn(&str) -> Option<OsString>);
 
 impl Variables {
     /// An empty variable is unset, since that is what CI gives for a secret that it lacks.
-    fn text(&self, name: &str) -> Result<Option<String>, String> {
+    fn text(&self, name: &str) -> Result<Option<String>, Message> {
         let value = self.0(name).unwrap_or_default().into_string();
-        let value = value.map_err(|_| format!("{name} is not UTF-8; set it again"))?;
+        let value =
+            value.map_err(|_| Message::new(format!("{name} is not UTF-8"), "set it again"))?;
         if value.trim().is_empty() {
             return Ok(None);
         }
         if value.contains(char::is_control) || value.trim() != value {
-            return Err(format!(
-                "{name} has a line break or another control character, or a space at an end; remove it"
+            return Err(Message::new(
+                format!(
+                    "{name} has a line break or another control character, or a space at an end"
+                ),
+                "remove it",
             ));
         }
         Ok(Some(value))
     }
 
     /// A variable without which the variable `set` is of no use.
-    fn partner(&self, set: &str, name: &str) -> Result<String, String> {
+    fn partner(&self, set: &str, name: &str) -> Result<String, Message> {
         let value = self.text(name)?;
-        value.ok_or_else(|| format!("{set} is set and {name} is not; set both or neither"))
+        value.ok_or_else(|| {
+            Message::new(
+                format!("{set} is set and {name} is not"),
+                "set both or neither",
+            )
+        })
     }
 
-    fn url(&self, name: &str) -> Result<Option<String>, String> {
-        let mistake = "is not a URL; write it as https://HOST or http://HOST:PORT";
+    fn url(&self, name: &str) -> Result<Option<String>, Message> {
+        let mistake = Message::new(
+            "is not a URL",
+            "write it as https://HOST or http://HOST:PORT",
+        );
         self.checked(name, is_url, mistake)
     }
 
-    fn url_path(&self, name: &str) -> Result<Option<String>, String> {
+    fn url_path(&self, name: &str) -> Result<Option<String>, Message> {
         let is_path = |text: &str| text.starts_with('/') && text.parse::<Uri>().is_ok();
-        self.checked(name, is_path, "is not the path of a URL; start it with /")
+        self.checked(
+            name,
+            is_path,
+            Message::new("is not the path of a URL", "start it with /"),
+        )
     }
 
-    fn region(&self, name: &str) -> Result<Option<String>, String> {
-        self.checked(name, is_name, "is not a region; write it like eu-west-1")
+    fn region(&self, name: &str) -> Result<Option<String>, Message> {
+        self.checked(
+            name,
+            is_name,
+            Message::new("is not a region", "write it like eu-west-1"),
+        )
     }
 
     fn checked(
         &self,
         name: &str,
         is_valid: fn(&str) -> bool,
-        mistake: &str,
-    ) -> Result<Option<String>, String> {
+        mistake: Message,
+    ) -> Result<Option<String>, Message> {
         match self.text(name)? {
-            Some(value) if !is_valid(&value) => Err(format!("{name} {mistake}")),
+            Some(value) if !is_valid(&value) => Err(mistake.after(format_args!("{name} "))),
             value => Ok(value),
         }
     }
