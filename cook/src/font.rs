@@ -10,6 +10,7 @@ use skera::{Plan, SubsetFlags, subset_font};
 use unicode_script::{Script, UnicodeScript};
 
 use super::task::{Cook, CookedFile, Counted, Rules, Task, check_as};
+use rpak_archive::Message;
 use rpak_importer::revision::Revision;
 
 pub(super) const COOK: Cook = Cook {
@@ -40,14 +41,17 @@ struct Settings {
     scripts: Vec<String>,
 }
 
-fn script(name: &str) -> Result<Script, String> {
+fn script(name: &str) -> Result<Script, Message> {
     let known = Script::from_full_name(name).or(Script::from_short_name(name));
     known.ok_or_else(|| {
-        format!("`scripts`: {name:?} is not a Unicode script; write names such as \"Latin\", \"Cyrillic\", \"Han\" or \"Hiragana\"")
+        Message::new(
+            format!("`scripts`: {name:?} is not a Unicode script"),
+            "write names such as \"Latin\", \"Cyrillic\", \"Han\" or \"Hiragana\"",
+        )
     })
 }
 
-fn check(rule: &Rules) -> Result<(), String> {
+fn check(rule: &Rules) -> Result<(), Message> {
     check_as::<Settings>(rule)?;
     let names = rule["scripts"].as_array().into_iter().flatten();
     names
@@ -55,7 +59,7 @@ fn check(rule: &Rules) -> Result<(), String> {
         .try_for_each(|it| script(it).map(drop))
 }
 
-fn cut(names: &[String], asset: &mut CookedFile) -> Result<(), String> {
+fn cut(names: &[String], asset: &mut CookedFile) -> Result<(), Message> {
     let mut scripts: Vec<_> = names
         .iter()
         .map(|it| script(it))
@@ -63,7 +67,10 @@ fn cut(names: &[String], asset: &mut CookedFile) -> Result<(), String> {
     // Digits, punctuation, symbols, accents, and the icons of the private use area.
     scripts.extend([Script::Common, Script::Inherited, Script::Unknown]);
     let failed = |cause: &dyn std::fmt::Display| {
-        format!("it cannot be cut to scripts ({cause}); leave it out of the rule")
+        Message::new(
+            format!("it cannot be cut to scripts ({cause})"),
+            "leave it out of the rule",
+        )
     };
     let font = FontRef::new(&asset.bytes).map_err(|cause| failed(&cause))?;
     font.cmap().map_err(|cause| failed(&cause))?;

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GenericImageView, ImageFormat, RgbaImage};
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use super::model::images::{Change, Model};
 use super::model::unembed;
@@ -28,7 +28,7 @@ pub fn as_ordinary_file(path: &AssetPath, bytes: &[u8]) -> Result<Option<Vec<u8>
         let mut decoded = None;
         if rpak_codecs::is_coded(bytes) {
             let result = rpak_codecs::decode(bytes);
-            decoded = Some(result.map_err(|cause| ErrorKind::Cook(cause.to_string()))?);
+            decoded = Some(result.map_err(undecodable)?);
         }
         let file = decoded.as_deref().unwrap_or(bytes);
         let converted = if is_image(path) {
@@ -42,11 +42,24 @@ pub fn as_ordinary_file(path: &AssetPath, bytes: &[u8]) -> Result<Option<Vec<u8>
     })
 }
 
+fn undecodable(error: rpak_codecs::Error) -> ErrorKind {
+    ErrorKind::Cook(match error {
+        rpak_codecs::Error::Corrupt(cause) => {
+            Message::new(format!("corrupt: {cause}"), "build the pack again")
+        }
+        other => other.to_string().into(),
+    })
+}
+
 fn texture(file: &[u8]) -> Option<RgbaImage> {
     Ktx2::read(file)?.image(file)
 }
 
-fn by_extension(path: &AssetPath, file: &[u8], was_coded: bool) -> Result<Option<Vec<u8>>, String> {
+fn by_extension(
+    path: &AssetPath,
+    file: &[u8],
+    was_coded: bool,
+) -> Result<Option<Vec<u8>>, Message> {
     let format = ImageFormat::from_path(path.as_str()).map_err(|cause| cause.to_string())?;
     let image = match texture(file) {
         Some(image) => image,
@@ -63,7 +76,7 @@ fn by_extension(path: &AssetPath, file: &[u8], was_coded: bool) -> Result<Option
     Ok(Some(bytes))
 }
 
-fn with_png_images(file: &[u8]) -> Result<Option<Vec<u8>>, String> {
+fn with_png_images(file: &[u8]) -> Result<Option<Vec<u8>>, Message> {
     let Ok(model) = Model::read(file) else {
         return Ok(None);
     };

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use rpak_archive::Message;
 use rpak_codecs::sound::{encode_flac, encode_wav, recode_ogg};
 use serde::Deserialize;
 
@@ -39,7 +40,7 @@ struct Settings {
     sound_quality: Option<f32>,
 }
 
-fn check(rule: &Rules) -> Result<(), String> {
+fn check(rule: &Rules) -> Result<(), Message> {
     check_as::<Settings>(rule)?;
     match rule.get("sound_quality").and_then(|it| it.as_f64()) {
         Some(0.0..=10.0) | None => Ok(()),
@@ -57,7 +58,7 @@ fn suits(request: &Request) -> bool {
     is_due && !request.is_exact()
 }
 
-fn code(quality: &f32, asset: &mut CookedFile) -> Result<(), String> {
+fn code(quality: &f32, asset: &mut CookedFile) -> Result<(), Message> {
     let coded = match asset.bytes.first_chunk() {
         Some(b"RIFF") => encode_wav(&asset.bytes, *quality),
         Some(b"fLaC") => encode_flac(&asset.bytes, *quality),
@@ -70,7 +71,10 @@ fn code(quality: &f32, asset: &mut CookedFile) -> Result<(), String> {
         Ok(_) => {}
         Err(cause) => asset.warnings.add(
             WarningKind::NotApplied,
-            format!("not coded as Vorbis, because it {cause}; to ship it as it is, give its rule `exact = true`"),
+            Message::new(
+                format!("not coded as Vorbis, because it {cause}"),
+                "to ship it as it is, give its rule `exact = true`",
+            ),
         ),
     }
     Ok(())

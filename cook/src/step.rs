@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
 use super::task::{Cook, CookedFile, Counted, Rules, Task, check_as};
+use rpak_archive::Message;
 use rpak_importer::revision::Revision;
 use rpak_importer::{ErrorKind, Project};
 
@@ -39,9 +40,12 @@ pub(super) const COOK: Cook = Cook {
     is_final: false,
 };
 
-fn check(rule: &Rules) -> Result<(), String> {
+fn check(rule: &Rules) -> Result<(), Message> {
     if rule.get("run").is_some_and(|run| run.is_string()) {
-        return Err("`run` is a list, since no shell reads it; write run = [\"luac\", \"-o\", \"{output}\", \"{input}\"]".into());
+        return Err(Message::new(
+            "`run` is a list, since no shell reads it",
+            "write run = [\"luac\", \"-o\", \"{output}\", \"{input}\"]",
+        ));
     }
     check_as::<Step>(rule)
 }
@@ -85,11 +89,15 @@ struct Command {
 }
 
 impl Step {
-    fn resolve(self, project: &Project) -> Result<Command, String> {
+    fn resolve(self, project: &Project) -> Result<Command, Message> {
         let name = self.run.first().ok_or("`run` names no program")?;
-        let program = which::which_in(name, std::env::var_os("PATH"), project.folder()).map_err(|_| {
-            format!("the program {name:?} was not found; install it, or give its path from the project folder in `run`")
-        })?;
+        let program =
+            which::which_in(name, std::env::var_os("PATH"), project.folder()).map_err(|_| {
+                Message::new(
+                    format!("the program {name:?} was not found"),
+                    "install it, or give its path from the project folder in `run`",
+                )
+            })?;
         let arguments = self.run[1..].iter().map(|word| project.folder().join(word));
         let arguments = arguments.map(|file| file.is_file().then_some(file));
         let files = Vec::from_iter([Some(program)].into_iter().chain(arguments));
@@ -106,31 +114,35 @@ impl Step {
 }
 
 impl Command {
-    fn run(&self, asset: &mut CookedFile) -> Result<(), String> {
+    fn run(&self, asset: &mut CookedFile) -> Result<(), Message> {
         let (name, seconds) = (&self.step.run[0], self.step.timeout);
         let cannot_run = |cause| format!("{name} could not be run: {cause}");
         let folder = tempfile::tempdir().map_err(cannot_run)?;
         let (status, output) = self.run_in(folder.path(), asset).map_err(cannot_run)?;
-        let cause = match status {
-            None => format!(
-                "was stopped after {seconds} s; raise `timeout` in its rule if it needs longer"
+        let mut message = match status {
+            None => Message::new(
+                format!("was stopped after {seconds} s"),
+                "raise `timeout` in its rule if it needs longer",
             ),
-            Some(status) if !status.success() => format!("failed ({status})"),
+            Some(status) if !status.success() => format!("failed ({status})").into(),
             Some(_) => match fs::read(output) {
                 Ok(bytes) if !bytes.is_empty() || asset.bytes.is_empty() => {
                     asset.bytes = bytes;
                     return Ok(());
                 }
-                _ => {
-                    format!("wrote nothing; it must write to {OUTPUT}, or if `run` has none, print")
-                }
+                _ => Message::new(
+                    "wrote nothing",
+                    format!("it must write to {OUTPUT}, or if `run` has none, print"),
+                ),
             },
         };
         let said = tail(&folder.path().join("log")).unwrap_or_default();
         let said = String::from_utf8_lossy(&said);
         let said = Vec::from_iter(said.lines().map(str::trim).filter(|line| !line.is_empty()));
         let colon = if said.is_empty() { "" } else { ": " };
-        Err(format!("{name} {cause}{colon}{}", said.join(" | ")))
+        let end = message.fix.as_mut().unwrap_or(&mut message.cause);
+        *end = format!("{end}{colon}{}", said.join(" | "));
+        Err(message.after(format_args!("{name} ")))
     }
 
     /// It runs beside a copy of the input under its asset path, so that it cannot change the source,

@@ -1,5 +1,6 @@
 //! The cook that removes components from a scene.
 
+use rpak_archive::Message;
 use rpak_references::Components;
 
 use super::task::{Cook, CookedFile, Counted, Task};
@@ -27,10 +28,13 @@ pub(super) fn task(components: &Components) -> Task<'_> {
     Task::new(components, |components, asset| strip(components, asset))
 }
 
-fn strip(components: &Components, asset: &mut CookedFile) -> Result<(), String> {
+fn strip(components: &Components, asset: &mut CookedFile) -> Result<(), Message> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&asset.bytes);
     if malformed || text.contains('\0') {
-        return Err("this is not UTF-8 text, so it cannot be stripped; save it as UTF-8".into());
+        return Err(Message::new(
+            "this is not UTF-8 text, so it cannot be stripped",
+            "save it as UTF-8",
+        ));
     }
     let stripped = components.filter(&text)?;
     if stripped.len() < text.len() {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -35,7 +35,7 @@ pub struct Cook {
     /// The keys of a rule that it reads. No two cooks share one.
     pub(super) keys: &'static [&'static str],
     /// Checks a rule that has just one of these keys.
-    pub(super) check: fn(&Rules) -> Result<(), String>,
+    pub(super) check: fn(&Rules) -> Result<(), Message>,
     /// Whether there is work to do. It is asked about every file, so it opens none.
     pub(super) suits: fn(&Request) -> bool,
     pub(super) plan: for<'a> fn(&Request<'a>, &Project) -> Result<Task<'a>, ErrorKind>,
@@ -65,7 +65,7 @@ impl Cook {
     }
 
     /// Checks the value of one of its keys. The error names the key and the cause.
-    pub fn check(&self, key: &str, value: &Value) -> Result<(), String> {
+    pub fn check(&self, key: &str, value: &Value) -> Result<(), Message> {
         (self.check)(&Rules::from_iter([(key.to_owned(), value.clone())]))
     }
 
@@ -98,12 +98,12 @@ impl fmt::Debug for Cook {
 }
 
 /// Checks that `rule` makes settings of the type `T`.
-pub(super) fn check_as<T: DeserializeOwned>(rule: &Rules) -> Result<(), String> {
+pub(super) fn check_as<T: DeserializeOwned>(rule: &Rules) -> Result<(), Message> {
     match T::deserialize(rule) {
         Ok(_) => Ok(()),
         Err(cause) => {
             let keys = Vec::from_iter(rule.keys().map(String::as_str));
-            Err(format!("`{}`: {cause}", keys.join("`, `")))
+            Err(format!("`{}`: {cause}", keys.join("`, `")).into())
         }
     }
 }
@@ -149,7 +149,9 @@ impl<'a> Request<'a> {
     pub(super) fn meta(&self) -> Result<Option<Vec<u8>>, ErrorKind> {
         let file = (self.locate)(&format!("{}.meta", self.path));
         let meta = file.map(std::fs::read).transpose();
-        meta.map_err(|cause| ErrorKind::Cook(format!("its .meta file cannot be read: {cause}")))
+        meta.map_err(|cause| {
+            ErrorKind::Cook(format!("its .meta file cannot be read: {cause}").into())
+        })
     }
 
     /// Whether a rule says `exact = true`.
@@ -160,7 +162,7 @@ impl<'a> Request<'a> {
 
     /// The rules as a cook's own settings, which ignore the keys of other cooks.
     pub(super) fn settings<T: DeserializeOwned>(&self) -> Result<T, ErrorKind> {
-        T::deserialize(self.rules).map_err(|cause| ErrorKind::Setting(cause.to_string()))
+        T::deserialize(self.rules).map_err(|cause| ErrorKind::Setting(cause.to_string().into()))
     }
 }
 
@@ -173,7 +175,7 @@ impl fmt::Debug for Request<'_> {
     }
 }
 
-type Work<'a> = dyn Fn(&mut CookedFile) -> Result<(), String> + 'a;
+type Work<'a> = dyn Fn(&mut CookedFile) -> Result<(), Message> + 'a;
 
 /// What a cook will do to one file.
 pub(super) struct Task<'a> {
@@ -183,11 +185,10 @@ pub(super) struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    /// `work` cannot capture anything, so all that it knows besides the file is in the key. Its error
-    /// gives the cause and the fix.
+    /// `work` cannot capture anything, so all that it knows besides the file is in the key.
     pub fn new<S: Serialize + 'a>(
         settings: S,
-        work: fn(&S, &mut CookedFile) -> Result<(), String>,
+        work: fn(&S, &mut CookedFile) -> Result<(), Message>,
     ) -> Self {
         Self {
             key: serde_json::to_string(&settings).ok(),
@@ -236,8 +237,8 @@ pub(super) struct CookedFile<'a> {
 impl CookedFile<'_> {
     /// Ships one more file, under another path.
     #[cfg_attr(not(feature = "textures"), allow(dead_code))]
-    pub fn add_output(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), String> {
-        let path = AssetPath::new(path).map_err(|cause| format!("{cause}; rename the file"))?;
+    pub fn add_output(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Message> {
+        let path = AssetPath::new(path).map_err(|cause| Message::new(cause, "rename the file"))?;
         self.others.push(Output { path, bytes });
         Ok(())
     }

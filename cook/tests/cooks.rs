@@ -80,7 +80,9 @@ fn a_bad_value_is_refused_by_the_check_and_by_the_cook() {
     let owner = COOKS.iter().find(|it| it.keys().contains(&"compress"));
     let cause = owner.unwrap().check("compress", &json!("zip")).unwrap_err();
     assert!(
-        cause.starts_with("`compress`: unknown variant `zip`"),
+        cause
+            .to_string()
+            .starts_with("`compress`: unknown variant `zip`"),
         "{cause}"
     );
 
@@ -113,7 +115,7 @@ fn cooking_keeps_the_depth_of_data_unless_a_rule_asks() {
         ("sky.hdr", "HDR"),
     ] {
         let cooked = cook(&scratch, name, json!({"compress": "bc"}));
-        assert!(cooked.ships_source && cooked.warnings[0].message.contains(cause));
+        assert!(cooked.ships_source && cooked.warnings[0].to_string().contains(cause));
     }
     for (key, value) in [("eight_bits", json!(true)), ("usage", json!("color"))] {
         let cooked = cook(

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::formats::with_ending;
 use crate::inputs::Inputs;
@@ -35,8 +35,9 @@ impl Conversion<'_> {
                 !suffix.contains(['/', '\\']) && self.models.iter().all(|model| model.path != *path)
             })
             .ok_or_else(|| {
-                ErrorKind::Setting(format!(
-                    "the suffix {suffix:?} gives no new file name; choose another"
+                ErrorKind::Setting(Message::new(
+                    format!("the suffix {suffix:?} gives no new file name"),
+                    "choose another",
                 ))
             })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::conversion::{Conversion, Job};
 use crate::formats;
@@ -70,7 +70,10 @@ impl Conversion<'_> {
         space::standardise(&mut scene, settings);
         if enlarged {
             scene.check().map_err(|cause| {
-                ErrorKind::Setting(format!("once scaled, {cause}; lower the scale"))
+                ErrorKind::Setting(Message::new(
+                    format!("once scaled, {cause}"),
+                    "lower the scale",
+                ))
             })?;
         }
         if settings.flip_uvs {

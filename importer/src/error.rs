@@ -1,5 +1,6 @@
 //! What goes wrong, as data.
 
+use rpak_archive::Message;
 use std::path::PathBuf;
 use std::{fmt, io};
 
@@ -18,81 +19,57 @@ pub struct Error {
 
 /// The cause of an [`Error`].
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.message())]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The model cannot be read from the disk.
-    #[error("cannot read the file: {0}")]
     Io(io::Error),
     /// No reader takes the extension.
-    #[error("not a known model format; export it as one of {}", crate::extensions().collect::<Vec<_>>().join(", "))]
     UnknownFormat,
     /// The file holds no bytes.
-    #[error("the file is empty; export it again")]
     Empty,
     /// Git LFS has not fetched the file.
-    #[error("this is a Git LFS pointer, not the file itself; run `git lfs pull`")]
     LfsPointer,
     /// A download saved the page that led to the model.
-    #[error("this is a web page, not a model; download the file itself")]
     WebPage,
     /// The content is damaged, or is not of the format that the extension names.
-    #[error("{0}; export the model again")]
     Malformed(String),
     /// The file is glTF of this version, which is older than 2.
-    #[error(
-        "this is glTF {0}, and Bevy loads only glTF 2; export it again as glTF 2, or upgrade it with `npx gltf-pipeline -i OLD -o NEW.glb`"
-    )]
     OldGltf(String),
     /// A Photoshop or Aseprite document is damaged.
-    #[error("the file is damaged ({0}); save it again")]
     DamagedDrawing(String),
-    /// A Photoshop or Aseprite document cannot be drawn rightly. The text has the fix.
-    #[error("{0}")]
-    UnsupportedDrawing(String),
+    /// A Photoshop or Aseprite document cannot be drawn rightly.
+    UnsupportedDrawing(Message),
     /// A file that holds part of the model cannot be used.
-    #[error("it needs {name:?}, which {cause}")]
     #[non_exhaustive]
     Needs {
         /// The file, as the model names it.
         name: String,
         /// What is wrong with it.
-        cause: String,
+        cause: Message,
     },
     /// The format needs Blender, and none was found.
-    #[error(
-        "this format needs Blender 3 or later; install it from blender.org, or set RPAK_BLENDER to its path"
-    )]
     NoBlender,
     /// The format needs the `assimp` feature, which is off.
-    #[error(
-        "this format needs Assimp; install CMake, a C++ compiler and zlib, then run `cargo install --locked --path cli --features assimp` in rpak's source folder, or export the model as glTF"
-    )]
     NoAssimp,
     /// The format needs Assimp, and the program has not called [`enable_worker`](crate::enable_worker).
-    #[error(
-        "Assimp runs in a child process; call `rpak_importer::enable_worker()` first in `main`"
-    )]
     NoWorker,
     /// Blender or Assimp refused the file, crashed or ran out of time.
-    #[error("{name} {cause}")]
     #[non_exhaustive]
     Program {
         /// The program.
         name: &'static str,
         /// What happened, in its own words where it gave any.
-        cause: String,
+        cause: Message,
     },
-    /// A file cannot be stripped or cooked, or its outside step failed. The text has the fix.
-    #[error("{0}")]
-    Cook(String),
+    /// A file cannot be stripped or cooked, or its outside step failed.
+    Cook(Message),
     /// A setting has a value that cannot be applied.
-    #[error("{0}")]
-    Setting(String),
+    Setting(Message),
     /// A pass is unknown.
     #[error(transparent)]
     Passes(#[from] PassError),
     /// A pass refused the scene or left it invalid.
-    #[error("the pass {name:?} failed: {cause}")]
     #[non_exhaustive]
     Pass {
         /// The pass.
@@ -101,17 +78,14 @@ pub enum ErrorKind {
         cause: String,
     },
     /// The result exceeds what a GLB can address.
-    #[error("the result is larger than a GLB's 4 GiB; split the model")]
     TooLarge,
     /// The system has no room for an image.
-    #[error("out of memory: an image needs another {} MiB; allow more memory, run fewer --jobs, or scale the image down", bytes.div_ceil(1 << 20))]
     #[non_exhaustive]
     OutOfMemory {
         /// How much the system refused.
         bytes: usize,
     },
     /// The result cannot be stored.
-    #[error("cannot write to the cache {}: {cause}", folder.display())]
     #[non_exhaustive]
     Cache {
         /// The cache's folder.
@@ -120,11 +94,79 @@ pub enum ErrorKind {
         cause: io::Error,
     },
     /// The code panicked. The text is the panic's.
-    #[error("internal error: {0:?}; this is a bug in rpak, so please report it with the file")]
     Internal(String),
 }
 
 impl ErrorKind {
+    /// The cause, and the fix where there is one.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Io(cause) => format!("cannot read the file: {cause}").into(),
+            Self::UnknownFormat => Message::new(
+                "not a known model format",
+                format!(
+                    "export it as one of {}",
+                    crate::extensions().collect::<Vec<_>>().join(", ")
+                ),
+            ),
+            Self::Empty => Message::new("the file is empty", "export it again"),
+            Self::LfsPointer => Message::new(
+                "this is a Git LFS pointer, not the file itself",
+                "run `git lfs pull`",
+            ),
+            Self::WebPage => Message::new(
+                "this is a web page, not a model",
+                "download the file itself",
+            ),
+            Self::Malformed(cause) => Message::new(cause, "export the model again"),
+            Self::OldGltf(version) => Message::new(
+                format!("this is glTF {version}, and Bevy loads only glTF 2"),
+                "export it again as glTF 2, or upgrade it with `npx gltf-pipeline -i OLD -o NEW.glb`",
+            ),
+            Self::DamagedDrawing(cause) => {
+                Message::new(format!("the file is damaged ({cause})"), "save it again")
+            }
+            Self::NoBlender => Message::new(
+                "this format needs Blender 3 or later",
+                "install it from blender.org, or set RPAK_BLENDER to its path",
+            ),
+            Self::NoAssimp => Message::new(
+                "this format needs Assimp",
+                "install CMake, a C++ compiler and zlib, then run `cargo install --locked --path cli --features assimp` in rpak's source folder, or export the model as glTF",
+            ),
+            Self::NoWorker => Message::new(
+                "Assimp runs in a child process",
+                "call `rpak_importer::enable_worker()` first in `main`",
+            ),
+            Self::Pass { name, cause } => format!("the pass {name:?} failed: {cause}").into(),
+            Self::TooLarge => {
+                Message::new("the result is larger than a GLB's 4 GiB", "split the model")
+            }
+            Self::OutOfMemory { bytes } => Message::new(
+                format!(
+                    "out of memory: an image needs another {} MiB",
+                    bytes.div_ceil(1 << 20)
+                ),
+                "allow more memory, run fewer --jobs, or scale the image down",
+            ),
+            Self::Cache { folder, cause } => {
+                format!("cannot write to the cache {}: {cause}", folder.display()).into()
+            }
+            Self::Internal(panic) => Message::new(
+                format!("internal error: {panic:?}"),
+                "this is a bug in rpak, so please report it with the file",
+            ),
+            Self::Needs { name, cause } => cause
+                .clone()
+                .after(format_args!("it needs {name:?}, which ")),
+            Self::Program { name, cause } => cause.clone().after(format_args!("{name} ")),
+            Self::UnsupportedDrawing(message) | Self::Cook(message) | Self::Setting(message) => {
+                message.clone()
+            }
+            Self::Passes(error) => error.message(),
+        }
+    }
+
     /// A name for the cause that stays the same in later releases.
     pub fn code(&self) -> &'static str {
         match self {
@@ -154,10 +196,10 @@ impl ErrorKind {
 
 /// Why a name does not address a pass.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.message())]
 #[non_exhaustive]
 pub enum PassError {
     /// No pass has the name.
-    #[error("there is no pass named {name:?}; {}", advice(name, known))]
     #[non_exhaustive]
     Unknown {
         /// The name asked for.
@@ -166,8 +208,23 @@ pub enum PassError {
         known: Vec<String>,
     },
     /// A pass has the name already.
-    #[error("there is already a pass named {0:?}; choose another name")]
     Duplicate(String),
+}
+
+impl PassError {
+    /// The cause and the fix.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Unknown { name, known } => Message::new(
+                format!("there is no pass named {name:?}"),
+                advice(name, known),
+            ),
+            Self::Duplicate(name) => Message::new(
+                format!("there is already a pass named {name:?}"),
+                "choose another name",
+            ),
+        }
+    }
 }
 
 fn advice(name: &str, known: &[String]) -> String {

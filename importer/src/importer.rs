@@ -95,7 +95,7 @@ impl Batch<'_> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let mut inputs = Inputs::anywhere(file).with_folders(&self.folders);
         AssetPath::new(&name)
-            .map_err(|cause| ErrorKind::Setting(cause.to_string()))
+            .map_err(|cause| ErrorKind::Setting(cause.to_string().into()))
             .and_then(|source| {
                 let job = Job {
                     source: &source,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use rpak_archive::Message;
 use serde::{Deserialize, Serialize};
 
 /// The options of one conversion. All of them are part of its cache key.
@@ -57,7 +58,7 @@ pub struct SettingError {
     /// The unknown name, if the field is `passes`.
     pub pass: Option<String>,
     /// The cause and the fix.
-    pub message: String,
+    pub message: Message,
 }
 
 /// The axis that points up, in a right-handed space.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use indexmap::IndexSet;
+use rpak_archive::Message;
 use serde::{Deserialize, Serialize};
 
 /// Something that was lost or guessed. Its text does not name the model.
@@ -12,13 +13,24 @@ pub struct Warning {
     /// What it is about.
     #[serde(default)]
     pub kind: WarningKind,
-    /// The cause, and the fix where there is one.
-    pub message: String,
+    /// What was lost or guessed.
+    pub cause: String,
+    /// What to do about it.
+    pub fix: Option<String>,
+}
+
+impl Warning {
+    /// The cause with its fix.
+    pub fn message(&self) -> Message {
+        let mut message = Message::from(self.cause.as_str());
+        message.fix.clone_from(&self.fix);
+        message
+    }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        self.message().fmt(f)
     }
 }
 
@@ -80,13 +92,24 @@ pub struct Warnings(IndexSet<Warning>);
 
 impl Warnings {
     /// Adds one, unless it is there.
-    pub fn add(&mut self, kind: WarningKind, message: impl Into<String>) {
-        let message = message.into();
-        self.0.insert(Warning { kind, message });
+    pub fn add(&mut self, kind: WarningKind, message: impl Into<Message>) {
+        let Message { cause, fix, .. } = message.into();
+        self.0.insert(Warning { kind, cause, fix });
     }
 
     /// All, in the order in which they came.
     pub fn into_vec(self) -> Vec<Warning> {
         Vec::from_iter(self.0)
     }
+}
+
+#[test]
+fn a_stored_warning_keeps_its_fix_and_an_older_one_is_not_read() {
+    let mut warnings = Warnings::default();
+    let message = Message::new("a; b.png is empty", "save it again");
+    warnings.add(WarningKind::MissingTexture, message.clone());
+    let stored = serde_json::to_string(&warnings.into_vec()[0]).unwrap();
+    let read = serde_json::from_str::<Warning>;
+    assert_eq!(read(&stored).unwrap().message(), message);
+    assert!(read(r#"{"kind": "missing-texture", "message": "it is empty; save it"}"#).is_err());
 }

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::path::Path;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_codecs::model::encode;
 use serde::Serialize;
 
@@ -59,18 +59,26 @@ fn plan<'a>(request: &Request<'a>, project: &Project) -> Result<Task<'a>, ErrorK
 }
 
 impl OwnBuffer {
-    fn read(&self) -> Result<Vec<u8>, String> {
+    fn read(&self) -> Result<Vec<u8>, Message> {
         let path = &self.path;
         match std::fs::read(&self.place) {
             Ok(bytes) if *ContentHash::of(&bytes).as_bytes() == self.hash => Ok(bytes),
-            Ok(_) => Err(format!("{path} changed meanwhile; build again")),
-            Err(cause) => Err(format!("{path} cannot be read: {cause}")),
+            Ok(_) => Err(Message::new(
+                format!("{path} changed meanwhile"),
+                "build again",
+            )),
+            Err(cause) => Err(format!("{path} cannot be read: {cause}").into()),
         }
     }
 }
 
-fn code(own: &[OwnBuffer], asset: &mut CookedFile) -> Result<(), String> {
-    const LARGE: &str = "it is over 1 GiB; split it, or give its rule `exact = true`";
+fn code(own: &[OwnBuffer], asset: &mut CookedFile) -> Result<(), Message> {
+    let large = || {
+        Message::new(
+            "it is over 1 GiB",
+            "split it, or give its rule `exact = true`",
+        )
+    };
     let file = std::mem::take(&mut asset.bytes);
     let Model { mut json, binary } = Model::read(&file)?;
     let mut files = Vec::new();
@@ -95,7 +103,7 @@ fn code(own: &[OwnBuffer], asset: &mut CookedFile) -> Result<(), String> {
 
     for (file, arrays) in files.iter().zip(&arrays) {
         if let Some((path, bytes)) = file {
-            asset.add_output(path, encode(bytes, arrays).ok_or(LARGE)?)?;
+            asset.add_output(path, encode(bytes, arrays).ok_or_else(large)?)?;
         }
     }
     let Some(binary) = binary else {
@@ -105,12 +113,12 @@ fn code(own: &[OwnBuffer], asset: &mut CookedFile) -> Result<(), String> {
     let mut chunk = Buffer::default();
     chunk.append(binary.into());
     let chunk_len = chunk.len();
-    asset.bytes = chunk.into_glb(&json).map_err(|cause| cause.to_string())?;
+    asset.bytes = chunk.into_glb(&json).map_err(|cause| cause.message())?;
     if is_binary_used {
         for array in &mut arrays[0] {
             array.offset += asset.bytes.len() - chunk_len;
         }
-        asset.bytes = encode(&asset.bytes, &arrays[0]).ok_or(LARGE)?;
+        asset.bytes = encode(&asset.bytes, &arrays[0]).ok_or_else(large)?;
     }
     Ok(())
 }

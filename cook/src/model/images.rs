@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use rpak_archive::Message;
 use serde_json::Value;
 
 use rpak_archive::glb::chunks;
@@ -28,7 +29,7 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn read(file: &'a [u8]) -> Result<Self, String> {
+    pub fn read(file: &'a [u8]) -> Result<Self, Message> {
         let glb = chunks(file);
         let text = glb.map_or(file, |(text, _)| text);
         Ok(Self {
@@ -52,7 +53,7 @@ impl<'a> Model<'a> {
     }
 
     /// The file with these changes to the images of these indices.
-    pub fn changed(self, changes: Vec<(usize, Change)>) -> Result<Vec<u8>, String> {
+    pub fn changed(self, changes: Vec<(usize, Change)>) -> Result<Vec<u8>, Message> {
         let Self { mut json, binary } = self;
         // By view, since several images may share one.
         let mut new_views = BTreeMap::new();
@@ -85,7 +86,7 @@ impl<'a> Model<'a> {
         };
         let ranges = Vec::from_iter(list(&json["bufferViews"]).iter().map(range));
         let buffer = rebuilt(&mut json, binary, &ranges, new_views);
-        buffer.into_glb(&json).map_err(|cause| cause.to_string())
+        buffer.into_glb(&json).map_err(|cause| cause.message())
     }
 }
 

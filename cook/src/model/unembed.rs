@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use rpak_archive::Message;
 use serde_json::{Value, json};
 
 use super::images::{Change, Model};
@@ -40,7 +41,7 @@ pub fn path_start(image: &[u8]) -> String {
     format!("shared-textures/{:.24}-", ContentHash::of(image))
 }
 
-fn unembed(rules: &Settings, asset: &mut CookedFile) -> Result<(), String> {
+fn unembed(rules: &Settings, asset: &mut CookedFile) -> Result<(), Message> {
     let file = std::mem::take(&mut asset.bytes);
     let (model, mut changes) = (Model::read(&file)?, Vec::new());
     let (slots, mut paths) = (usage::slots(&model.json), BTreeSet::new());

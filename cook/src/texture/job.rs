@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rpak_archive::Message;
 use rpak_importer::gltf::usage;
 use rpak_importer::pixels::encode::{Encoded, KTX2_SIGNATURE, core_format};
 use rpak_importer::{ErrorKind, WarningKind, is_authored};
@@ -43,7 +44,7 @@ pub fn treatment(request: &Request, file: &Path) -> Result<Treatment, ErrorKind>
     let bytes = std::fs::read(file).map_err(ErrorKind::Io)?;
     let mut source = Source::new(&bytes, job.meta.as_deref());
     let class = Asked::of(&job, &source).and_then(|asked| classify(&job, &asked, &mut source));
-    let class = class.map_err(|cause| ErrorKind::Cook(format!("it {cause}")))?;
+    let class = class.map_err(|cause| ErrorKind::Cook(cause.after("it ")))?;
     Ok(Treatment {
         usage: class.may_lose_detail.then_some(class.usage),
         cause: class.cause,
@@ -54,7 +55,7 @@ pub fn treatment(request: &Request, file: &Path) -> Result<Treatment, ErrorKind>
 struct Outcome {
     plan: Plan,
     encoded: Option<Encoded>,
-    refusal: Option<String>,
+    refusal: Option<Message>,
 }
 
 impl Job {
@@ -87,7 +88,7 @@ impl Job {
     }
 
     /// The error is the end of a sentence about the image.
-    fn cook(&self, source: &mut Source) -> Result<Outcome, String> {
+    fn cook(&self, source: &mut Source) -> Result<Outcome, Message> {
         let asked = Asked::of(self, source)?;
         let class = classify(self, &asked, source)?;
         let plan = Plan::new(self, &asked, &class);
@@ -99,9 +100,12 @@ impl Job {
         })
     }
 
-    fn cook_file(&self, asset: &mut CookedFile) -> Result<(), String> {
+    fn cook_file(&self, asset: &mut CookedFile) -> Result<(), Message> {
         if asset.path.has_extension(HDR) {
-            let text = "not cooked, because HDR and EXR images would lose their range; leave it out of the rule";
+            let text = Message::new(
+                "not cooked, because HDR and EXR images would lose their range",
+                "leave it out of the rule",
+            );
             asset.warnings.add(WarningKind::NotApplied, text);
             return Ok(());
         }
@@ -116,11 +120,11 @@ impl Job {
             refusal,
         } = match self.cook(&mut source) {
             Ok(outcome) => outcome,
-            Err(cause) if self.settings.change_image() => return Err(format!("it {cause}")),
+            Err(cause) if self.settings.change_image() => return Err(cause.after("it ")),
             Err(cause) => {
                 asset.warnings.add(
                     WarningKind::NotApplied,
-                    format!("not cooked, because it {cause}"),
+                    cause.after("not cooked, because it "),
                 );
                 return Ok(());
             }
@@ -149,7 +153,7 @@ impl Job {
 
     /// Applies the rules to the images that stay inside a model. Bevy's glTF loader decodes those itself,
     /// so they cannot take a profile's codings.
-    fn cook_model(&self, asset: &mut CookedFile) -> Result<(), String> {
+    fn cook_model(&self, asset: &mut CookedFile) -> Result<(), Message> {
         let model = Model::read(&asset.bytes)?;
         let (uses, mut changes) = (usage::by_image(&model.json), Vec::new());
         for (at, file) in model.images().filter(|it| core_format(&it.1).is_some()) {
@@ -164,11 +168,12 @@ impl Job {
                 meta: None,
             };
             let outcome = job.cook(&mut Source::new(&file, None));
-            let outcome = outcome.map_err(|cause| format!("its image {at} {cause}"))?;
+            let outcome = outcome.map_err(|cause| cause.after(format_args!("its image {at} ")))?;
             if let Some(text) = outcome.refusal {
-                asset
-                    .warnings
-                    .add(WarningKind::NotApplied, format!("its image {at} is {text}"));
+                asset.warnings.add(
+                    WarningKind::NotApplied,
+                    text.after(format_args!("its image {at} is ")),
+                );
             }
             changes.extend(outcome.encoded.map(|image| (at, Change::Image(image))));
         }

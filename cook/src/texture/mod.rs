@@ -45,8 +45,11 @@ pub const COOK: Cook = Cook {
     plan: |request, _| Ok(job::Job::of(request)?.into_task()),
     #[cfg(not(feature = "textures"))]
     plan: |_, _| {
-        let text = "this build of rpak cannot cook textures; switch on its `textures` feature";
-        Err(rpak_importer::ErrorKind::Cook(text.into()))
+        let text = rpak_archive::Message::new(
+            "this build of rpak cannot cook textures",
+            "switch on its `textures` feature",
+        );
+        Err(rpak_importer::ErrorKind::Cook(text))
     },
     counted: Counted::IfChanged,
     needs_usage: true,

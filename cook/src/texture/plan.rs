@@ -1,5 +1,6 @@
 //! What is done to an image: the profile's choice, with the keys that rules override.
 
+use rpak_archive::Message;
 use rpak_importer::pixels::header::is_deep;
 
 use super::classify::pixels::Class;
@@ -27,7 +28,7 @@ pub struct Asked {
     /// Whether its numbers have to move to a file of floats, if Bevy cannot read the source.
     keeps_depth: bool,
     /// Why the image does not get what was asked.
-    pub refusal: Option<String>,
+    pub refusal: Option<Message>,
 }
 
 pub struct Plan {
@@ -64,7 +65,7 @@ pub struct Floor {
 }
 
 impl Asked {
-    pub fn of(job: &Job, source: &Source) -> Result<Self, String> {
+    pub fn of(job: &Job, source: &Source) -> Result<Self, Message> {
         let rule = &job.settings;
         let nothing = Self {
             mipmaps: rule.mipmaps.filter(|it| !it),
@@ -74,7 +75,7 @@ impl Asked {
             return Ok(nothing);
         }
         if let Err(cause) = source.meta {
-            let refusal = Some(format!("not cooked, because its .meta file {cause}"));
+            let refusal = Some(format!("not cooked, because its .meta file {cause}").into());
             return Ok(Self { refusal, ..nothing });
         }
         // Cooked textures have eight bits a channel, which would ruin a height map or the like.
@@ -83,10 +84,12 @@ impl Asked {
             .or(job.purpose.usage)
             .filter(|_| job.users() > Users::Unknown);
         if !rule.eight_bits && known.is_none_or(|it| it < Usage::Color) && is_deep(source.file) {
-            let text = "not compressed or scaled, because it has over 8 bits a channel and may hold data; \
-                to cook it at 8 bits, give its rule `eight_bits = true`";
+            let text = Message::new(
+                "not compressed or scaled, because it has over 8 bits a channel and may hold data",
+                "to cook it at 8 bits, give its rule `eight_bits = true`",
+            );
             return Ok(Self {
-                refusal: Some(text.into()),
+                refusal: Some(text),
                 keeps_depth: true,
                 ..nothing
             });
@@ -107,9 +110,11 @@ impl Asked {
         let most = asked.max_size.filter(|most| width.max(height) > *most);
         let fills_blocks = width.is_multiple_of(BLOCK) && height.is_multiple_of(BLOCK);
         if asked.blocks.is_some() && most.is_none() && !fills_blocks {
-            let refusal = Some(format!(
-                "not cooked, because its {width}×{height} pixels do not fill blocks of 4×4; \
-                give it sides that are multiples of 4, or leave it out of the rule"
+            let refusal = Some(Message::new(
+                format!(
+                    "not cooked, because its {width}×{height} pixels do not fill blocks of 4×4"
+                ),
+                "give it sides that are multiples of 4, or leave it out of the rule",
             ));
             return Ok(Self { refusal, ..nothing });
         }
@@ -130,7 +135,7 @@ impl Asked {
     }
 
     /// The size that `source` ships in.
-    pub fn size(&self, source: &Source) -> Result<(u32, u32), String> {
+    pub fn size(&self, source: &Source) -> Result<(u32, u32), Message> {
         let (width, height) = source.size()?;
         let (longer, most, unit) = (
             width.max(height),

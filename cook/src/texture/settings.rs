@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU16;
 
+use rpak_archive::Message;
 use serde::{Deserialize, Serialize};
 
 use crate::task::check_as;
@@ -59,12 +60,13 @@ impl Settings {
     }
 }
 
-pub fn check(rule: &Rules) -> Result<(), String> {
+pub fn check(rule: &Rules) -> Result<(), Message> {
     check_as::<Settings>(rule)?;
     match rule.get("quality").and_then(|it| it.as_f64()) {
-        Some(quality) if !(20.0..=60.0).contains(&quality) => Err(
-            "`quality` is a PSNR in decibels, from 20 to 60; for no loss at all, write exact = true".into(),
-        ),
+        Some(quality) if !(20.0..=60.0).contains(&quality) => Err(Message::new(
+            "`quality` is a PSNR in decibels, from 20 to 60",
+            "for no loss at all, write exact = true",
+        )),
         _ => Ok(()),
     }
 }

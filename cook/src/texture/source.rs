@@ -1,6 +1,7 @@
 //! An image on its way in. It is decoded once, at the size that it ships in.
 
 use image::RgbaImage;
+use rpak_archive::Message;
 use rpak_importer::pixels::rows::Rows;
 
 use super::meta::Meta;
@@ -30,7 +31,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn size(&self) -> Result<(u32, u32), String> {
+    pub fn size(&self) -> Result<(u32, u32), Message> {
         Ok(Rows::open(self.file)?.dimensions())
     }
 
@@ -39,13 +40,13 @@ impl<'a> Source<'a> {
         matches!(&self.meta, Ok(Some(meta)) if !meta.is_srgb)
     }
 
-    pub fn pixels(&mut self, size: (u32, u32), usage: Usage) -> Result<&RgbaImage, String> {
+    pub fn pixels(&mut self, size: (u32, u32), usage: Usage) -> Result<&RgbaImage, Message> {
         let decoded = self.take_pixels(size, usage)?;
         Ok(&self.decoded.insert(decoded).image)
     }
 
     /// `usage` says how texels are averaged. A large PNG is scaled as it is read, and is never whole.
-    pub fn take_pixels(&mut self, size: (u32, u32), usage: Usage) -> Result<Decoded, String> {
+    pub fn take_pixels(&mut self, size: (u32, u32), usage: Usage) -> Result<Decoded, Message> {
         if let Some(decoded) = self
             .decoded
             .take()

@@ -5,12 +5,14 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use rpak_archive::Message;
+
 use super::{blob_file, replace};
 use crate::ContentHash;
 use crate::pixels::pack::ImageSummary;
 
 /// What an image is like and the PNG made of it, if one is needed; or the end of a sentence.
-type ImageResult<Png> = Result<(ImageSummary, Option<Png>), String>;
+type ImageResult<Png> = Result<(ImageSummary, Option<Png>), Message>;
 type Cell = Arc<OnceLock<ImageResult<ContentHash>>>;
 
 /// The PNGs wait in the cache's folder, so that memory does not grow with a project's textures.

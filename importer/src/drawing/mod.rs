@@ -15,7 +15,7 @@ use std::path::Path;
 
 use image::RgbaImage;
 use memchr::memmem;
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::cache::{Key, Record};
 use crate::folders::absolute;
@@ -34,7 +34,7 @@ use crate::{
 const REVISION: Revision = Revision {
     name: "drawing",
     number: 1,
-    golden: "76f2304dd5827de9",
+    golden: "ea46cd486f4b2f32",
     libraries: &[
         IMAGE_LIBRARIES,
         &[
@@ -120,7 +120,11 @@ fn convert(source: &AssetPath, bytes: &[u8]) -> Result<Converted, ErrorKind> {
                 let sheet = aseprite::read(bytes, source, image, &mut warnings)?;
                 vec![png(sheet.image)?, sheet.description.into_bytes()]
             }
-            _ => return Err(unsupported("this is not a .psd, .aseprite or .ase file")),
+            _ => {
+                return Err(unsupported(
+                    "this is not a .psd, .aseprite or .ase file".into(),
+                ));
+            }
         };
         Ok(())
     })?;
@@ -140,8 +144,8 @@ fn damaged(cause: impl Display) -> ErrorKind {
     ErrorKind::DamagedDrawing(cause.to_string())
 }
 
-fn unsupported(cause_and_fix: impl Display) -> ErrorKind {
-    ErrorKind::UnsupportedDrawing(cause_and_fix.to_string())
+fn unsupported(message: Message) -> ErrorKind {
+    ErrorKind::UnsupportedDrawing(message)
 }
 
 fn check_size(what: &str, width: u32, height: u32) -> Result<(), ErrorKind> {
@@ -149,8 +153,9 @@ fn check_size(what: &str, width: u32, height: u32) -> Result<(), ErrorKind> {
         return Err(damaged(format_args!("{what} has no pixels")));
     }
     if width.max(height) > LONGEST_SIDE {
-        return Err(unsupported(format_args!(
-            "{what} is {width} by {height} pixels, and the limit is {LONGEST_SIDE} a side; make it smaller, or split the file"
+        return Err(unsupported(Message::new(
+            format!("{what} is {width} by {height} pixels, and the limit is {LONGEST_SIDE} a side"),
+            "make it smaller, or split the file",
         )));
     }
     Ok(())
@@ -170,7 +175,10 @@ fn check_profile(icc: &[u8], warnings: &mut Warnings) {
     if icc.get(16..20) == Some(b"RGB ") && !is_srgb {
         warnings.add(
             WarningKind::UnsupportedFeature,
-            "its colour profile is not sRGB, so its colours will look different in the game; convert it to sRGB in the editor",
+            Message::new(
+                "its colour profile is not sRGB, so its colours will look different in the game",
+                "convert it to sRGB in the editor",
+            ),
         );
     }
 }

@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 
 use image::RgbaImage;
+use rpak_archive::Message;
 
 use super::fields::Fields;
 use super::{blank, check_profile, check_size, damaged, unsupported};
@@ -44,9 +45,10 @@ pub(super) fn read(bytes: &[u8], warnings: &mut Warnings) -> Result<RgbaImage, E
 
     let has_merged_image = resources.get(&VERSION_INFO).and_then(|it| it.get(4)) != Some(&0);
     if !has_merged_image {
-        return Err(unsupported(
-            "it holds no merged image of its layers; save it again with \"Maximize Compatibility\" on",
-        ));
+        return Err(unsupported(Message::new(
+            "it holds no merged image of its layers",
+            "save it again with \"Maximize Compatibility\" on",
+        )));
     }
     let colours = if header.mode == Mode::Rgb { 3 } else { 1 };
     if header.channels < colours || header.mode == Mode::Indexed && palette.len() < 768 {
@@ -56,13 +58,19 @@ pub(super) fn read(bytes: &[u8], warnings: &mut Warnings) -> Result<RgbaImage, E
     if header.channels > colours && !has_alpha {
         warnings.add(
             WarningKind::UnsupportedFeature,
-            "its extra channels are left out, so the PNG is opaque; for transparency, use a layer mask and no background layer",
+            Message::new(
+                "its extra channels are left out, so the PNG is opaque",
+                "for transparency, use a layer mask and no background layer",
+            ),
         );
     }
     if header.sample_bytes == 2 {
         warnings.add(
             WarningKind::UnsupportedFeature,
-            "its 16 bits a channel are reduced to 8; if it is a height map or other data, export a 16-bit PNG instead",
+            Message::new(
+                "its 16 bits a channel are reduced to 8",
+                "if it is a height map or other data, export a 16-bit PNG instead",
+            ),
         );
     }
     if let Some(icc) = resources.get(&ICC_PROFILE) {
@@ -97,9 +105,10 @@ fn header(file: &mut Fields) -> Result<Header, ErrorKind> {
     }
     file.take(4)?;
     if file.u16_be()? != 1 {
-        return Err(unsupported(
-            "it is in Photoshop's large document format; save it as PSD",
-        ));
+        return Err(unsupported(Message::new(
+            "it is in Photoshop's large document format",
+            "save it as PSD",
+        )));
     }
     file.take(6)?;
     let channels = file.u16_be()?.into();
@@ -118,14 +127,16 @@ fn header(file: &mut Fields) -> Result<Header, ErrorKind> {
                 9 => "Lab",
                 _ => "unknown",
             };
-            return Err(unsupported(format_args!(
-                "its colour mode is {name}; change it to RGB under Image > Mode"
+            return Err(unsupported(Message::new(
+                format!("its colour mode is {name}"),
+                "change it to RGB under Image > Mode",
             )));
         }
     };
     if depth != 8 && depth != 16 {
-        return Err(unsupported(format_args!(
-            "it has {depth} bits a channel; change that to 8 under Image > Mode, or export it as EXR"
+        return Err(unsupported(Message::new(
+            format!("it has {depth} bits a channel"),
+            "change that to 8 under Image > Mode, or export it as EXR",
         )));
     }
     check_size("the image", width, height)?;
@@ -201,9 +212,10 @@ fn planes(mut data: Fields, header: &Header, count: usize) -> Result<Vec<Vec<u8>
         0 => None,
         1 => Some(Fields(data.take(header.channels * height * 2)?)),
         _ => {
-            return Err(unsupported(
-                "its merged image has a compression that Photoshop does not use there; save it again in Photoshop, Krita or GIMP",
-            ));
+            return Err(unsupported(Message::new(
+                "its merged image has a compression that Photoshop does not use there",
+                "save it again in Photoshop, Krita or GIMP",
+            )));
         }
     };
     let mut planes = Vec::new();

@@ -30,7 +30,7 @@ fn description(bytes: &[u8]) -> Value {
 
 fn warnings(bytes: &[u8]) -> String {
     let warnings = try_convert(bytes).unwrap().warnings;
-    warnings.into_iter().map(|it| it.message).collect()
+    warnings.into_iter().map(|it| it.to_string()).collect()
 }
 
 #[track_caller]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use rpak_archive::{AssetPath, glb};
+use rpak_archive::{AssetPath, Message, glb};
 pub use rpak_references::gltf::{read_json, spellings};
 use serde_json::Value;
 
@@ -147,13 +147,16 @@ fn fetch(uri: &str, inputs: &mut Inputs) -> Result<BufferData<'static>, ErrorKin
         });
     }
     let paths = spellings(uri);
-    let fault = |cause: String| ErrorKind::Needs {
+    let fault = |cause| ErrorKind::Needs {
         name: paths[0].clone(),
         cause,
     };
-    let found = find(inputs, &paths).map_err(|cause| fault(cause.to_string()))?;
+    let found = find(inputs, &paths).map_err(|cause| fault(cause.message()))?;
     if let Err(ErrorKind::LfsPointer) = refuse_placeholder(&found.bytes) {
-        return Err(fault("is a Git LFS pointer; run `git lfs pull`".into()));
+        return Err(fault(Message::new(
+            "is a Git LFS pointer",
+            "run `git lfs pull`",
+        )));
     }
     Ok(BufferData {
         asset: inputs.asset_path(&found.file),

@@ -14,6 +14,7 @@ mod rewrite;
 mod roots;
 pub mod usage;
 
+use rpak_archive::Message;
 use serde_json::Value;
 
 use crate::conversion::{Conversion, Job};
@@ -54,7 +55,10 @@ pub(crate) fn repack(
         {
             conversion.warnings.add(
                 WarningKind::NotApplied,
-                "passes and UV flips skip its compressed meshes; export it uncompressed",
+                Message::new(
+                    "passes and UV flips skip its compressed meshes",
+                    "export it uncompressed",
+                ),
             );
         }
         original.clone_from(&scene.meshes);
@@ -125,7 +129,10 @@ pub(crate) fn fix_converted(
 /// Asks the parser that Bevy uses, which refuses a whole file for one value of the wrong type.
 fn warn_of_wrong_types(json: &Value, warnings: &mut Warnings) {
     if let Err(cause) = <gltf_json::Root as serde::Deserialize>::deserialize(json) {
-        let text = format!("Bevy cannot read its JSON ({cause}); export the model again");
+        let text = Message::new(
+            format!("Bevy cannot read its JSON ({cause})"),
+            "export the model again",
+        );
         warnings.add(WarningKind::EngineLimit, text);
     }
 }

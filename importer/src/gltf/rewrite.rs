@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use serde_json::{Value, json};
 
 use super::document::{self, Gltf, MESHOPT, index, list};
@@ -166,7 +166,10 @@ impl Rewriter<'_> {
                 .collect::<Vec<_>>()
         };
         if shape(&scene.meshes) != shape(self.original) {
-            return Err(ErrorKind::Setting("a pass added or removed a primitive, which a glTF's extensions may refer to; switch it off for this model".into()));
+            return Err(ErrorKind::Setting(Message::new(
+                "a pass added or removed a primitive, which a glTF's extensions may refer to",
+                "switch it off for this model",
+            )));
         }
         let mut changed = Vec::new();
         for (at, (mesh, original)) in scene.meshes.iter_mut().zip(self.original).enumerate() {

@@ -6,9 +6,9 @@ pub(crate) mod placeholder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, fs, io};
+use std::{fs, io};
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 
 use crate::cache::images::ImageCache;
 use crate::folders::{Folders, absolute};
@@ -62,7 +62,7 @@ pub(crate) struct Found {
     pub(crate) bytes: Vec<u8>,
 }
 
-/// Why a named file was not read. It displays as the end of a sentence about the file.
+/// Why a named file was not read.
 #[derive(Debug)]
 pub(crate) enum Unavailable {
     Absent,
@@ -71,15 +71,20 @@ pub(crate) enum Unavailable {
     Unreadable(io::Error),
 }
 
-impl fmt::Display for Unavailable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Unavailable {
+    /// The end of a sentence about the file, and the fix.
+    pub(crate) fn message(&self) -> Message {
         match self {
-            Self::Absent => f.write_str("was not found; put it beside the model"),
-            Self::Outside => f.write_str(
-                "is outside the project and was not found in it; move it in, or add its folder to `allow_folders`",
+            Self::Absent => Message::new("was not found", "put it beside the model"),
+            Self::Outside => Message::new(
+                "is outside the project and was not found in it",
+                "move it in, or add its folder to `allow_folders`",
             ),
-            Self::Hidden => f.write_str("is hidden, or in a hidden folder; rename it, or add its folder to `allow_folders`"),
-            Self::Unreadable(cause) => write!(f, "cannot be read: {cause}"),
+            Self::Hidden => Message::new(
+                "is hidden, or in a hidden folder",
+                "rename it, or add its folder to `allow_folders`",
+            ),
+            Self::Unreadable(cause) => format!("cannot be read: {cause}").into(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 use rayon::prelude::*;
+use rpak_archive::Message;
 
 use super::equal::Streams;
 use super::{normals, tangents, vertex_cache, vertex_fetch, weld};
@@ -31,9 +32,16 @@ pub(super) fn run(scene: &mut Scene, context: &mut PassContext<'_>) -> PassResul
         })?;
         let kept = triangles(&lod);
         if kept as f32 > (full as f32 * ratio * 1.25).ceil() {
-            context.warnings.add(WarningKind::NotApplied, format!(
-                "LOD {level} keeps {kept} of {full} triangles, as fewer would break its shape or seams; raise the ratio {ratio}"
-            ));
+            context.warnings.add(
+                WarningKind::NotApplied,
+                Message::new(
+                    format!(
+                        "LOD {level} keeps {kept} of {full} triangles, \
+                        as fewer would break its shape or seams"
+                    ),
+                    format!("raise the ratio {ratio}"),
+                ),
+            );
         }
         context.add_output(format!("_lod{level}"), lod);
     }

@@ -13,6 +13,7 @@ mod weld;
 use std::fmt;
 
 use rayon::prelude::*;
+use rpak_archive::Message;
 
 use crate::scene::{Mesh, Primitive, Scene};
 use crate::warning::{WarningKind, Warnings};
@@ -101,7 +102,7 @@ impl PassContext<'_> {
     }
 
     /// Reports something that was lost or guessed.
-    pub fn warn(&mut self, message: impl Into<String>) {
+    pub fn warn(&mut self, message: impl Into<Message>) {
         self.warnings.add(WarningKind::CustomPass, message);
     }
 

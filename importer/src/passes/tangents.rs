@@ -2,6 +2,7 @@
 
 use bevy_mikktspace::{Geometry, Ops, TangentSpace};
 use rayon::prelude::*;
+use rpak_archive::Message;
 
 use crate::scene::vector::unit;
 use crate::scene::{Material, Primitive, Scene, Topology};
@@ -25,7 +26,10 @@ pub(super) fn run(scene: &mut Scene, context: &mut PassContext<'_>) -> PassResul
     if everywhere && skipped > 0 {
         context.warnings.add(
             WarningKind::NotApplied,
-            "a mesh without normals gets no tangents; switch the normals pass on",
+            Message::new(
+                "a mesh without normals gets no tangents",
+                "switch the normals pass on",
+            ),
         );
     }
     Ok(())

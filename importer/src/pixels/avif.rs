@@ -2,11 +2,12 @@
 
 use gamut_avif::{Av1Config, Av1StillDecoder, AvifContainer, ChromaFormat, DecodedFrame};
 use image::{DynamicImage, ImageBuffer, RgbaImage};
+use rpak_archive::Message;
 use rusty_av1d::{Decoder, Picture, PixelLayout, PlanarImageComponent, Rav1dError, Settings};
 
 use super::decode::{SIDE, check_size, damaged};
 
-pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
+pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
     let container = AvifContainer::parse(bytes).map_err(damaged)?;
     let texels = container.decode_primary_rgba16(&mut Av1).map_err(damaged)?;
     let (width, height) = (texels.width(), texels.height());

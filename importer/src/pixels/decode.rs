@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::Cursor;
 
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage, RgbaImage};
+use rpak_archive::Message;
 use tiff::decoder::DecodingResult;
 use tiff::tags::Tag;
 use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
@@ -15,9 +16,9 @@ use crate::memory;
 /// The longest side that graphics cards take.
 pub(super) const SIDE: u32 = 16_384;
 
-pub fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
+pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
     if bytes.starts_with(b"8BPS") {
-        return Err("is a Photoshop document; save it as PNG".into());
+        return Err(Message::new("is a Photoshop document", "save it as PNG"));
     }
     if bytes.starts_with(KTX2_SIGNATURE) {
         return basis(bytes);
@@ -31,27 +32,35 @@ pub fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
             None => palette_tiff(bytes).unwrap_or_else(|| plain(bytes, format)),
         },
         Some(format) if format.reading_enabled() => plain(bytes, format),
-        Some(format @ (ImageFormat::OpenExr | ImageFormat::Hdr)) => Err(format!(
-            "is in the {format:?} format, which cannot be converted; save it as PNG"
+        Some(format @ (ImageFormat::OpenExr | ImageFormat::Hdr)) => Err(Message::new(
+            format!("is in the {format:?} format, which cannot be converted"),
+            "save it as PNG",
         )),
         // TGA is the one format without a signature.
         _ if matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) => plain(bytes, ImageFormat::Tga),
-        _ => Err("is not an image in a known format; save it as PNG".into()),
+        _ => Err(Message::new(
+            "is not an image in a known format",
+            "save it as PNG",
+        )),
     }
 }
 
-pub fn damaged(cause: impl Display) -> String {
+pub fn damaged(cause: impl Display) -> Message {
     let cause = cause.to_string();
-    format!(
-        "is damaged or of a kind that cannot be read ({}); save it again as PNG",
-        cause.trim()
+    Message::new(
+        format!(
+            "is damaged or of a kind that cannot be read ({})",
+            cause.trim()
+        ),
+        "save it again as PNG",
     )
 }
 
-pub fn check_size(width: u32, height: u32) -> Result<(), String> {
+pub fn check_size(width: u32, height: u32) -> Result<(), Message> {
     if width.max(height) > SIDE {
-        Err(format!(
-            "is too large, at {width} x {height} pixels; scale it to {SIDE} or less"
+        Err(Message::new(
+            format!("is too large, at {width} x {height} pixels"),
+            format!("scale it to {SIDE} or less"),
         ))
     } else if width.min(height) == 0 {
         Err(damaged("it has no pixels"))
@@ -65,7 +74,7 @@ pub(super) fn require_texels(width: u32, height: u32, bytes: usize) {
     memory::require((width as usize * height as usize).saturating_mul(bytes));
 }
 
-fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, String> {
+fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, Message> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     // The check of the size below is the limit, and it can name the size.
     reader.no_limits();
@@ -86,7 +95,7 @@ fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, String> {
         .into_rgba8())
 }
 
-fn jpeg(bytes: &[u8]) -> Result<RgbaImage, String> {
+fn jpeg(bytes: &[u8]) -> Result<RgbaImage, Message> {
     // The decoder's vector code need not round as its plain code does, so it is switched off.
     let options = DecoderOptions::default()
         .set_use_unsafe(false)
@@ -120,7 +129,7 @@ fn jpeg_is_cut(bytes: &[u8]) -> bool {
 }
 
 /// The decoder refuses a TIFF with a palette, so it gets a copy that claims to be grey.
-fn palette_tiff(bytes: &[u8]) -> Option<Result<RgbaImage, String>> {
+fn palette_tiff(bytes: &[u8]) -> Option<Result<RgbaImage, Message>> {
     let little = bytes.starts_with(b"II");
     let number = |at: usize, size: usize| {
         let field = bytes.get(at..at.checked_add(size)?)?.iter();
@@ -140,7 +149,7 @@ fn palette_tiff(bytes: &[u8]) -> Option<Result<RgbaImage, String>> {
     Some(apply_palette(&grey))
 }
 
-fn apply_palette(grey: &[u8]) -> Result<RgbaImage, String> {
+fn apply_palette(grey: &[u8]) -> Result<RgbaImage, Message> {
     let mut decoder = tiff::decoder::Decoder::new(Cursor::new(grey)).map_err(damaged)?;
     let (width, height) = decoder.dimensions().map_err(damaged)?;
     check_size(width, height)?;
@@ -167,9 +176,13 @@ fn apply_palette(grey: &[u8]) -> Result<RgbaImage, String> {
 }
 
 /// The largest mip level of a KTX2 that holds Basis Universal data.
-fn basis(bytes: &[u8]) -> Result<RgbaImage, String> {
-    let fault =
-        |_| "is a damaged KTX2, or one without Basis colour data; save it as PNG".to_owned();
+fn basis(bytes: &[u8]) -> Result<RgbaImage, Message> {
+    let fault = |_| {
+        Message::new(
+            "is a damaged KTX2, or one without Basis colour data",
+            "save it as PNG",
+        )
+    };
     let texture = basisu::Transcoder::new(bytes).map_err(fault)?;
     let (width, height) = texture.base_dimensions();
     check_size(width, height)?;
@@ -181,7 +194,7 @@ fn basis(bytes: &[u8]) -> Result<RgbaImage, String> {
 }
 
 /// The largest mip level of a DDS in one of the block formats for colour.
-fn dds(bytes: &[u8]) -> Result<RgbaImage, String> {
+fn dds(bytes: &[u8]) -> Result<RgbaImage, Message> {
     type Block = fn(&[u8], &mut [u8], usize);
     let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
     let (height, width) = word(12).zip(word(16)).unwrap_or_default();
@@ -193,7 +206,12 @@ fn dds(bytes: &[u8]) -> Result<RgbaImage, String> {
         (b"DXT3", _) | (_, Some(73..=75)) => (16, bcdec_rs::bc2),
         (b"DXT5", _) | (_, Some(76..=78)) => (16, bcdec_rs::bc3),
         (_, Some(97..=99)) => (16, bcdec_rs::bc7),
-        _ => return Err("is a DDS other than BC1, BC2, BC3 or BC7; save it as PNG".into()),
+        _ => {
+            return Err(Message::new(
+                "is a DDS other than BC1, BC2, BC3 or BC7",
+                "save it as PNG",
+            ));
+        }
     };
     let (across, down) = (width.div_ceil(4), height.div_ceil(4));
     let start = if modern.is_some() { 148 } else { 128 };

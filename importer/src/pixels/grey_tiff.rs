@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use image::Rgba32FImage;
+use rpak_archive::Message;
 use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
@@ -13,7 +14,7 @@ use super::decode::{check_size, damaged, require_texels};
 const PREMULTIPLIED: u16 = 1;
 
 /// Nothing if the file is of another kind. An error is the end of a sentence about it.
-pub fn decode(bytes: &[u8]) -> Option<Result<Rgba32FImage, String>> {
+pub fn decode(bytes: &[u8]) -> Option<Result<Rgba32FImage, Message>> {
     let mut decoder = Decoder::new(Cursor::new(bytes)).ok()?;
     let channels = match decoder.colortype().ok()? {
         ColorType::Gray(32 | 64) => 1,
@@ -34,7 +35,7 @@ pub fn decode(bytes: &[u8]) -> Option<Result<Rgba32FImage, String>> {
     Some(read(decoder.with_limits(Limits::unlimited()), channels))
 }
 
-fn read(mut decoder: Decoder<Cursor<&[u8]>>, channels: usize) -> Result<Rgba32FImage, String> {
+fn read(mut decoder: Decoder<Cursor<&[u8]>>, channels: usize) -> Result<Rgba32FImage, Message> {
     let (width, height) = decoder.dimensions().map_err(damaged)?;
     check_size(width, height)?;
     require_texels(width, height, 16 + 12 * channels);

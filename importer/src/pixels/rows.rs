@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageBuffer, RgbaImage};
 use png::BitDepth;
+use rpak_archive::Message;
 
 use super::decode::{check_size, damaged, decode};
 use crate::memory;
@@ -31,7 +32,7 @@ pub fn bands(image: &RgbaImage) -> impl Iterator<Item = &[u8]> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self, String> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Message> {
         let mut decoder = png::Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(png::Transformations::EXPAND);
         match decoder.read_info() {
@@ -51,7 +52,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Gives `visit` the RGBA bytes of each band of whole rows.
-    pub fn for_each(self, mut visit: impl FnMut(&[u8])) -> Result<(), String> {
+    pub fn for_each(self, mut visit: impl FnMut(&[u8])) -> Result<(), Message> {
         let (width, height) = self.dimensions();
         match self {
             Self::Whole(image) => bands(&image).for_each(visit),
@@ -67,7 +68,7 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    pub fn into_image(self) -> Result<RgbaImage, String> {
+    pub fn into_image(self) -> Result<RgbaImage, Message> {
         if let Self::Whole(image) = self {
             return Ok(image);
         }
@@ -78,11 +79,11 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn missing() -> String {
+fn missing() -> Message {
     damaged("pixels are missing")
 }
 
-fn read_band(reader: &mut PngReader, height: u32) -> Result<RgbaImage, String> {
+fn read_band(reader: &mut PngReader, height: u32) -> Result<RgbaImage, Message> {
     let (width, (color, depth)) = (reader.info().width, reader.output_color_type());
     let row = reader.output_line_size(width).ok_or_else(missing)?;
     let mut bytes = memory::buffer(row * height as usize);
@@ -134,7 +135,7 @@ mod tests {
         bytes
     }
 
-    fn streamed(bytes: &[u8]) -> Result<RgbaImage, String> {
+    fn streamed(bytes: &[u8]) -> Result<RgbaImage, Message> {
         let rows = Rows::open(bytes)?;
         assert!(matches!(rows, Rows::Png(_)));
         rows.into_image()
@@ -161,10 +162,10 @@ mod tests {
     fn a_file_that_is_cut_short_or_has_a_wrong_checksum_is_damaged() {
         let mut file = file(ColorType::Rgb, BitDepth::Eight, (33, 7));
         let cut = streamed(&file[..file.len() / 2]);
-        assert!(cut.unwrap_err().contains("damaged"));
+        assert!(cut.unwrap_err().cause.contains("damaged"));
         // The last chunk takes twelve bytes.
         let checksum = file.len() - 13;
         file[checksum] ^= 1;
-        assert!(streamed(&file).unwrap_err().contains("damaged"));
+        assert!(streamed(&file).unwrap_err().cause.contains("damaged"));
     }
 }

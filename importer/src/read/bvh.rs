@@ -1,6 +1,7 @@
 //! BVH motion capture: a skeleton and one clip, without a mesh. The format is Y up and has no unit.
 
 use glam::{DQuat, Mat4, Vec3};
+use rpak_archive::Message;
 
 use super::Context;
 use crate::ErrorKind;
@@ -36,9 +37,9 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
     if context.settings.scale == 1.0 && size > MAX_LIKELY_SIZE {
         context.warnings.add(
             WarningKind::GuessedValue,
-            format!(
-                "BVH has no unit, so the skeleton spans {size:.0} metres; \
-             set the scale to 0.01 for centimetres or 0.0254 for inches"
+            Message::new(
+                format!("BVH has no unit, so the skeleton spans {size:.0} metres"),
+                "set the scale to 0.01 for centimetres or 0.0254 for inches",
             ),
         );
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rpak_archive::Message;
+
 use crate::inputs::find::{file_name, find};
 use crate::pixels::decode::decode;
 use crate::read::Context;
@@ -44,10 +46,16 @@ impl ImageTable {
         if material.normal_texture.is_none() && !self.holds_heights(texture.image, context) {
             material.normal_texture = Some(texture);
         } else if material.normal_texture != Some(texture) {
-            context.warnings.add(WarningKind::UnsupportedFeature, format!(
-                "material {:?} loses its bump map, which glTF cannot hold; bake it to a normal map",
-                material.name
-            ));
+            context.warnings.add(
+                WarningKind::UnsupportedFeature,
+                Message::new(
+                    format!(
+                        "material {:?} loses its bump map, which glTF cannot hold",
+                        material.name
+                    ),
+                    "bake it to a normal map",
+                ),
+            );
         }
     }
 

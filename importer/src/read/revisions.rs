@@ -55,7 +55,7 @@ pub(super) const BVH: Revision = Revision {
 pub(super) const DAE: Revision = Revision {
     name: "dae",
     number: 3,
-    golden: "6657d1b3ff5f69cd",
+    golden: "eb16f7b5b8161617",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,
@@ -72,7 +72,7 @@ pub(super) const DAE: Revision = Revision {
 pub(super) const FBX: Revision = Revision {
     name: "fbx",
     number: 4,
-    golden: "72f039a7a92f4baf",
+    golden: "e6f862f92ccf9778",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,
@@ -85,7 +85,7 @@ pub(super) const FBX: Revision = Revision {
 pub(super) const GLTF: Revision = Revision {
     name: "gltf",
     number: 5,
-    golden: "af55356be263e6fe",
+    golden: "52344c6795f2ffc0",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,
@@ -101,7 +101,7 @@ pub(super) const GLTF: Revision = Revision {
 pub(super) const OBJ: Revision = Revision {
     name: "obj",
     number: 3,
-    golden: "952c8a785d386c6e",
+    golden: "47d2a4e179e318e9",
     libraries: SHARED_LIBRARIES,
 };
 
@@ -122,7 +122,7 @@ pub(super) const STL: Revision = Revision {
 pub(super) const USD: Revision = Revision {
     name: "usd",
     number: 3,
-    golden: "3538703a8171d461",
+    golden: "60c995d2473c034c",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,

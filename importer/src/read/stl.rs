@@ -3,6 +3,8 @@
 //! `stl_io` is not used because it stops after the first solid, refuses upper case, a byte order
 //! mark and a solid without a name, and drops facet colours.
 
+use rpak_archive::Message;
+
 use super::Context;
 use super::ply::color::linear;
 use super::polygon::Triangulator;
@@ -53,8 +55,10 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
         if solid.opposed > primitive.positions.len() / 6 {
             context.warnings.add(
                 WarningKind::RepairedValue,
-                "most normals oppose the order of their facet's corners, which was followed; \
-                 if the model is inside out, recalculate its normals and export it again",
+                Message::new(
+                    "most normals oppose the order of their facet's corners, which was followed",
+                    "if the model is inside out, recalculate its normals and export it again",
+                ),
             );
         }
         primitive.indices = (0..corners).collect();

@@ -1,5 +1,7 @@
 //! Makes a valid scene meet the further rules of glTF.
 
+use rpak_archive::Message;
+
 use crate::scene::vector::unit;
 use crate::scene::{Influences, Interpolation, Node, Primitive, Property, Scene};
 use crate::warning::{WarningKind, Warnings};
@@ -22,9 +24,9 @@ pub(super) fn scene(scene: &mut Scene, warnings: &mut Warnings) {
             if part.uv_sets.len() < needed {
                 warnings.add(
                     WarningKind::MissingData,
-                    format!(
-                        "mesh {:?} lacks the UVs that its textures need; unwrap it",
-                        mesh.name
+                    Message::new(
+                        format!("mesh {:?} lacks the UVs that its textures need", mesh.name),
+                        "unwrap it",
                     ),
                 );
                 part.uv_sets

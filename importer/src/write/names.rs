@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rpak_archive::Message;
+
 use crate::scene::Scene;
 use crate::warning::{WarningKind, Warnings};
 
@@ -40,9 +42,15 @@ pub(super) fn make_addressable(scene: &mut Scene, warnings: &mut Warnings) {
             scene.nodes[node].name = new;
         }
         if !name.is_empty() && !nodes.is_empty() {
-            warnings.add(WarningKind::RepairedValue, format!(
-                "sibling nodes named {name:?} were numbered, as Bevy animates nodes by name; give each its own"
-            ));
+            warnings.add(
+                WarningKind::RepairedValue,
+                Message::new(
+                    format!(
+                        "sibling nodes named {name:?} were numbered, as Bevy animates nodes by name"
+                    ),
+                    "give each its own",
+                ),
+            );
         }
     }
 }

@@ -209,10 +209,7 @@ fn convert(fbx: &str, texel: [u8; 4]) -> (Glb, String) {
     let picture = image::RgbaImage::from_pixel(1, 1, image::Rgba(texel));
     picture.save(scratch.path("t.png")).unwrap();
     let converted = scratch.convert("a.fbx", "").unwrap();
-    let warnings = converted
-        .warnings
-        .iter()
-        .map(|w| format!("{}\n", w.message));
+    let warnings = converted.warnings.iter().map(|w| format!("{w}\n"));
     (Glb::new(&converted.outputs[0].bytes), warnings.collect())
 }
 

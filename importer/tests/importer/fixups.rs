@@ -163,7 +163,11 @@ fn a_mended_file_keeps_its_path_and_a_setting_keeps_its_bytes() {
 
     let kept = scratch.import("a.gltf", r#""mend": false"#);
     assert!(kept.ships_source);
-    assert!(kept.warnings[0].message.contains("KHR_mesh_quantization"));
+    assert!(
+        kept.warnings[0]
+            .to_string()
+            .contains("KHR_mesh_quantization")
+    );
 }
 
 #[test]
@@ -411,7 +415,7 @@ fn pointers_to_nodes_become_channels_and_clips_keep_their_places() {
     assert_eq!(*target, json!({"node": 0, "path": "scale"}));
     let warnings = model.scratch().import("a.gltf", "").warnings;
     assert_eq!(warnings.len(), 1);
-    assert!(warnings[0].message.contains("emissiveFactor"));
+    assert!(warnings[0].to_string().contains("emissiveFactor"));
 }
 
 #[test]

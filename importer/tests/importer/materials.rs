@@ -268,7 +268,7 @@ fn avif_and_basis_textures_are_converted_inside_a_model_and_beside_it() {
 
         scratch.write(name, &bytes[..bytes.len() - 20]);
         let warnings = scratch.import("a.gltf", "").warnings;
-        assert!(warnings[0].message.contains("damaged"), "{warnings:?}");
+        assert!(warnings[0].to_string().contains("damaged"), "{warnings:?}");
     }
 }
 

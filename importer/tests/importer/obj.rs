@@ -82,7 +82,7 @@ fn a_file_outside_the_project_needs_a_setting() {
     scratch.textured("a", "../../library/t.png");
     scratch.image("../../library/t.png", 1);
     let refused = scratch.import("a.obj", "");
-    assert!(refused.warnings[0].message.contains("allow_folders"));
+    assert!(refused.warnings[0].to_string().contains("allow_folders"));
     assert_eq!(
         (refused.outputs.len(), refused.dependencies.read.len()),
         (1, 2)
@@ -134,10 +134,7 @@ fn paint(mtl: impl AsRef<[u8]>) -> (Value, String) {
     let flat = image::RgbImage::from_pixel(1, 1, image::Rgb([128, 128, 255]));
     flat.save(scratch.path("lib/flat.png")).unwrap();
     let converted = scratch.convert("a.obj", "").unwrap();
-    let warnings = converted
-        .warnings
-        .iter()
-        .map(|w| format!("{}\n", w.message));
+    let warnings = converted.warnings.iter().map(|w| format!("{w}\n"));
     (
         Glb::new(&converted.outputs[0].bytes).json["materials"][0].take(),
         warnings.collect(),

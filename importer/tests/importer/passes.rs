@@ -216,6 +216,9 @@ fn a_bad_setting_is_named() {
         ),
     ] {
         let fault = parse(settings).check(Importer::new().passes()).unwrap_err();
-        assert!(fault.key == key && fault.message.contains(text), "{fault}");
+        assert!(
+            fault.key == key && fault.to_string().contains(text),
+            "{fault}"
+        );
     }
 }

@@ -39,7 +39,7 @@ fn painted(maps: &str, files: &[(&str, &[u8])]) -> (Value, Option<RgbaImage>, St
             .unwrap()
             .into_rgba8()
     });
-    let warnings = converted.warnings.iter().map(|w| w.message.as_str());
+    let warnings = converted.warnings.iter().map(ToString::to_string);
     (glb.json["materials"][0].clone(), image, warnings.collect())
 }
 
@@ -80,7 +80,7 @@ fn a_batch_lists_a_folder_once_and_an_importer_each_time() {
     let (batch, model) = (importer.batch(), scratch.path("crate.obj"));
     let warnings = || batch.convert(&model, &settings).unwrap().warnings;
     let before = importer.convert(&model, &settings).unwrap().warnings;
-    assert!(before[0].message.contains("wood.png"));
+    assert!(before[0].to_string().contains("wood.png"));
     assert_eq!(warnings(), before);
 
     scratch.image("wood.png", 1);

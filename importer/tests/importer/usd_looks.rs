@@ -42,7 +42,7 @@ fn convert(output: &str, shaders: &[(&str, &str, &str)]) -> (Glb, Vec<String>) {
         .save(scratch.path("t.png"))
         .unwrap();
     let converted = scratch.convert("a.usda", "").unwrap();
-    let warnings = converted.warnings.iter().map(|w| w.message.clone());
+    let warnings = converted.warnings.iter().map(ToString::to_string);
     (Glb::new(&converted.outputs[0].bytes), warnings.collect())
 }
 

@@ -8,7 +8,6 @@ use toml::Value;
 
 use super::profile::Profiles;
 use super::table::Table;
-use crate::diagnostic::importer_message;
 use crate::globs::Globs;
 
 #[derive(Debug)]
@@ -41,7 +40,13 @@ impl Rule {
         if let Some(key) = first_import_key.or(to_png.and(Some("to_png")))
             && !profiles.is_empty()
         {
-            table.fault(Message::new(format!("`{key}` holds in every profile, as the running game reads the same converted file"), "move it to a rule without `profile`"));
+            table.fault(Message::new(
+                format!(
+                    "`{key}` holds in every profile, as the \
+                        running game reads the same converted file"
+                ),
+                "move it to a rule without `profile`",
+            ));
         }
         Self {
             globs: globs.unwrap_or_default(),
@@ -92,16 +97,13 @@ pub(super) fn import_settings<'n>(
 fn setting<T: DeserializeOwned>(
     table: &mut Table,
     name: &str,
-    check: impl Fn(T) -> Result<(), String>,
+    check: impl Fn(T) -> Result<(), Message>,
 ) -> Option<(String, Value)> {
     let pair = (name.to_owned(), table.typed(name)?);
     let read = toml::Table::from_iter([pair.clone()]).try_into();
-    let read = read.map_err(|error: toml::de::Error| error.message().trim_end().to_owned());
+    let read = read.map_err(|error: toml::de::Error| error.message().trim_end().into());
     if let Err(cause) = read.and_then(check) {
-        table.fault_at(
-            name,
-            importer_message(cause).after(format_args!("`{name}`: ")),
-        );
+        table.fault_at(name, cause.after(format_args!("`{name}`: ")));
         return None;
     }
     Some(pair)

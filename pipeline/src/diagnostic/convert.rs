@@ -1,6 +1,6 @@
 //! The errors of the lower crates as diagnostics.
 
-use rpak_archive::{Error as PackError, Message};
+use rpak_archive::Error as PackError;
 use rpak_registry::{Cause, Fault};
 use rpak_vfs::{Error as VfsError, ProjectError};
 
@@ -71,38 +71,12 @@ impl From<&Fault> for Diagnostic {
 
 impl From<&rpak_importer::Error> for Diagnostic {
     fn from(error: &rpak_importer::Error) -> Self {
-        Self::error(error.kind.code(), importer_message(&error.kind)).in_file(&error.path)
+        Self::error(error.kind.code(), error.kind.message()).in_file(&error.path)
     }
 }
 
 impl From<&rpak_importer::Warning> for Diagnostic {
     fn from(warning: &rpak_importer::Warning) -> Self {
-        Self::warning(warning.kind.code(), importer_message(warning))
+        Self::warning(warning.kind.code(), warning.message())
     }
-}
-
-/// The importer gives its cause and its fix as one text. They part at the first semicolon outside
-/// quotes, since a quoted name is the user's text.
-pub(crate) fn importer_message(text: impl ToString) -> Message {
-    let text = text.to_string();
-    let mut is_quoted = false;
-    let mut letters = text.char_indices();
-    while let Some((at, letter)) = letters.next() {
-        match letter {
-            '\\' if is_quoted => _ = letters.next(),
-            '"' => is_quoted = !is_quoted,
-            ';' if !is_quoted && text[at..].starts_with("; ") => {
-                return Message::new(&text[..at], &text[at + 2..]);
-            }
-            _ => {}
-        }
-    }
-    text.into()
-}
-
-#[test]
-fn a_semicolon_in_a_quoted_name_starts_no_fix() {
-    let message = importer_message(r#""a\"; b.png" does not exist; did you mean a.png?"#);
-    assert_eq!(message.cause, r#""a\"; b.png" does not exist"#);
-    assert_eq!(message.fix.as_deref(), Some("did you mean a.png?"));
 }

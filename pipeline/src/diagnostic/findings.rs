@@ -3,7 +3,7 @@
 use rpak_archive::{AssetPath, Message};
 use rpak_importer::Imported;
 
-use super::{Diagnostic, importer_message};
+use super::Diagnostic;
 
 #[derive(Default)]
 pub(crate) struct Findings(pub Vec<Diagnostic>);
@@ -29,7 +29,7 @@ impl Findings {
                     self.add(Diagnostic::from(warning).in_asset(path));
                 }
             }
-            Err(error) => self.error(error.kind.code(), path, importer_message(&error.kind)),
+            Err(error) => self.error(error.kind.code(), path, error.kind.message()),
         }
     }
 

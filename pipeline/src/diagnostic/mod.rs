@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use rpak_archive::{AssetPath, Message};
 use serde::Serialize;
 
-pub(crate) use convert::importer_message;
 pub(crate) use findings::Findings;
 
 /// Whether a [`Diagnostic`] makes its job fail.

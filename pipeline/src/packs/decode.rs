@@ -5,7 +5,6 @@ use std::path::Path;
 use rpak_archive::{Entry, Extracted, Pack};
 use rpak_cook::{as_ordinary_file, is_image};
 
-use crate::diagnostic::importer_message;
 use crate::{Diagnostic, Error};
 
 /// As [`Pack::extract`], with each cooked file as one of the kind that its path names: a `.png` as a PNG.
@@ -22,7 +21,7 @@ pub fn extract_decoded(
             return Ok(None);
         }
         as_ordinary_file(path, &entry.read()?).map_err(|kind| {
-            Diagnostic::error(kind.code(), importer_message(&kind))
+            Diagnostic::error(kind.code(), kind.message())
                 .in_asset(path)
                 .into()
         })

@@ -9,7 +9,7 @@ use rpak_registry::Index;
 
 use super::work::Work;
 use crate::cache::Caches;
-use crate::diagnostic::{Findings, importer_message};
+use crate::diagnostic::Findings;
 use crate::purposes::Purposes;
 use crate::setup::Setup;
 use crate::shipped::{Model, Shipped, position};
@@ -100,7 +100,7 @@ impl<'a> Cooking<'a> {
                 findings.add(Diagnostic::from(warning).in_asset(path));
             }
             if let Some(error) = &cooked.error {
-                findings.error(error.code(), path, importer_message(error));
+                findings.error(error.code(), path, error.message());
             }
             work.converted += cooked.converted;
             work.cached += cooked.cached;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use image::RgbaImage;
+use rpak_archive::Message;
 use rpak_importer::pixels::header::is_deep;
 use rpak_importer::pixels::rows::Rows;
 
@@ -28,7 +29,7 @@ pub struct Class {
 }
 
 /// The error is the end of a sentence about an image that cannot be read.
-pub fn classify(job: &Job, asked: &Asked, source: &mut Source) -> Result<Class, String> {
+pub fn classify(job: &Job, asked: &Asked, source: &mut Source) -> Result<Class, Message> {
     // Only what a rule scales or compresses needs a usage before it is judged.
     let usage = if asked.changes_image {
         likely_usage(job, source)?
@@ -103,7 +104,7 @@ fn obstacle(
     asked: &Asked,
     source: &Source,
     is_ordered: bool,
-) -> Result<Option<String>, String> {
+) -> Result<Option<String>, Message> {
     let cause = match &source.meta {
         Err(cause) => format!("its .meta file {cause}"),
         Ok(meta) if !is_ordered && meta.as_ref().is_some_and(Meta::is_unfiltered) => {
@@ -127,7 +128,7 @@ fn obstacle(
 }
 
 /// What is safe to take an image's channels for, without holding all its pixels.
-fn likely_usage(job: &Job, source: &Source) -> Result<Usage, String> {
+fn likely_usage(job: &Job, source: &Source) -> Result<Usage, Message> {
     let fallback = if source.is_linear() {
         Usage::Data
     } else {

@@ -1,6 +1,7 @@
 //! Chooses the smallest GPU format that meets a texture's floor, and spends what is left of the error.
 
 use image::RgbaImage;
+use rpak_archive::Message;
 
 use super::ktx2::{self, Blocks};
 use super::sample::{Ktx2, unit_z};
@@ -23,7 +24,7 @@ pub fn smallest(
     formats: &[Blocks],
     usage: Usage,
     limits: Limits,
-) -> Result<Option<Vec<u8>>, String> {
+) -> Result<Option<Vec<u8>>, Message> {
     // The errors of all channels are charged to those that quality is measured in.
     let measured = if usage == Usage::Normal { 2.0 } else { 3.0 };
     for (number, &blocks) in formats.iter().enumerate() {

@@ -3,6 +3,7 @@
 use block_compression::CompressionVariant;
 use ctt::{AlphaMode, ColorSpace, Format, FormatDesc, PipelineOutput, SurfaceRef};
 use image::{Rgba32FImage, RgbaImage};
+use rpak_archive::Message;
 use rpak_importer::memory;
 use rpak_importer::pixels::encode::{Encoded, KTX2};
 
@@ -88,7 +89,7 @@ fn container(image: ctt::ImageRef<'_>) -> ctt::Result<Vec<u8>> {
 }
 
 /// A KTX2 of one level that holds the floats as they are.
-pub(super) fn floats(image: &Rgba32FImage) -> Result<Encoded, String> {
+pub(super) fn floats(image: &Rgba32FImage) -> Result<Encoded, Message> {
     let (width, height) = image.dimensions();
     let data: &[u8] = bytemuck::cast_slice(image.as_raw());
     memory::require(data.len().saturating_mul(2));

@@ -11,6 +11,7 @@ use std::any::{Any, TypeId};
 
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, RgbaImage};
+use rpak_archive::Message;
 use rpak_codecs::image::{Mips, Texture, encode_exact_texture, encode_texture};
 use rpak_importer::memory;
 use rpak_importer::pixels::encode::{self, Encoded, JPEG, KTX2, PNG};
@@ -38,7 +39,7 @@ pub fn encode(
     asked: &Asked,
     users: Users,
     source: &mut Source,
-) -> Result<Option<Encoded>, String> {
+) -> Result<Option<Encoded>, Message> {
     let file = source.file;
     let as_source = |is_coded: bool| {
         let bytes = is_coded.then(|| exact::coded(file)).flatten()?;
@@ -93,8 +94,8 @@ pub fn encode(
     }
 }
 
-fn failed(cause: impl std::fmt::Display) -> String {
-    format!("cannot be encoded: {cause}")
+fn failed(cause: impl std::fmt::Display) -> Message {
+    format!("cannot be encoded: {cause}").into()
 }
 
 fn levels(plan: &Plan, Decoded { image, coverage }: Decoded) -> Vec<RgbaImage> {
@@ -113,7 +114,7 @@ fn for_web(
     floor: Option<Floor>,
     image: RgbaImage,
     source: &Source,
-) -> Result<Option<Encoded>, String> {
+) -> Result<Option<Encoded>, Message> {
     let mut texture = Texture::new(&image, image.width());
     texture.is_normal_map = plan.usage == Usage::Normal;
     texture.mips = plan.has_mipmaps.then_some(match plan.usage {
@@ -145,7 +146,7 @@ fn for_web(
 }
 
 /// For a texture that no lossy form suits. `image` is the source at the size that it ships in.
-fn without_loss(image: RgbaImage, source: &Source) -> Result<Option<Encoded>, String> {
+fn without_loss(image: RgbaImage, source: &Source) -> Result<Option<Encoded>, Message> {
     if image.dimensions() == source.size()? {
         return Ok(exact::coded(source.file).map(|bytes| Encoded { bytes, format: PNG }));
     }
@@ -153,7 +154,7 @@ fn without_loss(image: RgbaImage, source: &Source) -> Result<Option<Encoded>, St
 }
 
 /// A JPEG stays one, and the rest become PNG.
-fn plain(image: RgbaImage, source: &[u8], is_coded: bool) -> Result<Encoded, String> {
+fn plain(image: RgbaImage, source: &[u8], is_coded: bool) -> Result<Encoded, Message> {
     let image = DynamicImage::from(image);
     if encode::core_format(source) != Some(JPEG) {
         let png = encode::png(image).map_err(failed)?;

@@ -4,6 +4,7 @@ use aseprite_loader::binary::blend_mode::BlendMode;
 use aseprite_loader::binary::chunks::cel::{CelChunk, CelContent};
 use aseprite_loader::binary::image::Image;
 use image::RgbaImage;
+use rpak_archive::Message;
 
 use super::blend::{blend, multiply};
 use super::sprite::{Frame, Layer, Sprite, inflate};
@@ -78,9 +79,12 @@ pub(super) fn style(document: &Sprite, layer: &Layer) -> Result<(BlendMode, u8),
 }
 
 fn newer_feature(layer: &Layer, what: &str) -> ErrorKind {
-    unsupported(format_args!(
-        "the layer {:?} has {what} that rpak does not know; hide or flatten that layer",
-        layer.chunk.name
+    unsupported(Message::new(
+        format!(
+            "the layer {:?} has {what} that rpak does not know",
+            layer.chunk.name
+        ),
+        "hide or flatten that layer",
     ))
 }
 
@@ -170,8 +174,9 @@ fn tilemap<'a>(
         .tileset_index
         .and_then(|id| document.tilesets.get(&id))
     else {
-        return Err(unsupported(format_args!(
-            "the tiles of the layer {name:?} are not in this file; convert it to a normal layer"
+        return Err(unsupported(Message::new(
+            format!("the tiles of the layer {name:?} are not in this file"),
+            "convert it to a normal layer",
         )));
     };
     let (columns, rows) = (usize::from(width), usize::from(height));
@@ -179,8 +184,9 @@ fn tilemap<'a>(
     let tiles = inflate(data, (columns * rows).saturating_mul(4))?;
     let tiles = Vec::from_iter(tiles.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)));
     if tile_width != tile_height && tiles.iter().any(|tile| tile & diagonal_flip != 0) {
-        return Err(unsupported(format_args!(
-            "the layer {name:?} flips tiles that are not square along the diagonal; convert it to a normal layer"
+        return Err(unsupported(Message::new(
+            format!("the layer {name:?} flips tiles that are not square along the diagonal"),
+            "convert it to a normal layer",
         )));
     }
     let pixel = move |x: usize, y: usize| {

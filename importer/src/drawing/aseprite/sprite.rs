@@ -15,6 +15,7 @@ use aseprite_loader::binary::chunks::tags::Tag;
 use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 use aseprite_loader::binary::header::{Header, parse_header};
 use flate2::read::ZlibDecoder;
+use rpak_archive::Message;
 
 use crate::drawing::fields::Fields;
 use crate::drawing::{check_profile, check_size, damaged, unsupported};
@@ -83,9 +84,10 @@ impl Layer<'_> {
 impl<'a> Sprite<'a> {
     pub fn parse(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Self, ErrorKind> {
         if bytes.get(4..6) != Some(&[0xE0, 0xA5]) {
-            return Err(unsupported(
-                "this is not an Aseprite file, though swatches and 3ds Max scenes also end in .ase; take it out of the rule that has `to_png`",
-            ));
+            return Err(unsupported(Message::new(
+                "this is not an Aseprite file, though swatches and 3ds Max scenes also end in .ase",
+                "take it out of the rule that has `to_png`",
+            )));
         }
         let (rest, header) =
             parse_header(bytes).map_err(|_| damaged("its header is unreadable"))?;
@@ -98,9 +100,12 @@ impl<'a> Sprite<'a> {
         {
             warnings.add(
                 WarningKind::UnsupportedFeature,
-                format!(
-                    "its pixels have the ratio {}:{}, and those of the PNG are square; scale the sprite in the game",
-                    header.pixel_width, header.pixel_height
+                Message::new(
+                    format!(
+                        "its pixels have the ratio {}:{}, and those of the PNG are square",
+                        header.pixel_width, header.pixel_height
+                    ),
+                    "scale the sprite in the game",
                 ),
             );
         }
@@ -223,8 +228,9 @@ impl<'a> Sprite<'a> {
         const VISIBLE: u16 = 1;
         const REFERENCE: u16 = 64;
         if usize::from(chunk.child_level) > DEEPEST_GROUP {
-            return Err(unsupported(format_args!(
-                "its groups are nested more than {DEEPEST_GROUP} deep; flatten some"
+            return Err(unsupported(Message::new(
+                format!("its groups are nested more than {DEEPEST_GROUP} deep"),
+                "flatten some",
             )));
         }
         let mut parent = self.layers.len().checked_sub(1);

@@ -1,5 +1,6 @@
 //! GPU instancing. Each instance becomes a child node, and Bevy batches those again by itself.
 
+use rpak_archive::Message;
 use serde_json::{Value, json};
 
 use super::{extensions, nodes};
@@ -29,7 +30,13 @@ pub(super) fn expand(document: &mut Gltf<'_>, warnings: &mut Warnings) -> Result
     if total > MAX_INSTANCES {
         warnings.add(
             WarningKind::EngineLimit,
-            format!("Bevy lacks GPU instancing, and rpak makes nodes of at most {MAX_INSTANCES} instances; split its {total} among several files"),
+            Message::new(
+                format!(
+                    "Bevy lacks GPU instancing, and rpak makes \
+                        nodes of at most {MAX_INSTANCES} instances"
+                ),
+                format!("split its {total} among several files"),
+            ),
         );
         return Ok(());
     }

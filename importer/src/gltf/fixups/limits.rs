@@ -1,5 +1,6 @@
 //! Warns of what Bevy still cannot take after the fix-ups.
 
+use rpak_archive::Message;
 use serde_json::Value;
 
 use super::{extensions, mesh_name};
@@ -44,7 +45,10 @@ pub(in crate::gltf) fn warn(json: &Value, warnings: &mut Warnings) {
     for name in extensions::refused(json) {
         warnings.add(
             WarningKind::EngineLimit,
-            format!("it requires {name}, which Bevy cannot load; export it without"),
+            Message::new(
+                format!("it requires {name}, which Bevy cannot load"),
+                "export it without",
+            ),
         );
     }
 }

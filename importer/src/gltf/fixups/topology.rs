@@ -1,5 +1,6 @@
 //! Triangle fans and line loops, which no GPU interface of Bevy's has.
 
+use rpak_archive::Message;
 use serde_json::Value;
 
 use super::store::Role;
@@ -20,7 +21,10 @@ pub(super) fn unroll(document: &mut Gltf<'_>, warnings: &mut Warnings) -> Result
             let name = mesh_name(&document.json, mesh);
             warnings.add(
                 WarningKind::EngineLimit,
-                format!("{name} has a fan without a triangle, which Bevy cannot load; delete it"),
+                Message::new(
+                    format!("{name} has a fan without a triangle, which Bevy cannot load"),
+                    "delete it",
+                ),
             );
             continue;
         }

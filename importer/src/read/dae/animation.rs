@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
+use rpak_archive::Message;
 
 use super::curve::Curve;
 use super::document::Element;
@@ -134,17 +135,33 @@ impl<'a> Reader<'a> {
             if self.document.tool.contains("glTF") {
                 curve.times.iter_mut().for_each(|time| *time /= 1000.0);
             } else {
-                self.warnings.add(WarningKind::GuessedValue, "its clips may play slowly, as Assimp writes ticks for seconds; import the file that it was made from");
+                self.warnings.add(
+                    WarningKind::GuessedValue,
+                    Message::new(
+                        "its clips may play slowly, as Assimp writes ticks for seconds",
+                        "import the file that it was made from",
+                    ),
+                );
             }
         }
         let on_bone = target.parent().and_then(|node| node.attribute("type")) == Some("JOINT");
         if on_bone && target.tag() != "matrix" && self.document.is_from_blender() {
-            self.warnings.add(WarningKind::GuessedValue, "its bones may move wrongly, as Blender writes their curves without the rest pose; export with Samples and Matrix");
+            self.warnings.add(
+                WarningKind::GuessedValue,
+                Message::new(
+                    "its bones may move wrongly, as Blender \
+                        writes their curves without the rest pose",
+                    "export with Samples and Matrix",
+                ),
+            );
         }
         if curve.straightened {
             self.warnings.add(
                 WarningKind::UnsupportedFeature,
-                format!("the spline of {address:?} becomes straight lines; bake the animation"),
+                Message::new(
+                    format!("the spline of {address:?} becomes straight lines"),
+                    "bake the animation",
+                ),
             );
         }
         Ok(Some(Track {

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
+use rpak_archive::Message;
 
 use super::document::{Collada, Element};
 use super::source::{Source, index_count, offset, required};
@@ -53,9 +54,13 @@ pub(super) fn read<'a>(
 ) -> Result<Vec<Part<'a>>, ErrorKind> {
     let name = geometry.name();
     let Some(mesh) = geometry.child("mesh") else {
-        warnings.add(WarningKind::UnsupportedFeature, format!(
-            "geometry {name:?} is a curve or solid, which glTF cannot hold; convert it to a mesh"
-        ));
+        warnings.add(
+            WarningKind::UnsupportedFeature,
+            Message::new(
+                format!("geometry {name:?} is a curve or solid, which glTF cannot hold"),
+                "convert it to a mesh",
+            ),
+        );
         return Ok(Vec::new());
     };
     let mut sources = HashMap::default();

@@ -1,6 +1,7 @@
 //! Effects of the common profile, as metallic-roughness materials.
 
 use percent_encoding::percent_decode_str;
+use rpak_archive::Message;
 
 use super::document::{Element, float};
 use super::geometry::Part;
@@ -294,8 +295,9 @@ impl<'a> Reader<'a> {
         if slot.all("texture").count() > 1 {
             self.warnings.add(
                 WarningKind::UnsupportedFeature,
-                format!(
-                    "material {material:?} has a layered texture, which glTF cannot hold; bake it"
+                Message::new(
+                    format!("material {material:?} has a layered texture, which glTF cannot hold"),
+                    "bake it",
                 ),
             );
         }

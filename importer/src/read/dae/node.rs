@@ -1,6 +1,7 @@
 //! The hierarchy, with every `<instance_node>` expanded.
 
 use glam::DMat4;
+use rpak_archive::Message;
 
 use super::document::{Element, MAX_DEPTH};
 use super::transform::{self, Pose};
@@ -111,7 +112,10 @@ impl<'a> Reader<'a> {
     pub(super) fn warn_of_shear(&mut self, name: &str) {
         self.warnings.add(
             WarningKind::UnsupportedFeature,
-            format!("node {name:?} loses its shear, which glTF cannot hold; apply its transform"),
+            Message::new(
+                format!("node {name:?} loses its shear, which glTF cannot hold"),
+                "apply its transform",
+            ),
         );
     }
 
@@ -143,8 +147,9 @@ impl<'a> Reader<'a> {
         if found.is_none() {
             self.warnings.add(
                 WarningKind::MissingData,
-                format!(
-                    "{url:?} is left out, as it is not in the file; export the scene as one file"
+                Message::new(
+                    format!("{url:?} is left out, as it is not in the file"),
+                    "export the scene as one file",
                 ),
             );
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use glam::DMat4;
+use rpak_archive::Message;
 
 use super::Reader;
 use super::document::{Collada, Element};
@@ -120,11 +121,16 @@ impl<'a> Reader<'a> {
                 // glTF lists a joint once, so a child in the same place stands in for it.
                 Some(joint) => self.add_node(name, Some(joint)),
                 None => {
-                    self.warnings.add(WarningKind::MissingData, format!(
-                        "joint {name:?} is not in the scene and stays still; export the skeleton too"
-                    ));
+                    self.warnings.add(
+                        WarningKind::MissingData,
+                        Message::new(
+                            format!("joint {name:?} is not in the scene and stays still"),
+                            "export the skeleton too",
+                        ),
+                    );
                     let joint = self.add_node(name, None);
-                    self.scene.nodes[joint].transform = Pose::from_matrix(inverse(*bind)).transform();
+                    self.scene.nodes[joint].transform =
+                        Pose::from_matrix(inverse(*bind)).transform();
                     joint
                 }
             });

@@ -1,7 +1,8 @@
 //! Runs a converter under a time limit, and answers its requests for files.
 //!
 //! The child prints [`REQUEST`] and a JSON value on one line, and reads a line of JSON in reply. In
-//! its working folder it leaves the file [`RESULT`], or the cause of its failure in [`FAULT`].
+//! its working folder it leaves the file [`RESULT`], or the cause of its failure in [`FAULT`] and
+//! perhaps the fix in [`FIX`].
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Write};
@@ -11,6 +12,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use rpak_archive::Message;
 use serde_json::Value;
 use wait_timeout::ChildExt;
 
@@ -19,6 +21,7 @@ use crate::ErrorKind;
 pub(super) const REQUEST: &str = "rpak-request ";
 pub(super) const RESULT: &str = "result";
 pub(super) const FAULT: &str = "fault";
+pub(super) const FIX: &str = "fix";
 const LINES_KEPT: usize = 6;
 
 /// A converter, and how long it may take.
@@ -39,15 +42,15 @@ impl Drop for ChildGuard {
 }
 
 impl Program {
-    pub(super) fn fault(self, cause: impl ToString) -> ErrorKind {
+    pub(super) fn fault(self, cause: impl Into<Message>) -> ErrorKind {
         ErrorKind::Program {
             name: self.name,
-            cause: cause.to_string(),
+            cause: cause.into(),
         }
     }
 
     pub(super) fn cannot_run(self, cause: io::Error) -> ErrorKind {
-        self.fault(format_args!("could not be run: {cause}"))
+        self.fault(format!("could not be run: {cause}"))
     }
 
     /// The result that `command` leaves in `folder`.
@@ -75,9 +78,9 @@ impl Program {
         let deadline = Instant::now() + self.limit;
         let left = || deadline.checked_duration_since(Instant::now());
         let too_slow = || {
-            self.fault(format_args!(
-                "was stopped after {} seconds; simplify the model, or export it as glTF",
-                self.limit.as_secs()
+            self.fault(Message::new(
+                format!("was stopped after {} seconds", self.limit.as_secs()),
+                "simplify the model, or export it as glTF",
             ))
         };
         let mut last = VecDeque::new();
@@ -104,7 +107,9 @@ impl Program {
         let status = status.map_err(|cause| self.cannot_run(cause))?;
         let status = status.ok_or_else(too_slow)?;
         if let Ok(cause) = fs::read(folder.join(FAULT)) {
-            return Err(self.fault(String::from_utf8_lossy(&cause).trim()));
+            let mut message = Message::from(String::from_utf8_lossy(&cause).trim());
+            message.fix = fs::read_to_string(folder.join(FIX)).ok();
+            return Err(self.fault(message));
         }
         let result = fs::read(folder.join(RESULT)).ok();
         result.filter(|_| status.success()).ok_or_else(|| {

@@ -1,5 +1,7 @@
 //! Fetches an OBJ's material libraries.
 
+use rpak_archive::Message;
+
 use crate::ErrorKind;
 use crate::inputs::find::find;
 use crate::inputs::placeholder::refuse_placeholder;
@@ -18,7 +20,7 @@ pub(super) fn read(lines: &[String], context: &mut Context<'_>) -> Vec<Library> 
         name: name.into(),
         text: fetch(name, context)
             .map_err(|cause| {
-                let message = format!("the material library \"{name}\" {cause}");
+                let message = cause.after(format_args!("the material library \"{name}\" "));
                 context.warnings.add(WarningKind::MissingData, message);
             })
             .ok(),
@@ -26,12 +28,14 @@ pub(super) fn read(lines: &[String], context: &mut Context<'_>) -> Vec<Library> 
     names(lines).into_iter().map(library).collect()
 }
 
-fn fetch(name: &str, context: &mut Context<'_>) -> Result<String, String> {
-    let found = find(context.inputs, &[name.into()]).map_err(|cause| cause.to_string())?;
+fn fetch(name: &str, context: &mut Context<'_>) -> Result<String, Message> {
+    let found = find(context.inputs, &[name.into()]).map_err(|cause| cause.message())?;
     context.inputs.mark_import_only(&found.file);
     match refuse_placeholder(&found.bytes) {
-        Err(ErrorKind::LfsPointer) => Err("is a Git LFS pointer; run `git lfs pull`".into()),
-        Err(ErrorKind::WebPage) => Err("is a web page; download the raw file".into()),
+        Err(ErrorKind::LfsPointer) => {
+            Err(Message::new("is a Git LFS pointer", "run `git lfs pull`"))
+        }
+        Err(ErrorKind::WebPage) => Err(Message::new("is a web page", "download the raw file")),
         _ => Ok(encoding_rs::UTF_8.decode(&found.bytes).0.into()),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rpak_archive::Message;
+
 use super::libraries::Library;
 use crate::read::Context;
 use crate::read::image_table::{ImageTable, set_opacity, uv_transform};
@@ -160,10 +162,16 @@ impl Definition<'_> {
                 Some(&[grey]) => Some([grey; 3]),
                 Some(&[r, g, b, ..]) => Some([r, g, b]),
                 _ => {
-                    context.warnings.add(WarningKind::RepairedValue, format!(
-                        "material {:?} has `{key} {line}`, which is left out; write one or three numbers",
-                        material.name
-                    ));
+                    context.warnings.add(
+                        WarningKind::RepairedValue,
+                        Message::new(
+                            format!(
+                                "material {:?} has `{key} {line}`, which is left out",
+                                material.name
+                            ),
+                            "write one or three numbers",
+                        ),
+                    );
                     None
                 }
             }

@@ -1,6 +1,7 @@
 //! An OBJ's lines, as lists of values and the shapes that index them.
 
 use foldhash::HashMap;
+use rpak_archive::Message;
 
 use crate::ErrorKind;
 use crate::scene::Topology;
@@ -213,7 +214,10 @@ impl<'a> Parser<'a> {
                 self.file.has_curves = true;
                 warnings.add(
                     WarningKind::UnsupportedFeature,
-                    "curves and NURBS surfaces are left out; convert them to polygons",
+                    Message::new(
+                        "curves and NURBS surfaces are left out",
+                        "convert them to polygons",
+                    ),
                 );
             }
             _ if key.is_empty() || key.starts_with('#') => {}

@@ -1,5 +1,7 @@
 //! Mends the faults that other programs overlook in an OBJ, and warns of each kind.
 
+use rpak_archive::Message;
+
 use super::parse::{File, NONE, Part, Values};
 use crate::ErrorKind;
 use crate::scene::Topology;
@@ -16,7 +18,10 @@ pub(super) fn file(file: &mut File, warnings: &mut Warnings) -> Result<(), Error
         }
         warnings.add(
             WarningKind::GuessedValue,
-            "it has no faces, so its vertices are drawn as points; if it should have faces, export it again",
+            Message::new(
+                "it has no faces, so its vertices are drawn as points",
+                "if it should have faces, export it again",
+            ),
         );
         file.objects.push(String::new());
         file.parts.push(point_cloud(&file.values));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rpak_archive::Message;
+
 use super::legacy;
 use crate::warning::{WarningKind, Warnings};
 
@@ -26,9 +28,13 @@ pub(super) fn nodes(file: &ufbx::Scene, warnings: &mut Warnings) -> BTreeSet<u32
             // The file hides whichever levels did not suit the artist's camera.
             always_shown.extend(levels.next());
             lower_levels.extend(levels);
-            warnings.add(WarningKind::UnsupportedFeature, format!(
-                "only the first level of the LOD group {name:?} is kept; export the others apart, or use the `lods` setting"
-            ));
+            warnings.add(
+                WarningKind::UnsupportedFeature,
+                Message::new(
+                    format!("only the first level of the LOD group {name:?} is kept"),
+                    "export the others apart, or use the `lods` setting",
+                ),
+            );
         }
         let parent = node.parent.as_ref().map(|parent| parent.element.element_id);
         let is_under = |set: &BTreeSet<u32>| parent.is_some_and(|parent| set.contains(&parent));
@@ -50,9 +56,13 @@ pub(super) fn nodes(file: &ufbx::Scene, warnings: &mut Warnings) -> BTreeSet<u32
                 && node.camera.is_none()
                 && node.attrib_type != ufbx::ElementType::Empty;
             if draws && !lower_levels.contains(&id) {
-                warnings.add(WarningKind::UnsupportedFeature, format!(
-                    "node {name:?} is hidden, so it is left empty; show it before you export if the game needs it"
-                ));
+                warnings.add(
+                    WarningKind::UnsupportedFeature,
+                    Message::new(
+                        format!("node {name:?} is hidden, so it is left empty"),
+                        "show it before you export if the game needs it",
+                    ),
+                );
             }
         }
     }

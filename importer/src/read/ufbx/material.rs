@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rpak_archive::Message;
 use serde_json::json;
 use ufbx::{MaterialMap, ShaderType};
 
@@ -197,10 +198,16 @@ impl Reader<'_, '_> {
         let linked = map.texture.as_ref().filter(|_| map.texture_enabled)?;
         self.used.insert(linked.element.typed_id);
         if linked.file_textures.len() != 1 {
-            self.context.warnings.add(WarningKind::UnsupportedFeature, format!(
-                "material {:?} has a layered or procedural texture, which glTF cannot hold; bake it",
-                &*material.element.name
-            ));
+            self.context.warnings.add(
+                WarningKind::UnsupportedFeature,
+                Message::new(
+                    format!(
+                        "material {:?} has a layered or procedural texture, which glTF cannot hold",
+                        &*material.element.name
+                    ),
+                    "bake it",
+                ),
+            );
         }
         let source = linked.file_textures.first()?;
         let wrap = [source.wrap_u, source.wrap_v].map(|mode| match mode {

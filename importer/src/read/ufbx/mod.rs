@@ -11,6 +11,7 @@ mod node;
 mod rig;
 mod smoothing;
 
+use rpak_archive::Message;
 use ufbx::{ErrorType, FileFormat, LoadOpts, SpaceConversion, WarningType};
 
 use super::Context;
@@ -105,19 +106,31 @@ fn convert(file: &ufbx::Scene, context: &mut Context<'_>) -> Result<Scene, Error
     for (count, what) in [
         (
             file.nurbs_curves.len() + file.line_curves.len(),
-            "curves are left out; convert those that should show to polygons",
+            Message::new(
+                "curves are left out",
+                "convert those that should show to polygons",
+            ),
         ),
         (
             file.nurbs_trim_surfaces.len(),
-            "trimmed NURBS surfaces are left out; convert them to polygons",
+            Message::new(
+                "trimmed NURBS surfaces are left out",
+                "convert them to polygons",
+            ),
         ),
         (
             file.constraints.len(),
-            "constraints are left out; bake the animation when you export",
+            Message::new(
+                "constraints are left out",
+                "bake the animation when you export",
+            ),
         ),
         (
             file.cache_deformers.len(),
-            "geometry caches are left out; use a skin or morph targets",
+            Message::new(
+                "geometry caches are left out",
+                "use a skin or morph targets",
+            ),
         ),
     ] {
         if count > 0 {

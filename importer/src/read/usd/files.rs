@@ -11,6 +11,7 @@ use std::time::SystemTime;
 
 use openusd::ar::{Asset, ResolvedPath, Resolver};
 use openusd::{usda::parser::Parser, usdc};
+use rpak_archive::Message;
 
 use crate::ErrorKind;
 use crate::inputs::Inputs;
@@ -31,7 +32,7 @@ struct State {
     inputs: Inputs,
     contents: BTreeMap<String, Vec<u8>>,
     /// For each path asked for, the path of its layer in `contents`, or why there is none.
-    layers: BTreeMap<String, Result<String, String>>,
+    layers: BTreeMap<String, Result<String, Message>>,
     unpacked: u64,
 }
 
@@ -72,7 +73,7 @@ impl Files {
     }
 
     /// Why the layer that a file calls `name` could not be served.
-    pub(super) fn failure(&self, name: &str) -> Option<String> {
+    pub(super) fn failure(&self, name: &str) -> Option<Message> {
         let path = join("", name);
         let ending = path.trim_start_matches("../");
         let state = self.0.borrow();
@@ -101,14 +102,14 @@ impl State {
                 None if path.starts_with(ROOT) => Err("is not in the package".into()),
                 None => match self.inputs.read(path) {
                     Ok(found) => Ok(found.bytes),
-                    Err(cause) => Err(cause.to_string()),
+                    Err(cause) => Err(cause.message()),
                 },
             };
             let layer = bytes.and_then(|bytes| {
                 let depth = path.matches(".usdz/").count();
-                let usable = refuse_placeholder(&bytes).map_err(|cause| cause.to_string());
-                let layer = usable.and_then(|()| self.admit(path, bytes, depth));
-                layer.map_err(|cause| format!("cannot be used: {cause}"))
+                let usable = refuse_placeholder(&bytes).map_err(|cause| cause.message());
+                let layer = usable.and_then(|()| Ok(self.admit(path, bytes, depth)?));
+                layer.map_err(|cause| cause.after("cannot be used: "))
             });
             self.layers.insert(path.into(), layer);
         }

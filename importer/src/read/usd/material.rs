@@ -2,6 +2,7 @@
 
 use openusd::sdf::Value;
 use openusd::usd::{Collection, MembershipQuery};
+use rpak_archive::Message;
 use serde_json::json;
 
 use super::stage::{Prim, element, numbers, text};
@@ -240,7 +241,10 @@ impl Builder<'_> {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 shader,
-                "its specular colour is dropped; use the metallic workflow",
+                Message::new(
+                    "its specular colour is dropped",
+                    "use the metallic workflow",
+                ),
             );
         }
         if let (Some(rough), Some(metal)) = (material.roughness_map, material.metallic_map)
@@ -291,7 +295,7 @@ impl Builder<'_> {
                 self.warn(
                     WarningKind::UnsupportedFeature,
                     shader,
-                    format_args!("its {name} map is dropped"),
+                    format!("its {name} map is dropped"),
                 );
             }
         }
@@ -323,7 +327,7 @@ impl Builder<'_> {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 shader,
-                format_args!("it is no UsdUVTexture with a file, so {name} is constant"),
+                format!("it is no UsdUVTexture with a file, so {name} is constant"),
             );
             return factor;
         };

@@ -1,5 +1,7 @@
 //! The base colour, metalness, roughness and normals of a MaterialX surface.
 
+use rpak_archive::Message;
+
 use super::Builder;
 use super::material::{Factor, MAX_HOPS, ShaderInput};
 use super::stage::{Prim, numbers, text};
@@ -144,7 +146,10 @@ impl Builder<'_> {
                 self.warn(
                     WarningKind::UnsupportedFeature,
                     shader,
-                    format_args!("its {name} is dropped; add a UsdPreviewSurface to keep it"),
+                    Message::new(
+                        format!("its {name} is dropped"),
+                        "add a UsdPreviewSurface to keep it",
+                    ),
                 );
             }
         }
@@ -225,9 +230,14 @@ impl Builder<'_> {
                 _ => break,
             };
         }
-        self.warn(WarningKind::UnsupportedFeature, shader, format_args!(
-            "its {name} comes from nodes that glTF cannot hold, so it is constant; bake it to an image"
-        ));
+        self.warn(
+            WarningKind::UnsupportedFeature,
+            shader,
+            Message::new(
+                format!("its {name} comes from nodes that glTF cannot hold, so it is constant"),
+                "bake it to an image",
+            ),
+        );
         Factor {
             value: fallback,
             map: None,

@@ -190,7 +190,7 @@ impl Builder<'_> {
                 self.warn(
                     WarningKind::UnsupportedFeature,
                     prim,
-                    format_args!("{attribute} is dropped, as it is over four numbers wide"),
+                    format!("{attribute} is dropped, as it is over four numbers wide"),
                 );
             }
             if name != "normals" {

@@ -20,6 +20,7 @@ use std::collections::BTreeMap;
 use std::{panic, thread};
 
 use openusd::sdf::Path;
+use rpak_archive::Message;
 
 use self::stage::{Prim, Stage};
 use super::Context;
@@ -137,7 +138,7 @@ impl Builder<'_> {
             _ => self.warn(
                 WarningKind::UnsupportedFeature,
                 prim,
-                format_args!("a {kind} is not converted, so its node is empty"),
+                format!("a {kind} is not converted, so its node is empty"),
             ),
         }
         let children = prim.children();
@@ -163,7 +164,7 @@ impl Builder<'_> {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 prim,
-                format_args!("it is left out, as its purpose is {purpose}"),
+                format!("it is left out, as its purpose is {purpose}"),
             );
             return false;
         }
@@ -206,9 +207,11 @@ impl Builder<'_> {
         Ok(node)
     }
 
-    fn warn(&mut self, kind: WarningKind, prim: &Prim<'_>, message: impl std::fmt::Display) {
-        self.warnings
-            .add(kind, format!("{}: {message}", prim.path()));
+    fn warn(&mut self, kind: WarningKind, prim: &Prim<'_>, message: impl Into<Message>) {
+        self.warnings.add(
+            kind,
+            message.into().after(format_args!("{}: ", prim.path())),
+        );
     }
 
     /// Warns if any of `names` changes with time.
@@ -226,7 +229,7 @@ impl Builder<'_> {
                 self.warn(
                     WarningKind::UnsupportedFeature,
                     prim,
-                    format_args!("glTF cannot animate {name}, so its first value is kept"),
+                    format!("glTF cannot animate {name}, so its first value is kept"),
                 );
             }
         }

@@ -2,6 +2,8 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use rpak_archive::Message;
+
 use super::Builder;
 use super::stage::{Prim, element};
 use crate::scene::{Camera, Light, LightKind, Projection};
@@ -98,7 +100,7 @@ impl Builder<'_> {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 prim,
-                "its colour temperature is dropped; set its colour",
+                Message::new("its colour temperature is dropped", "set its colour"),
             );
         }
         self.warn_if_animated(

@@ -83,7 +83,10 @@ impl Stage {
                         );
                         continue;
                     }
-                    (asset_path, format!("is damaged or cut short ({reason})"))
+                    (
+                        asset_path,
+                        format!("is damaged or cut short ({reason})").into(),
+                    )
                 }
                 ArcCycle(_) | SublayerCycle { .. } => return Err(ErrorKind::malformed(error)),
                 _ => {

@@ -1,6 +1,7 @@
 //! A prim's ordered transform operations, and the node transform that they come to.
 
 use glam::{DMat3, DMat4, DQuat, DVec3, DVec4};
+use rpak_archive::Message;
 
 use super::Builder;
 use super::motion::key_times;
@@ -169,14 +170,17 @@ impl Builder<'_> {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 prim,
-                "glTF cannot hold its shear, which is dropped; apply the transform",
+                Message::new(
+                    "glTF cannot hold its shear, which is dropped",
+                    "apply the transform",
+                ),
             );
         }
         if names().any(|name| prim.metadata(name, "spline").is_some()) {
             self.warn(
                 WarningKind::UnsupportedFeature,
                 prim,
-                "its splines are not converted; bake them to time samples",
+                Message::new("its splines are not converted", "bake them to time samples"),
             );
         }
         self.animate(node, &times, &poses?)

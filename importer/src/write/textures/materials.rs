@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use image::RgbaImage;
+use rpak_archive::Message;
 
 use super::source::Source;
 use super::{PlacedImage, Role, place_source, share};
@@ -148,9 +149,16 @@ impl Packer<'_, '_> {
             return;
         };
         let name = &material.name;
-        self.conversion.warnings.add(WarningKind::GuessedValue, format!(
-            "material {name:?} has a height map, which became a normal map of a guessed depth; bake a normal map to set it"
-        ));
+        self.conversion.warnings.add(
+            WarningKind::GuessedValue,
+            Message::new(
+                format!(
+                    "material {name:?} has a height map, which \
+                    became a normal map of a guessed depth"
+                ),
+                "bake a normal map to set it",
+            ),
+        );
         let recipe = format!("normals of {}", source.hash);
         let paint = || Ok(pack::normals(&decode(&source.bytes)?));
         match self.make(name, &recipe, source.file.is_some(), paint) {
@@ -212,9 +220,16 @@ impl Packer<'_, '_> {
                 source.hash, map.channel, map.inverted
             );
             if (map.texture.uv_set, map.texture.transform) != (lead.uv_set, lead.transform) {
-                self.conversion.warnings.add(WarningKind::UnsupportedFeature, format!(
-                    "material {material:?} has maps that share one image in glTF but differ in UV set or tiling; place them alike"
-                ));
+                self.conversion.warnings.add(
+                    WarningKind::UnsupportedFeature,
+                    Message::new(
+                        format!(
+                            "material {material:?} has maps that share \
+                            one image in glTF but differ in UV set or tiling"
+                        ),
+                        "place them alike",
+                    ),
+                );
             }
         }
         let shared = maps
@@ -231,7 +246,7 @@ impl Packer<'_, '_> {
             });
             Ok(pack::merge(
                 base.map(|base| decode(&base.bytes)).transpose()?,
-                planes.collect::<Result<_, String>>()?,
+                planes.collect::<Result<_, Message>>()?,
             ))
         })?;
         Some((Texture { image, ..lead }, summary))
@@ -244,7 +259,7 @@ impl Packer<'_, '_> {
         material: &str,
         recipe: &str,
         shared: bool,
-        paint: impl Fn() -> Result<RgbaImage, String>,
+        paint: impl Fn() -> Result<RgbaImage, Message>,
     ) -> Option<(usize, ImageSummary)> {
         let key = ContentHash::of(recipe.as_bytes());
         if let Some(&made) = self.made.get(&key) {
@@ -257,10 +272,12 @@ impl Packer<'_, '_> {
                 encode::png(image.into()).map_err(|cause| format!("cannot be packed ({cause})"))?;
             Ok((summary, Some(png)))
         });
-        let warn = |cause: &String| {
+        let warn = |cause: &Message| {
             self.conversion.warnings.add(
                 WarningKind::MissingTexture,
-                format!("a map of material {material:?} {cause}"),
+                cause
+                    .clone()
+                    .after(format_args!("a map of material {material:?} ")),
             );
         };
         let (summary, png) = made.inspect_err(warn).ok()?;

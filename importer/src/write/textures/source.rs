@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use rpak_archive::Message;
+
 use super::Role;
 use crate::cache;
 use crate::conversion::Conversion;
@@ -44,10 +46,10 @@ impl Source {
                 (name, loaded)
             }
         };
-        let warn = |cause: &String| {
+        let warn = |cause: &Message| {
             conversion.warnings.add(
                 WarningKind::MissingTexture,
-                format!("the texture \"{name}\" {cause}"),
+                cause.clone().after(format_args!("the texture \"{name}\" ")),
             )
         };
         loaded.inspect_err(warn).ok()
@@ -58,11 +60,13 @@ impl Source {
         bytes: Vec<u8>,
         role: Role,
         conversion: &Conversion<'_>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Message> {
         crate::inputs::placeholder::refuse_placeholder(&bytes).map_err(|cause| match cause {
-            ErrorKind::LfsPointer => "is a Git LFS pointer; run `git lfs pull`",
-            ErrorKind::WebPage => "is a web page, not an image; download the file itself",
-            _ => "is empty; save it again",
+            ErrorKind::LfsPointer => Message::new("is a Git LFS pointer", "run `git lfs pull`"),
+            ErrorKind::WebPage => {
+                Message::new("is a web page, not an image", "download the file itself")
+            }
+            _ => Message::new("is empty", "save it again"),
         })?;
         let hash = ContentHash::of(&bytes);
         let core = encode::core_format(&bytes)
@@ -81,7 +85,9 @@ impl Source {
                 }
                 let image = rows.into_image()?;
                 let summary = ImageSummary::of(&image);
-                let fault = |cause| format!("cannot be converted ({cause}); save it as PNG");
+                let fault = |cause| {
+                    Message::new(format!("cannot be converted ({cause})"), "save it as PNG")
+                };
                 let png = encode::png(image.into()).map_err(fault)?;
                 Ok((summary, Some(png)))
             })?,
@@ -103,19 +109,23 @@ fn fetch(
     paths: &[String],
     role: Role,
     conversion: &mut Conversion<'_>,
-) -> Result<Found, String> {
+) -> Result<Found, Message> {
     let cause = match find(conversion.inputs, paths) {
         Ok(found) => return Ok(found),
         Err(cause) => cause,
     };
     // An extension's image must be of that extension's format.
     if role == Role::Extension || matches!(cause, Unavailable::Unreadable(_)) {
-        return Err(cause.to_string());
+        return Err(cause.message());
     }
-    let found = find_other_kind(conversion.inputs, paths).ok_or_else(|| cause.to_string())?;
+    let found = find_other_kind(conversion.inputs, paths).ok_or_else(|| cause.message())?;
     let other = found.file.file_name().unwrap_or_default().to_string_lossy();
-    conversion.warnings.add(WarningKind::MissingTexture, format!(
-        "the texture \"{name}\" was not found, so \"{other}\" is used; name that file in the model"
-    ));
+    conversion.warnings.add(
+        WarningKind::MissingTexture,
+        Message::new(
+            format!("the texture \"{name}\" was not found, so \"{other}\" is used"),
+            "name that file in the model",
+        ),
+    );
     Ok(found)
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 use image::imageops::{FilterType, resize};
 use image::{Rgba, RgbaImage};
+use rpak_archive::Message;
 use serde_json::{Value, json};
 
 use super::transforms::placement;
@@ -109,9 +110,16 @@ fn metallic_roughness(
         if gloss.is_none() || placement(diffuse_slot) == placement(gloss_slot) {
             diffuse = texels(diffuse_slot, document, conversion)?;
         } else {
-            conversion.warnings.add(WarningKind::UnsupportedFeature, format!(
-                "material {name:?} has diffuse and specular maps that differ in UV set or tiling, so no part of it became metal; place them alike"
-            ));
+            conversion.warnings.add(
+                WarningKind::UnsupportedFeature,
+                Message::new(
+                    format!(
+                        "material {name:?} has diffuse and specular maps that \
+                        differ in UV set or tiling, so no part of it became metal"
+                    ),
+                    "place them alike",
+                ),
+            );
         }
         if diffuse.is_none() {
             factors.specular = Vec3::ZERO;

@@ -1,6 +1,7 @@
 //! Bevy applies the transform of the base colour's texture to every texture of a material. Where
 //! that would be wrong, the transforms are baked into the UVs.
 
+use rpak_archive::Message;
 use serde_json::{Value, json};
 
 use super::gloss::GLOSS;
@@ -54,9 +55,16 @@ fn bake_material(
         let parts = primitives(&document.json, at);
         match plan(document, at, &parts, &placements) {
             _ if parts.is_empty() => {}
-            Err(cause) => warnings.add(WarningKind::EngineLimit, format!(
-                "material {name:?} has textures with different transforms, of which Bevy uses only the base colour's, and {cause}; place them alike"
-            )),
+            Err(cause) => warnings.add(
+                WarningKind::EngineLimit,
+                Message::new(
+                    format!(
+                        "material {name:?} has textures with different transforms, \
+                        of which Bevy uses only the base colour's, and {cause}"
+                    ),
+                    "place them alike",
+                ),
+            ),
             Ok(plan) => {
                 for part in parts {
                     bake_primitive(document, part, &plan, will_flip)?;

@@ -12,7 +12,8 @@ pub(super) struct Model {
     pub(super) meshes: Vec<Mesh>,
     pub(super) materials: Vec<Material>,
     pub(super) clips: Vec<Clip>,
-    pub(super) warnings: Vec<String>,
+    /// Causes and fixes.
+    pub(super) warnings: Vec<(String, Option<String>)>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -7,6 +7,7 @@ pub(super) mod worker;
 use std::fs;
 use std::time::Duration;
 
+use rpak_archive::Message;
 use serde_json::Value;
 
 use super::child::Program;
@@ -48,7 +49,7 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
         fs::write(folder.path().join(worker::COPY), content).map_err(cannot_run)?;
         Ok(Value::Bool(true))
     })?;
-    let model = postcard::from_bytes(&result).map_err(|cause| ASSIMP.fault(cause))?;
+    let model = postcard::from_bytes(&result).map_err(|cause| ASSIMP.fault(cause.to_string()))?;
     scene::build(model, context.warnings)
 }
 
@@ -65,15 +66,18 @@ fn warn_of_format(extension: &str, bytes: &[u8], context: &mut Context<'_>) {
     let settings = context.settings;
     let first_frame = (
         WarningKind::UnsupportedFeature,
-        "only its first frame is read; export it as glTF",
+        Message::new("only its first frame is read", "export it as glTF"),
     );
     let (kind, message) = match extension {
         "md2" if frames(40) > Some(1) => first_frame,
         "md3" if frames(76) > Some(1) => first_frame,
         "3mf" | "amf" if settings.scale == 1.0 && settings.up_axis.is_none() => (
             WarningKind::GuessedValue,
-            "its unit and up axis are not read; for millimetres with Z up, \
+            Message::new(
+                "its unit and up axis are not read",
+                "for millimetres with Z up, \
              set the scale to 0.001 and the up axis to z",
+            ),
         ),
         _ => return,
     };

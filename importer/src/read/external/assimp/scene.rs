@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Mat4, Vec4};
+use rpak_archive::Message;
 
 use super::data::{self, Slot};
 use crate::read::polygon::Triangulator;
@@ -19,10 +20,11 @@ type Names<'a> = BTreeMap<&'a str, usize>;
 pub(super) fn build(mut model: data::Model, warnings: &mut Warnings) -> Result<Scene, ErrorKind> {
     let mut scene = Scene::default();
     scene.space.up_axis = take_up_axis(&mut model);
-    model
-        .warnings
-        .iter()
-        .for_each(|text| warnings.add(WarningKind::UnsupportedFeature, text));
+    for (cause, fix) in std::mem::take(&mut model.warnings) {
+        let mut message = Message::from(cause);
+        message.fix = fix;
+        warnings.add(WarningKind::UnsupportedFeature, message);
+    }
     let numbered = model.nodes.iter().enumerate().rev();
     let names: Names<'_> = numbered.map(|(at, node)| (&*node.name, at)).collect();
 

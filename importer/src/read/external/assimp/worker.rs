@@ -9,7 +9,7 @@ use asset_importer::postprocess::PostProcessSteps as Steps;
 use asset_importer::types::Vector3D;
 use asset_importer::{Animation, Error, Importer, Scene, TextureData, mesh::Mesh};
 
-use super::super::child::{FAULT, REQUEST, RESULT};
+use super::super::child::{FAULT, FIX, REQUEST, RESULT};
 use super::data::{self, Slot};
 use crate::pixels::encode;
 
@@ -83,8 +83,8 @@ pub(in super::super) fn run(name: &str) -> io::Result<()> {
                 other => other.to_string(),
             };
             let cause = cause.trim_end_matches(['.', '\n']);
-            let fault = format!("cannot read it: {cause}; export the model again");
-            fs::write(FAULT, fault)
+            fs::write(FIX, "export the model again")?;
+            fs::write(FAULT, format!("cannot read it: {cause}"))
         }
     }
 }
@@ -109,7 +109,8 @@ fn model(scene: &Scene) -> data::Model {
         (morphs, "morph targets"),
     ];
     let mut warnings: Vec<_> = (lost.iter().filter(|(count, _)| *count > 0))
-        .map(|(_, what)| format!("its {what} are left out; export it as glTF to keep them"))
+        .map(|(_, what)| format!("its {what} are left out"))
+        .map(|cause| (cause, Some("export it as glTF to keep them".into())))
         .collect();
     data::Model {
         nodes,
@@ -150,7 +151,11 @@ fn mesh(mesh: &Mesh) -> data::Mesh {
     }
 }
 
-fn material(material: &Material, scene: &Scene, warnings: &mut Vec<String>) -> data::Material {
+fn material(
+    material: &Material,
+    scene: &Scene,
+    warnings: &mut Vec<(String, Option<String>)>,
+) -> data::Material {
     let name = material.name();
     let mut textures = Vec::<data::Texture>::new();
     for (kind, slot) in SLOTS {
@@ -172,9 +177,10 @@ fn material(material: &Material, scene: &Scene, warnings: &mut Vec<String>) -> d
             let path = path.to_string_lossy();
             let taken = |slot: &Slot| textures.iter().any(|texture| texture.slot == *slot);
             let Some(slot) = slot.filter(|slot| !taken(slot)) else {
-                warnings.push(format!(
+                let cause = format!(
                     "material {name:?} loses the texture \"{path}\", which glTF has no slot for"
-                ));
+                );
+                warnings.push((cause, None));
                 continue;
             };
             let modes = ["$tex.mapmodeu", "$tex.mapmodev"].map(number);

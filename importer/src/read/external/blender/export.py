@@ -30,7 +30,7 @@ OPTIONS = {
 def convert(model: Path) -> bytes:
     """Return the model as a GLB that names its original image files."""
     if bpy.app.version < (3, 0):
-        raise RuntimeError("it is too old; install Blender 3 or later")
+        raise rpak_files.RefusalError("it is too old", "install Blender 3 or later")
     alembic = model.suffix.lower() == ".abc"
     originals: dict[bytes, str] = {}
     if alembic:
@@ -40,7 +40,7 @@ def convert(model: Path) -> bytes:
         rpak_scene.leave_edit_mode()
         originals = rpak_files.confine(model.parent)
         if bpy.app.autoexec_fail:
-            rpak_files.warn("its scripts and Python drivers are not run; bake what they do")
+            rpak_files.warn("its scripts and Python drivers are not run", "bake what they do")
     rpak_scene.prepare()
 
     # Each release has its own set of options.
@@ -64,8 +64,12 @@ def convert(model: Path) -> bytes:
 try:
     (WORK / "result").write_bytes(convert(Path(sys.argv[-1])))
 except Exception as error:
-    lines = str(error).strip().splitlines() or [repr(error)]
-    if "Traceback" in str(error):
+    text = str(error)
+    if isinstance(error, rpak_files.RefusalError):
+        text, fix = error.args
+        (WORK / "fix").write_bytes(fix.encode())
+    lines = text.strip().splitlines() or [repr(error)]
+    if "Traceback" in text:
         lines = [line for line in lines if "Error" in line][-1:] or lines
     cause = " ".join(lines).removeprefix("Error: ")
     message = f"{bpy.app.version_string} cannot convert it: {cause}"

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use rpak_archive::Message;
+
 use crate::{ErrorKind, Settings};
 
 const VARIABLE: &str = "RPAK_BLENDER";
@@ -22,9 +24,9 @@ pub(super) fn program(settings: &Settings) -> Result<PathBuf, ErrorKind> {
         }
     };
     at(&named).ok_or_else(|| {
-        ErrorKind::Setting(format!(
-            "{by} names {}, which is not a program; install Blender from blender.org and give its path",
-            named.display()
+        ErrorKind::Setting(Message::new(
+            format!("{by} names {}, which is not a program", named.display()),
+            "install Blender from blender.org and give its path",
         ))
     })
 }

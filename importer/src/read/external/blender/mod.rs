@@ -9,6 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use image::ImageFormat;
+use rpak_archive::Message;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -44,7 +45,7 @@ enum Request {
     /// The place of a file that holds part of the model.
     File(String),
     /// A warning of something that glTF cannot hold.
-    Warn(String),
+    Warn(String, Option<String>),
     /// A warning of a texture that cannot be decoded.
     Damaged(String),
 }
@@ -72,7 +73,8 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Vec<u8>,
     let mut requests = 0;
     BLENDER.run(command, folder, |request| {
         requests += 1;
-        let request = serde_json::from_value(request).map_err(|cause| BLENDER.fault(cause))?;
+        let request =
+            serde_json::from_value(request).map_err(|cause| BLENDER.fault(cause.to_string()))?;
         answer(request, &folder.join(requests.to_string()), context)
     })
 }
@@ -80,15 +82,25 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Vec<u8>,
 /// `spare` is a path that is free for a copy.
 fn answer(request: Request, spare: &Path, context: &mut Context<'_>) -> Result<Value, ErrorKind> {
     match request {
-        Request::Warn(message) => context
-            .warnings
-            .add(WarningKind::UnsupportedFeature, message),
-        Request::Damaged(message) => context.warnings.add(WarningKind::MissingTexture, message),
+        Request::Warn(cause, fix) => {
+            let mut message = Message::from(cause);
+            message.fix = fix;
+            context
+                .warnings
+                .add(WarningKind::UnsupportedFeature, message);
+        }
+        Request::Damaged(name) => context.warnings.add(
+            WarningKind::MissingTexture,
+            Message::new(
+                format!("the texture \"{name}\" is damaged or not an image"),
+                "save it as PNG",
+            ),
+        ),
         Request::File(name) => {
             let found = find(context.inputs, std::slice::from_ref(&name));
-            let file = found.map_err(|cause| cause.to_string()).and_then(|found| {
+            let file = found.map_err(|cause| cause.message()).and_then(|found| {
                 refuse_placeholder(&found.bytes)
-                    .map_err(|cause| format!("cannot be used: {cause}"))?;
+                    .map_err(|cause| cause.message().after("cannot be used: "))?;
                 Ok(found.file)
             });
             return match file {
@@ -111,7 +123,9 @@ fn answer(request: Request, spare: &Path, context: &mut Context<'_>) -> Result<V
             }
             Err(cause) => context.warnings.add(
                 WarningKind::MissingTexture,
-                format!("the texture \"{name}\" {cause}"),
+                cause
+                    .message()
+                    .after(format_args!("the texture \"{name}\" ")),
             ),
         },
     }

@@ -11,16 +11,20 @@ import bpy
 MODEL_PARTS = "actions armatures collections curves images materials meshes node_groups objects"
 
 
-def ask(kind: str, text: str) -> Any:
+class RefusalError(Exception):
+    """The model cannot be converted. The arguments are the cause and the fix."""
+
+
+def ask(kind: str, content: Any) -> Any:
     """Send rpak one request, and return its reply."""
-    text = text.encode(errors="replace").decode()
-    os.write(1, f"\nrpak-request {json.dumps({kind: text})}\n".encode())
+    request = json.dumps({kind: content}, ensure_ascii=False)
+    os.write(1, f"\nrpak-request {request}\n".encode(errors="replace"))
     return json.loads(sys.stdin.buffer.readline())
 
 
-def warn(message: str) -> None:
+def warn(cause: str, fix: str = "") -> None:
     """Tell the user of something that is lost."""
-    ask("warn", message)
+    ask("warn", [cause, fix or None])
 
 
 def written(path: str, library: Any, folder: Path) -> str:
@@ -50,7 +54,7 @@ def confine(folder: Path) -> dict[bytes, str]:
     for tree in bpy.data.node_groups:
         for node in list(tree.nodes):
             if node.bl_idname.startswith("GeometryNodeImport"):
-                warn(f'the node "{node.name}" may not read files; apply its modifier')
+                warn(f'the node "{node.name}" may not read files', "apply its modifier")
                 tree.nodes.remove(node)
     return confine_images(folder)
 
@@ -98,8 +102,7 @@ def confine_images(folder: Path) -> dict[bytes, str]:
             if reply["ships"]:
                 originals.setdefault(Path(reply["copy"]).read_bytes(), name)
             elif not image.size[0]:
-                cause = "is damaged or not an image; save it as PNG"
-                ask("damaged", f'the texture "{name}" {cause}')
+                ask("damaged", name)
                 reply = None
         if not reply:
             bpy.data.images.remove(image)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from rpak_files import warn
+from rpak_files import RefusalError, warn
 
 
 def leave_edit_mode() -> None:
@@ -20,14 +20,14 @@ def leave_edit_mode() -> None:
 def import_alembic(file: Path) -> None:
     """Load the file into an empty scene, with its moving transforms as keys."""
     if not bpy.app.build_options.alembic:
-        raise RuntimeError("this Blender was built without Alembic; install the one from blender.org")
+        raise RefusalError("this Blender was built without Alembic", "install the one from blender.org")
     bpy.data.batch_remove(list(bpy.data.objects))
     scene = bpy.context.scene
     scene.frame_start = scene.frame_end = 1
     if "FINISHED" not in bpy.ops.wm.alembic_import(filepath=str(file), as_background_job=False):
-        raise RuntimeError("it is damaged or not an Alembic file; export it again")
+        raise RefusalError("it is damaged or not an Alembic file", "export it again")
     if not scene.objects:
-        raise RuntimeError("it is damaged or holds no objects; export it again")
+        raise RefusalError("it is damaged or holds no objects", "export it again")
 
     moving = {item: list[Any]() for item in scene.objects if item.constraints}
     cached = [item for item in scene.objects if item.type == "MESH" and item.modifiers]
@@ -40,7 +40,7 @@ def import_alembic(file: Path) -> None:
         for item in cached:
             points = positions(evaluated(item).data.vertices)
             if first.setdefault(item, points) != points:
-                warn(f'"{item.name}" loses its vertex animation; use bones or shapes')
+                warn(f'"{item.name}" loses its vertex animation', "use bones or shapes")
     for item, poses in moving.items():
         item.constraints.clear()
         item.rotation_mode = "QUATERNION"
@@ -101,7 +101,7 @@ def apply_modifiers() -> None:
         maker = instance.parent
         if maker and maker.instance_type == "NONE" and not maker.original.hide_render:
             if maker.type == "MESH" or maker.modifiers:
-                warn(f'"{maker.name}" loses its generated instances; realize them')
+                warn(f'"{maker.name}" loses its generated instances', "realize them")
     # One object's modifier can read another object, so none is changed until all are read.
     meshes = {}
     for item in bpy.data.objects:
@@ -110,7 +110,7 @@ def apply_modifiers() -> None:
             if item.type == "MESH":
                 meshes[item] = modified(item)
             else:
-                warn(f'"{item.name}" loses its modifiers; convert it to a mesh')
+                warn(f'"{item.name}" loses its modifiers', "convert it to a mesh")
     for item, result in meshes.items():
         if result:
             replace_mesh(item, *result)
@@ -135,8 +135,8 @@ def modified(item: Any) -> "tuple[Any, list[array[float]]] | None":
     item.show_only_shape_key = False
     if any(len(shape) != 3 * len(mesh.vertices) for shape in shapes):
         warn(
-            f'"{item.name}" loses its modifiers, which give each shape key '
-            "another number of vertices; apply them"
+            f'"{item.name}" loses its modifiers, which give each shape key another number of vertices',
+            "apply them",
         )
         return None
     return mesh, shapes[::-1]
