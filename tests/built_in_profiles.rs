@@ -276,6 +276,54 @@ fn positions(file: &std::path::Path) -> Vec<[f32; 3]> {
 }
 
 #[test]
+fn a_model_comes_back_exact_unless_a_rule_asks_for_rounding() {
+    const SIDE: u16 = 40;
+    const COUNT: usize = (SIDE * SIDE) as usize;
+    let mut floats = Vec::new();
+    for at in 0..SIDE * SIDE {
+        let [x, z] = [at % SIDE, at / SIDE].map(|it| f32::from(it) / 39.0);
+        floats.extend([x, x * z / 128.0, z, x.sin(), x.cos(), 0.0, x, z]);
+    }
+    let corners = (0..SIDE * (SIDE - 1) - 1)
+        .flat_map(|at| [at, at + SIDE, at + 1, at + SIDE + 1, at + 1, at + SIDE]);
+    let mut buffer = Vec::from_iter(floats.into_iter().flat_map(f32::to_le_bytes));
+    buffer.extend(corners.flat_map(u16::to_le_bytes));
+    let indices_len = buffer.len() - 32 * COUNT;
+    let model = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0, "scale": [500, 5, 500]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3}]}],
+        "buffers": [{"uri": "land.bin", "byteLength": buffer.len()}],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": 32 * COUNT, "byteStride": 32},
+            {"buffer": 0, "byteOffset": 32 * COUNT, "byteLength": indices_len},
+        ],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": COUNT, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1.0 / 128.0, 1]},
+            {"bufferView": 0, "byteOffset": 12, "componentType": 5126, "count": COUNT, "type": "VEC3"},
+            {"bufferView": 0, "byteOffset": 24, "componentType": 5126, "count": COUNT, "type": "VEC2"},
+            {"bufferView": 1, "componentType": 5123, "count": indices_len / 2, "type": "SCALAR"},
+        ],
+    });
+    let scratch = Scratch::with(&[("assets/land.gltf", model.to_string().as_str())]);
+    scratch.write("assets/land.bin", &buffer);
+    for (rules, is_exact) in [
+        ("", true),
+        (
+            "[[rpak.rule]]\nmatch = 'land.gltf'\nround_geometry = true",
+            false,
+        ),
+    ] {
+        scratch.write("project.toml", rules);
+        build_and_decode(&scratch, "web");
+        let packed = scratch.ok("cat game.rpak land.bin").stdout;
+        assert!(packed.starts_with(b"\x89rpak"));
+        assert_eq!(scratch.read("got/land.bin") == buffer, is_exact);
+    }
+}
+
+#[test]
 fn models_share_their_images_and_come_back_valid_and_within_their_error() {
     let scratch = Scratch::new();
     for (name, copy) in [
@@ -288,6 +336,10 @@ fn models_share_their_images_and_come_back_valid_and_within_their_error() {
         let bytes = std::fs::read(fixture("models").join(name)).unwrap();
         scratch.write(format!("assets/{copy}"), bytes);
     }
+    scratch.write(
+        "project.toml",
+        "[[rpak.rule]]\nmatch = '**'\nround_geometry = true",
+    );
     build_and_decode(&scratch, "web");
     let listed = scratch.listed("game.rpak");
     let shared = Vec::from_iter(

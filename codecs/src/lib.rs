@@ -23,8 +23,10 @@ use std::task::{Context, Poll, Waker};
 
 const SIGNATURE: &[u8; 7] = b"\x89rpak\r\n";
 const IMAGE: u8 = 1;
-const MODEL: u8 = 2;
-const SOUND: u8 = 3;
+const FIRST_MODEL: u8 = 2;
+const FIRST_SOUND: u8 = 3;
+const MODEL: u8 = 4;
+const SOUND: u8 = 5;
 
 /// The most bytes that a coded file may decode to: 1 GiB.
 pub const MAX_SIZE: usize = 1 << 30;
@@ -79,13 +81,13 @@ pub async fn decode_with_pauses<F: Future>(
         #[cfg(not(feature = "images"))]
         IMAGE => Err(Error::NoDecoder("decode-images")),
         #[cfg(feature = "models")]
-        MODEL => model::decode(body, size, &mut pause).await,
+        FIRST_MODEL | MODEL => model::decode(body, size, &mut pause).await,
         #[cfg(not(feature = "models"))]
-        MODEL => Err(Error::NoDecoder("decode-models")),
+        FIRST_MODEL | MODEL => Err(Error::NoDecoder("decode-models")),
         #[cfg(feature = "sounds")]
-        SOUND => sound::decode(body, size, &mut pause).await,
+        FIRST_SOUND | SOUND => sound::decode(body, size, *kind == SOUND, &mut pause).await,
         #[cfg(not(feature = "sounds"))]
-        SOUND => Err(Error::NoDecoder("decode-sounds")),
+        FIRST_SOUND | SOUND => Err(Error::NoDecoder("decode-sounds")),
         other => Err(Error::Unsupported(other)),
     };
     let decoded = decoded?;

@@ -17,7 +17,7 @@ const LOSSLESS: &[&str] = &["wav", "flac"];
 pub(super) const COOK: Cook = Cook {
     revision: Revision {
         name: "sound",
-        number: 2,
+        number: 3,
         // The encoder takes its sines from the system's library.
         golden: "",
         libraries: &[&[TypeId::of::<rpak_codecs::Error>]],

@@ -1,6 +1,9 @@
-//! Quantizes and codes the arrays of a file.
+//! Codes the arrays of a file.
 
-use optimesh::indexcodec::{encode_index_buffer, encode_index_buffer_bound};
+use optimesh::indexcodec::{
+    encode_index_buffer, encode_index_buffer_bound, encode_index_sequence,
+    encode_index_sequence_bound,
+};
 use optimesh::vertexcodec::{encode_vertex_buffer_bound, encode_vertex_buffer_level};
 
 use super::{Array, Coding, folded, length, power_of_two};
@@ -42,6 +45,7 @@ pub fn encode(file: &[u8], arrays: &[Array]) -> Option<Vec<u8>> {
             Coding::Directions(bits) => (2, bits, directions(&floats, width, bits)),
             Coding::Rotations(exponent) => (3, exponent, rotations(&floats, exponent)),
             Coding::Triangles => (4, 0, Some(triangles(&elements, array.len))),
+            Coding::Indices => (5, 0, sequence(&elements, array.len)),
         };
         body.extend(match data {
             Some(_) => [kind, setting.cast_unsigned()],
@@ -68,9 +72,25 @@ fn vertices(elements: &[u8], len: usize) -> Vec<u8> {
     data
 }
 
-fn triangles(elements: &[u8], len: usize) -> Vec<u8> {
+fn indices(elements: &[u8], len: usize) -> Vec<u32> {
     let index = |bytes: &[u8]| (bytes.iter().rev()).fold(0, |sum, it| sum << 8 | u32::from(*it));
-    let indices = Vec::from_iter(elements.chunks_exact(len).map(index));
+    elements.chunks_exact(len).map(index).collect()
+}
+
+fn sequence(elements: &[u8], len: usize) -> Option<Vec<u8>> {
+    let indices = indices(elements, len);
+    // meshopt takes two bits of each difference for itself.
+    if indices.iter().any(|index| *index >= 1 << 30) {
+        return None;
+    }
+    let mut data = vec![0; encode_index_sequence_bound(indices.len(), u32::MAX as usize)];
+    let used = encode_index_sequence(&mut data, &indices);
+    data.truncate(used);
+    Some(data)
+}
+
+fn triangles(elements: &[u8], len: usize) -> Vec<u8> {
+    let indices = indices(elements, len);
     let mut data = vec![0; encode_index_buffer_bound(indices.len(), u32::MAX as usize)];
     let used = encode_index_buffer(&mut data, &indices);
     data.truncate(used);

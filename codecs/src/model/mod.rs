@@ -1,10 +1,10 @@
-//! A GLB or a glTF's buffer. Its arrays are quantized and coded with meshopt, and decode to floats in
+//! A GLB or a glTF's buffer. Its arrays are coded with meshopt, exactly or rounded, and decode into
 //! the places that they had. The rest of the file stays as it is.
 
 #[cfg(feature = "encode")]
 mod encode;
 
-use optimesh::indexcodec::decode_index_buffer;
+use optimesh::indexcodec::{decode_index_buffer, decode_index_sequence};
 use optimesh::vertexcodec::decode_vertex_buffer;
 
 use crate::Error;
@@ -31,6 +31,8 @@ pub enum Coding {
     Rotations(i8),
     /// The indices of triangles, of two or four bytes. A triangle may come back with another corner first.
     Triangles,
+    /// Indices of two or four bytes, as they are.
+    Indices,
 }
 
 /// An array in a file.
@@ -71,6 +73,7 @@ impl Array {
             Coding::Directions(bits) => matches!((self.len, bits), (12 | 16, 1..=14)),
             Coding::Rotations(exponent) => self.len == 16 && is_scale(exponent),
             Coding::Triangles => matches!(self.len, 2 | 4) && self.count.is_multiple_of(3),
+            Coding::Indices => matches!(self.len, 2 | 4),
         };
         let last = (self.count.checked_sub(1)).and_then(|it| it.checked_mul(self.stride));
         let end = last.and_then(|it| it.checked_add(self.offset)?.checked_add(self.len));
@@ -95,6 +98,7 @@ impl Array {
             (2, bits) => Coding::Directions(bits),
             (3, exponent) => Coding::Rotations(exponent),
             (4, _) => Coding::Triangles,
+            (5, _) => Coding::Indices,
             _ => return Err(Error::Corrupt("an array has an unknown coding")),
         };
         Ok(Self {
@@ -112,7 +116,7 @@ impl Array {
         require(is_possible, "an array has too little data")?;
         let floats = match self.coding {
             Coding::Exact => return vertices(data, self.count, self.len),
-            Coding::Triangles => return self.triangles(data),
+            Coding::Triangles | Coding::Indices => return self.indices(data),
             Coding::Multiples(exponent) => self.multiples(data, exponent)?,
             Coding::Rotations(exponent) => {
                 let mut floats = self.multiples(data, exponent)?;
@@ -124,9 +128,13 @@ impl Array {
         Ok(floats.into_iter().flat_map(f32::to_le_bytes).collect())
     }
 
-    fn triangles(&self, data: &[u8]) -> Result<Vec<u8>, Error> {
+    fn indices(&self, data: &[u8]) -> Result<Vec<u8>, Error> {
         let mut indices = vec![0_u32; self.count];
-        decode_index_buffer(&mut indices, data).map_err(damaged)?;
+        if self.coding == Coding::Triangles {
+            decode_index_buffer(&mut indices, data).map_err(damaged)?;
+        } else {
+            decode_index_sequence(&mut indices, data).map_err(damaged)?;
+        }
         let bytes = |index: u32| index.to_le_bytes().into_iter().take(self.len);
         Ok(indices.into_iter().flat_map(bytes).collect())
     }

@@ -4,6 +4,9 @@
 #[cfg(feature = "encode")]
 mod encode;
 mod flac;
+#[cfg(feature = "encode")]
+mod loops;
+mod seams;
 
 use std::io::Cursor;
 
@@ -13,6 +16,7 @@ use crate::Error;
 use crate::fields::{Fields, require, reserve};
 #[cfg(feature = "encode")]
 pub use encode::{encode_flac, encode_wav, recode_ogg};
+use seams::Seams;
 
 /// How many samples of each channel are written at once. It is also the size of a FLAC frame.
 const BLOCK: usize = 4096;
@@ -26,12 +30,18 @@ const FLAC: u8 = 2;
 pub(crate) async fn decode<F: Future>(
     body: &[u8],
     size: usize,
+    has_seams: bool,
     pause: &mut impl FnMut() -> F,
 ) -> Result<Vec<u8>, Error> {
     let damaged = |_| Error::Corrupt("its Vorbis data does not decode");
     let mut fields = Fields(body);
     let (form, sample_len, count) = (fields.byte()?, fields.byte()?.into(), fields.number()?);
     let (head, tail) = (fields.block()?, fields.block()?);
+    let mut seams = if has_seams {
+        Some((Seams::read(&mut fields)?, Fields(fields.block()?)))
+    } else {
+        None
+    };
     let mut vorbis = OggStreamReader::new(Cursor::new(fields.0)).map_err(damaged)?;
     let channels = usize::from(vorbis.ident_hdr.audio_channels);
     let is_known = matches!(
@@ -54,7 +64,11 @@ pub(crate) async fn decode<F: Future>(
                 channel.extend(samples);
             }
         }
-        let block = Vec::from_iter(waiting.iter_mut().map(|it| Vec::from_iter(it.drain(..len))));
+        let mut block =
+            Vec::from_iter(waiting.iter_mut().map(|it| Vec::from_iter(it.drain(..len))));
+        if let Some((seams, source)) = &mut seams {
+            seams.mend(&mut block, start, source)?;
+        }
         if form == FLAC {
             flac::add_frame(&mut file, start / BLOCK, &block, sample_len);
         } else {

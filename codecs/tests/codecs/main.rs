@@ -11,7 +11,7 @@ fn a_later_coding_and_a_huge_size_are_refused_before_any_work() {
     let file =
         |coding: u8, size: u32| [&b"\x89rpak\r\n"[..], &[coding], &size.to_le_bytes()].concat();
     assert!(matches!(decode(&file(9, 5)), Err(Error::Unsupported(9))));
-    for coding in 1..=3 {
+    for coding in 1..=5 {
         let refusal = decode(&file(coding, u32::MAX)).unwrap_err().to_string();
         assert!(refusal.contains("over 1 GiB"), "{refusal}");
         assert!(matches!(
@@ -28,13 +28,21 @@ fn the_golden_files_decode_to_their_golden_results() {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/golden/coded");
         std::fs::read(format!("{folder}/{name}")).unwrap()
     };
-    for name in ["exact.png", "color.png", "normal.png", "model.glb"] {
+    for name in [
+        "exact.png",
+        "color.png",
+        "normal.png",
+        "model.glb",
+        "indices.glb",
+    ] {
         let decoded = decode(&read(&format!("{name}.coded"))).unwrap();
         assert!(decoded == read(name), "{name}");
     }
     // The last bit of a sample depends on the system's sines.
-    let (decoded, golden) = (decode(&read("sound.wav.coded")).unwrap(), read("sound.wav"));
-    let [decoded, golden] = [decoded, golden].map(|wav| sounds::samples(&wav));
-    assert_eq!(decoded.len(), golden.len());
-    assert!(decoded.iter().zip(golden).all(|(a, b)| a.abs_diff(b) <= 1));
+    for name in ["sound.wav", "seams.wav"] {
+        let decoded = decode(&read(&format!("{name}.coded"))).unwrap();
+        let [decoded, golden] = [decoded, read(name)].map(|wav| sounds::samples(&wav));
+        assert_eq!(decoded.len(), golden.len());
+        assert!(decoded.iter().zip(golden).all(|(a, b)| a.abs_diff(b) <= 1));
+    }
 }

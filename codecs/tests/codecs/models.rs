@@ -77,3 +77,15 @@ fn triangles_keep_their_order_and_their_winding() {
         );
     }
 }
+
+#[test]
+fn indices_of_either_size_come_back_as_they_were() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    for (len, largest) in [(2, 40), (2, 0xffff), (4, (1 << 30) - 1), (4, u32::MAX)] {
+        let index = |_| rng.u32(..=largest).to_le_bytes().into_iter().take(len);
+        let file = Vec::from_iter((0..901).flat_map(index));
+        let coded = encode(&file, &[Array::new(Coding::Indices, 0, len, 901)]).unwrap();
+        assert!(decode(&coded).unwrap() == file, "{largest}");
+        assert!(largest > 40 || coded.len() < file.len());
+    }
+}

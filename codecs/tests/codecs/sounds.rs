@@ -58,6 +58,74 @@ fn a_wav_keeps_its_length_its_timing_and_its_chunks() {
     assert!(encode_wav(&wav(1, 16, 999)[..900], 5.0).is_err());
 }
 
+/// Whole cycles of a low tone, which is at its steepest in one channel where it peaks in the other.
+fn hum(count: usize) -> Vec<u8> {
+    let mut file = wav(2, 16, count);
+    for (at, sample) in file[44..].as_chunks_mut().0.iter_mut().enumerate() {
+        let turns = (at / 2) as f32 / 800.0 + (at % 2) as f32 / 4.0;
+        *sample = (((turns * std::f32::consts::TAU + 0.3).sin() * 20_000.0) as i16).to_le_bytes();
+    }
+    file
+}
+
+#[test]
+fn a_wav_is_exact_where_it_loops_and_its_error_fades_in() {
+    let loops = [(4000_u32, 12_799_u32), (8190, 8199)];
+    let mut file = hum(16_000);
+    file.extend(b"note\x01\0\0\0x\0smpl\x54\0\0\0");
+    let mut numbers = vec![0, 0, 0, 0, 0, 0, 0, 2, 0];
+    numbers.extend(
+        loops
+            .iter()
+            .flat_map(|&(first, last)| [0, 0, first, last, 0, 0]),
+    );
+    file.extend(numbers.into_iter().flat_map(u32::to_le_bytes));
+    let (old, new) = (
+        samples(&file),
+        samples(&decode(&encode_wav(&file, 0.0).unwrap()).unwrap()),
+    );
+    let errors = Vec::from_iter(old.iter().zip(new).map(|(old, new)| (new - old).abs()));
+    let largest = |errors: &[i32]| *errors.iter().max().unwrap();
+    assert!(largest(&errors) > 50);
+    for (first, last) in loops.into_iter().chain([(0, 15_999)]) {
+        let (start, end) = (2 * first as usize, 2 * last as usize + 2);
+        assert_eq!(
+            [&errors[start..start + 2], &errors[end - 2..end]],
+            [[0, 0]; 2]
+        );
+        for near in [&errors[start..start + 32], &errors[end - 32..end]] {
+            assert!(8 * largest(near) < largest(&errors));
+        }
+    }
+}
+
+#[test]
+fn silence_at_either_end_stays_silent() {
+    for (start, end) in [(700, 9000), (5, 11_990), (0, 0)] {
+        let mut file = hum(12_000);
+        file[44..44 + 4 * start].fill(0);
+        file[44 + 4 * end..].fill(0);
+        let back = samples(&decode(&encode_wav(&file, 0.0).unwrap()).unwrap());
+        assert!(
+            back[..2 * start]
+                .iter()
+                .chain(&back[2 * end..])
+                .all(|it| *it == 0)
+        );
+        assert_eq!(back[2 * start], samples(&file)[2 * start]);
+    }
+}
+
+#[test]
+fn an_ogg_is_not_coded_again_if_its_loop_would_click() {
+    let coded = encode_wav(&hum(48_000), 10.0).unwrap();
+    let ogg = &coded[coded.windows(4).position(|it| it == b"OggS").unwrap()..];
+    assert_eq!(
+        recode_ogg(ogg, 0.0).err().as_deref(),
+        Some("would click where it loops")
+    );
+}
+
 #[test]
 fn a_flac_keeps_its_length_its_timing_and_its_comments() {
     let read = |flac: &[u8]| {
@@ -73,6 +141,11 @@ fn a_flac_keeps_its_length_its_timing_and_its_comments() {
     );
     assert_eq!((new.0.as_deref(), new.1), (Some("1234"), old.1));
     assert_aligned(&old.2, &new.2);
+    let channels = old.2.len() / old.1.unwrap() as usize;
+    for at in [0, 1233, 1234, old.2.len() / channels - 1] {
+        let frame = at * channels..(at + 1) * channels;
+        assert_eq!(old.2[frame.clone()], new.2[frame]);
+    }
 }
 
 #[test]
@@ -108,6 +181,6 @@ fn the_encoder_gives_the_same_bytes_on_every_cpu() {
     let coded = encode_wav(&file, 5.0).unwrap();
     assert_eq!(
         (coded.len(), crc32fast::hash(&coded)),
-        (24_968, 4_152_611_714)
+        (29_088, 3_705_246_678)
     );
 }

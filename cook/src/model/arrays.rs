@@ -1,8 +1,11 @@
-//! Decides how each accessor of a model is coded. What has no known use, or several, stays exact.
+//! Decides how each accessor of a model is coded.
+//!
+//! Nothing is rounded unless a rule asks. A node, a skin or the game's code can magnify any error, and a
+//! model does not say by how much.
 
 use std::collections::BTreeMap;
 
-use rpak_codecs::model::{Array, Coding, rounded};
+use rpak_codecs::model::{Array, Coding, encode, rounded};
 use serde_json::Value;
 
 use rpak_importer::gltf::document::{index, list};
@@ -39,9 +42,29 @@ struct Accessor<'a> {
     bytes: &'a [u8],
 }
 
-/// The arrays of each of `buffers`, which has the bytes of those that may be coded. The bounds in `json`
-/// become those of the quantized values.
-pub(super) fn plan(json: &mut Value, buffers: &[Option<&[u8]>]) -> Vec<Vec<Array>> {
+/// For each of `buffers`, which has the bytes of those that may be coded, the arrays that meshopt makes
+/// smaller without loss.
+pub(super) fn exact(json: &Value, buffers: &[Option<&[u8]>]) -> Vec<Vec<Array>> {
+    let mut arrays = vec![Vec::new(); buffers.len()];
+    for mut accessor in accessors(json, buffers) {
+        if accessor.role == Role::Triangles {
+            accessor.array.coding = Coding::Indices;
+        }
+        if accessor.array.is_sound(accessor.bytes.len()) && accessor.gains_by_coding() {
+            arrays[accessor.buffer].push(accessor.array);
+        }
+    }
+    arrays
+}
+
+/// How many bytes zstd makes of these, as it does in a pack.
+pub(super) fn packed_len(bytes: &[u8], level: i32) -> usize {
+    zstd::bulk::compress(bytes, level).map_or(bytes.len(), |it| it.len())
+}
+
+/// As [`exact`], but what has one known use is rounded. The bounds in `json` become those of the
+/// rounded values.
+pub(super) fn with_rounding(json: &mut Value, buffers: &[Option<&[u8]>]) -> Vec<Vec<Array>> {
     let accessors = accessors(json, buffers);
     // One grid for the whole model, so that meshes that meet still do.
     let meshes = list(&json["meshes"]).iter();
@@ -95,6 +118,16 @@ fn mesh_size(json: &Value, mesh: &Value) -> f32 {
 }
 
 impl Accessor<'_> {
+    /// meshopt suits smooth data. zstd alone does better where values repeat, as in a flat-shaded model.
+    fn gains_by_coding(&self) -> bool {
+        const QUICK_LEVEL: i32 = 9;
+        let elements = self.array.places().flat_map(|place| &self.bytes[place]);
+        let plain = Vec::from_iter(elements.copied());
+        let array = Array::new(self.array.coding, 0, self.array.len, self.array.count);
+        encode(&plain, &[array])
+            .is_some_and(|coded| packed_len(&coded, QUICK_LEVEL) < packed_len(&plain, QUICK_LEVEL))
+    }
+
     fn floats(&self) -> impl Iterator<Item = f32> {
         let elements = self.array.places().map(|place| &self.bytes[place]);
         elements.flat_map(|it| it.as_chunks().0.iter().copied().map(f32::from_le_bytes))

@@ -1,15 +1,15 @@
-//! The cook that quantizes a model's geometry and animation, and codes it with meshopt.
+//! The cook that codes a model's geometry and animation with meshopt.
 
 use std::any::TypeId;
 use std::path::Path;
 
 use rpak_archive::{AssetPath, Message};
-use rpak_codecs::model::encode;
-use serde::Serialize;
+use rpak_codecs::model::{Array, encode};
+use serde::{Deserialize, Serialize};
 
-use super::arrays;
+use super::arrays::{self, packed_len};
 use super::images::Model;
-use crate::task::{Cook, CookedFile, Counted, Request, Task};
+use crate::task::{Cook, CookedFile, Counted, Request, Task, check_as};
 use rpak_importer::Buffer;
 use rpak_importer::gltf::document::list;
 use rpak_importer::gltf::usage::file_of;
@@ -20,12 +20,12 @@ use rpak_importer::{ContentHash, ErrorKind, Project};
 pub const COOK: Cook = Cook {
     revision: Revision {
         name: "geometry",
-        number: 1,
-        golden: "153d4904585c71d7",
+        number: 2,
+        golden: "7e5adcf488569139",
         libraries: &[GLTF_LIBRARIES, &[TypeId::of::<rpak_codecs::Error>]],
     },
-    keys: &[],
-    check: |_| Ok(()),
+    keys: &["round_geometry"],
+    check: check_as::<Settings>,
     suits: |request| request.platform.is_some() && is_authored(request.path) && !request.is_exact(),
     plan,
     counted: Counted::IfChanged,
@@ -33,6 +33,15 @@ pub const COOK: Cook = Cook {
     runs_program: false,
     is_final: true,
 };
+
+/// zstd's level under the profiles that code models.
+const PACK_LEVEL: i32 = 19;
+
+#[derive(Deserialize)]
+struct Settings {
+    #[serde(default)]
+    round_geometry: bool,
+}
 
 /// A buffer that only this model uses.
 #[derive(Serialize)]
@@ -55,7 +64,10 @@ fn plan<'a>(request: &Request<'a>, project: &Project) -> Result<Task<'a>, ErrorK
             });
         }
     }
-    Ok(Task::new(buffers, |buffers, asset| code(buffers, asset)))
+    let rounds = request.settings::<Settings>()?.round_geometry;
+    Ok(Task::new((buffers, rounds), |(buffers, rounds), asset| {
+        code(buffers, *rounds, asset)
+    }))
 }
 
 impl OwnBuffer {
@@ -72,13 +84,23 @@ impl OwnBuffer {
     }
 }
 
-fn code(own: &[OwnBuffer], asset: &mut CookedFile) -> Result<(), Message> {
-    let large = || {
+/// The coded form of `file`, unless that is no smaller a download. Rounded arrays are always coded, since
+/// the model already has their bounds.
+fn coded(file: &[u8], arrays: &[Array], rounds: bool) -> Result<Option<Vec<u8>>, Message> {
+    if arrays.is_empty() {
+        return Ok(None);
+    }
+    let coded = encode(file, arrays).ok_or_else(|| {
         Message::new(
             "it is over 1 GiB",
             "split it, or give its rule `exact = true`",
         )
-    };
+    })?;
+    let is_kept = rounds || packed_len(&coded, PACK_LEVEL) < packed_len(file, PACK_LEVEL);
+    Ok(is_kept.then_some(coded))
+}
+
+fn code(own: &[OwnBuffer], rounds: bool, asset: &mut CookedFile) -> Result<(), Message> {
     let file = std::mem::take(&mut asset.bytes);
     let Model { mut json, binary } = Model::read(&file)?;
     let mut files = Vec::new();
@@ -95,15 +117,21 @@ fn code(own: &[OwnBuffer], asset: &mut CookedFile) -> Result<(), Message> {
     if let Some(first) = buffers.first_mut().filter(|_| is_binary_used) {
         *first = binary;
     }
-    let mut arrays = arrays::plan(&mut json, &buffers);
+    let mut arrays = if rounds {
+        arrays::with_rounding(&mut json, &buffers)
+    } else {
+        arrays::exact(&json, &buffers)
+    };
     if arrays.iter().all(Vec::is_empty) {
         asset.bytes = file;
         return Ok(());
     }
 
     for (file, arrays) in files.iter().zip(&arrays) {
-        if let Some((path, bytes)) = file {
-            asset.add_output(path, encode(bytes, arrays).ok_or_else(large)?)?;
+        if let Some((path, bytes)) = file
+            && let Some(coded) = coded(bytes, arrays, rounds)?
+        {
+            asset.add_output(path, coded)?;
         }
     }
     let Some(binary) = binary else {
@@ -118,7 +146,9 @@ fn code(own: &[OwnBuffer], asset: &mut CookedFile) -> Result<(), Message> {
         for array in &mut arrays[0] {
             array.offset += asset.bytes.len() - chunk_len;
         }
-        asset.bytes = encode(&asset.bytes, &arrays[0]).ok_or_else(large)?;
+        if let Some(coded) = coded(&asset.bytes, &arrays[0], rounds)? {
+            asset.bytes = coded;
+        }
     }
     Ok(())
 }
@@ -130,9 +160,11 @@ mod tests {
     #[test]
     fn changed_results_get_a_new_key() {
         let model = include_bytes!("../../../fixtures/models/buoy.glb");
-        let task = Task::new((), |(), asset| code(&[], asset));
-        let result = task.run(&"a.glb".parse().unwrap(), model.into()).unwrap();
-        assert!(rpak_codecs::is_coded(&result.outputs[0].bytes));
-        assert_eq!(COOK.revision.golden_mismatch(&[result]), None);
+        let results = [true, false].map(|rounds| {
+            let task = Task::new(rounds, |rounds, asset| code(&[], *rounds, asset));
+            task.run(&"a.glb".parse().unwrap(), model.into()).unwrap()
+        });
+        assert!(rpak_codecs::is_coded(&results[0].outputs[0].bytes));
+        assert_eq!(COOK.revision.golden_mismatch(&results), None);
     }
 }
