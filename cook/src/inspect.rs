@@ -5,10 +5,10 @@ use std::io::Cursor;
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GenericImageView, ImageFormat, RgbaImage};
 use rpak_archive::{AssetPath, Message};
+use rpak_codecs::image::ktx2::{Blocks, Ktx2};
 
 use super::model::images::{Change, Model};
 use super::model::unembed;
-use super::texture::encode::sample::Ktx2;
 use super::texture::meta::Meta;
 use super::texture::resample::resized;
 use super::{Usage, is_image};
@@ -51,8 +51,22 @@ fn undecodable(error: rpak_codecs::Error) -> ErrorKind {
     })
 }
 
+/// The largest level of a KTX2, as a material sees it.
 fn texture(file: &[u8]) -> Option<RgbaImage> {
-    Ktx2::read(file)?.image(file)
+    let mut texture = Ktx2::read(file)?;
+    texture.levels.truncate(1);
+    let (width, height) = texture.size;
+    let mut image = RgbaImage::from_raw(width, height, texture.decode(file).ok()?)?;
+    if texture.blocks == Some(Blocks::Bc5) {
+        // Bevy's shader finds no z for a texel outside the unit circle, and draws it black.
+        for texel in image.pixels_mut() {
+            let [x, y] = [texel[0], texel[1]].map(|byte| 2 * i32::from(byte) - 255);
+            if x * x + y * y > 255 * 255 {
+                texel.0 = [0, 0, 0, 255];
+            }
+        }
+    }
+    Some(image)
 }
 
 fn by_extension(

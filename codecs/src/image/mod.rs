@@ -3,6 +3,7 @@
 
 #[cfg(feature = "encode")]
 mod encode;
+pub mod ktx2;
 mod mips;
 mod planes;
 mod png;

@@ -1,6 +1,7 @@
 //! Each coding, read back by libraries that share no code with it.
 
 mod images;
+mod ktx2;
 mod models;
 mod sounds;
 

@@ -1,10 +1,10 @@
 //! What is done to an image: the profile's choice, with the keys that rules override.
 
 use rpak_archive::Message;
+use rpak_codecs::image::ktx2::Blocks;
 use rpak_importer::pixels::header::is_deep;
 
 use super::classify::pixels::Class;
-use super::encode::ktx2::Blocks;
 use super::job::Job;
 use super::settings::Compression;
 use super::source::Source;

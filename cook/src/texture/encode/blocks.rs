@@ -2,9 +2,9 @@
 
 use image::RgbaImage;
 use rpak_archive::Message;
+use rpak_codecs::image::ktx2::{Blocks, Ktx2, unit_z};
 
-use super::ktx2::{self, Blocks};
-use super::sample::{Ktx2, unit_z};
+use super::ktx2;
 use super::tuning::Level;
 use crate::{Platform, Usage, Users};
 

@@ -4,21 +4,12 @@ use block_compression::CompressionVariant;
 use ctt::{AlphaMode, ColorSpace, Format, FormatDesc, PipelineOutput, SurfaceRef};
 use image::{Rgba32FImage, RgbaImage};
 use rpak_archive::Message;
+use rpak_codecs::image::ktx2::Blocks;
 use rpak_importer::memory;
 use rpak_importer::pixels::encode::{Encoded, KTX2};
 
 use super::level::{astc, bc1_to_5, bc7};
 use crate::Usage;
-
-/// A GPU format with blocks of 4×4 texels.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Blocks {
-    Bc1,
-    Bc4,
-    Bc5,
-    Bc7,
-    Astc,
-}
 
 /// A KTX2 of these levels, in blocks of this `kind` or with four bytes a texel.
 pub fn write(levels: &[RgbaImage], kind: Option<Blocks>, usage: Usage) -> ctt::Result<Vec<u8>> {

@@ -4,7 +4,6 @@ mod blocks;
 pub mod exact;
 pub mod ktx2;
 mod level;
-pub mod sample;
 mod tuning;
 
 use std::any::{Any, TypeId};
@@ -30,7 +29,6 @@ pub const LIBRARIES: &[Library] = &[
     TypeId::of::<ctt_astcenc::Error>,
     || Any::type_id(&ctt_bc7f::compress_blocks_into),
     TypeId::of::<rpak_codecs::Error>,
-    TypeId::of::<texture2ddecoder::CrnTextureInfo>,
 ];
 
 /// `None` if the source is as it should be. The error is the end of a sentence about it.

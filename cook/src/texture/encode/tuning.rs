@@ -5,9 +5,7 @@ use std::ops::Range;
 
 use image::RgbaImage;
 use rayon::prelude::*;
-
-use super::ktx2::Blocks;
-use super::sample::Texels;
+use rpak_codecs::image::ktx2::{Blocks, Texels};
 
 /// How many of the latest blocks are tried.
 const WINDOW: usize = 48;
