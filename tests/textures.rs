@@ -8,7 +8,7 @@ use ktx2::Format;
 use serde_json::json;
 
 use crate::programs::installed;
-use crate::scratch::{Scratch, gltf_of};
+use crate::scratch::{Scratch, fixture, gltf_of};
 
 fn waves(width: u32, height: u32) -> RgbaImage {
     RgbaImage::from_fn(width, height, |x, y| {
@@ -253,7 +253,7 @@ fn an_export_warns_of_textures_cooked_for_another_target() {
             "client",
             "BC textures in color.png and 3 more",
         ),
-        ("web --runtime wasm", "phone", ""),
+        ("web --runtime wasm", "phone", "have compress = \"none\""),
         ("linux --runtime sh", "client", ""),
         (
             "linux --runtime sh",
@@ -270,4 +270,23 @@ fn an_export_warns_of_textures_cooked_for_another_target() {
         assert_eq!(run.status.success(), words.is_empty(), "{said}");
         assert!(said.contains(words), "{said}");
     }
+}
+
+#[test]
+fn a_decoded_normal_is_black_where_bevy_finds_no_z() {
+    let scratch = Scratch::new();
+    let mut file = std::fs::read(fixture("images/red-bc1.ktx2")).unwrap();
+    // The format becomes BC5, whose block has 16 bytes.
+    (file[12], file[88]) = (141, 16);
+    file.truncate(file.len() - 8);
+    // In x and in y, the first texel is 230 and the others are 128.
+    file.extend([230, 128, 0x48, 0x92, 0x24, 0x49, 0x92, 0x24].repeat(2));
+    scratch.write("loose/normal.png", file);
+    scratch.ok("pack loose -o loose.rpak");
+    scratch.ok("extract loose.rpak --decode -o got");
+    let got = image::open(scratch.path("got/normal.png"))
+        .unwrap()
+        .into_rgba8();
+    assert_eq!(got[(0, 0)].0, [0, 0, 0, 255]);
+    assert_eq!(got[(1, 0)].0, [128, 128, 255, 255]);
 }

@@ -49,6 +49,8 @@ mod folders;
 mod gate;
 mod listing;
 mod offload;
+#[cfg(feature = "decode-images")]
+mod plain_texture;
 mod plugin;
 mod reader;
 mod remount;

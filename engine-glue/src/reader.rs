@@ -4,9 +4,10 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use bevy_asset::io::{AssetReader, AssetReaderError, PathStream, Reader};
+use bevy_asset::io::{AssetReader, AssetReaderError, PathStream, Reader, VecReader};
 use rpak_vfs::{Error, Vfs};
 
+use crate::cooked::built_in_format;
 use crate::folders::Folder;
 use crate::listing::{is_about_the_folder, listed};
 use crate::offload::offload;
@@ -54,7 +55,16 @@ impl AssetReader for VfsReader {
         let meta = path.with_added_extension("meta");
         // Most assets have none, so this skips the work of explaining a miss.
         let asset = self.ask(&meta, Vfs::find).await?;
-        Ok(AssetStream::open(asset.ok_or(AssetReaderError::NotFound(meta))?).await?)
+        let mut stream = AssetStream::open(asset.ok_or(AssetReaderError::NotFound(meta))?).await?;
+        let mut bytes = Vec::new();
+        stream.read_to_end(&mut bytes).await?;
+        // A cooked texture's names a format that Bevy cannot even parse without its feature.
+        if built_in_format("ktx2").is_none()
+            && let Ok(text) = str::from_utf8(&bytes)
+        {
+            bytes = text.replace("Format(Ktx2)", "FromExtension").into();
+        }
+        Ok(VecReader::new(bytes))
     }
 
     async fn read_directory<'a>(

@@ -17,8 +17,8 @@ pub(crate) struct Platform {
     /// Of those that only some targets take.
     pub flags: &'static [&'static str],
     pub takes_split_pack: bool,
-    /// The compressed textures that its GPUs read.
-    pub reads: Blocks,
+    /// The compressed textures that its GPUs read, if they have any in common.
+    pub reads: Option<Blocks>,
     /// Gives the files and folders that it wrote.
     pub export: fn(&mut Job) -> Result<Vec<PathBuf>, Error>,
 }

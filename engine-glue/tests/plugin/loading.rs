@@ -21,7 +21,7 @@ const FILES: &[(&str, &[u8])] = &[
     ("maps/three.map", b"three"),
 ];
 
-fn settle(app: &mut App, server: &AssetServer, id: UntypedAssetId) -> Result<(), String> {
+pub fn settle(app: &mut App, server: &AssetServer, id: UntypedAssetId) -> Result<(), String> {
     loop {
         app.update();
         match server.load_state(id) {

@@ -12,12 +12,18 @@ extern crate bevy_asset_0_20 as bevy_asset;
 extern crate bevy_ecs_0_19 as bevy_ecs;
 #[cfg(all(feature = "scenes", not(feature = "bevy-0-19")))]
 extern crate bevy_ecs_0_20 as bevy_ecs;
+#[cfg(all(feature = "decode-images", feature = "bevy-0-19"))]
+extern crate bevy_image_0_19 as bevy_image;
+#[cfg(all(feature = "decode-images", not(feature = "bevy-0-19")))]
+extern crate bevy_image_0_20 as bevy_image;
 #[cfg(feature = "bevy-0-19")]
 extern crate bevy_reflect_0_19 as bevy_reflect;
 #[cfg(not(feature = "bevy-0-19"))]
 extern crate bevy_reflect_0_20 as bevy_reflect;
 
 mod contract;
+#[cfg(feature = "decode-images")]
+mod cooked;
 mod game;
 mod loading;
 #[cfg(feature = "watch")]

@@ -16,7 +16,7 @@ pub(crate) fn warn_of_unreadable(job: &mut Job, pack: &Pack) -> Result<(), Error
         let about = Diagnostic::warning(code::GPU_FORMAT, "").in_asset(entry.path());
         let foreign = found
             .into_iter()
-            .find(|it| *it != reads && !setup.allows(&about));
+            .find(|it| Some(*it) != reads && !setup.allows(&about));
         Ok(foreign.map(|blocks| (entry.path(), blocks)))
     });
     let unreadable: Vec<_> = unreadable
@@ -25,6 +25,10 @@ pub(crate) fn warn_of_unreadable(job: &mut Job, pack: &Pack) -> Result<(), Error
     let Some((first, blocks)) = unreadable.first() else {
         return Ok(());
     };
+    let settings = match reads {
+        Some(blocks) => format!("\"{}\" or \"none\"", blocks.setting()),
+        None => "\"none\"".into(),
+    };
     let text = Message::new(
         format!(
             "it has {} textures in {}, which this target's GPUs may not read",
@@ -32,8 +36,7 @@ pub(crate) fn warn_of_unreadable(job: &mut Job, pack: &Pack) -> Result<(), Error
             rpak_pipeline::internal::first_of(first, unreadable.len())
         ),
         format!(
-            "export with its built-in profile, or with one whose rules have compress = \"{}\" or \"none\"",
-            reads.setting()
+            "export with its built-in profile, or with one whose rules have compress = {settings}"
         ),
     );
     job.warn(code::GPU_FORMAT, text)

@@ -41,14 +41,14 @@ pub(crate) const MACOS: System = System {
 pub(crate) const LINUX_PLATFORM: Platform = Platform {
     flags: &["--embed"],
     takes_split_pack: true,
-    reads: Blocks::Bc,
+    reads: Some(Blocks::Bc),
     export: |job| export(job, &LINUX),
 };
 
 pub(crate) const WINDOWS_PLATFORM: Platform = Platform {
     flags: &["--embed"],
     takes_split_pack: true,
-    reads: Blocks::Bc,
+    reads: Some(Blocks::Bc),
     export: |job| export(job, &WINDOWS),
 };
 

@@ -31,7 +31,7 @@ const APP_STORE: u64 = 4_000_000_000;
 pub(crate) const PLATFORM: Platform = Platform {
     flags: &[],
     takes_split_pack: false,
-    reads: Blocks::Astc,
+    reads: Some(Blocks::Astc),
     export,
 };
 

@@ -2,27 +2,32 @@
 //! as a renderer does it.
 
 use std::fs;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use bevy_app::{App, Plugin, TaskPoolPlugin};
-use bevy_asset::{AssetApp, AssetMetaCheck, AssetPlugin, AssetServer, Assets, Handle};
+use bevy_asset::{
+    AssetApp, AssetMetaCheck, AssetPlugin, AssetServer, Assets, Handle, RenderAssetUsages,
+};
 use bevy_image::{
     CompressedImageFormats, Image, ImageArrayLayout, ImageLoader, ImageLoaderSettings, ImagePlugin,
     ImageSampler,
 };
 use bevy_rpak::RpakPlugin;
 use bevy_rpak::vfs::Vfs;
+use image::RgbaImage;
 
 const AUTHORED: &str = r#"(meta_format_version: "1.0", asset: Load(loader: "bevy_image::image_loader::ImageLoader",
-    settings: (format: FromExtension, is_srgb: false, sampler: Default, asset_usage: ("MAIN_WORLD"))))"#;
+    settings: (format: FromExtension, is_srgb: false, sampler: Default, asset_usage: ("RENDER_WORLD"))))"#;
 
-struct Renderer;
+/// Has the block formats of its GPU.
+struct Renderer(CompressedImageFormats);
 
 impl Plugin for Renderer {
     fn build(&self, _: &mut App) {}
 
     fn finish(&self, app: &mut App) {
-        app.register_asset_loader(ImageLoader::new(CompressedImageFormats::all()));
+        app.register_asset_loader(ImageLoader::new(self.0));
     }
 }
 
@@ -31,7 +36,7 @@ fn game(meta_check: AssetMetaCheck) -> (App, AssetServer, tempfile::TempDir) {
     let project = tempfile::tempdir().unwrap();
     let file = |name: &str| project.path().join(name);
     for name in ["plain.png", "linear.png"] {
-        image::RgbaImage::from_pixel(16, 16, [9, 99, 199, 255].into())
+        RgbaImage::from_pixel(16, 16, [9, 99, 199, 255].into())
             .save(file(name))
             .unwrap();
     }
@@ -52,20 +57,28 @@ fn game_of(
     let mut options = rpak_cli::BuildOptions::default();
     options.profile = profile.map(Into::into);
     let built = rpak_cli::build(project.path(), &options).unwrap();
+    let (app, server) = app_over(&built.output, meta_check, CompressedImageFormats::all());
+    (app, server, project)
+}
 
+fn app_over(
+    pack: &Path,
+    meta_check: AssetMetaCheck,
+    formats: CompressedImageFormats,
+) -> (App, AssetServer) {
     let mut app = App::new();
     app.add_plugins((
-        RpakPlugin::new(Vfs::builder().pack(built.output).pack_only()),
+        RpakPlugin::new(Vfs::builder().pack(pack).pack_only()),
         TaskPoolPlugin::default(),
         AssetPlugin {
             meta_check,
             ..Default::default()
         },
         ImagePlugin::default(),
-        Renderer,
+        Renderer(formats),
     ));
     let server = app.world().resource::<AssetServer>().clone();
-    (app, server, project)
+    (app, server)
 }
 
 fn start(app: &mut App) {
@@ -127,7 +140,7 @@ fn a_games_own_settings_hold_even_if_they_replace_all_others() {
             .load("plain.png");
         start(&mut app);
         let image = loaded(&mut app, &handle);
-        assert_eq!(format(&image), "Bc7RgbaUnorm");
+        assert_eq!(format(&image), "Rgba8Unorm");
         assert_eq!(image.sampler, ImageSampler::nearest());
         let shape = &image.texture_descriptor;
         assert_eq!(
@@ -139,7 +152,7 @@ fn a_games_own_settings_hold_even_if_they_replace_all_others() {
 
 #[test]
 fn under_each_built_in_profile_a_texture_has_mip_maps_and_a_sprite_has_its_pixels() {
-    let picture = image::RgbaImage::from_fn(80, 80, |x, y| {
+    let picture = RgbaImage::from_fn(80, 80, |x, y| {
         let grain = (x * x * 31 + y * y * 17 + x * y) % 13;
         [x * 2 + grain, y * 2 + grain, 60 + grain, 255]
             .map(|it| it as u8)
@@ -162,4 +175,123 @@ fn under_each_built_in_profile_a_texture_has_mip_maps_and_a_sprite_has_its_pixel
         let hero = loaded(&mut app, &server.load("hero.png"));
         assert!(hero.data.as_deref() == Some(&*picture));
     }
+}
+
+/// Its smaller levels are not whole blocks.
+fn slope() -> RgbaImage {
+    RgbaImage::from_fn(24, 12, |x, y| {
+        [60 + 3 * x as u8, 90 + 2 * y as u8, 200, 255].into()
+    })
+}
+
+/// `slope.png`, cooked by a rule with these keys and loaded on a GPU with these formats.
+fn slope_loaded_with(
+    keys: &str,
+    gpu: CompressedImageFormats,
+    change: impl Fn(&mut ImageLoaderSettings) + Send + Sync + 'static,
+) -> Image {
+    let project = tempfile::tempdir().unwrap();
+    slope().save(project.path().join("slope.png")).unwrap();
+    let rule = format!("[[rpak.rule]]\nmatch = '*.png'\nmipmaps = true\n{keys}");
+    fs::write(project.path().join("project.toml"), rule).unwrap();
+    let built = rpak_cli::build(project.path(), &Default::default()).unwrap();
+    let (mut app, server) = app_over(&built.output, AssetMetaCheck::Always, gpu);
+    start(&mut app);
+    let handle = server
+        .load_builder()
+        .with_settings(change)
+        .load("slope.png");
+    loaded(&mut app, &handle)
+}
+
+fn assert_near(found: &[u8], expected: &[u8]) {
+    assert_eq!(found.len(), expected.len());
+    let errors = found.iter().zip(expected).map(|(a, b)| a.abs_diff(*b));
+    assert!(errors.max() <= Some(4), "{found:?} is not {expected:?}");
+}
+
+#[test]
+fn a_gpu_without_the_format_gets_plain_texels_with_their_mip_maps() {
+    for (keys, gpu, is_srgb, expected) in [
+        (
+            "compress = 'bc'",
+            CompressedImageFormats::ASTC_LDR,
+            true,
+            "Rgba8UnormSrgb",
+        ),
+        (
+            "compress = 'astc'",
+            CompressedImageFormats::BC,
+            true,
+            "Rgba8UnormSrgb",
+        ),
+        (
+            "compress = 'astc'",
+            CompressedImageFormats::NONE,
+            false,
+            "Rgba8Unorm",
+        ),
+    ] {
+        let image = slope_loaded_with(keys, gpu, move |settings| {
+            settings.is_srgb = is_srgb;
+            settings.sampler = ImageSampler::nearest();
+            settings.asset_usage = RenderAssetUsages::RENDER_WORLD;
+        });
+        assert_eq!(format(&image), expected);
+        assert_eq!(image.sampler, ImageSampler::nearest());
+        assert_eq!(image.asset_usage, RenderAssetUsages::RENDER_WORLD);
+        assert_eq!((image.width(), image.height()), (24, 12));
+        assert_eq!(image.texture_descriptor.mip_level_count, 5);
+        let texels = image.data.unwrap();
+        assert_eq!(texels.len(), 4 * (24 * 12 + 12 * 6 + 6 * 3 + 3 + 1));
+        assert_near(&texels[..4 * 24 * 12], &slope());
+        assert_near(&texels[texels.len() - 4..], &[96, 101, 200, 255]);
+    }
+}
+
+#[test]
+fn a_decoded_normal_map_has_its_blue_and_one_channel_is_red() {
+    let decoded = |usage: &str| {
+        let keys = format!("compress = 'bc'\nusage = '{usage}'");
+        let image = slope_loaded_with(&keys, CompressedImageFormats::NONE, |_| {});
+        assert_eq!(format(&image), "Rgba8Unorm");
+        image.data.unwrap()
+    };
+    // x is -0.53 and y is -0.29, so z is 0.80.
+    assert_near(&decoded("normal")[..4], &[60, 90, 229, 255]);
+    assert_near(&decoded("single")[..4], &[60, 0, 0, 255]);
+}
+
+#[test]
+fn a_load_that_needs_pixels_gets_them_on_any_gpu() {
+    let load = |change: fn(&mut ImageLoaderSettings)| {
+        let image = slope_loaded_with("compress = 'bc'", CompressedImageFormats::all(), change);
+        assert_eq!(image.texture_descriptor.mip_level_count, 1);
+        image
+    };
+    let read = load(|it| it.asset_usage = RenderAssetUsages::MAIN_WORLD);
+    assert!(read.get_color_at(23, 11).is_ok());
+    assert_near(&read.data.unwrap(), &slope());
+
+    let linear = load(|it| {
+        let srgb = Image::default().texture_descriptor.format;
+        it.texture_format = Some(srgb.remove_srgb_suffix());
+    });
+    assert_eq!(format(&linear), "Rgba8Unorm");
+    assert_near(&linear.data.unwrap(), &slope());
+
+    // Layers of 6 rows would cut through the blocks.
+    let stack = load(|it| it.array_layout = Some(ImageArrayLayout::RowHeight { pixels: 6 }));
+    assert_eq!(stack.texture_descriptor.size.depth_or_array_layers, 2);
+    assert_near(&stack.data.unwrap(), &slope());
+
+    let grid = load(|it| {
+        it.array_layout = Some(ImageArrayLayout::GridCount {
+            columns: 3,
+            rows: 2,
+        })
+    });
+    assert_eq!((grid.width(), grid.height()), (8, 6));
+    let last_layer = image::imageops::crop_imm(&slope(), 16, 6, 8, 6).to_image();
+    assert_near(&grid.data.unwrap()[5 * 4 * 8 * 6..], &last_layer);
 }

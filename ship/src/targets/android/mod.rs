@@ -68,7 +68,7 @@ android {
 pub(crate) const PLATFORM: Platform = Platform {
     flags: &["--keystore"],
     takes_split_pack: false,
-    reads: Blocks::Astc,
+    reads: Some(Blocks::Astc),
     export,
 };
 

@@ -27,7 +27,7 @@ const INFO: &str = "Contents/Info.plist";
 pub(crate) const PLATFORM: Platform = Platform {
     flags: &["--embed"],
     takes_split_pack: true,
-    reads: Blocks::Bc,
+    reads: Some(Blocks::Bc),
     export,
 };
 

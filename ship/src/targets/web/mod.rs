@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{AtomicFolder, Format, Message, Pack};
-use rpak_pipeline::internal::{Blocks, require_sound};
+use rpak_pipeline::internal::require_sound;
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
@@ -32,7 +32,8 @@ fn wrong_kind() -> Message {
 pub(crate) const PLATFORM: Platform = Platform {
     flags: &["--whole-pack"],
     takes_split_pack: true,
-    reads: Blocks::Astc,
+    // Most desktop browsers lack ASTC, and most phones lack BC.
+    reads: None,
     export,
 };
 
