@@ -20,8 +20,8 @@ use rpak_importer::{ContentHash, ErrorKind, Project};
 pub const COOK: Cook = Cook {
     revision: Revision {
         name: "geometry",
-        number: 2,
-        golden: "7e5adcf488569139",
+        number: 3,
+        golden: "afc2564258c4e282",
         libraries: &[GLTF_LIBRARIES, &[TypeId::of::<rpak_codecs::Error>]],
     },
     keys: &["round_geometry"],
@@ -100,6 +100,12 @@ fn coded(file: &[u8], arrays: &[Array], rounds: bool) -> Result<Option<Vec<u8>>,
     Ok(is_kept.then_some(coded))
 }
 
+/// Where the data of a GLB's second chunk is: after the file's header, the JSON, and both chunks' headers.
+fn binary_start(glb: &[u8]) -> usize {
+    let json_len = u32::from_le_bytes([glb[12], glb[13], glb[14], glb[15]]);
+    12 + 8 + json_len as usize + 8
+}
+
 fn code(own: &[OwnBuffer], rounds: bool, asset: &mut CookedFile) -> Result<(), Message> {
     let file = std::mem::take(&mut asset.bytes);
     let Model { mut json, binary } = Model::read(&file)?;
@@ -134,17 +140,20 @@ fn code(own: &[OwnBuffer], rounds: bool, asset: &mut CookedFile) -> Result<(), M
             asset.add_output(path, coded)?;
         }
     }
-    let Some(binary) = binary else {
-        asset.bytes = json.to_string().into_bytes();
-        return Ok(());
+    // Only rounding changes the JSON.
+    asset.bytes = match binary {
+        _ if !rounds => file,
+        None => json.to_string().into_bytes(),
+        Some(binary) => {
+            let mut chunk = Buffer::default();
+            chunk.append(binary.into());
+            chunk.into_glb(&json).map_err(|cause| cause.message())?
+        }
     };
-    let mut chunk = Buffer::default();
-    chunk.append(binary.into());
-    let chunk_len = chunk.len();
-    asset.bytes = chunk.into_glb(&json).map_err(|cause| cause.message())?;
     if is_binary_used {
+        let start = binary_start(&asset.bytes);
         for array in &mut arrays[0] {
-            array.offset += asset.bytes.len() - chunk_len;
+            array.offset += start;
         }
         if let Some(coded) = coded(&asset.bytes, &arrays[0], rounds)? {
             asset.bytes = coded;
@@ -165,6 +174,7 @@ mod tests {
             task.run(&"a.glb".parse().unwrap(), model.into()).unwrap()
         });
         assert!(rpak_codecs::is_coded(&results[0].outputs[0].bytes));
+        assert!(rpak_codecs::decode(&results[1].outputs[0].bytes).unwrap() == model);
         assert_eq!(COOK.revision.golden_mismatch(&results), None);
     }
 }
