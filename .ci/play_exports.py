@@ -211,7 +211,9 @@ def check_removal(platform: Platform, loose: Play, texture: str, symptom: str) -
     case = f"without-{Path(texture).stem}"
     project = platform.project(case)
     (project / "assets" / texture).unlink()
-    (project / "project.toml").write_text('[[rpak.allow]]\ncode = ["missing-file", "possibly-missing-file"]\n')
+    (project / "project.toml").write_text(
+        '[[rpak.allow]]\ncode = ["missing-file", "possibly-missing-file"]\n'
+    )
     try:
         compare(platform.play_export(case, project, command="export"), loose, CLOSE)
     except Failure as failure:
