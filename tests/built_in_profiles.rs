@@ -12,7 +12,7 @@ use crate::scratch::{Scratch, fixture, gltf_of};
 
 const PROFILES: [&str; 3] = ["desktop", "mobile", "web"];
 
-fn photo(width: u32, height: u32) -> RgbaImage {
+pub fn photo(width: u32, height: u32) -> RgbaImage {
     let mut rng = fastrand::Rng::with_seed(1);
     RgbaImage::from_fn(width, height, |x, y| {
         let grain = rng.u32(..12);
@@ -21,7 +21,7 @@ fn photo(width: u32, height: u32) -> RgbaImage {
     })
 }
 
-fn bumps() -> RgbaImage {
+pub fn bumps() -> RgbaImage {
     let mut rng = fastrand::Rng::with_seed(2);
     RgbaImage::from_fn(72, 72, |x, y| {
         let [x, y] = [x, y].map(|it| (it as f32 * 0.35).sin() * 0.5 + rng.f32() * 0.04);
@@ -30,14 +30,14 @@ fn bumps() -> RgbaImage {
     })
 }
 
-fn png(image: &RgbaImage) -> Vec<u8> {
+pub fn png(image: &RgbaImage) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     image.write_to(&mut bytes, ImageFormat::Png).unwrap();
     bytes.into_inner()
 }
 
 /// A model with these images for colour and for normals.
-fn material(color: &str, normal: &str) -> String {
+pub fn material(color: &str, normal: &str) -> String {
     let gltf = json!({
         "asset": { "version": "2.0" },
         "images": [{ "uri": color }, { "uri": normal }],
@@ -58,7 +58,7 @@ fn project() -> Scratch {
 }
 
 /// The PSNR of what a game gets of an image, which must have kept its size.
-fn decibels(scratch: &Scratch, path: &str) -> f64 {
+pub fn decibels(scratch: &Scratch, path: &str) -> f64 {
     let [old, new] = ["assets", "got"].map(|folder| {
         let bytes = scratch.read(&format!("{folder}/{path}"));
         image::load_from_memory_with_format(&bytes, ImageFormat::Png)
@@ -73,7 +73,7 @@ fn decibels(scratch: &Scratch, path: &str) -> f64 {
     10.0 * (255.0 * 255.0 * 0.75 * old.len() as f64 / squares.sum::<f64>()).log10()
 }
 
-fn build_and_decode(scratch: &Scratch, profile: &str) {
+pub fn build_and_decode(scratch: &Scratch, profile: &str) {
     scratch.ok(&format!("build --profile {profile} --deny-warnings"));
     scratch.ok("extract game.rpak --decode -o got");
 }
@@ -176,7 +176,12 @@ fn why_says_what_each_image_is_taken_for() {
             "src/main.rs uses it for a surface",
         ),
         ("moss.png", &plain, "color", "moss.toml"),
-        ("coded_roughness.png", &plain, "data", "its name"),
+        (
+            "coded_roughness.png",
+            &plain,
+            "exact",
+            "src/main.rs loads it",
+        ),
         ("coded.png", &plain, "color", "other maps"),
         ("rock_ORM_2k.png", &plain, "data", "its name"),
         ("wall.png", &plain, "exact", "src/main.rs loads it"),

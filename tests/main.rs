@@ -48,6 +48,8 @@ mod steps;
 mod streaming;
 mod team;
 mod team_settings;
+mod texture_evidence;
+mod texture_quality;
 mod textures;
 mod updates;
 mod watch;

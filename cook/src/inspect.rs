@@ -127,7 +127,7 @@ pub fn moved_images(model: &[u8]) -> Vec<(String, Vec<u8>)> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Likeness {
-    /// The PSNR of red, green and blue, in decibels. It is infinite if they are the same.
+    /// The PSNR of red, green and blue in the texels that are not clear, in decibels. It is infinite if they are the same.
     pub decibels: f64,
     /// The piece of the source with the most error, and the same piece as it ships, as PNG files.
     pub details: [Vec<u8>; 2],
@@ -149,7 +149,12 @@ fn compare(source: &[u8], shipped: &[u8]) -> Option<Likeness> {
     }
     let across = width.div_ceil(DETAIL);
     let mut errors = vec![0; (across * height.div_ceil(DETAIL)) as usize];
-    for ((x, y, old), new) in old.enumerate_pixels().zip(new.pixels()) {
+    let is_seen = |texel: &image::Rgba<u8>| texel[3] > 0;
+    for ((x, y, old), new) in old
+        .enumerate_pixels()
+        .zip(new.pixels())
+        .filter(|it| is_seen(it.0.2))
+    {
         let squares = (0..3).map(|at| u64::from(old[at].abs_diff(new[at])).pow(2));
         errors[(y / DETAIL * across + x / DETAIL) as usize] += squares.sum::<u64>();
     }
@@ -164,7 +169,8 @@ fn compare(source: &[u8], shipped: &[u8]) -> Option<Likeness> {
         );
         encode::png(piece.to_image().into()).ok()
     };
-    let mean = errors.iter().sum::<u64>() as f64 / (3 * new.pixels().len()) as f64;
+    let mean = errors.iter().sum::<u64>() as f64
+        / (3 * old.pixels().filter(|it| is_seen(it)).count()).max(1) as f64;
     Some(Likeness {
         decibels: 10.0 * libm::log10(255.0 * 255.0 / mean),
         details: [detail(&old)?, detail(&new)?],

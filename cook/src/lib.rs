@@ -18,10 +18,10 @@ mod task;
 mod texture;
 
 pub use apply::{Cooked, cook};
-pub use rpak_importer::gltf::usage::{ModelUses, Usage, is_image, model_uses};
+pub use rpak_importer::gltf::usage::{ImageUse, ModelUses, Usage, is_image, model_uses};
 pub use rpak_references::Components;
 pub use task::{Cook, Platform, Request, Rules};
-pub use texture::classify::evidence::{Evidence, InModels, Purpose, Users};
+pub use texture::classify::evidence::{CodeHabits, Evidence, Purpose, Users};
 #[cfg(feature = "textures")]
 pub use {
     inspect::{Likeness, as_ordinary_file, likeness, moved_images},

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use rpak_archive::AssetPath;
-use rpak_cook::{Evidence, InModels, Platform, Purpose, is_image, model_uses};
+use rpak_cook::{CodeHabits, Evidence, ImageUse, Platform, Purpose, is_image, model_uses};
 use rpak_registry::Index;
 
 use crate::links::Mentions;
@@ -19,6 +19,7 @@ pub(crate) struct Purposes {
     /// By model, the buffers that it alone uses.
     own_buffers: HashMap<AssetPath, Vec<AssetPath>>,
     pub has_texture_labels: bool,
+    habits: CodeHabits,
     /// Why no image may become a texture.
     obstacle: Option<String>,
 }
@@ -28,6 +29,7 @@ impl Purposes {
         let mentions = Mentions::of(setup, sources, files);
         let mut purposes = Self {
             has_texture_labels: mentions.has_texture_labels,
+            habits: mentions.habits.clone(),
             obstacle: missing_feature(setup),
             ..Self::default()
         };
@@ -53,15 +55,10 @@ impl Purposes {
         let uses = files.par_iter().map(|it| model_uses(&it.path, &it.place));
         let (mut in_models, mut buffers) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (model, uses) in files.iter().zip(uses.collect::<Vec<_>>()) {
-            for (image, usage) in uses.images {
-                let is_unfiltered = uses.unfiltered.contains(&image);
-                let known = in_models.entry(image).or_insert(InModels {
-                    first: model.names()[1].clone(),
-                    usage,
-                    is_unfiltered,
-                });
-                known.usage = known.usage.with(usage);
-                known.is_unfiltered |= is_unfiltered;
+            for (image, used) in uses.images {
+                let first = || (model.names()[1], used.clone());
+                let (_, known): &mut (_, ImageUse) = in_models.entry(image).or_insert_with(first);
+                known.add(used);
             }
             for buffer in uses.buffers {
                 buffers.entry(buffer).or_default().push(&model.path);
@@ -84,11 +81,13 @@ impl Purposes {
         for (at, file) in files.iter().enumerate() {
             if is_image(&file.path) && !self.images.contains_key(&file.path) {
                 let found = Evidence {
-                    models: in_models.get(&file.path),
+                    models: in_models
+                        .get(&file.path)
+                        .map(|(model, used)| (*model, used)),
                     ..evidence(mentions, at)
                 };
                 let ships = |path: &str| position(files, path).is_some();
-                let (mut purpose, mut cause) = Purpose::of(&file.path, found, ships);
+                let (mut purpose, mut cause) = Purpose::of(&file.path, found, &self.habits, ships);
                 if let Some(obstacle) = self.obstacle.clone().filter(|_| !purpose.is_exact) {
                     (purpose.is_exact, cause) = (true, obstacle);
                 }
@@ -124,6 +123,5 @@ fn evidence(mentions: &Mentions, at: usize) -> Evidence<'_> {
         is_bare_in_code: mention.is_bare_in_code,
         data: mention.data.as_ref(),
         group: mention.group.as_ref(),
-        pixel_reader: mentions.pixel_reader.as_ref(),
     }
 }

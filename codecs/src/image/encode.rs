@@ -65,15 +65,19 @@ impl<'a> Texture<'a> {
         let mut head = START[..8].to_vec();
         add_chunk(&mut head, b"IHDR", &header);
         if let Some(kind) = self.mips {
-            add_chunk(&mut head, mips::CHUNK, &[kind as u8]);
+            add_chunk(&mut head, mips::CHUNK, &kind.chunk_data());
         }
         head
     }
 
-    /// The VP8 frames of each strip, and the mean squared error that they leave.
-    fn try_quality(&self, planes: Planes, rows: usize, quality: u8) -> Option<(Vec<Frames>, f64)> {
-        let measured = if self.is_normal_map { 2 } else { 3 };
-        let (mut strips, mut error) = (Vec::new(), 0);
+    /// The VP8 frames of each strip, and the texels that they decode to.
+    fn try_quality(
+        &self,
+        planes: Planes,
+        rows: usize,
+        quality: u8,
+    ) -> Option<(Vec<Frames>, Vec<[u8; 4]>)> {
+        let (mut strips, mut result) = (Vec::new(), Vec::with_capacity(self.texels.len()));
         for texels in self.texels.chunks(rows * self.width) {
             let size = (self.width, texels.len() / self.width);
             let (mut frames, mut decoded) = (Vec::new(), Vec::new());
@@ -83,14 +87,20 @@ impl<'a> Texture<'a> {
                 decoded.push(lossy_plane(&frame, size).ok()?);
                 frames.push(frame);
             }
-            for (old, new) in texels.iter().zip(planes.join(&decoded, 3).chunks(3)) {
-                error += (0..measured)
-                    .map(|at| square(old[at], new[at]))
-                    .sum::<u64>();
-            }
+            let colors = planes.join(&decoded, 3);
+            let pairs = texels.iter().zip(colors.as_chunks::<3>().0);
+            result.extend(pairs.map(|(old, &[red, green, blue])| [red, green, blue, old[3]]));
             strips.push(frames);
         }
-        Some((strips, error as f64 / (measured * self.texels.len()) as f64))
+        Some((strips, result))
+    }
+
+    /// The mean squared error of `decoded`.
+    fn error(&self, decoded: &[[u8; 4]]) -> f64 {
+        let measured = if self.is_normal_map { 2 } else { 3 };
+        let pairs = self.texels.iter().zip(decoded);
+        let squares = pairs.flat_map(|(old, new)| (0..measured).map(|at| square(old[at], new[at])));
+        squares.sum::<u64>() as f64 / (measured * self.texels.len()) as f64
     }
 }
 
@@ -100,15 +110,20 @@ fn square(one: u8, other: u8) -> u64 {
     u64::from(one.abs_diff(other)).pow(2)
 }
 
-/// The smallest coded file whose mean squared error is at most `max_error`, if there is one.
-pub fn encode_texture(texture: &Texture, max_error: f64) -> Option<Vec<u8>> {
+/// The smallest coded file whose mean squared error is at most `max_error` and whose texels the caller
+/// `accepts`, if there is one.
+pub fn encode_texture(
+    texture: &Texture,
+    max_error: f64,
+    accepts: impl Fn(&[[u8; 4]]) -> bool,
+) -> Option<Vec<u8>> {
     let (width, planes) = (texture.width, texture.planes(max_error));
     let rows = strip_rows(width, LOSSY_STRIP_PIXELS)?;
     let (mut untried, mut best) = (LOWEST_QUALITY..101, None);
     while !untried.is_empty() {
         let quality = untried.start.midpoint(untried.end - 1);
-        let (strips, error) = texture.try_quality(planes, rows, quality)?;
-        if error <= max_error {
+        let (strips, decoded) = texture.try_quality(planes, rows, quality)?;
+        if texture.error(&decoded) <= max_error && accepts(&decoded) {
             (untried.end, best) = (quality, Some(strips));
         } else {
             untried.start = quality + 1;

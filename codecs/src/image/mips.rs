@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use super::Coverage;
 use super::png::AFTER_HEADER;
 
-/// The name of the PNG chunk that asks for mip maps. It follows the header, and holds one byte.
+/// The name of the PNG chunk that asks for mip maps. It follows the header, and holds the kind,
+/// and for a cutout its cutoff.
 pub(super) const CHUNK: &[u8; 4] = b"rpMp";
 const STEPS_OF_LIGHT: usize = 1 << 13;
 
@@ -34,19 +36,36 @@ static SRGB: LazyLock<Srgb> = LazyLock::new(|| {
 #[non_exhaustive]
 pub enum Mips {
     /// Each channel by itself.
-    Data = 0,
+    Data,
     /// As light, weighted by alpha.
-    Color = 1,
-    /// As colour, and the share that passes an alpha test at one half stays the same.
-    Cutout = 2,
+    Color,
+    /// As colour, and the share that passes an alpha test at this cutoff stays the same.
+    Cutout(u8),
 }
 
 impl Mips {
     /// What a decoded image asks for, if it is a texture that should have mip maps.
     pub fn asked_by(png: &[u8]) -> Option<Self> {
-        let byte = *png.get(AFTER_HEADER + 4..)?.strip_prefix(CHUNK)?.first()?;
-        let all = [Self::Data, Self::Color, Self::Cutout];
-        all.into_iter().find(|mips| *mips as u8 == byte)
+        let (len, chunk) = png.get(AFTER_HEADER..)?.split_first_chunk()?;
+        match chunk
+            .strip_prefix(CHUNK)?
+            .get(..u32::from_be_bytes(*len) as usize)?
+        {
+            [0] => Some(Self::Data),
+            [1] => Some(Self::Color),
+            [2] => Some(Self::Cutout(128)),
+            [2, cutoff] => Some(Self::Cutout(*cutoff)),
+            _ => None,
+        }
+    }
+
+    #[cfg(feature = "encode")]
+    pub(super) fn chunk_data(self) -> Vec<u8> {
+        match self {
+            Self::Data => vec![0],
+            Self::Color => vec![1],
+            Self::Cutout(cutoff) => vec![2, cutoff],
+        }
     }
 
     /// Appends all smaller levels to the RGBA `texels` of the largest, and gives the number of levels.
@@ -57,7 +76,10 @@ impl Mips {
     pub fn append(self, texels: &mut Vec<u8>, width: u32, height: u32) -> u32 {
         let (mut width, mut height) = (width as usize, height as usize);
         assert_eq!(texels.len(), 4 * width * height);
-        let share = (self == Self::Cutout).then(|| passing_share(texels.as_chunks().0));
+        let coverage = match self {
+            Self::Cutout(cutoff) => Some(Coverage::of(texels, cutoff)),
+            _ => None,
+        };
         texels.reserve_exact(texels.len() / 3 + 4 * (width + height));
         let mut levels: Vec<Vec<[u8; 4]>> = Vec::new();
         while width > 1 || height > 1 {
@@ -66,8 +88,8 @@ impl Mips {
             (width, height) = ((width / 2).max(1), (height / 2).max(1));
         }
         for level in &mut levels {
-            if let Some(share) = share {
-                restore_share(level, share);
+            if let Some(coverage) = coverage {
+                coverage.restore(level.as_flattened_mut());
             }
             texels.extend_from_slice(level.as_flattened());
         }
@@ -83,7 +105,7 @@ impl Mips {
                 let four = [upper[left], upper[right], lower[left], lower[right]];
                 match self {
                     Self::Data => std::array::from_fn(|channel| mean(&four, channel)),
-                    Self::Color | Self::Cutout => mean_color(&four, srgb),
+                    Self::Color | Self::Cutout(_) => mean_color(&four, srgb),
                 }
             }));
         }
@@ -106,21 +128,4 @@ fn mean_color(four: &[[u8; 4]; 4], srgb: &Srgb) -> [u8; 4] {
         srgb.to_byte[((sum as f32 * scale + 0.5) as usize).min(STEPS_OF_LIGHT)]
     };
     [channel(0), channel(1), channel(2), mean(four, 3)]
-}
-
-fn passing_share(texels: &[[u8; 4]]) -> f64 {
-    texels.iter().filter(|texel| texel[3] >= 128).count() as f64 / texels.len() as f64
-}
-
-/// Scales alpha so that this share passes. Averaging alone thins leaves and fences out to nothing.
-fn restore_share(texels: &mut [[u8; 4]], share: f64) {
-    let passing = (share * texels.len() as f64).round() as usize;
-    if !(1..texels.len()).contains(&passing) {
-        return;
-    }
-    let mut alphas = Vec::from_iter(texels.iter().map(|texel| texel[3]));
-    let faintest = u32::from(*alphas.select_nth_unstable(texels.len() - passing).1).max(1);
-    for texel in texels {
-        texel[3] = (u32::from(texel[3]) * 128 / faintest).min(255) as u8;
-    }
 }

@@ -1,6 +1,7 @@
 //! Images, which decode to a PNG. Exact ones are lossless WebP. The others are a VP8 picture for each
 //! plane, which keeps the full colour resolution that lossy WebP lacks.
 
+mod coverage;
 #[cfg(feature = "encode")]
 mod encode;
 pub mod ktx2;
@@ -15,6 +16,7 @@ use image_webp::vp8::Vp8Decoder;
 
 use crate::Error;
 use crate::fields::{Fields, require};
+pub use coverage::Coverage;
 #[cfg(feature = "encode")]
 pub use encode::{Texture, encode_exact, encode_exact_texture, encode_texture};
 pub use mips::Mips;

@@ -60,11 +60,11 @@ fn a_texture_meets_its_limit_in_fewer_bytes_as_that_rises_and_keeps_its_alpha() 
         ]
     });
     let mut texture = Texture::new(&texels, 75);
-    texture.mips = Some(Mips::Cutout);
+    texture.mips = Some(Mips::Cutout(230));
     let sizes = [4.0, 16.0].map(|limit| {
-        let coded = encode_texture(&texture, limit).unwrap();
+        let coded = encode_texture(&texture, limit, |_| true).unwrap();
         let decoded = decode(&coded).unwrap();
-        assert_eq!(Mips::asked_by(&decoded), Some(Mips::Cutout));
+        assert_eq!(Mips::asked_by(&decoded), Some(Mips::Cutout(230)));
         let mut errors = [0.0; 4];
         for (at, (old, new)) in texels.iter().zip(read(&decoded).1).enumerate() {
             errors[at % 4] += f64::from(old.abs_diff(new)).powi(2) / (75.0 * 50.0);
@@ -77,7 +77,8 @@ fn a_texture_meets_its_limit_in_fewer_bytes_as_that_rises_and_keeps_its_alpha() 
         coded.len()
     });
     assert!(sizes[1] < sizes[0], "{sizes:?}");
-    assert!(encode_texture(&texture, 0.01).is_none());
+    assert!(encode_texture(&texture, 16.0, |_| false).is_none());
+    assert!(encode_texture(&texture, 0.01, |_| true).is_none());
 }
 
 #[test]
@@ -86,7 +87,7 @@ fn a_normal_map_keeps_its_blue_whether_or_not_it_is_of_unit_length() {
         let texels = grainy(32, 32, |_, _, grain| [204, 116 + grain, blue, 255]);
         let mut texture = Texture::new(&texels, 32);
         texture.is_normal_map = true;
-        let (_, back) = read(&decode(&encode_texture(&texture, 10.0).unwrap()).unwrap());
+        let (_, back) = read(&decode(&encode_texture(&texture, 10.0, |_| true).unwrap()).unwrap());
         assert!(
             back.chunks(3).all(|it| it[2].abs_diff(blue) <= 4),
             "{is_unit}"
@@ -106,8 +107,17 @@ fn mip_maps_average_light_or_numbers_and_a_fence_keeps_its_coverage() {
         assert_eq!(Mips::Color.append(&mut texels, 5, 3), 3);
         assert_eq!(texels, [byte; 4 * (15 + 2 + 1)]);
     }
-    let mut fence = grainy(16, 1, |x, _, _| [9, 9, 9, if x % 8 < 2 { 200 } else { 0 }]);
-    Mips::Cutout.append(&mut fence, 16, 1);
-    let third_level = &fence[4 * 24..4 * 28];
-    assert_eq!(third_level.chunks(4).filter(|it| it[3] >= 128).count(), 2);
+    // A quarter of it shows. From the fourth level on, plain averaging gives every texel the same alpha.
+    for cutoff in [26, 128, 230] {
+        let mut fence = grainy(64, 64, |x, _, _| [9, 9, 9, if x % 8 < 2 { 255 } else { 0 }]);
+        Mips::Cutout(cutoff).append(&mut fence, 64, 64);
+        let mut rest = &fence[..];
+        for side in [64, 32, 16, 8, 4, 2] {
+            let level = rest.split_off(..4 * side * side).unwrap();
+            assert_eq!(
+                level.chunks(4).filter(|it| it[3] >= cutoff).count(),
+                side * side / 4
+            );
+        }
+    }
 }

@@ -134,7 +134,7 @@ fn rebuilt<'a>(
     }
     if let Some(length) = json
         .pointer_mut("/buffers/0/byteLength")
-        .filter(|_| buffer.len() > 0)
+        .filter(|_| !buffer.is_empty())
     {
         *length = buffer.len().into();
     }

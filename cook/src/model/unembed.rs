@@ -11,7 +11,7 @@ use crate::task::{Cook, CookedFile, Counted, Task};
 use crate::texture::settings::Settings;
 use rpak_importer::ContentHash;
 use rpak_importer::gltf::document::{index, list};
-use rpak_importer::gltf::usage::{self, Usage};
+use rpak_importer::gltf::usage::{self, ImageUse, Usage};
 use rpak_importer::is_authored;
 use rpak_importer::pixels::encode::{KTX2, core_format, extension_format};
 use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
@@ -72,7 +72,7 @@ fn unembed(rules: &Settings, asset: &mut CookedFile) -> Result<(), Message> {
 }
 
 /// The sampler and the colour space that Bevy loads an image with, if it has just one of each.
-fn loading(json: &Value, slots: &[(usize, Usage)], image: usize) -> Option<Value> {
+fn loading(json: &Value, slots: &[(usize, ImageUse)], image: usize) -> Option<Value> {
     let textures = list(&json["textures"]).iter();
     let users = textures.filter(|texture| index(&texture["source"]) == Some(image));
     let sampler = only(users.map(|texture| {
@@ -80,7 +80,7 @@ fn loading(json: &Value, slots: &[(usize, Usage)], image: usize) -> Option<Value
         ["magFilter", "minFilter", "wrapS", "wrapT"].map(|key| &sampler[key])
     }))?;
     let usages = slots.iter().filter(|slot| slot.0 == image);
-    let is_color = only(usages.map(|slot| slot.1 >= Usage::Color))?;
+    let is_color = only(usages.map(|slot| slot.1.usage >= Usage::Color))?;
     Some(json!([sampler, is_color]))
 }
 

@@ -42,7 +42,7 @@ pub fn treatment(request: &Request, file: &Path) -> Result<Treatment, ErrorKind>
     let mut job = Job::of(request)?;
     job.platform.get_or_insert(Platform::Web);
     let bytes = std::fs::read(file).map_err(ErrorKind::Io)?;
-    let mut source = Source::new(&bytes, job.meta.as_deref());
+    let mut source = Source::new(&bytes, job.meta.as_deref(), job.purpose.alpha);
     let class = Asked::of(&job, &source).and_then(|asked| classify(&job, &asked, &mut source));
     let class = class.map_err(|cause| ErrorKind::Cook(cause.after("it ")))?;
     Ok(Treatment {
@@ -91,8 +91,8 @@ impl Job {
     fn cook(&self, source: &mut Source) -> Result<Outcome, Message> {
         let asked = Asked::of(self, source)?;
         let class = classify(self, &asked, source)?;
-        let plan = Plan::new(self, &asked, &class);
-        let encoded = encode(&plan, &asked, self.purpose.users, source)?;
+        let plan = Plan::new(self, &asked, &class, source);
+        let encoded = encode(&plan, &asked, source)?;
         Ok(Outcome {
             plan,
             encoded,
@@ -113,7 +113,7 @@ impl Job {
         if asset.bytes.starts_with(KTX2_SIGNATURE) {
             return Ok(());
         }
-        let mut source = Source::new(&asset.bytes, self.meta.as_deref());
+        let mut source = Source::new(&asset.bytes, self.meta.as_deref(), self.purpose.alpha);
         let Outcome {
             plan,
             encoded,
@@ -161,13 +161,15 @@ impl Job {
                 platform: None,
                 settings: self.settings.clone(),
                 purpose: Purpose {
-                    usage: uses.get(&at).copied(),
+                    usage: uses.get(&at).map(|it| it.usage),
+                    alpha: uses.get(&at).map(|it| it.alpha).unwrap_or_default(),
+                    is_in_models: true,
                     users: Users::OnlyModels,
                     is_exact: false,
                 },
                 meta: None,
             };
-            let outcome = job.cook(&mut Source::new(&file, None));
+            let outcome = job.cook(&mut Source::new(&file, None, job.purpose.alpha));
             let outcome = outcome.map_err(|cause| cause.after(format_args!("its image {at} ")))?;
             if let Some(text) = outcome.refusal {
                 asset.warnings.add(
@@ -213,12 +215,15 @@ mod tests {
             usage,
             users: Users::Materials,
             is_exact: usage.is_none(),
+            is_in_models: true,
+            ..Purpose::default()
         }
     }
 
     fn grainy() -> Vec<u8> {
+        let mut rng = fastrand::Rng::with_seed(1);
         let image = RgbaImage::from_fn(144, 136, |x, y| {
-            let grain = (x * x * 31 + y * y * 17 + x * y) % 13;
+            let grain = rng.u32(..13);
             [x + grain, y + grain, (x + y) / 2 + grain, 255]
                 .map(|it| it as u8)
                 .into()
@@ -275,9 +280,8 @@ mod tests {
         };
         let color = Some(Usage::Color);
         for platform in [Platform::Desktop, Platform::Web] {
-            assert_eq!(
-                cooked(platform, r#"{"mipmaps": true}"#, color),
-                cooked(platform, "{}", color)
+            assert!(
+                cooked(platform, r#"{"mipmaps": true}"#, color) == cooked(platform, "{}", color)
             );
         }
         let pixels = |coded: &[u8]| {

@@ -11,6 +11,10 @@ pub mod meta;
 mod plan;
 #[cfg(feature = "textures")]
 pub mod resample;
+#[cfg_attr(
+    not(feature = "textures"),
+    expect(dead_code, reason = "rules are still checked")
+)]
 pub mod settings;
 #[cfg(feature = "textures")]
 mod source;
@@ -28,7 +32,7 @@ const HDR: &[&str] = &["hdr", "exr"];
 pub const COOK: Cook = Cook {
     revision: Revision {
         name: "texture",
-        number: 5,
+        number: 6,
         golden: "ec7ed193c0f21ff8",
         libraries: &[
             GLTF_LIBRARIES,

@@ -2,6 +2,7 @@
 
 use rpak_archive::Message;
 use rpak_codecs::image::ktx2::Blocks;
+use rpak_importer::gltf::usage::Alpha;
 use rpak_importer::pixels::header::is_deep;
 
 use super::classify::pixels::Class;
@@ -14,7 +15,7 @@ use crate::{Platform, Usage, Users};
 const WEB_FLOOR: f64 = 37.5;
 const GPU_FLOOR: f64 = 41.0;
 /// Blocks have a fixed size, so a noisy image may not reach its floor. It keeps them down to this.
-const LOWEST_GPU_QUALITY: f64 = 32.5;
+const LOWEST_GPU_QUALITY: f64 = 35.0;
 const BLOCK: u32 = 4;
 
 /// What the rules ask for, as far as this image allows it.
@@ -35,6 +36,14 @@ pub struct Plan {
     pub form: Form,
     pub usage: Usage,
     pub has_mipmaps: bool,
+    /// Whether a rule asks for the mip maps, so that even an image that stays exact gets them.
+    pub needs_mipmaps: bool,
+    /// Whether a rule asks for what may be a larger download than the source.
+    pub may_grow: bool,
+    /// Whether texels with no alpha are not seen.
+    pub hides_clear_texels: bool,
+    /// Whether only Bevy's own shader reads it, and as linear, so that it may have fewer channels.
+    pub may_drop_channels: bool,
     /// Whether a `.meta` file should name the format, for a game that loads the file without the plugin.
     pub names_format: bool,
 }
@@ -151,7 +160,7 @@ impl Asked {
 }
 
 impl Plan {
-    pub fn new(job: &Job, asked: &Asked, class: &Class) -> Self {
+    pub fn new(job: &Job, asked: &Asked, class: &Class, source: &Source) -> Self {
         let floor = |usual: f64| Floor {
             wanted: job.settings.quality.unwrap_or(usual),
             bearable: job.settings.quality.unwrap_or(LOWEST_GPU_QUALITY),
@@ -183,6 +192,11 @@ impl Plan {
             form,
             usage: class.usage,
             has_mipmaps,
+            needs_mipmaps: asked.mipmaps == Some(true),
+            may_grow: asked.mipmaps == Some(true) || job.settings.order_loss(),
+            hides_clear_texels: class.usage >= Usage::Color && job.purpose.alpha != Alpha::Ignored,
+            may_drop_channels: job.purpose.is_in_models
+                || job.purpose.users > Users::Unknown && source.is_linear(),
         }
     }
 }

@@ -3,6 +3,7 @@
 
 use image::RgbaImage;
 use rayon::prelude::*;
+use rpak_codecs::image::Coverage;
 
 use crate::Usage;
 use rpak_importer::memory;
@@ -114,15 +115,15 @@ pub(crate) fn resized(image: &RgbaImage, width: u32, height: u32, usage: Usage) 
     scaler.finish()
 }
 
-/// `image` and all its smaller levels. `share` of a cutout passes an alpha test.
-pub fn with_mip_maps(image: RgbaImage, usage: Usage, share: Option<f64>) -> Vec<RgbaImage> {
+/// `image` and all its smaller levels. Those of a cutout keep its `coverage`.
+pub fn with_mip_maps(image: RgbaImage, usage: Usage, coverage: Option<Coverage>) -> Vec<RgbaImage> {
     let smaller = |level: &RgbaImage| {
         let [width, height] = [level.width(), level.height()].map(|side| (side / 2).max(1));
         (level.len() > 4).then(|| resized(level, width, height, usage))
     };
     let mut levels = Vec::from_iter(std::iter::successors(Some(image), smaller));
-    if let Some(share) = share {
-        (levels[1..].iter_mut()).for_each(|level| restore_coverage(level, share));
+    if let Some(coverage) = coverage {
+        (levels[1..].iter_mut()).for_each(|level| coverage.restore(level));
     }
     levels
 }
@@ -150,27 +151,6 @@ fn shares(from: u32, to: u32) -> Vec<Vec<(usize, f32)>> {
         Vec::from_iter((start / to..end.div_ceil(to)).map(|old| (old, share(old))))
     };
     (0..to).map(covered).collect()
-}
-
-/// How many of these RGBA texels pass an alpha test at one half.
-pub(crate) fn passing(texels: &[u8]) -> usize {
-    let texels = texels.as_chunks::<4>().0.iter();
-    texels.filter(|texel| texel[3] >= 128).count()
-}
-
-/// Scales alpha so that this share passes. Averaging alone thins leaves and fences out to nothing.
-fn restore_coverage(image: &mut RgbaImage, share: f64) {
-    let mut alphas = memory::buffer(image.len() / 4);
-    alphas.extend(image.pixels().map(|texel| texel[3]));
-    let passing = (share * alphas.len() as f64).round() as usize;
-    if (1..alphas.len()).contains(&passing) {
-        let faintest = *alphas
-            .select_nth_unstable_by(passing - 1, |a, b| b.cmp(a))
-            .1;
-        for texel in image.pixels_mut() {
-            texel[3] = (u32::from(texel[3]) * 128 / u32::from(faintest.max(1))).min(255) as u8;
-        }
-    }
 }
 
 #[cfg(test)]
@@ -210,20 +190,5 @@ mod tests {
                 assert_eq!(scaler.finish(), whole);
             }
         }
-    }
-
-    fn coverage(image: &RgbaImage) -> f64 {
-        passing(image) as f64 / image.pixels().len() as f64
-    }
-
-    #[test]
-    fn a_fence_keeps_its_coverage() {
-        let fence = RgbaImage::from_fn(16, 4, |x, _| {
-            [0, 0, 0, if x % 8 < 2 { 200 } else { 0 }].into()
-        });
-        let mut far = resized(&fence, 4, 1, Usage::Cutout);
-        assert_eq!(coverage(&far), 0.0);
-        restore_coverage(&mut far, coverage(&fence));
-        assert_eq!(coverage(&far), 0.5);
     }
 }

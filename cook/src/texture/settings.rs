@@ -53,6 +53,11 @@ impl Settings {
         self.compress.filter(|it| *it != Compression::None)
     }
 
+    /// Whether they make the image a texture, whatever it seems to be.
+    pub fn order_loss(&self) -> bool {
+        self.exact == Some(false) || self.quality.is_some() || self.usage.is_some()
+    }
+
     /// Whether they ask for a change under any profile.
     pub fn change_image(&self) -> bool {
         let asks = self.blocks().is_some() || self.max_size.is_some() || self.mipmaps == Some(true);

@@ -2,10 +2,12 @@
 
 use image::RgbaImage;
 use rpak_archive::Message;
+use rpak_codecs::image::Coverage;
+use rpak_importer::gltf::usage::Alpha;
 use rpak_importer::pixels::rows::Rows;
 
 use super::meta::Meta;
-use super::resample::{Scaler, passing};
+use super::resample::Scaler;
 use crate::Usage;
 
 /// Errors are the end of a sentence about the image.
@@ -13,20 +15,26 @@ pub struct Source<'a> {
     pub file: &'a [u8],
     /// The error says why its `.meta` file rules out any change.
     pub meta: Result<Option<Meta>, &'static str>,
+    /// The least alpha that shows, if it is a cutout.
+    pub cutoff: u8,
     decoded: Option<Decoded>,
 }
 
 pub struct Decoded {
     pub image: RgbaImage,
-    /// The share of the source that passes an alpha test.
-    pub coverage: f64,
+    /// That of the source.
+    pub coverage: Coverage,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(file: &'a [u8], meta: Option<&[u8]>) -> Self {
+    pub fn new(file: &'a [u8], meta: Option<&[u8]>, alpha: Alpha) -> Self {
         Self {
             file,
             meta: meta.map(Meta::read).transpose(),
+            cutoff: match alpha {
+                Alpha::Cutoff(cutoff) => cutoff,
+                _ => 128,
+            },
             decoded: None,
         }
     }
@@ -55,22 +63,19 @@ impl<'a> Source<'a> {
             return Ok(decoded);
         }
         let rows = Rows::open(self.file)?;
-        let (from, mut passed) = (rows.dimensions(), 0);
+        let (from, mut coverage) = (rows.dimensions(), Coverage::of(&[], self.cutoff));
         let image = if size == from {
             let image = rows.into_image()?;
-            passed = passing(&image);
+            coverage.add(&image);
             image
         } else {
             let mut scaler = Scaler::new(from, size, usage);
             rows.for_each(|band| {
-                passed += passing(band);
+                coverage.add(band);
                 scaler.add(band);
             })?;
             scaler.finish()
         };
-        Ok(Decoded {
-            image,
-            coverage: passed as f64 / f64::from(from.0 * from.1),
-        })
+        Ok(Decoded { image, coverage })
     }
 }

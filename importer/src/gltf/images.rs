@@ -72,7 +72,7 @@ pub(super) fn roles(json: &serde_json::Value) -> Vec<Role> {
         };
         if is_ktx2 || !plain_sources.contains(&at) {
             Role::Extension
-        } else if uses.get(&at).is_some_and(|&usage| usage >= Usage::Color) {
+        } else if uses.get(&at).is_some_and(|it| it.usage >= Usage::Color) {
             Role::Color
         } else {
             Role::Data

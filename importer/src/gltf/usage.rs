@@ -1,6 +1,6 @@
 //! What an image is for, told by the material slots that it fills.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rpak_archive::AssetPath;
@@ -43,36 +43,61 @@ pub fn is_image(path: &AssetPath) -> bool {
     path.has_extension(&["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp"])
 }
 
+/// What an image's alpha does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Alpha {
+    /// No material is known to say, or several disagree.
+    #[default]
+    Unknown,
+    /// Every texel shows.
+    Ignored,
+    Blended,
+    /// The texels with at least this much show.
+    Cutoff(u8),
+}
+
+/// How the materials of models use an image.
+#[derive(Clone, Debug)]
+pub struct ImageUse {
+    pub usage: Usage,
+    pub alpha: Alpha,
+    /// Whether any samples it without filtering, as is done with pixel art.
+    pub is_unfiltered: bool,
+    /// Whether any emits more light by it than its colours have, which multiplies each error.
+    pub is_amplified: bool,
+    /// What the models call it.
+    pub names: BTreeSet<String>,
+}
+
+impl ImageUse {
+    /// Takes in another use of the same image.
+    pub fn add(&mut self, other: Self) {
+        self.usage = self.usage.with(other.usage);
+        if self.alpha != other.alpha {
+            self.alpha = Alpha::Unknown;
+        }
+        self.is_unfiltered |= other.is_unfiltered;
+        self.is_amplified |= other.is_amplified;
+        self.names.extend(other.names);
+    }
+}
+
 /// The other files of a glTF or GLB.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct ModelUses {
-    /// Its images, with what its materials use them for.
-    pub images: Vec<(AssetPath, Usage)>,
-    /// The images that it magnifies without filtering, as is done with pixel art.
-    pub unfiltered: Vec<AssetPath>,
-    /// Its buffers.
+    pub images: Vec<(AssetPath, ImageUse)>,
     pub buffers: Vec<AssetPath>,
 }
 
 /// The files that the glTF or GLB `path`, which is at `file`, uses. None if it cannot be read.
 pub fn model_uses(path: &AssetPath, file: &Path) -> ModelUses {
-    const NEAREST: u32 = 9728;
     let json = crate::formats::is_authored(path).then(|| parse_json(&read_json(file).ok()?).ok());
     let json = json.flatten().unwrap_or_default();
-    let image = |at: usize| file_of(path, &json["images"][at]);
-    let used = |(at, usage): (usize, Usage)| Some((image(at)?, usage));
-    let unfiltered = |texture: &Value| {
-        let sampler = &json["samplers"][index(&texture["sampler"])?];
-        image(index(&texture["source"])?).filter(|_| sampler["magFilter"] == NEAREST)
-    };
+    let in_file = |(at, used): (usize, ImageUse)| Some((file_of(path, &json["images"][at])?, used));
     let buffers = list(&json["buffers"]).iter();
     ModelUses {
-        images: by_image(&json).into_iter().filter_map(used).collect(),
-        unfiltered: list(&json["textures"])
-            .iter()
-            .filter_map(unfiltered)
-            .collect(),
+        images: by_image(&json).into_iter().filter_map(in_file).collect(),
         buffers: buffers.filter_map(|it| file_of(path, it)).collect(),
     }
 }
@@ -83,17 +108,17 @@ pub fn file_of(model: &AssetPath, item: &Value) -> Option<AssetPath> {
     model.parent()?.join(&spellings(uri)[0]).ok()
 }
 
-pub fn by_image(json: &Value) -> BTreeMap<usize, Usage> {
-    let mut uses = BTreeMap::<usize, Usage>::new();
-    for (image, usage) in slots(json) {
-        let known = uses.entry(image).or_insert(usage);
-        *known = known.with(usage);
+pub fn by_image(json: &Value) -> BTreeMap<usize, ImageUse> {
+    let mut uses = BTreeMap::<usize, ImageUse>::new();
+    for (image, used) in slots(json) {
+        uses.entry(image).or_insert_with(|| used.clone()).add(used);
     }
     uses
 }
 
 /// The image in each slot of each material.
-pub fn slots(json: &Value) -> Vec<(usize, Usage)> {
+pub fn slots(json: &Value) -> Vec<(usize, ImageUse)> {
+    const NEAREST: u32 = 9728;
     let mut uses = Vec::new();
     for material in list(&json["materials"]) {
         let extensions = material["extensions"]
@@ -104,18 +129,61 @@ pub fn slots(json: &Value) -> Vec<(usize, Usage)> {
             .into_iter()
             .chain(extensions);
         for (slot, value) in groups.filter_map(Value::as_object).flatten() {
-            let usage = match slot.as_str() {
-                "baseColorTexture" if material["alphaMode"] == "MASK" => Usage::Cutout,
-                "normalTexture" => Usage::Normal,
-                "occlusionTexture" => Usage::Single,
-                "emissiveTexture" | "diffuseTexture" | "specularGlossinessTexture" => Usage::Color,
-                name if name.ends_with("ColorTexture") => Usage::Color,
-                _ => Usage::Data,
+            let texture = index(&value["index"]).map_or(&Value::Null, |at| &json["textures"][at]);
+            let Some(image) = index(&texture["source"]) else {
+                continue;
             };
-            let image =
-                index(&value["index"]).and_then(|it| index(&json["textures"][it]["source"]));
-            uses.extend(image.map(|image| (image, usage)));
+            let sampler =
+                index(&texture["sampler"]).map_or(&Value::Null, |at| &json["samplers"][at]);
+            let names = [&texture["name"], &json["images"][image]["name"]];
+            let used = ImageUse {
+                usage: usage_of(slot, material),
+                alpha: if slot == "baseColorTexture" {
+                    alpha_of(material)
+                } else {
+                    Alpha::Ignored
+                },
+                is_unfiltered: sampler["magFilter"] == NEAREST || sampler["minFilter"] == NEAREST,
+                is_amplified: slot == "emissiveTexture" && emission_of(material) > 1.0,
+                names: names
+                    .iter()
+                    .filter_map(|it| Some(it.as_str()?.into()))
+                    .collect(),
+            };
+            uses.push((image, used));
         }
     }
     uses
+}
+
+fn usage_of(slot: &str, material: &Value) -> Usage {
+    match slot {
+        "baseColorTexture" if material["alphaMode"] == "MASK" => Usage::Cutout,
+        "normalTexture" => Usage::Normal,
+        "occlusionTexture" => Usage::Single,
+        "emissiveTexture" | "diffuseTexture" | "specularGlossinessTexture" => Usage::Color,
+        name if name.ends_with("ColorTexture") => Usage::Color,
+        _ => Usage::Data,
+    }
+}
+
+fn alpha_of(material: &Value) -> Alpha {
+    match material["alphaMode"].as_str() {
+        Some("BLEND") => Alpha::Blended,
+        Some("MASK") => {
+            let cutoff = material["alphaCutoff"].as_f64().unwrap_or(0.5);
+            let factor = material["pbrMetallicRoughness"]["baseColorFactor"][3].as_f64();
+            Alpha::Cutoff((255.0 * cutoff / factor.unwrap_or(1.0)).ceil() as u8)
+        }
+        _ => Alpha::Ignored,
+    }
+}
+
+/// What the emissive texture is multiplied by, in its strongest channel.
+fn emission_of(material: &Value) -> f64 {
+    let strength = &material["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"];
+    let factors = list(&material["emissiveFactor"])
+        .iter()
+        .filter_map(Value::as_f64);
+    factors.fold(0.0, f64::max) * strength.as_f64().unwrap_or(1.0)
 }

@@ -29,6 +29,10 @@ pub struct Buffer<'a> {
 }
 
 impl<'a> Buffer<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use rpak_archive::AssetPath;
-use rpak_cook::{Usage, is_image};
+use rpak_cook::{CodeHabits, Usage, is_image};
 use rpak_references::{Kind, Outline, Reference};
 use rpak_registry::Index;
 
@@ -14,26 +14,17 @@ use super::judge::Judge;
 use super::lookup::Lookup;
 use super::origin::{Origin, Style};
 use super::targets::Targets;
-use super::{outside, read};
+use super::{habits, outside, read};
 use crate::setup::Setup;
 use crate::shipped::{Shipped, position};
 
-/// The fields of Bevy's `StandardMaterial` that take a texture.
-const SLOTS: [(&str, Usage); 5] = [
+/// The fields of Bevy's `StandardMaterial` that take a texture. The emissive one is not among them, since
+/// its strength is not known and multiplies each error.
+const SLOTS: [(&str, Usage); 4] = [
     ("base_color_texture", Usage::Color),
-    ("emissive_texture", Usage::Color),
     ("metallic_roughness_texture", Usage::Data),
     ("normal_map_texture", Usage::Normal),
     ("occlusion_texture", Usage::Data),
-];
-/// Code with a name that starts like one of these works with the pixels of some image.
-const PIXEL_READERS: [&str; 6] = [
-    "TextureAtlasBuilder",
-    "default_nearest",
-    "get_color_at",
-    "pixel_bytes",
-    "set_color_at",
-    "try_into_dynamic",
 ];
 /// How the path of an image inside a model goes on after the model's.
 const TEXTURE_LABEL: &str = "#Texture";
@@ -47,7 +38,7 @@ pub(crate) struct Mention {
     pub material: Option<(AssetPath, Option<Usage>)>,
     /// Rust code, which may be what makes that material.
     pub code: Option<AssetPath>,
-    /// Whether some code names it outside a material.
+    /// Whether some code names it outside a `StandardMaterial`, or loads it with settings of its own.
     pub is_bare_in_code: bool,
     /// Any other data, such as a tile set or a sprite sheet's description.
     pub data: Option<AssetPath>,
@@ -59,8 +50,7 @@ pub(crate) struct Mention {
 pub(crate) struct Mentions {
     /// By the image's position among the files.
     pub images: HashMap<usize, Mention>,
-    /// A Rust file that works with pixels.
-    pub pixel_reader: Option<AssetPath>,
+    pub habits: CodeHabits,
     /// Whether anything asks for an image inside a model.
     pub has_texture_labels: bool,
 }
@@ -80,16 +70,15 @@ impl Mentions {
                 .collect(),
             found: Self::default(),
         };
+        let outlines = code.iter().map(|it| (&it.origin.path, &*it.outline));
+        finder.found.habits = habits::of(&Vec::from_iter(outlines));
         let mut patterns = HashSet::new();
         for code in code {
             finder.found.has_texture_labels |= asks_for_texture(&code.outline);
-            if reads_pixels(&code.outline) {
-                (finder.found.pixel_reader).get_or_insert(code.origin.path.clone());
-            }
             let mut references = code.references.unwrap_or_default();
             references.retain(|it| it.kind != Kind::Pattern || patterns.insert(it.places.clone()));
             finder.add(&code.origin, &references, |it| {
-                slot_in_code(&code.outline, it)
+                slot_in_code(&code.outline, it).map_or(Role::Other, Role::Slot)
             });
         }
         for (file, references) in files.iter().zip(read::all(setup, sources, files, false)) {
@@ -99,7 +88,23 @@ impl Mentions {
                 let text = text_of(&file.place);
                 finder.found.has_texture_labels |= text.contains(TEXTURE_LABEL);
                 let lines = Vec::from_iter(text.lines());
-                finder.add(&origin, &references, |it| slot_in_data(&lines, it));
+                // What a level or a material with templates leaves to be worked out are its textures.
+                let kinds = [Kind::Stem, Kind::Template, Kind::Inherits];
+                let has_surfaces = references.iter().any(|it| kinds.contains(&it.kind));
+                let is_custom = names_other_material(&text);
+                finder.add(&origin, &references, |it| {
+                    if it.kind == Kind::Stem {
+                        Role::Surface
+                    } else if is_custom {
+                        Role::Other
+                    } else if let Some(usage) = slot_in_data(&lines, it) {
+                        Role::Slot(usage)
+                    } else if has_surfaces && it.kind == Kind::Guess && is_filled_in(&lines, it) {
+                        Role::Surface
+                    } else {
+                        Role::Other
+                    }
+                });
             }
             // What the game's own loader does with a model's images is not known.
             let models = file.model.iter().filter(|_| file.is_unconverted());
@@ -123,6 +128,15 @@ fn text_of(file: &Path) -> String {
     encoding_rs::UTF_8.decode(&bytes).0.into_owned()
 }
 
+/// What a reference makes of the image that it names.
+enum Role {
+    /// The value of a field of a standard material.
+    Slot(Usage),
+    /// A texture of a level or of a material, in a field that is not known.
+    Surface,
+    Other,
+}
+
 struct Finder<'a> {
     judge: Judge<'a>,
     completed: Vec<usize>,
@@ -132,23 +146,21 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// `slot_of` gives the usage of the material's field that a reference is the value of.
     fn add(
         &mut self,
         origin: &Origin,
         references: &[Reference],
-        slot_of: impl Fn(&Reference) -> Option<Usage>,
+        role_of: impl Fn(&Reference) -> Role,
     ) {
-        // What a level or a material with templates leaves to be worked out are its textures.
-        let kinds = [Kind::Stem, Kind::Template, Kind::Inherits];
-        let has_surfaces = references.iter().any(|it| kinds.contains(&it.kind));
         for reference in references {
-            let is_surface = has_surfaces && matches!(reference.kind, Kind::Stem | Kind::Guess);
             for targets in self.judge.targets(origin, reference) {
                 for at in self.images_among(targets, origin, reference) {
-                    let slot = slot_of(reference);
+                    let (is_material, slot) = match role_of(reference) {
+                        Role::Slot(usage) => (true, Some(usage)),
+                        Role::Surface => (true, None),
+                        Role::Other => (false, None),
+                    };
                     let mention = self.found.images.entry(at).or_default();
-                    let is_material = is_surface || slot.is_some();
                     if is_material {
                         let (_, known) =
                             mention.material.get_or_insert((origin.path.clone(), slot));
@@ -197,11 +209,6 @@ impl Finder<'_> {
     }
 }
 
-fn reads_pixels(code: &Outline) -> bool {
-    let is_reader = |name: &str| PIXEL_READERS.iter().any(|it| name.starts_with(it));
-    code.identifiers().any(is_reader) || code.has("Assets < Image") && code.has(". data")
-}
-
 /// Whether the code asks for an image inside a model.
 fn asks_for_texture(code: &Outline) -> bool {
     code.has("GltfAssetLabel : : Texture")
@@ -219,7 +226,28 @@ fn slot_named_in(text: &str) -> Option<Usage> {
 fn slot_in_code(code: &Outline, reference: &Reference) -> Option<Usage> {
     let mut on_line = code.strings_on(reference.line).iter();
     let string = on_line.find(|it| it.value.split('#').next() == Some(&reference.text))?;
-    slot_named_in(string.place.field.as_ref()?)
+    let place = &string.place;
+    // The base of an extended material is read by the game's own shader.
+    let is_standard =
+        place.structure.as_deref() == Some("StandardMaterial") && !code.has("ExtendedMaterial");
+    slot_named_in(
+        place
+            .field
+            .as_ref()
+            .filter(|_| is_standard && !place.has_settings)?,
+    )
+}
+
+/// Whether data names a type of material other than Bevy's, whose fields may have the same names.
+fn names_other_material(text: &str) -> bool {
+    let mut words = text.split(|it: char| !it.is_alphanumeric());
+    words.any(|it| it.ends_with("Material") && !["Material", "StandardMaterial"].contains(&it))
+}
+
+/// Whether a template gave the reference, so that the text does not have it.
+fn is_filled_in(lines: &[&str], reference: &Reference) -> bool {
+    let line = reference.line.checked_sub(1).and_then(|at| lines.get(at));
+    line.is_none_or(|it| !it.contains(&reference.text))
 }
 
 /// Data comes in many languages, so its field is looked for in the text before the reference.

@@ -2,6 +2,7 @@
 
 mod broken;
 mod fuzzy;
+mod habits;
 mod judge;
 pub(crate) mod licences;
 mod loaders;

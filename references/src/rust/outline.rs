@@ -47,6 +47,8 @@ pub struct Place {
     pub structure: Option<String>,
     /// The field or variable whose value it is, or is a part of.
     pub field: Option<String>,
+    /// Whether that value is loaded with settings of the game's own.
+    pub has_settings: bool,
 }
 
 impl Outline {
@@ -63,6 +65,18 @@ impl Outline {
     pub fn has(&self, phrase: &str) -> bool {
         let phrase = Vec::from_iter(phrase.split(' '));
         self.words.windows(phrase.len()).any(|it| it == phrase)
+    }
+
+    /// Whether the code uses the value of a field of this name, and does not only declare or set one.
+    pub fn reads(&self, field: &str) -> bool {
+        let places = self
+            .words
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| *word == field);
+        let mut next =
+            places.map(|(at, _)| [1, 2].map(|by| self.words.get(at + by).map(String::as_str)));
+        next.any(|it| !matches!(it[0], Some(":" | "=")) || it == [Some("="); 2])
     }
 
     /// Its keywords and names, as often as it has them.
@@ -104,6 +118,7 @@ impl Outline {
                         place.structure = structure.map(Into::into);
                         place.field = Some(name.clone());
                     }
+                    place.has_settings |= name.contains("with_settings");
                     self.words.push(name);
                 }
                 TokenTree::Punct(mark) => {

@@ -18,11 +18,33 @@ const EXACT_WORDS: &str = "atlas colormap depth displacement font gradient heigh
     lut msdf palette ramp sdf splat splatmap sprite sprites spritesheet tileset vat";
 const EXACT_FOLDERS: &str = "cursors fonts gui hud icons luts sprite sprites tiles tilesets ui";
 
-fn words(path: &AssetPath) -> Vec<String> {
+pub(super) fn stem(path: &AssetPath) -> &str {
     let name = path.file_name();
-    let stem = name.rsplit_once('.').map_or(name, |it| it.0);
-    let words = stem.split(|it: char| !it.is_alphanumeric());
+    name.rsplit_once('.').map_or(name, |it| it.0)
+}
+
+fn words(name: &str) -> Vec<String> {
+    let words = name.split(|it: char| !it.is_alphanumeric());
     Vec::from_iter(words.map(str::to_lowercase))
+}
+
+/// `name` with a space before each word of `CamelCase`.
+fn spaced(name: &str) -> String {
+    let mut text = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && text.ends_with(char::is_lowercase) {
+            text.push(' ');
+        }
+        text.push(letter);
+    }
+    text
+}
+
+pub(super) fn is_emissive(path: &AssetPath) -> bool {
+    let words = words(&spaced(stem(path)));
+    words
+        .iter()
+        .any(|it| ["emission", "emissive", "emit"].contains(&it.as_str()))
 }
 
 /// The usage that its name ends in, as in `rock_normal_2k.png`.
@@ -30,15 +52,15 @@ pub(super) fn usage(path: &AssetPath) -> Option<Usage> {
     let is_variant = |word: &&String| {
         VARIANTS.contains(&word.as_str()) || word.trim_end_matches('k').parse::<u32>().is_ok()
     };
-    let words = words(path);
+    let words = words(stem(path));
     let last = words.iter().rfind(|word| !is_variant(word))?;
     let mut endings = ENDINGS.iter();
     let ending = endings.find(|(_, names)| names.split(' ').any(|name| name == last));
     ending.map(|(usage, _)| *usage)
 }
 
-pub(super) fn exact_word(path: &AssetPath) -> Option<&'static str> {
-    let words = words(path);
+pub(super) fn exact_word(name: &str) -> Option<&'static str> {
+    let words = [words(name), words(&spaced(name))].concat();
     let has = |exact: &&str| {
         words
             .iter()

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use image::RgbaImage;
 use rpak_archive::Message;
+use rpak_importer::gltf::usage::Alpha;
 use rpak_importer::pixels::header::is_deep;
 use rpak_importer::pixels::rows::Rows;
 
@@ -14,7 +15,7 @@ use crate::texture::meta::Meta;
 use crate::texture::plan::Asked;
 use crate::texture::settings::Compression;
 use crate::texture::source::Source;
-use crate::{Platform, Usage, Users};
+use crate::{Platform, Purpose, Usage, Users};
 
 /// An image no larger than this is likely pixel art or a table, and would save little.
 const SMALL_SIDE: u32 = 64;
@@ -55,7 +56,7 @@ pub fn classify(job: &Job, asked: &Asked, source: &mut Source) -> Result<Class, 
     {
         return exact(BY_RULE);
     }
-    let is_ordered = rule.exact == Some(false) || rule.quality.is_some() || rule.usage.is_some();
+    let is_ordered = rule.order_loss();
     if purpose.is_exact && !is_ordered {
         return class(usage, false, None);
     }
@@ -85,7 +86,7 @@ pub fn classify(job: &Job, asked: &Asked, source: &mut Source) -> Result<Class, 
     if is_ordered {
         return class(found, true, Some(BY_RULE));
     }
-    match doubt(image, found, purpose.users) {
+    match doubt(image, found, purpose) {
         Some(cause) => exact(cause),
         None => class(
             found,
@@ -151,17 +152,18 @@ fn likely_usage(job: &Job, source: &Source) -> Result<Usage, Message> {
 }
 
 /// What suggests that an image is more than a surface's texture.
-fn doubt(image: &RgbaImage, usage: Usage, users: Users) -> Option<&'static str> {
+fn doubt(image: &RgbaImage, usage: Usage, purpose: Purpose) -> Option<&'static str> {
     let (width, height) = image.dimensions();
-    let is_color = usage >= Usage::Color;
+    let (is_color, users) = (usage >= Usage::Color, purpose.users);
+    let is_alpha_unknown = users == Users::Unknown || is_color && purpose.alpha == Alpha::Unknown;
     if width.max(height) <= SMALL_SIDE {
         Some("it is as small as pixel art")
     } else if width.min(height) < 16 {
         Some("it is as thin as a lookup table")
     } else if users == Users::Unknown && is_stack(width, height) {
         Some("it may be a stack of layers")
-    } else if users == Users::Unknown && image.pixels().any(|texel| texel[3] < 255) {
-        Some("it has transparency, as a sprite does, and no material is known to use it")
+    } else if is_alpha_unknown && image.pixels().any(|texel| texel[3] < 255) {
+        Some("it has transparency, and mip maps could fade it, since its alpha mode is not known")
     } else if is_color && has_few_colors(image) {
         Some("it has as few colours as pixel art")
     } else if is_color && is_flat(image) {

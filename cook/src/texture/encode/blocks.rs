@@ -5,63 +5,77 @@ use rpak_archive::Message;
 use rpak_codecs::image::ktx2::{Blocks, Ktx2, unit_z};
 
 use super::ktx2;
+use super::quality::Judge;
 use super::tuning::Level;
-use crate::{Platform, Usage, Users};
+use super::{error_at, max_error};
+use crate::texture::plan::{Floor, Plan};
+use crate::{Platform, Usage};
 
 /// The mean squared error of blue up to which a normal map counts as being of unit length.
 const UNIT_LENGTH_ERROR: u64 = 40;
 
-pub struct Limits {
-    /// The mean squared error to stay within.
-    pub max_error: f64,
-    /// The most of it that the best format may have, if none stays within that.
-    pub bearable_error: f64,
-}
-
-/// A KTX2 file in the first of `formats` that keeps the limits, if any does.
+/// A KTX2 file in the smallest of the platform's formats that meets the floor, if any does.
 pub fn smallest(
     levels: &[RgbaImage],
-    formats: &[Blocks],
-    usage: Usage,
-    limits: Limits,
+    platform: Platform,
+    plan: &Plan,
+    floor: Floor,
 ) -> Result<Option<Vec<u8>>, Message> {
     // The errors of all channels are charged to those that quality is measured in.
-    let measured = if usage == Usage::Normal { 2.0 } else { 3.0 };
+    let measured = if plan.usage == Usage::Normal {
+        2.0
+    } else {
+        3.0
+    };
+    let (wanted, formats) = (
+        max_error(floor, &levels[0]),
+        candidates(platform, plan, &levels[0]),
+    );
     for (number, &blocks) in formats.iter().enumerate() {
-        let mut file = ktx2::write(levels, Some(blocks), usage).map_err(super::failed)?;
+        let mut file = ktx2::write(levels, Some(blocks), plan.usage).map_err(super::failed)?;
         let ranges = Ktx2::read(&file)
             .ok_or("cannot be read back as KTX2")?
             .levels;
-        let largest = Level::new(&levels[0], blocks);
-        let error = largest.error_per_texel(&file[ranges[0].clone()]) / measured;
         let is_last = number + 1 == formats.len();
-        if error <= limits.max_error || is_last && error <= limits.bearable_error {
-            for (image, range) in levels.iter().zip(ranges) {
-                Level::new(image, blocks).tune(&mut file[range], limits.max_error * measured);
-            }
-            return Ok(Some(file));
+        let most = if is_last {
+            wanted.max(error_at(floor.bearable))
+        } else {
+            wanted
+        };
+        let (largest, data) = (Level::new(&levels[0], blocks), &file[ranges[0].clone()]);
+        if largest.error_per_texel(data) / measured > most
+            || !Judge::new(&levels[0], plan, floor).accepts(&largest.decoded(data), most)
+        {
+            continue;
         }
+        for (image, range) in levels.iter().zip(ranges) {
+            let (level, data) = (Level::new(image, blocks), &mut file[range]);
+            let mut tuned = data.to_vec();
+            level.tune(&mut tuned, wanted * measured);
+            // Tuning goes by the sum of the errors, so what it did is undone wherever that would show.
+            let verdict = Judge::new(image, plan, floor).verdict(&level.decoded(&tuned), wanted);
+            for tile in verdict.faulty_tiles {
+                level.copy_tile(data, &mut tuned, tile);
+            }
+            if verdict.error <= wanted {
+                data.copy_from_slice(&tuned);
+            }
+        }
+        return Ok(Some(file));
     }
     Ok(None)
 }
 
 /// The formats that could hold `image`, the smallest first.
-pub fn candidates(
-    platform: Platform,
-    usage: Usage,
-    users: Users,
-    image: &RgbaImage,
-) -> &'static [Blocks] {
-    // Bevy's materials know of formats with fewer channels, and a game's own shader may not.
-    let is_in_material = users >= Users::Materials;
+fn candidates(platform: Platform, plan: &Plan, image: &RgbaImage) -> &'static [Blocks] {
     let is_grey = || image.pixels().all(|it| it[0] == it[1] && it[1] == it[2]);
     if platform == Platform::Mobile {
         &[Blocks::Astc]
     } else if image.pixels().any(|texel| texel[3] < 255) {
         &[Blocks::Bc7]
-    } else if is_in_material && usage == Usage::Single && is_grey() {
+    } else if plan.may_drop_channels && plan.usage == Usage::Single && is_grey() {
         &[Blocks::Bc4]
-    } else if is_in_material && usage == Usage::Normal && has_unit_length(image) {
+    } else if plan.may_drop_channels && plan.usage == Usage::Normal && has_unit_length(image) {
         &[Blocks::Bc1, Blocks::Bc5]
     } else {
         &[Blocks::Bc1, Blocks::Bc7]

@@ -63,7 +63,7 @@ fn compress(level: &RgbaImage, kind: Blocks, color_space: ColorSpace) -> ctt::Re
     Ok(match kind {
         Blocks::Bc1 => bc1_to_5(level, CompressionVariant::BC1),
         Blocks::Bc4 => bc1_to_5(level, CompressionVariant::BC4),
-        Blocks::Bc5 => bc1_to_5(level, CompressionVariant::BC5),
+        Blocks::Bc5 => super::normals::bc5(level),
         Blocks::Bc7 => bc7(level),
         Blocks::Astc => astc(level, color_space == ColorSpace::Srgb)
             .map_err(|cause| ctt::Error::Compression(cause.to_string()))?,

@@ -4,6 +4,8 @@ mod blocks;
 pub mod exact;
 pub mod ktx2;
 mod level;
+mod normals;
+mod quality;
 mod tuning;
 
 use std::any::{Any, TypeId};
@@ -18,10 +20,11 @@ use rpak_importer::pixels::grey_tiff;
 use rpak_importer::pixels::rows::Rows;
 use rpak_importer::revision::Library;
 
+use self::quality::Judge;
 use super::plan::{Asked, Floor, Form, Plan};
 use super::resample::with_mip_maps;
 use super::source::{Decoded, Source};
-use crate::{Usage, Users};
+use crate::Usage;
 
 pub const LIBRARIES: &[Library] = &[
     TypeId::of::<block_compression::CompressionVariant>,
@@ -29,15 +32,11 @@ pub const LIBRARIES: &[Library] = &[
     TypeId::of::<ctt_astcenc::Error>,
     || Any::type_id(&ctt_bc7f::compress_blocks_into),
     TypeId::of::<rpak_codecs::Error>,
+    TypeId::of::<zstd::zstd_safe::Strategy>,
 ];
 
 /// `None` if the source is as it should be. The error is the end of a sentence about it.
-pub fn encode(
-    plan: &Plan,
-    asked: &Asked,
-    users: Users,
-    source: &mut Source,
-) -> Result<Option<Encoded>, Message> {
+pub fn encode(plan: &Plan, asked: &Asked, source: &mut Source) -> Result<Option<Encoded>, Message> {
     let file = source.file;
     let as_source = |is_coded: bool| {
         let bytes = is_coded.then(|| exact::coded(file)).flatten()?;
@@ -74,14 +73,14 @@ pub fn encode(
         }
         Form::SmallestBlocks(platform, floor) => {
             let decoded = source.take_pixels(asked.size(source)?, plan.usage)?;
-            let limits = blocks::Limits {
-                max_error: max_error(floor, &decoded.image),
-                bearable_error: error_at(floor.bearable),
-            };
-            let formats = blocks::candidates(platform, plan.usage, users, &decoded.image);
             let mut levels = levels(plan, decoded);
-            match blocks::smallest(&levels, formats, plan.usage, limits)? {
+            let is_small_enough =
+                |it: &Vec<u8>| plan.may_grow || download_size(it) <= download_size(file);
+            match blocks::smallest(&levels, platform, plan, floor)?.filter(is_small_enough) {
                 Some(bytes) => Ok(Some(as_ktx2(bytes))),
+                None if plan.needs_mipmaps => Ok(Some(as_ktx2(
+                    ktx2::write(&levels, None, plan.usage).map_err(failed)?,
+                ))),
                 None => without_loss(levels.swap_remove(0), source),
             }
         }
@@ -90,6 +89,14 @@ pub fn encode(
             for_web(plan, floor, image, source)
         }
     }
+}
+
+/// About what `file` takes in a pack, and hardly ever less: a pack has frames of this size, at a higher level.
+fn download_size(file: &[u8]) -> usize {
+    let packed = |frame: &[u8]| {
+        zstd::bulk::compress(frame, 9).map_or(frame.len(), |it| it.len().min(frame.len()))
+    };
+    file.chunks(256 << 10).map(packed).sum()
 }
 
 fn failed(cause: impl std::fmt::Display) -> Message {
@@ -117,25 +124,26 @@ fn for_web(
     texture.is_normal_map = plan.usage == Usage::Normal;
     texture.mips = plan.has_mipmaps.then_some(match plan.usage {
         Usage::Color => Mips::Color,
-        Usage::Cutout => Mips::Cutout,
+        Usage::Cutout => Mips::Cutout(source.cutoff),
         Usage::Single | Usage::Normal | Usage::Data => Mips::Data,
     });
-    let coded = match floor {
-        Some(floor) => encode_texture(&texture, max_error(floor, &image)),
-        None => encode_exact_texture(&texture),
-    };
+    let lossy = floor.and_then(|floor| {
+        let (judge, most) = (Judge::new(&image, plan, floor), max_error(floor, &image));
+        encode_texture(&texture, most, |decoded| judge.accepts(decoded, most))
+    });
+    let coded = lossy.or_else(|| plan.needs_mipmaps.then(|| encode_exact_texture(&texture))?);
     let Some(coded) = coded.map(|bytes| Encoded { bytes, format: PNG }) else {
         return without_loss(image, source);
     };
     // Loss has to pay. A source that is not much larger may be smaller still without any.
     let is_whole = image.dimensions() == source.size()?;
-    if floor.is_none() || is_whole && 2 * coded.bytes.len() <= source.file.len() {
+    if plan.needs_mipmaps || is_whole && 2 * coded.bytes.len() <= download_size(source.file) {
         return Ok(Some(coded));
     }
     let exact = without_loss(image, source)?;
     let least = exact
         .as_ref()
-        .map_or(source.file.len(), |it| it.bytes.len());
+        .map_or_else(|| download_size(source.file), |it| it.bytes.len());
     Ok(if 10 * coded.bytes.len() <= 9 * least {
         Some(coded)
     } else {

@@ -7,6 +7,9 @@ use image::RgbaImage;
 use rayon::prelude::*;
 use rpak_codecs::image::ktx2::{Blocks, Texels};
 
+use super::normals::are_inside;
+use super::quality::TILE;
+
 /// How many of the latest blocks are tried.
 const WINDOW: usize = 48;
 /// Bands of this many blocks are tuned apart, whatever the number of threads.
@@ -48,6 +51,30 @@ impl<'a> Level<'a> {
         let blocks = data.par_chunks(self.blocks.size()).enumerate();
         let errors = blocks.map(|(at, block)| self.error(&self.source(at), block).all);
         errors.sum::<u64>() as f64 / (16 * data.len() / self.blocks.size()) as f64
+    }
+
+    /// The texels of `data`, row by row.
+    pub fn decoded(&self, data: &[u8]) -> Vec<[u8; 4]> {
+        let (width, height) = (self.image.width() as usize, self.image.height() as usize);
+        let blocks = Vec::from_iter(
+            data.chunks(self.blocks.size())
+                .map(|it| self.blocks.decode(it)),
+        );
+        let texel =
+            |x: usize, y: usize| blocks[y / 4 * width.div_ceil(4) + x / 4][y % 4 * 4 + x % 4];
+        Vec::from_iter((0..width * height).map(|at| texel(at % width, at / width)))
+    }
+
+    /// Copies the blocks of the tile in this column and row.
+    pub fn copy_tile(&self, from: &[u8], to: &mut [u8], (column, row): (usize, usize)) {
+        let [across, down] =
+            [self.image.width(), self.image.height()].map(|it| it.div_ceil(4) as usize);
+        let (side, size) = (TILE / 4, self.blocks.size());
+        for y in side * row..(side * (row + 1)).min(down) {
+            let [start, end] =
+                [column, column + 1].map(|it| (y * across + (side * it).min(across)) * size);
+            to[start..end].copy_from_slice(&from[start..end]);
+        }
     }
 
     /// Changes `data` for as long as [`Self::error_per_texel`] stays within `most`.
@@ -105,7 +132,9 @@ impl<'a> Level<'a> {
                 trial.copy_from_slice(block);
                 trial[field.clone()].copy_from_slice(&other[field.clone()]);
                 let error = self.error(source, trial);
-                if error.all < least && error.alpha <= before.alpha {
+                let is_safe =
+                    || self.blocks != Blocks::Bc5 || are_inside(&self.blocks.decode(trial));
+                if error.all < least && error.alpha <= before.alpha && is_safe() {
                     (best, least) = (Some(other), error.all);
                 }
             }

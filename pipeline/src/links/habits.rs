@@ -1,0 +1,64 @@
+//! What the game's code does with images that it does not name.
+
+use rpak_archive::AssetPath;
+use rpak_cook::CodeHabits;
+use rpak_references::Outline;
+
+/// Code with a name that starts like one of these works with the pixels of some image.
+const PIXEL_WORKERS: [&str; 8] = [
+    "TextureAtlasBuilder",
+    "create_stacked_array",
+    "get_color_at",
+    "pixel_bytes",
+    "reinterpret_size",
+    "reinterpret_stacked",
+    "set_color_at",
+    "try_into_dynamic",
+];
+const TEXTURE_FIELDS: [&str; 5] = [
+    "base_color_texture",
+    "emissive_texture",
+    "metallic_roughness_texture",
+    "normal_map_texture",
+    "occlusion_texture",
+];
+
+pub(super) fn of(code: &[(&AssetPath, &Outline)]) -> CodeHabits {
+    let first = |does: &dyn Fn(&Outline) -> bool| {
+        let found = code.iter().find(|(_, outline)| does(outline));
+        found.map(|(path, _)| (*path).clone())
+    };
+    let works_with_pixels = first(&works_with_pixels);
+    let has_shader = first(&|it| it.has("AsBindGroup")).is_some();
+    let borrows = |code: &Outline| {
+        let takes_from_materials = TEXTURE_FIELDS.iter().any(|field| code.reads(field));
+        let sees_all = ["AssetEvent < Image", "images . iter", "images . iter_mut"]
+            .iter()
+            .any(|it| code.has(it));
+        let extends_materials =
+            code.has("ExtendedMaterial") && code.has("MeshMaterial3d < StandardMaterial");
+        let needs_texels = works_with_pixels.is_some() || is_nearest(code);
+        extends_materials
+            || takes_from_materials && has_shader
+            || (takes_from_materials || sees_all) && needs_texels
+    };
+    let sets_default = |code: &Outline| {
+        let defaults = ["default_sampler", "DefaultGltfImageSampler"];
+        code.has("default_nearest") || is_nearest(code) && defaults.iter().any(|it| code.has(it))
+    };
+    CodeHabits {
+        borrows_textures: first(&borrows),
+        turns_filtering_off: first(&sets_default),
+        sets_alpha_mode: first(&|it| it.has(". alpha_mode =")),
+        works_with_pixels,
+    }
+}
+
+fn works_with_pixels(code: &Outline) -> bool {
+    let is_worker = |name: &str| PIXEL_WORKERS.iter().any(|it| name.starts_with(it));
+    code.identifiers().any(is_worker) || code.has("Assets < Image") && code.has(". data")
+}
+
+fn is_nearest(code: &Outline) -> bool {
+    code.has(": : nearest") || code.has(": : Nearest")
+}
