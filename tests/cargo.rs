@@ -177,7 +177,7 @@ fn the_real_bevy_image_names_its_features_as_rpak_does_and_the_lock_stays() {
 }
 
 #[test]
-fn in_doubt_no_image_becomes_a_texture() {
+fn in_doubt_no_image_needs_a_feature_that_its_source_does_not() {
     let scratch = Scratch::new();
     write_game(&scratch, "bevy.path = 'bevy'");
     assert_eq!(texture(&scratch, "desktop").0, "color");
@@ -194,6 +194,7 @@ fn in_doubt_no_image_becomes_a_texture() {
         .ok("build --profile desktop")
         .says(&["cargo cannot tell", "cargo fetch"]);
     scratch.ok("build --deny-warnings");
+    assert_eq!(texture(&scratch, "web").0, "color");
 
     write_game(&scratch, "other.path = 'gone'");
     assert_eq!(texture(&scratch, "desktop").0, "color");

@@ -20,6 +20,7 @@ pub(crate) struct Purposes {
     own_buffers: HashMap<AssetPath, Vec<AssetPath>>,
     pub has_texture_labels: bool,
     habits: CodeHabits,
+    is_for_web: bool,
     /// Why no image may become a texture.
     obstacle: Option<String>,
 }
@@ -30,6 +31,7 @@ impl Purposes {
         let mut purposes = Self {
             has_texture_labels: mentions.has_texture_labels,
             habits: mentions.habits.clone(),
+            is_for_web: setup.profile.platform() == Some(Platform::Web),
             obstacle: missing_feature(setup),
             ..Self::default()
         };
@@ -88,7 +90,13 @@ impl Purposes {
                 };
                 let ships = |path: &str| position(files, path).is_some();
                 let (mut purpose, mut cause) = Purpose::of(&file.path, found, &self.habits, ships);
-                if let Some(obstacle) = self.obstacle.clone().filter(|_| !purpose.is_exact) {
+                // It decodes to a PNG, so it needs no feature that its source does not.
+                let loads_as_before = self.is_for_web && file.path.has_extension(&["png"]);
+                if let Some(obstacle) = self
+                    .obstacle
+                    .clone()
+                    .filter(|_| !purpose.is_exact && !loads_as_before)
+                {
                     (purpose.is_exact, cause) = (true, obstacle);
                 }
                 self.images.insert(file.path.clone(), (purpose, cause));

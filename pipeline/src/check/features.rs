@@ -5,7 +5,7 @@ use std::fs::File;
 
 use rayon::prelude::*;
 use rpak_archive::Message;
-use rpak_cook::{COOKS, Rules};
+use rpak_cook::{COOKS, Platform, Rules};
 
 use super::{Depth, first_of, has_meta};
 use crate::cargo::CARGO;
@@ -59,10 +59,11 @@ fn unknown_features(setup: &Setup, files: &[Shipped]) -> Option<Diagnostic> {
         return None;
     }
     let doubt = setup.bevy().doubt.as_ref()?;
-    let text = Message::new(
-        format!("{}, so no image becomes a texture", doubt.cause),
-        doubt.fix,
-    );
+    let effect = match setup.profile.platform()? {
+        Platform::Web => "only PNG files become textures",
+        _ => "no image becomes a texture",
+    };
+    let text = Message::new(format!("{}, so {effect}", doubt.cause), doubt.fix);
     Some(Diagnostic::at(code::BEVY_FEATURE, &CARGO.parse().ok()?, None, text).into_warning())
 }
 
