@@ -70,8 +70,7 @@ fn media() -> Scratch {
 
 /// What a profile makes of an image whose name says that it is a texture, and why.
 fn texture(scratch: &Scratch, profile: &str) -> (String, String) {
-    let noise = crate::scratch::noise(1, 96 * 96 * 3);
-    let image = image::RgbImage::from_raw(96, 96, noise).unwrap();
+    let image = crate::built_in_profiles::photo(96, 96);
     fs::create_dir_all(scratch.path("assets")).unwrap();
     image.save(scratch.path("assets/rock_albedo.png")).unwrap();
     let line = format!("why rock_albedo.png --profile {profile} --json");

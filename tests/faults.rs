@@ -212,8 +212,9 @@ fn a_read_only_output_folder_is_named() {
             .output()
             .unwrap();
         let said = String::from_utf8(run.stderr).unwrap();
+        let last = said.lines().last().unwrap();
         assert!(
-            said.starts_with("error: out") && said.contains("Permission denied"),
+            last.starts_with("error: out") && last.contains("Permission denied"),
             "{said}"
         );
     }

@@ -166,7 +166,9 @@ impl Plan {
             bearable: job.settings.quality.unwrap_or(LOWEST_GPU_QUALITY),
             is_fixed: job.settings.quality.is_some(),
         };
-        let has_mipmaps = asked.mipmaps.unwrap_or(class.may_lose_detail);
+        // Filtering pulls the lone texels of a cutout's smaller levels below its cutoff, so it would fade.
+        let gets_mipmaps = class.may_lose_detail && class.usage != Usage::Cutout;
+        let has_mipmaps = asked.mipmaps.unwrap_or(gets_mipmaps);
         let is_coded = job.platform.is_some();
         let form = match (asked.blocks, job.platform) {
             (Some(Compression::Astc), _) => Form::Ktx2(Some(Blocks::Astc)),

@@ -4,17 +4,16 @@ use rpak_archive::AssetPath;
 use rpak_cook::CodeHabits;
 use rpak_references::Outline;
 
-/// Code with a name that starts like one of these works with the pixels of some image.
-const PIXEL_WORKERS: [&str; 8] = [
+/// Code with a name that starts like one of these reads the pixels of some image.
+const PIXEL_READERS: [&str; 5] = [
     "TextureAtlasBuilder",
     "create_stacked_array",
     "get_color_at",
     "pixel_bytes",
-    "reinterpret_size",
-    "reinterpret_stacked",
-    "set_color_at",
     "try_into_dynamic",
 ];
+/// These change an image, and so need it mutably.
+const PIXEL_CHANGERS: [&str; 3] = ["reinterpret_size", "reinterpret_stacked", "set_color_at"];
 const TEXTURE_FIELDS: [&str; 5] = [
     "base_color_texture",
     "emissive_texture",
@@ -29,16 +28,18 @@ pub(super) fn of(code: &[(&AssetPath, &Outline)]) -> CodeHabits {
         found.map(|(path, _)| (*path).clone())
     };
     let works_with_pixels = first(&works_with_pixels);
+    let has_reader = first(&reads_pixels).is_some();
     let has_shader = first(&|it| it.has("AsBindGroup")).is_some();
     let borrows = |code: &Outline| {
         let takes_from_materials = TEXTURE_FIELDS.iter().any(|field| code.reads(field));
-        let sees_all = ["AssetEvent < Image", "images . iter", "images . iter_mut"]
-            .iter()
-            .any(|it| code.has(it));
+        let sees_all = code.has("AssetEvent < Image") || code.has("images . iter_mut");
+        let reads_all = code.has("images . iter")
+            && (has_reader || self::works_with_pixels(code) || is_nearest(code));
         let extends_materials =
             code.has("ExtendedMaterial") && code.has("MeshMaterial3d < StandardMaterial");
         let needs_texels = works_with_pixels.is_some() || is_nearest(code);
         extends_materials
+            || reads_all
             || takes_from_materials && has_shader
             || (takes_from_materials || sees_all) && needs_texels
     };
@@ -55,8 +56,16 @@ pub(super) fn of(code: &[(&AssetPath, &Outline)]) -> CodeHabits {
 }
 
 fn works_with_pixels(code: &Outline) -> bool {
-    let is_worker = |name: &str| PIXEL_WORKERS.iter().any(|it| name.starts_with(it));
-    code.identifiers().any(is_worker) || code.has("Assets < Image") && code.has(". data")
+    reads_pixels(code) || uses_any(code, &PIXEL_CHANGERS)
+}
+
+fn reads_pixels(code: &Outline) -> bool {
+    uses_any(code, &PIXEL_READERS) || code.has("Assets < Image") && code.has(". data")
+}
+
+fn uses_any(code: &Outline, starts: &[&str]) -> bool {
+    let is_listed = |name: &str| starts.iter().any(|it| name.starts_with(it));
+    code.identifiers().any(is_listed)
 }
 
 fn is_nearest(code: &Outline) -> bool {

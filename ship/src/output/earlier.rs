@@ -96,9 +96,17 @@ impl<'a> Earlier<'a> {
 
     /// Records the files `new` of `staged` beside the earlier ones, so that a run that is killed forgets none.
     pub fn adding(mut self, staged: &Path, new: &BTreeSet<PathBuf>) -> Result<Record, Error> {
-        let with_text_names = new.iter().filter(|it| it.to_str().is_some());
-        let new = with_text_names
-            .filter_map(|it| Some((it.clone(), hash(&staged.join(it))?, self.platform.clone())));
+        let entries_in = |folder: &Path| -> Written {
+            let with_text_names = new.iter().filter(|it| it.to_str().is_some());
+            with_text_names
+                .filter_map(|it| Some((it.clone(), hash(&folder.join(it))?, self.platform.clone())))
+                .collect()
+        };
+        if self.is_unlisted {
+            // Once there is a list, only it shows that these may be replaced.
+            self.written = entries_in(self.folder);
+        }
+        let new = entries_in(staged).into_iter();
         let of_others = self
             .written
             .iter()

@@ -87,6 +87,11 @@ pub fn classify(job: &Job, asked: &Asked, source: &mut Source) -> Result<Class, 
         return class(found, true, Some(BY_RULE));
     }
     match doubt(image, found, purpose) {
+        None if found == Usage::Normal && has_steep_area(image) => class(
+            Usage::Data,
+            true,
+            Some("it is a normal map so steep that it needs its third channel"),
+        ),
         Some(cause) => exact(cause),
         None => class(
             found,
@@ -171,6 +176,19 @@ fn doubt(image: &RgbaImage, usage: Usage, purpose: Purpose) -> Option<&'static s
     } else {
         None
     }
+}
+
+/// Where a normal lies almost flat, a small error in x or y is a large one in a z that is rebuilt from them.
+fn has_steep_area(normals: &RgbaImage) -> bool {
+    const SIDE: u32 = 8;
+    /// A z of 0.25.
+    const LOW_BLUE: u8 = 160;
+    let across = normals.width().div_ceil(SIDE);
+    let mut steep_texels = vec![0; (across * normals.height().div_ceil(SIDE)) as usize];
+    for (x, y, texel) in normals.enumerate_pixels() {
+        steep_texels[(y / SIDE * across + x / SIDE) as usize] += u32::from(texel[2] < LOW_BLUE);
+    }
+    steep_texels.iter().any(|count| 2 * count >= SIDE * SIDE)
 }
 
 fn is_stack(width: u32, height: u32) -> bool {
