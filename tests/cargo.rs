@@ -266,3 +266,17 @@ fn a_comment_is_no_evidence() {
         assert_eq!(texture(&scratch, "desktop").0, usage, "{more}");
     }
 }
+
+#[test]
+fn the_plugins_own_code_is_no_evidence() {
+    let load =
+        r#"fn f(a: Res<AssetServer>) { M { base_color_texture: a.load("rock_albedo.png") }; }"#;
+    for (name, usage) in [("bevy_rpak", "color"), ("bevy_kira_audio", "exact")] {
+        let scratch = Scratch::new();
+        write_game(&scratch, &format!("{name}.path = '{name}'"));
+        scratch.write("src/main.rs", load);
+        let cuts = "fn g(it: Image) { it.reinterpret_stacked_2d_as_array(6); }";
+        scratch.write(format!("{name}/src/lib.rs"), cuts);
+        assert_eq!(texture(&scratch, "web").0, usage, "{name}");
+    }
+}

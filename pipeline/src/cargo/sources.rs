@@ -71,6 +71,8 @@ pub(super) fn of(game: &Path, workspace: Option<&Metadata>) -> Vec<RustFile> {
             known.extend(metadata(&folder).into_iter().flat_map(|it| it.packages));
         }
         let mut roots = match known.iter().find(|it| is_here(it)) {
+            // What the plugin does with images and paths says nothing about the game.
+            Some(package) if folder != game && is_rpaks(package) => Vec::new(),
             Some(package) => targets(package, folder.starts_with(game)),
             // The root of a workspace need not be a package.
             None if folder == game && workspace.is_some() => Vec::new(),
@@ -84,6 +86,10 @@ pub(super) fn of(game: &Path, workspace: Option<&Metadata>) -> Vec<RustFile> {
     let mut files = Vec::from_iter(files.into_values());
     files.sort_by_key(|it| !it.place.starts_with(game));
     files
+}
+
+fn is_rpaks(package: &Package) -> bool {
+    package.name.as_str() == "bevy_rpak" || package.name.starts_with("rpak-")
 }
 
 pub(super) fn package_folders(game: &Path) -> BTreeSet<PathBuf> {
