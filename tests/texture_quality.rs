@@ -173,3 +173,42 @@ fn a_jpeg_grows_only_if_a_rule_asks() {
     );
     assert!(ktx2::Reader::new(packed("desktop")).is_ok());
 }
+
+#[test]
+fn no_solid_texel_of_a_cutout_becomes_a_hole() {
+    let scratch = project("a.png", png(&photo(128, 128)), with_alpha("MASK", 1.0));
+    for profile in ["desktop", "mobile", "web"] {
+        let got = shipped(&scratch, profile);
+        assert!(got.pixels().all(|it| it[3] == 255), "{profile}");
+    }
+}
+
+#[test]
+fn code_that_may_reach_a_models_texture_keeps_it_exact() {
+    let mut glass = photo(128, 128);
+    glass.pixels_mut().for_each(|it| it[3] = 200);
+    let scratch = project("a.png", png(&glass), with_alpha("BLEND", 0.5));
+    scratch.write("Cargo.toml", "[package]\nname = 'game'");
+    for (code, is_exact) in [
+        ("fn f(all: Res<Assets<Image>>) { all.len(); }", false),
+        (
+            "fn f(all: ResMut<Assets<Image>>) { for it in all.iter_mut() { it.data; } }",
+            true,
+        ),
+        (
+            "fn f() { M { alpha_mode: Mask(0.5), ..materials.get(it).clone() }; }",
+            true,
+        ),
+        (
+            "fn f() { ExtendedMaterial { base: materials.get(it).clone() }; }",
+            true,
+        ),
+        (
+            r#"fn f(a: AssetServer) { a.load(format!("{n}.png")); it.get_color_at(0, 0); }"#,
+            true,
+        ),
+    ] {
+        scratch.write("src/main.rs", code);
+        assert_eq!(shipped(&scratch, "web") == glass, is_exact, "{code}");
+    }
+}

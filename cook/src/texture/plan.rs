@@ -42,6 +42,8 @@ pub struct Plan {
     pub may_grow: bool,
     /// Whether texels with no alpha are not seen.
     pub hides_clear_texels: bool,
+    /// The least alpha that shows, if it is a cutout.
+    pub cutoff: Option<u8>,
     /// Whether only Bevy's own shader reads it, and as linear, so that it may have fewer channels.
     pub may_drop_channels: bool,
     /// Whether a `.meta` file should name the format, for a game that loads the file without the plugin.
@@ -197,6 +199,7 @@ impl Plan {
             needs_mipmaps: asked.mipmaps == Some(true),
             may_grow: asked.mipmaps == Some(true) || job.settings.order_loss(),
             hides_clear_texels: class.usage >= Usage::Color && job.purpose.alpha != Alpha::Ignored,
+            cutoff: (class.usage == Usage::Cutout).then_some(source.cutoff),
             may_drop_channels: job.purpose.is_in_models
                 || job.purpose.users > Users::Unknown && source.is_linear(),
         }

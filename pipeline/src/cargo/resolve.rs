@@ -4,6 +4,7 @@
 //! scratch folder with the game's dependencies, features and patches, and a copy of its Cargo.lock.
 
 use std::collections::BTreeSet;
+use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -197,6 +198,13 @@ impl<'a> Question<'a> {
         for file in files {
             hasher.update(blake3::hash(&fs::read(file).unwrap_or_default()).as_bytes());
         }
+        // They can set a `cfg` that dependencies are chosen by.
+        let flags = [
+            "RUSTFLAGS",
+            "CARGO_ENCODED_RUSTFLAGS",
+            "CARGO_BUILD_RUSTFLAGS",
+        ];
+        hasher.update(format!("{:?}", flags.map(env::var_os)).as_bytes());
         hasher.finalize().to_string()
     }
 }

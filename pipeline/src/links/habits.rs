@@ -33,13 +33,16 @@ pub(super) fn of(code: &[(&AssetPath, &Outline)]) -> CodeHabits {
     let borrows = |code: &Outline| {
         let takes_from_materials = TEXTURE_FIELDS.iter().any(|field| code.reads(field));
         let sees_all = code.has("AssetEvent < Image") || code.has("images . iter_mut");
-        let reads_all = code.has("images . iter")
-            && (has_reader || self::works_with_pixels(code) || is_nearest(code));
-        let extends_materials =
-            code.has("ExtendedMaterial") && code.has("MeshMaterial3d < StandardMaterial");
+        let reads_all = code.has("images . iter") && has_reader;
+        let goes_through_images =
+            code.has("images . iter") || code.has("Assets < Image") && code.has(". iter_mut");
+        let changes_all =
+            goes_through_images && (self::works_with_pixels(code) || is_nearest(code));
+        let extends_materials = code.has("ExtendedMaterial") && takes_materials(code);
         let needs_texels = works_with_pixels.is_some() || is_nearest(code);
         extends_materials
             || reads_all
+            || changes_all
             || takes_from_materials && has_shader
             || (takes_from_materials || sees_all) && needs_texels
     };
@@ -50,9 +53,16 @@ pub(super) fn of(code: &[(&AssetPath, &Outline)]) -> CodeHabits {
     CodeHabits {
         borrows_textures: first(&borrows),
         turns_filtering_off: first(&sets_default),
-        sets_alpha_mode: first(&|it| it.has(". alpha_mode =")),
+        sets_alpha_mode: first(&|it| {
+            it.has(". alpha_mode =") || it.has("alpha_mode :") && takes_materials(it)
+        }),
         works_with_pixels,
     }
+}
+
+/// Whether it gets at materials that exist, such as a model's.
+fn takes_materials(code: &Outline) -> bool {
+    code.has("MeshMaterial3d < StandardMaterial") || code.has("materials . get")
 }
 
 fn works_with_pixels(code: &Outline) -> bool {

@@ -148,6 +148,11 @@ fn by_habits(found: Evidence, habits: &CodeHabits, is_guess: bool) -> Option<Str
         if let Some(code) = found.code {
             return Some(format!("{code} names it, and {reader} works with pixels"));
         }
+        if let Some(group) = found.group {
+            return Some(format!(
+                "{group} may load it by its folder or a pattern, and {reader} works with pixels"
+            ));
+        }
         if is_guess {
             return Some(format!(
                 "{reader} works with pixels, and no material is known to use it"

@@ -20,6 +20,7 @@ pub struct Judge<'a> {
     /// A normal map is measured in red and green, and a single value in red.
     channels: usize,
     hides_clear_texels: bool,
+    cutoff: Option<u8>,
     /// A rule's floor is only a PSNR.
     looks_at_tiles: bool,
 }
@@ -52,6 +53,7 @@ impl<'a> Judge<'a> {
                 _ => 3,
             },
             hides_clear_texels: plan.hides_clear_texels,
+            cutoff: plan.cutoff,
             looks_at_tiles: !floor.is_fixed,
         }
     }
@@ -71,10 +73,10 @@ impl<'a> Judge<'a> {
                 all_errors += sums.iter().map(|it| it.squared_errors).sum::<i64>();
                 all_texels += count;
                 // A few texels are no area.
-                if self.looks_at_tiles
+                let shows_error = self.looks_at_tiles
                     && count >= TILE * TILE / 4
-                    && is_faulty(sums, count as f64, max_error)
-                {
+                    && is_faulty(sums, count as f64, max_error);
+                if shows_error || self.has_hole_or_speck(decoded, column, row) {
                     faulty_tiles.push((column, row));
                 }
             }
@@ -84,6 +86,23 @@ impl<'a> Judge<'a> {
             error,
             faulty_tiles,
         }
+    }
+
+    /// Whether a solid or a clear texel of the tile has crossed a cutout's cutoff.
+    fn has_hole_or_speck(&self, decoded: &[[u8; 4]], column: usize, row: usize) -> bool {
+        let Some(cutoff) = self.cutoff else {
+            return false;
+        };
+        let (source, width) = (self.source.as_chunks::<4>().0, self.source.width() as usize);
+        for y in TILE * row..(TILE * (row + 1)).min(source.len() / width) {
+            for x in TILE * column..(TILE * (column + 1)).min(width) {
+                let (old, new) = (source[y * width + x][3], decoded[y * width + x][3]);
+                if matches!(old, 0 | 255) && (old >= cutoff) != (new >= cutoff) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     fn sum_tile(&self, decoded: &[[u8; 4]], column: usize, row: usize) -> (usize, [Sums; 3]) {
