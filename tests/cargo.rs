@@ -255,8 +255,7 @@ fn only_the_files_that_a_crate_includes_are_read() {
 fn a_comment_is_no_evidence() {
     let scratch = Scratch::new();
     write_game(&scratch, "");
-    let load =
-        r#"fn f(a: Res<AssetServer>) { M { base_color_texture: a.load("rock_albedo.png") }; }"#;
+    let load = r#"fn f(a: Res<AssetServer>) { StandardMaterial { base_color_texture: a.load("rock_albedo.png") }; }"#;
     for (more, usage) in [
         ("/// Not with get_color_at.\nfn g() {}", "color"),
         ("fn g() { info!(\"get_color_at\"); }", "color"),
@@ -269,8 +268,7 @@ fn a_comment_is_no_evidence() {
 
 #[test]
 fn the_plugins_own_code_is_no_evidence() {
-    let load =
-        r#"fn f(a: Res<AssetServer>) { M { base_color_texture: a.load("rock_albedo.png") }; }"#;
+    let load = r#"fn f(a: Res<AssetServer>) { StandardMaterial { base_color_texture: a.load("rock_albedo.png") }; }"#;
     for (name, usage) in [("bevy_rpak", "color"), ("bevy_kira_audio", "exact")] {
         let scratch = Scratch::new();
         write_game(&scratch, &format!("{name}.path = '{name}'"));

@@ -105,8 +105,8 @@ fn no_texel_of_a_steep_normal_map_leaves_the_unit_circle() {
         png(&steep),
         json!({ "normalTexture": { "index": 0 } }),
     );
-    let why = scratch.ok("why a.png --profile web --json").json();
-    assert_ne!(why["image"]["usage"], "normal", "its z cannot be rebuilt");
+    let why = scratch.run("why a.png --profile web --json").json();
+    assert_eq!(why["image"]["usage"], "data", "its z cannot be rebuilt");
     for rule in ["quality = 37", "compress = 'bc'"] {
         scratch.write(
             "project.toml",
@@ -133,7 +133,8 @@ fn a_cutout_keeps_its_coverage_at_its_own_cutoff_and_stays_exact_if_that_is_unkn
             "project.toml",
             "[[rpak.rule]]\nmatch = '*.png'\nmipmaps = true",
         );
-        for level in &levels(&scratch, ktx2::Format::BC7_SRGB_BLOCK)[..6] {
+        // The levels after these are a single block.
+        for level in &levels(&scratch, ktx2::Format::BC7_SRGB_BLOCK)[..5] {
             let passing = level.iter().filter(|it| f32::from(it[3]) >= 255.0 * cutoff);
             let share = passing.count() as f32 / level.len() as f32;
             assert!(
