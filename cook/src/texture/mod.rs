@@ -33,7 +33,7 @@ pub const COOK: Cook = Cook {
     revision: Revision {
         name: "texture",
         number: 6,
-        golden: "ec7ed193c0f21ff8",
+        golden: "536a86dc0ce4e40e",
         libraries: &[
             GLTF_LIBRARIES,
             IMAGE_LIBRARIES,

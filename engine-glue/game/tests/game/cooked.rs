@@ -152,8 +152,10 @@ fn a_games_own_settings_hold_even_if_they_replace_all_others() {
 
 #[test]
 fn under_each_built_in_profile_a_texture_has_mip_maps_and_a_sprite_has_its_pixels() {
+    // A pattern that repeats would be smaller as a PNG, and so stay one.
+    let mut rng = fastrand::Rng::with_seed(1);
     let picture = RgbaImage::from_fn(80, 80, |x, y| {
-        let grain = (x * x * 31 + y * y * 17 + x * y) % 13;
+        let grain = rng.u32(..13);
         [x * 2 + grain, y * 2 + grain, 60 + grain, 255]
             .map(|it| it as u8)
             .into()
