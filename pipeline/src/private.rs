@@ -131,10 +131,8 @@ fn sets_secret(text: &str) -> bool {
     let is_filler = |it: char| it.is_whitespace() || it == '"' || it == '\'';
     let has_value = |rest: &str| {
         let value = rest.trim_start_matches(is_filler).strip_prefix(['=', ':']);
-        let value = value
-            .unwrap_or_default()
-            .trim_start()
-            .trim_start_matches(['"', '\'']);
+        let value = value.unwrap_or_default().trim_start();
+        let value = value.strip_prefix(['"', '\'']).unwrap_or(value);
         let value = value
             .split(['"', '\'', ',', '\r', '\n'])
             .next()
