@@ -125,7 +125,7 @@ impl Rewriter<'_> {
                 image.insert("mimeType".into(), encoded.format.mime.into());
             }
         }
-        if buffer.len() > 0 {
+        if !buffer.is_empty() {
             let mut entry = json!({"byteLength": buffer.len()});
             if binary {
                 for key in ["name", "extras", "extensions"].into_iter().filter(|_| {
