@@ -146,6 +146,7 @@ impl<'a> Request<'a> {
     }
 
     /// The bytes of its `.meta` file.
+    #[cfg(feature = "textures")]
     pub(super) fn meta(&self) -> Result<Option<Vec<u8>>, ErrorKind> {
         let file = (self.locate)(&format!("{}.meta", self.path));
         let meta = file.map(std::fs::read).transpose();
