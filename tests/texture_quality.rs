@@ -193,6 +193,10 @@ fn code_that_may_reach_a_models_texture_keeps_it_exact() {
     for (code, is_exact) in [
         ("fn f(all: Res<Assets<Image>>) { all.len(); }", false),
         (
+            r#"fn f(a: AssetServer) { a.load(format!("{n}.png")); sky.reinterpret_size(it); }"#,
+            false,
+        ),
+        (
             "fn f(all: ResMut<Assets<Image>>) { for it in all.iter_mut() { it.data; } }",
             true,
         ),

@@ -28,12 +28,12 @@ pub(super) fn of(code: &[(&AssetPath, &Outline)]) -> CodeHabits {
         found.map(|(path, _)| (*path).clone())
     };
     let works_with_pixels = first(&works_with_pixels);
-    let has_reader = first(&reads_pixels).is_some();
+    let reads_pixels = first(&reads_pixels);
     let has_shader = first(&|it| it.has("AsBindGroup")).is_some();
     let borrows = |code: &Outline| {
         let takes_from_materials = TEXTURE_FIELDS.iter().any(|field| code.reads(field));
         let sees_all = code.has("AssetEvent < Image") || code.has("images . iter_mut");
-        let reads_all = code.has("images . iter") && has_reader;
+        let reads_all = code.has("images . iter") && reads_pixels.is_some();
         let goes_through_images =
             code.has("images . iter") || code.has("Assets < Image") && code.has(". iter_mut");
         let changes_all =
@@ -57,6 +57,7 @@ pub(super) fn of(code: &[(&AssetPath, &Outline)]) -> CodeHabits {
             it.has(". alpha_mode =") || it.has("alpha_mode :") && takes_materials(it)
         }),
         works_with_pixels,
+        reads_pixels,
     }
 }
 

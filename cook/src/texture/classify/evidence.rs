@@ -40,6 +40,8 @@ pub enum Users {
 pub struct CodeHabits {
     /// It reads or writes pixels, or cuts an image into layers.
     pub works_with_pixels: Option<AssetPath>,
+    /// It reads pixels, which is more than to fold a sky into a cube.
+    pub reads_pixels: Option<AssetPath>,
     /// It takes images out of materials or goes through all images, and the game works with pixels, has a
     /// shader of its own or turns filtering off.
     pub borrows_textures: Option<AssetPath>,
@@ -148,16 +150,16 @@ fn by_habits(found: Evidence, habits: &CodeHabits, is_guess: bool) -> Option<Str
         if let Some(code) = found.code {
             return Some(format!("{code} names it, and {reader} works with pixels"));
         }
-        if let Some(group) = found.group {
-            return Some(format!(
-                "{group} may load it by its folder or a pattern, and {reader} works with pixels"
-            ));
-        }
         if is_guess {
             return Some(format!(
                 "{reader} works with pixels, and no material is known to use it"
             ));
         }
+    }
+    if let (Some(group), Some(reader)) = (found.group, &habits.reads_pixels) {
+        return Some(format!(
+            "{group} may load it by its folder or a pattern, and {reader} reads pixels"
+        ));
     }
     if let Some(code) = &habits.borrows_textures {
         return Some(format!(
