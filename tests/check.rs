@@ -197,3 +197,44 @@ fn a_build_warns_of_a_passed_budget_and_fails_if_warnings_are_denied() {
     scratch.refuses("build --deny-warnings", &words);
     scratch.ok("build").says(&words);
 }
+
+#[test]
+fn a_file_that_the_game_writes_is_no_missing_asset() {
+    let written = r#"
+        const SLOT: &str = "saves/slot.ron";
+        const EDITED: &str = "levels/edited.ron";
+        fn save(dir: PathBuf, mut path: PathBuf, image: DynamicImage) {
+            dir.join("save.ron");
+            dir.join("screenshot.png");
+            path.push("keys.toml");
+            PathBuf::from("harbour-graphics.json");
+            for name in ["cmd.json", "state.json"] { fs::remove_file(dir.join(name)); }
+            fs::write(EDITED, "");
+            image.save("atlas.png");
+        }"#;
+    let mistyped = [
+        r#"const A: &str = "levels/gone.ron";"#,
+        r#"const B: &str = "harbuor.ron";"#,
+        r#"const C: &str = "levles/wav.ron";"#,
+        r#"fn a(dir: &Path) { dir.join("hero.png"); }"#,
+        r#"fn b() { fs::read("assets/gone.json"); }"#,
+        r#"#[cfg(unix)] fn c(assets: Res<AssetServer>) { assets.load("settings.ron"); }"#,
+    ];
+    let scratch = Scratch::with(&[
+        ("Cargo.toml", "[package]\nname = 'game'"),
+        ("src/main.rs", written),
+        ("assets/levels/harbour.ron", "()"),
+        ("assets/levels/wave.ron", "()"),
+    ]);
+    assert_eq!(scratch.json("check")["problems"], json!([]));
+
+    scratch.write("src/main.rs", mistyped.join("\n") + written);
+    let result = scratch.json("check");
+    let problems = result["diagnostics"].as_array().unwrap().iter();
+    let lines = Vec::from_iter(problems.map(|it| it["line"].as_u64().unwrap()));
+    assert_eq!(lines, [1, 2, 3, 4, 5, 6], "{result}");
+
+    // A game that never touches the disk can only mean an asset.
+    scratch.write("src/main.rs", r#"const BOSS: &str = "kraken.ron";"#);
+    scratch.ok("check").says(&["kraken.ron"]);
+}

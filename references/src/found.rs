@@ -41,12 +41,9 @@ impl<'a> Found<'a> {
 
     /// A reference whose `places` the scanner has worked out.
     pub fn add(&mut self, at: usize, text: &str, kind: Kind, places: Vec<AssetPath>) {
-        self.references.push(Reference {
-            text: text.into(),
-            line: (self.line_at)(at),
-            kind,
-            places,
-        });
+        let line = (self.line_at)(at);
+        self.references
+            .push(Reference::new(text, line, kind, places));
     }
 
     /// The folder of the file, and each above it.

@@ -14,6 +14,8 @@ pub struct Reference {
     pub kind: Kind,
     /// The paths that it may mean, likeliest first. None if it leads out of the asset root.
     pub places: Vec<AssetPath>,
+    /// Whether Rust code gives it to the asset server, if only in some builds.
+    pub is_loaded: bool,
 }
 
 /// How a [`Reference`] names its file.
@@ -52,6 +54,7 @@ impl Reference {
             line,
             kind,
             places,
+            is_loaded: false,
         }
     }
 }

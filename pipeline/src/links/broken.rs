@@ -10,6 +10,7 @@ use rpak_registry::{Index, Kind as FileKind};
 use super::lookup::Lookup;
 use super::origin::{HOLES, Origin, Style};
 use super::outside;
+use super::written::Written;
 use crate::setup::Setup;
 use crate::{Diagnostic, code};
 
@@ -33,6 +34,7 @@ pub(super) struct Broken<'a> {
     lookup: &'a Lookup<'a>,
     /// The first source with each path in ASCII lower case.
     lower_case_sources: OnceLock<HashMap<String, &'a AssetPath>>,
+    written: OnceLock<Written<'a>>,
 }
 
 impl<'a> Broken<'a> {
@@ -42,6 +44,7 @@ impl<'a> Broken<'a> {
             sources,
             lookup,
             lower_case_sources: OnceLock::new(),
+            written: OnceLock::new(),
         }
     }
 
@@ -109,7 +112,10 @@ impl<'a> Broken<'a> {
                 let end =
                     || AssetPath::new(text.get(3..).filter(|_| text.as_bytes()[1] == b':')?).ok();
                 let path = places.first().cloned().or_else(end)?;
-                if !looks_like_a_path(text, &path) || self.is_an_extension(origin, text) {
+                if !looks_like_a_path(text, &path)
+                    || self.is_an_extension(origin, text)
+                    || self.is_written(origin, reference, &path)
+                {
                     return None;
                 }
                 self.is_surely_a_path(origin, text, &path, has_sound_paths)
@@ -178,6 +184,21 @@ impl<'a> Broken<'a> {
         };
         (origin.style, reference.kind) == (Style::Rust, Kind::Possible)
             && reference.places.iter().any(|it| is_there(it).is_some())
+    }
+
+    /// As `save.json` is, in code that writes it.
+    fn is_written(&self, origin: &Origin, reference: &Reference, path: &AssetPath) -> bool {
+        if origin.style != Style::Rust || reference.is_loaded {
+            return false;
+        }
+        let find = || Written::new(self.setup, self.lookup);
+        let is_there = self
+            .setup
+            .project
+            .asset_root()
+            .join(path.as_str())
+            .is_file();
+        !is_there && self.written.get_or_init(find).includes(path)
     }
 
     /// As `level.ron` is, for a loader of `one.level.ron`.

@@ -16,6 +16,7 @@ mod patterns;
 mod reach;
 mod read;
 mod targets;
+mod written;
 
 use std::collections::{BTreeMap, HashSet};
 

@@ -13,6 +13,8 @@ pub(super) enum Use {
     Joined,
     /// It is only tested against other text.
     Compared,
+    /// A file of this name is made.
+    Written,
     Other,
 }
 
@@ -24,6 +26,8 @@ const LOADS: [&str; 5] = [
     "load_direct",
     "with_dynamic_assets_file",
 ];
+/// These make a file whatever they are called on.
+const WRITES: [&str; 4] = ["save", "save_buffer", "save_to_disk", "save_with_format"];
 const COMPARISONS: [&str; 8] = [
     "contains",
     "ends_with",
@@ -95,6 +99,8 @@ pub(super) fn first_argument(before: &[TokenTree], servers: &HashSet<String>) ->
         } else {
             Use::Loaded
         }
+    } else if writes(owner, &name) {
+        Use::Written
     } else if COMPARISONS.contains(&name.as_str()) {
         Use::Compared
     } else if is_load
@@ -106,6 +112,14 @@ pub(super) fn first_argument(before: &[TokenTree], servers: &HashSet<String>) ->
     } else {
         Use::Other
     }
+}
+
+/// Whether the function `owner::name` makes the file that it is given.
+fn writes(owner: Option<&Ident>, name: &str) -> bool {
+    let is_of = |expected: &str| owner.is_some_and(|it| it == expected);
+    WRITES.contains(&name)
+        || is_of("fs") && name == "write"
+        || is_of("File") && name.starts_with("create")
 }
 
 /// Whether the chain of fields and calls that `chain` ends in has an asset server in it.

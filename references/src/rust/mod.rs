@@ -102,7 +102,7 @@ fn reference(text: &Text, uses_of_constant: &[Use]) -> Option<Reference> {
         Kind::Folder
     } else if has(Use::Loaded) && !path.is_empty() {
         Kind::Certain
-    } else if looks_like_path && !only_compared {
+    } else if looks_like_path && !only_compared && !has(Use::Written) {
         Kind::Possible
     } else if looks_like_path || has_letters && (has(Use::Joined) || text.constant.is_some()) {
         Kind::Guess
@@ -124,6 +124,7 @@ fn reference(text: &Text, uses_of_constant: &[Use]) -> Option<Reference> {
         line: text.line,
         kind,
         places: Vec::from_iter(place),
+        is_loaded: has(Use::Loaded),
     })
 }
 
@@ -183,6 +184,10 @@ mod tests {
             (
                 r#"#[asset(path = "ui", collection(typed))] x"#,
                 &["Folder ui"],
+            ),
+            (
+                r#"fs::write("a.ron", x); File::create("b.png"); File::open("c.ron")"#,
+                &["Guess a.ron", "Guess b.png", "Possible c.ron"],
             ),
             (r#"#[model("m.gltf")] struct M;"#, &["Possible m.gltf"]),
             (
