@@ -43,6 +43,7 @@ mod ship_builds;
 mod ship_contents;
 mod ship_outputs;
 mod ship_platforms;
+mod ship_tools;
 mod split;
 mod steps;
 mod streaming;

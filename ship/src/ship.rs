@@ -11,6 +11,7 @@ use crate::cargo::game::Game;
 use crate::cargo::{assets, wasm};
 use crate::export::{self, Runtime};
 use crate::listing::Listing;
+use crate::targets::android;
 use crate::{ExportOptions, Exported, Target};
 
 /// How [`ship`] works.
@@ -20,7 +21,8 @@ pub struct ShipOptions {
     /// How the game and its pack are joined. The build's `profile` defaults to the platform's:
     /// `desktop`, `mobile` or `web`.
     pub export: ExportOptions,
-    /// A game that was built elsewhere, in place of building one with cargo.
+    /// A game that was built elsewhere, in place of building one with cargo. For the web, it is cargo's
+    /// `.wasm` or the folder that wasm-bindgen wrote.
     pub runtime: Option<PathBuf>,
     /// How cargo builds the game.
     pub cargo: CargoOptions,
@@ -75,6 +77,7 @@ pub fn ship(
             return Err(Error::at(code::ARGUMENT, folder, cause));
         }
     };
+    Error::if_any(missing_tools(target, game.as_ref(), output, &options))?;
     let package = game
         .as_ref()
         .map(Game::package_folder)
@@ -88,7 +91,7 @@ pub fn ship(
     let listing = Listing::read(&setup, package)?;
     if let Some(game) = &game {
         let dynamic = Diagnostic::error(code::DYNAMIC_LINKING, "");
-        let crates = game.check_crates(target, setup.allows(&dynamic))?;
+        let crates = game.check_crates(setup.allows(&dynamic))?;
         setup.set_crates(&crates);
         options.export.build.crates = Some(crates);
     }
@@ -102,11 +105,12 @@ pub fn ship(
         let compiled = game.build()?;
         warnings.extend(setup.unless_allowed(builder_paths(game, &compiled.executable)?));
         (runtime, library_folders) = (compiled.executable, compiled.library_folders);
-        if target == Target::Web {
-            let skipped = wasm::prepare(&runtime, scratch.path(), game.is_optimised())?;
-            warnings.extend(setup.unless_allowed(skipped));
-            runtime = scratch.path().into();
-        }
+    }
+    if target == Target::Web && runtime.is_file() {
+        let optimise = game.as_ref().is_none_or(Game::is_optimised);
+        let skipped = wasm::prepare(&runtime, scratch.path(), optimise)?;
+        warnings.extend(setup.unless_allowed(skipped));
+        runtime = scratch.path().into();
     }
     let game = Runtime {
         path: &runtime,
@@ -121,6 +125,29 @@ pub fn ship(
         Some(&listing),
         warnings,
     )
+}
+
+/// An error for each outside program that a later step would miss.
+fn missing_tools(
+    target: Target,
+    game: Option<&Game>,
+    output: &Path,
+    options: &ShipOptions,
+) -> Vec<Diagnostic> {
+    let mut faults = Vec::new();
+    let file = options.runtime.as_deref().filter(|it| it.is_file());
+    if let Some(module) = file.filter(|_| target == Target::Web) {
+        faults.extend(wasm::require_bindgen_for(module).err());
+    }
+    if target == Target::Android && android::is_bundle(output) {
+        faults.extend(android::require_aapt2(output).err());
+    }
+    if target == Target::Android && options.export.keystore.is_some() {
+        faults.extend(android::require_apksigner(output).err());
+    }
+    let mut missing = game.map_or(Vec::new(), |it| it.missing_tools(target));
+    missing.extend(faults.into_iter().flat_map(|it| it.diagnostics));
+    missing
 }
 
 /// A warning for each folder of this machine that the game's own code, or C code, has put into `executable`.

@@ -8,7 +8,7 @@ use cargo_config2::Config;
 use cargo_metadata::{Message as CargoMessage, MetadataCommand, Package};
 use rpak_archive::Message;
 use rpak_pipeline::internal::{CARGO, Crates, bevy_cli, choose};
-use rpak_pipeline::{Error, code};
+use rpak_pipeline::{Diagnostic, Error, code};
 
 use super::{linking, rustc, toolchain, wasm};
 use crate::CargoOptions;
@@ -36,7 +36,6 @@ pub(crate) struct Compiled {
 }
 
 impl<'a> Game<'a> {
-    /// Also checks that everything that the build needs is installed.
     pub fn find(target: Target, folder: &Path, options: &'a CargoOptions) -> Result<Self, Error> {
         let manifest = folder.join(CARGO);
         let failed = |cause: String| Error::at(code::TOOLCHAIN, &manifest, cause.trim());
@@ -66,9 +65,6 @@ impl<'a> Game<'a> {
                     .map_err(|it| failed(it.to_string()))?
                     .into(),
             );
-        }
-        if let Some(triple) = &triple {
-            toolchain::require_target(&config, triple)?;
         }
         Ok(Self {
             folder: folder.into(),
@@ -103,12 +99,21 @@ impl<'a> Game<'a> {
             .flatten()
     }
 
-    /// The crates that the game is made of. Fails if they show that it could not start.
-    pub fn check_crates(
-        &self,
-        target: Target,
-        may_link_dynamically: bool,
-    ) -> Result<Crates, Error> {
+    /// An error for each tool that the build needs and this machine lacks.
+    pub fn missing_tools(&self, target: Target) -> Vec<Diagnostic> {
+        let missing = toolchain::missing(&self.config, self.triple.as_deref());
+        let error = |text| Diagnostic::error(code::TOOLCHAIN, text).in_file(&self.folder);
+        let mut errors = Vec::from_iter(missing.into_iter().map(error));
+        if target == Target::Web {
+            let bindgen = self.crates().and_then(|crates| {
+                wasm::require_bindgen(crates.version("wasm-bindgen"), self.manifest())
+            });
+            errors.extend(bindgen.err().into_iter().flat_map(|it| it.diagnostics));
+        }
+        errors
+    }
+
+    fn crates(&self) -> Result<Crates, Error> {
         let mut tree = self.cargo("tree");
         tree.args(Crates::TREE_ARGUMENTS).arg("--color=never");
         let run = tree.output().map_err(Error::io(self.manifest()))?;
@@ -117,7 +122,12 @@ impl<'a> Game<'a> {
             let text = format!("cargo cannot resolve it:\n{}", said.trim());
             return Err(Error::at(code::TOOLCHAIN, self.manifest(), text));
         }
-        let crates = Crates::parse(&String::from_utf8_lossy(&run.stdout));
+        Ok(Crates::parse(&String::from_utf8_lossy(&run.stdout)))
+    }
+
+    /// The crates that the game is made of. Fails if they show that it could not start.
+    pub fn check_crates(&self, may_link_dynamically: bool) -> Result<Crates, Error> {
+        let crates = self.crates()?;
         if crates.version("bevy_dylib").is_some() && !may_link_dynamically {
             let fix =
                 linking::without_dynamic_bevy(&self.package, &self.features, self.default_features);
@@ -126,9 +136,6 @@ impl<'a> Game<'a> {
                 fix,
             );
             return Err(Error::at(code::DYNAMIC_LINKING, self.manifest(), text));
-        }
-        if target == Target::Web {
-            wasm::require_bindgen(crates.version("wasm-bindgen"), self.manifest())?;
         }
         Ok(crates)
     }

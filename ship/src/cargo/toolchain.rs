@@ -1,8 +1,9 @@
 //! What a build for each platform needs on this machine.
 
+use std::collections::BTreeSet;
 use std::env::{self, consts::OS};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cargo_config2::Config;
@@ -57,36 +58,58 @@ pub(super) fn require_cargo(folder: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// Fails with each part that is missing to build for `triple`, and the command that installs it.
-pub(super) fn require_target(config: &Config, triple: &str) -> Result<(), Error> {
+/// Each part that is missing to build for `triple`, or else for this machine, with the command that installs it.
+pub(super) fn missing(config: &Config, triple: Option<&str>) -> Vec<Message> {
     let folder = config.current_dir();
-    let missing = |text: Message| Error::at(code::TOOLCHAIN, folder, text);
-    let mut faults = Vec::new();
+    let mut missing = Vec::new();
     let builds_std = env::var_os("CARGO_UNSTABLE_BUILD_STD").is_some()
         || cargo_settings(folder).contains("build-std");
-    if !builds_std && !has_standard_library(folder, triple) {
-        let text = Message::new(
+    if let Some(triple) = triple.filter(|it| !builds_std && !has_standard_library(folder, it)) {
+        missing.push(Message::new(
             format!("Rust's standard library for {triple} is not installed"),
             format!("run `rustup target add {triple}`"),
-        );
-        faults.extend(missing(text).diagnostics);
+        ));
     }
-    let has_own_linker = matches!(config.linker(triple), Ok(Some(_)));
-    if let Some(cpu) = triple
-        .strip_suffix("-pc-windows-gnu")
-        .filter(|_| OS != "windows" && !has_own_linker)
-    {
-        let linker = format!("{cpu}-w64-mingw32-gcc");
-        if printed(Command::new(&linker).arg("--version")).is_none() {
-            let installer = if OS == "macos" { "brew" } else { "apt" };
-            let text = Message::new(
-                format!("the linker {linker} is not installed"),
-                format!("run `{installer} install mingw-w64`"),
-            );
-            faults.extend(missing(text).diagnostics);
-        }
+    // On Windows the compiler finds linkers that are not on the path.
+    if let Some(host) = config.host_triple().ok().filter(|_| OS != "windows") {
+        // Build scripts are linked for this machine, whatever the target.
+        let linkers = [host].into_iter().chain(triple);
+        let linkers = BTreeSet::from_iter(linkers.flat_map(|it| linkers_for(config, it, host)));
+        let absent = linkers.iter().filter(|it| which::which(it).is_err());
+        missing.extend(absent.map(|it| missing_linker(it)));
     }
-    Error::if_any(faults).map(drop)
+    missing
+}
+
+/// The outside programs that link for `triple`, as far as that is sure.
+fn linkers_for(config: &Config, triple: &str, host: &str) -> Vec<PathBuf> {
+    let flags = config.rustflags(triple).ok().flatten().unwrap_or_default();
+    let has_flag = |part: &str| flags.flags.iter().any(|it| it.contains(part));
+    if has_flag("linker") {
+        return Vec::new();
+    }
+    let usual = match triple.strip_suffix("-pc-windows-gnu") {
+        Some(cpu) => Some(format!("{cpu}-w64-mingw32-gcc").into()),
+        None => (triple == host).then(|| "cc".into()),
+    };
+    let linker = config.linker(triple).ok().flatten().or(usual);
+    // This one comes with Rust.
+    let mut linkers = Vec::from_iter(linker.filter(|it| !it.ends_with("rust-lld")));
+    linkers.extend(has_flag("-fuse-ld=mold").then(|| "mold".into()));
+    linkers
+}
+
+fn missing_linker(linker: &Path) -> Message {
+    let name = linker.display().to_string();
+    let installer = if OS == "macos" { "brew" } else { "apt" };
+    let fix = match name.as_str() {
+        "cc" if OS == "macos" => "run `xcode-select --install`".into(),
+        "cc" => "run `apt install build-essential`".into(),
+        "clang" | "mold" => format!("run `{installer} install {name}`"),
+        _ if name.ends_with("-w64-mingw32-gcc") => format!("run `{installer} install mingw-w64`"),
+        _ => "install it, or take it out of cargo's settings".into(),
+    };
+    Message::new(format!("the linker {name} is not installed"), fix)
 }
 
 fn has_standard_library(folder: &Path, triple: &str) -> bool {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use memchr::memmem;
 use rpak_archive::Message;
 use rpak_pipeline::{Diagnostic, Error, code};
 
@@ -42,6 +43,49 @@ pub(crate) fn require_bindgen(needed: Option<&str>, manifest: &Path) -> Result<(
         format!("the game needs the program wasm-bindgen {needed}, and {state}"),
         fix,
     )))
+}
+
+/// As [`require_bindgen`], for a module that was compiled elsewhere.
+pub(crate) fn require_bindgen_for(wasm: &Path) -> Result<(), Error> {
+    let refused = |cause, fix| Err(Error::at(code::RUNTIME, wasm, Message::new(cause, fix)));
+    let module = fs::read(wasm).map_err(Error::io(wasm))?;
+    if !module.starts_with(b"\0asm") {
+        return refused(
+            "this is not a web build",
+            "give the .wasm that cargo built, or the folder that wasm-bindgen or Trunk wrote",
+        );
+    }
+    if let Some(version) = bindgen_version(&module) {
+        return require_bindgen(Some(&version), wasm);
+    }
+    let stem = wasm.file_stem().unwrap_or_default().to_string_lossy();
+    let script = format!("{}.js", stem.strip_suffix("_bg").unwrap_or(&stem));
+    if wasm.with_file_name(script).is_file() {
+        return refused(
+            "wasm-bindgen has written this module, and it needs the script beside it",
+            "give their folder as --runtime",
+        );
+    }
+    refused(
+        "this module has nothing for wasm-bindgen to read, so no page can start it",
+        "give the .wasm as cargo built it, with Bevy's feature `web`, or the folder that wasm-bindgen wrote",
+    )
+}
+
+/// The crate wasm-bindgen notes its version in a custom section, which the program of that name removes.
+fn bindgen_version(module: &[u8]) -> Option<String> {
+    #[derive(serde::Deserialize)]
+    struct Note {
+        version: String,
+    }
+    let section = &module[memmem::find(module, b"__wasm_bindgen_unstable")?..];
+    let note = &section[memmem::find(section, br#"{"schema_version":""#)?..];
+    let mut notes = serde_json::Deserializer::from_slice(note).into_iter::<Note>();
+    let version = notes.next()?.ok()?.version;
+    // A commit may follow it. The number goes into a command that the user is told to run.
+    let number = version.split(' ').next()?;
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || ".-".contains(it);
+    number.chars().all(is_plain).then(|| number.into())
 }
 
 /// Writes the game and its script into `folder`, and gives the warnings.

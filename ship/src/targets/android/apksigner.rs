@@ -1,5 +1,6 @@
 //! Signs an APK or an app bundle with the Android SDK's `apksigner`.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Seek};
 use std::path::Path;
@@ -116,14 +117,7 @@ impl<'a> Signer<'a> {
             }
         }
         let run = command.arg("--out").arg(signed).arg(unsigned).output();
-        let run = run.map_err(|cause| {
-            let fix = "put the Android SDK's build-tools folder on PATH";
-            Error::at(
-                code::SIGNING,
-                output,
-                Message::new(format!("cannot run {PROGRAM}: {cause}"), fix),
-            )
-        })?;
+        let run = run.map_err(|cause| cannot_run(cause, output))?;
         if run.status.success() {
             return Ok(());
         }
@@ -135,6 +129,21 @@ impl<'a> Signer<'a> {
         let cause = format!("{PROGRAM} could not sign it with {keystore}:\n  {said}");
         Err(Error::at(code::SIGNING, output, cause))
     }
+}
+
+pub(crate) fn require_apksigner(output: &Path) -> Result<(), Error> {
+    let found = which::which(PROGRAM);
+    found
+        .map(drop)
+        .map_err(|_| cannot_run("it is not installed", output))
+}
+
+fn cannot_run(cause: impl Display, output: &Path) -> Error {
+    let text = Message::new(
+        format!("cannot run {PROGRAM}: {cause}"),
+        "put the Android SDK's build-tools folder on PATH, or run `apt install apksigner`",
+    );
+    Error::at(code::SIGNING, output, text)
 }
 
 /// The first stored entry that is not where a device needs it.

@@ -15,6 +15,7 @@ use crate::job::{Job, Platform};
 use crate::output::zipped::{PAGE, Zipped};
 use crate::targets::template::Template;
 use apksigner::Signer;
+pub(crate) use apksigner::require_apksigner;
 pub(crate) use bundle::{is_bundle, require_aapt2};
 
 const PACK: &str = "assets/game.rpak";
