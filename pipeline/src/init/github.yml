@@ -1,4 +1,4 @@
-# Checks the assets of each pull request, and ships the game on a tag such as v1.0.0.
+# Checks the assets of each pull request, and tests and ships the game on a tag such as v1.0.0.
 name: rpak
 
 on:
@@ -69,11 +69,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
+        # With `test`, the release is started first. A Linux runner can draw without a GPU, and has browsers.
         include:
-          - { target: linux, os: ubuntu-22.04, profile: desktop, ending: tar.gz }
+          - { target: linux, os: ubuntu-22.04, profile: desktop, ending: tar.gz, test: true }
           - { target: windows, os: windows-latest, profile: desktop, ending: zip }
           - { target: macos, os: macos-latest, profile: desktop, ending: zip }
-          - { target: web, os: ubuntu-latest, profile: web, ending: zip }
+          - { target: web, os: ubuntu-latest, profile: web, ending: zip, test: true }
     env:
       TARGET: ${{ matrix.target }}
       FILE: dist/${{ github.event.repository.name }}-${{ matrix.target }}.${{ matrix.ending }}
@@ -89,7 +90,11 @@ jobs:
           key: rpak-${{ runner.os }}-${{ matrix.profile }}-${{ github.sha }}
           restore-keys: rpak-${{ runner.os }}-${{ matrix.profile }}-
       - if: matrix.target == 'linux'
-        run: sudo apt-get update && sudo apt-get install -y libasound2-dev libudev-dev libwayland-dev libxkbcommon-dev
+        run: |
+          sudo apt-get update
+          # The first four build the game, and the others run it with no screen.
+          sudo apt-get install -y libasound2-dev libudev-dev libwayland-dev libxkbcommon-dev \
+            xvfb libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libx11-xcb1 libxcursor1 libxi6
       - if: matrix.target == 'web'
         run: |
           cd "$PROJECT"
@@ -98,7 +103,18 @@ jobs:
           bindgen=$(cargo pkgid wasm-bindgen)
           cargo binstall --no-confirm --locked "wasm-bindgen-cli@${bindgen##*@}"
           npm install --global binaryen
-      - run: rpak ship "$TARGET" "$PROJECT" -o "$FILE"
+      - if: ${{ !matrix.test }}
+        run: rpak ship "$TARGET" "$PROJECT" -o "$FILE"
+      - if: matrix.test
+        run: rpak ship "$TARGET" "$PROJECT" -o "$FILE" --test --screenshot "$RUNNER_TEMP/$TARGET.png"
+      - name: Keep the screenshot, also of a test that failed
+        if: ${{ matrix.test && !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: screenshot-${{ matrix.target }}
+          path: ${{ runner.temp }}/${{ matrix.target }}.png
+          if-no-files-found: ignore
+          overwrite: true
       - env:
           GH_TOKEN: ${{ github.token }}
         run: |
