@@ -24,20 +24,34 @@ impl Init {
         let mut options = InitOptions::default();
         options.github = self.ci.is_some();
         let done = rpak_cli::init(&self.project, &options)?;
-        console.report(&done.diagnostics);
         let [files, kept] = [&done.files, &done.kept]
             .map(|files| Vec::from_iter(files.iter().map(|it| it.to_string_lossy())));
-        let value = json!({ "files": files, "kept": kept, "dependency": done.dependency, "plugin": done.plugin, "diagnostics": done.diagnostics });
-        let written = files.iter().map(|file| format!("Wrote {file}"));
-        let kept = kept.iter().map(|file| format!("Kept {file} as it is"));
-        let next = [
+        let dependency = done.dependency.as_ref().ok();
+        let value = json!({
+            "files": files,
+            "kept": kept,
+            "icon": done.icon,
+            "ship": done.ship,
+            "dependency": dependency,
+            "plugin": dependency.map(|_| done.plugin),
+            "diagnostics": [],
+        });
+        let mut lines = Vec::from_iter(files.iter().map(|file| format!("Wrote {file}")));
+        lines.extend(kept.iter().map(|file| format!("Kept {file} as it is")));
+        lines.extend(done.icon.map(|icon| format!("Took {icon} as the icon")));
+        lines.extend([
             String::new(),
-            "Add the plugin's crate, and put the plugin before DefaultPlugins:".into(),
-            format!("  {}", done.dependency),
-            format!("  {}", done.plugin),
-            "Then ship the game:".into(),
-            "  rpak ship web -o dist/web.zip".into(),
-        ];
-        console.summaries(&value, written.chain(kept).chain(next))
+            "Ship the game as it is:".into(),
+            format!("  {}", done.ship),
+        ]);
+        match &done.dependency {
+            Ok(dependency) => lines.extend([
+                "For one smaller pack and hot reload, add the plugin before DefaultPlugins:".into(),
+                format!("  {dependency}"),
+                format!("  {}", done.plugin),
+            ]),
+            Err(cause) => lines.push(format!("Its assets ship as loose files, since {cause}.")),
+        }
+        console.summaries(&value, lines)
     }
 }

@@ -14,6 +14,8 @@ pub(crate) struct Crate {
     pub version: String,
     /// Its folder, if it is named by path.
     pub folder: Option<PathBuf>,
+    /// Whether it comes from somewhere other than crates.io.
+    has_own_source: bool,
     pub features: Vec<String>,
 }
 
@@ -35,6 +37,11 @@ impl Crates {
         let found = self.0.iter().filter(|it| it.name == name);
         Some(&found.min_by_key(|it| it.depth)?.version)
     }
+
+    /// Whether the game takes a crate of this name from git, a folder or another registry than crates.io.
+    pub(crate) fn has_own_source(&self, name: &str) -> bool {
+        self.0.iter().any(|it| it.name == name && it.has_own_source)
+    }
 }
 
 impl Crate {
@@ -50,6 +57,7 @@ impl Crate {
             name: name.into(),
             version: version.into(),
             folder: folder.filter(|it| it.is_absolute()),
+            has_own_source: !source.is_empty(),
             features: features.split_terminator(',').map(Into::into).collect(),
         })
     }

@@ -53,6 +53,13 @@ impl CargoProject {
         packages.into_iter().map(ask).collect()
     }
 
+    /// The name of the game's package, if it is in a workspace.
+    pub fn member_name(&self) -> Option<&str> {
+        workspace_of(&self.folder)?;
+        let mut packages = self.packages().into_iter();
+        Some(&packages.find(|it| names_bevy(folder_of(it)))?.name)
+    }
+
     /// The package that `ship` would choose, or else all those that `cargo build` builds.
     fn packages(&self) -> Vec<&Package> {
         let Some(metadata) = self.metadata() else {

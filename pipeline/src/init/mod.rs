@@ -1,5 +1,9 @@
 //! Sets up an existing game.
 
+mod icon;
+mod installed;
+mod next;
+
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,10 +11,9 @@ use std::path::{Path, PathBuf};
 use rpak_archive::Message;
 use rpak_vfs::{Manifest, Project};
 
-use crate::bevy::{NEWEST, minor_version};
-use crate::cargo::{CARGO, CargoProject};
+use crate::cargo::CARGO;
 use crate::files::write_whole;
-use crate::{Diagnostic, Error, code};
+use crate::{Error, code};
 
 const IGNORED: [&str; 3] = ["/.rpak/", "/game.rpak", "/dist/"];
 const PLUGIN: &str = "App::new().add_plugins((bevy_rpak::RpakPlugin::default(), DefaultPlugins))";
@@ -31,12 +34,14 @@ pub struct Initialised {
     pub files: Vec<PathBuf>,
     /// The files that were there already, and are unchanged.
     pub kept: Vec<PathBuf>,
-    /// The command that adds the plugin's crate, with the features that this game needs.
-    pub dependency: String,
+    /// The icon that a new project.toml names.
+    pub icon: Option<String>,
+    /// The command that ships the game for this machine.
+    pub ship: String,
+    /// The command that adds the plugin's crate, or why the plugin does not suit this game.
+    pub dependency: Result<String, String>,
     /// The line of Rust that adds the plugin.
     pub plugin: &'static str,
-    /// The warnings.
-    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Writes project.toml and git's ignore lines for the game whose Cargo.toml is in `folder`. It replaces no file.
@@ -56,21 +61,13 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> 
         );
         return Err(Error::at(code::ARGUMENT, folder, cause));
     }
-    let version = CargoProject::of(&project).and_then(|it| it.bevy_requirement());
-    let minor = version.as_deref().and_then(minor_version).unwrap_or(NEWEST);
-    let supported = minor.clamp(19, NEWEST);
-    let unsupported = (minor != supported).then(|| {
-        let version = version.unwrap_or_default();
-        let text = Message::new(
-            format!("the game is on Bevy {version}, and the plugin is for 0.19 and 0.20"),
-            "move the game to one of those before you add it",
-        );
-        Diagnostic::warning(code::MISSING_PLUGIN, text).in_file(&folder.join(CARGO))
-    });
-    let mut new = vec![(
-        folder.join(Manifest::FILE_NAME),
-        include_str!("project.toml").to_owned(),
-    )];
+    let manifest = folder.join(Manifest::FILE_NAME);
+    let icon = icon::find(folder).filter(|_| manifest.symlink_metadata().is_err());
+    let mut settings = include_str!("project.toml").to_owned();
+    if let Some(icon) = &icon {
+        settings = settings.replace("# icon = \"icon.png\"", &format!("icon = \"{icon}\""));
+    }
+    let mut new = vec![(manifest, settings)];
     if options.github {
         new.push(workflow(folder)?);
     }
@@ -78,11 +75,10 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> 
     let mut done = Initialised {
         files: Vec::new(),
         kept: Vec::new(),
-        dependency: format!(
-            "cargo add bevy_rpak --no-default-features --features bevy-0-{supported},decoders"
-        ),
+        icon,
+        ship: next::ship(folder),
+        dependency: next::add_plugin(&project, folder),
         plugin: PLUGIN,
-        diagnostics: Vec::from_iter(unsupported),
     };
     for (file, text) in new {
         if file.symlink_metadata().is_ok() {
