@@ -148,6 +148,8 @@ mod on_disk {
     use crate::export_desktop::files;
 
     const EXPORT: &str = "export linux . --runtime /bin/true -o dist";
+    /// Without it, every asset would ship loose.
+    const PLUGIN: &str = "bevy_rpak = '0.1'";
 
     #[test]
     fn what_the_code_opens_ships_loose_and_nothing_else_does() {
@@ -179,7 +181,7 @@ mod on_disk {
             ("text/notes.md", "unread"),
             ("unused.png", ""),
         ];
-        let scratch = game("", code, &assets);
+        let scratch = game(PLUGIN, code, &assets);
         scratch.write("project.toml", "[rpak]\nexclude = ['wip.*']");
         let checked = scratch.ok("check");
         let said = String::from_utf8(checked.stdout).unwrap() + &checked.stderr;
@@ -201,7 +203,7 @@ mod on_disk {
     #[test]
     fn a_keystore_in_an_opened_folder_stops_an_export_that_does_not_pack_it() {
         let assets = [("data/a.ron", "()"), ("data/release.keystore", "secret")];
-        let scratch = game("", r#"fn main() { read_dir("assets/data"); }"#, &assets);
+        let scratch = game(PLUGIN, r#"fn main() { read_dir("assets/data"); }"#, &assets);
         scratch.refuses(
             &format!("{EXPORT} --profile server"),
             &["release.keystore", "private-file"],
@@ -211,7 +213,7 @@ mod on_disk {
     #[test]
     fn a_path_that_may_be_any_file_ships_all_of_them_and_says_so() {
         let code = "\nfn read(name: &str) { fs::read(Path::new(\"data\").join(name)); }";
-        let scratch = game("", code, &[]);
+        let scratch = game(PLUGIN, code, &[]);
         scratch.write("project.toml", "[rpak]\nroot = 'data'");
         scratch.write("data/a/b.txt", "b");
         scratch

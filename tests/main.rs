@@ -41,6 +41,7 @@ mod scratch;
 mod ship;
 mod ship_builds;
 mod ship_contents;
+mod ship_loose;
 mod ship_outputs;
 mod ship_platforms;
 mod ship_tools;

@@ -31,14 +31,37 @@ macro_rules! use_bevy {
 }
 
 #[cfg(feature = "bevy-0-18")]
-use_bevy!(bevy_app_0_18, bevy_asset_0_18, bevy_ecs_0_18, bevy_image_0_18, bevy_reflect_0_18);
+use_bevy!(
+    bevy_app_0_18,
+    bevy_asset_0_18,
+    bevy_ecs_0_18,
+    bevy_image_0_18,
+    bevy_reflect_0_18
+);
 #[cfg(all(feature = "bevy-0-19", not(feature = "bevy-0-18")))]
-use_bevy!(bevy_app_0_19, bevy_asset_0_19, bevy_ecs_0_19, bevy_image_0_19, bevy_reflect_0_19);
-#[cfg(all(feature = "bevy-0-20", not(any(feature = "bevy-0-18", feature = "bevy-0-19"))))]
-use_bevy!(bevy_app_0_20, bevy_asset_0_20, bevy_ecs_0_20, bevy_image_0_20, bevy_reflect_0_20);
+use_bevy!(
+    bevy_app_0_19,
+    bevy_asset_0_19,
+    bevy_ecs_0_19,
+    bevy_image_0_19,
+    bevy_reflect_0_19
+);
+#[cfg(all(
+    feature = "bevy-0-20",
+    not(any(feature = "bevy-0-18", feature = "bevy-0-19"))
+))]
+use_bevy!(
+    bevy_app_0_20,
+    bevy_asset_0_20,
+    bevy_ecs_0_20,
+    bevy_image_0_20,
+    bevy_reflect_0_20
+);
 
 #[cfg(not(any(feature = "bevy-0-18", feature = "bevy-0-19", feature = "bevy-0-20")))]
-compile_error!("bevy_rpak needs the feature for your Bevy version: `bevy-0-20`, `bevy-0-19` or `bevy-0-18`");
+compile_error!(
+    "bevy_rpak needs the feature for your Bevy version: `bevy-0-20`, `bevy-0-19` or `bevy-0-18`"
+);
 
 mod cooked;
 mod decode;

@@ -11,6 +11,8 @@ use crate::setup::Setup;
 
 /// The minor version of the newest Bevy that is known to load what rpak cooks.
 pub(crate) const NEWEST: u32 = 20;
+/// That of the oldest Bevy that the plugin supports.
+pub(crate) const OLDEST: u32 = 18;
 /// The crates whose features choose the formats. Before 0.15, the renderer had those of images.
 const LOADERS: [&str; 3] = ["bevy_audio", "bevy_image", "bevy_render"];
 /// A crate with one of these in its name plays sounds.

@@ -31,6 +31,7 @@ mod init;
 #[doc(hidden)]
 pub mod internal;
 mod links;
+mod loose;
 mod media;
 mod options;
 mod packs;

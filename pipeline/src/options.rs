@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use rpak_importer::Importer;
 
-use crate::cargo::Crates;
 use crate::{PackOptions, Shard};
 
 /// How [`build`](crate::build()) works.
@@ -35,7 +34,4 @@ pub struct BuildOptions {
     pub deny_warnings: bool,
     /// The importer, whose passes a caller may change.
     pub importer: Importer,
-    /// What `ship` compiles, in place of what cargo says of a release for the profile's platform.
-    #[doc(hidden)]
-    pub crates: Option<Crates>,
 }

@@ -31,7 +31,7 @@ impl Purposes {
         let mut purposes = Self {
             has_texture_labels: mentions.has_texture_labels,
             habits: mentions.habits.clone(),
-            is_for_web: setup.profile.platform() == Some(Platform::Web),
+            is_for_web: setup.profile.cooks_for() == Some(Platform::Web),
             obstacle: missing_feature(setup),
             ..Self::default()
         };
@@ -107,7 +107,7 @@ impl Purposes {
 
 /// Why the game could not load a texture of this profile, if it could not.
 fn missing_feature(setup: &Setup) -> Option<String> {
-    let format = MediaFormat::named(match setup.profile.platform()? {
+    let format = MediaFormat::named(match setup.profile.cooks_for()? {
         Platform::Web => "PNG",
         _ => "KTX2",
     })?;

@@ -71,11 +71,7 @@ impl Setup {
     /// As [`Setup::read`], with what `options` name.
     pub fn of_build(folder: &Path, options: &BuildOptions) -> Result<Self, Error> {
         let (profile, cache) = (options.profile.as_deref(), options.cache.as_deref());
-        let mut setup = Self::read(folder, options.importer.passes(), profile, cache)?;
-        if let Some(crates) = &options.crates {
-            setup.set_crates(crates);
-        }
-        Ok(setup)
+        Self::read(folder, options.importer.passes(), profile, cache)
     }
 
     /// Says which build of the game the pack is for.
@@ -86,6 +82,17 @@ impl Setup {
     /// The first call may run cargo.
     pub(crate) fn bevy(&self) -> &Bevy {
         self.bevy.get_or_init(|| Bevy::of(self))
+    }
+
+    /// Whether the game's Cargo.toml files name Bevy, and no crate that reads packs.
+    pub fn names_bevy_without_plugin(&self) -> bool {
+        (self.cargo.as_ref()).is_some_and(CargoProject::names_bevy_without_plugin)
+    }
+
+    /// Whether project.toml splits this profile's pack.
+    pub fn has_parts(&self) -> bool {
+        let mut parts = self.config.parts.iter();
+        parts.any(|part| self.profile.is_among(&part.profiles))
     }
 
     /// The game's code. The first call runs cargo.

@@ -100,7 +100,7 @@ fn decision(
     }
     let locate = |path: &str| position(files, path).map(|at| files[at].place.clone());
     let mut request = Request::new(&file.path, &rules, &setup.profile.components);
-    (request.platform, request.purpose) = (setup.profile.platform(), purpose);
+    (request.platform, request.purpose) = (setup.profile.cooks_for(), purpose);
     request.locate = &locate;
     let (usage, cause) = match treatment(&request, &file.place) {
         Ok(treatment) => (treatment.usage, treatment.cause),

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{Guard, Message};
-use rpak_pipeline::internal::{Setup, warnings_denied};
-use rpak_pipeline::{Diagnostic, Error, check, code};
+use rpak_pipeline::internal::{Setup, check_project, loose_folder, warnings_denied};
+use rpak_pipeline::{Diagnostic, Error, code};
 
+use crate::checks::plugin;
 use crate::job::{Job, Platform};
 use crate::listing::Listing;
 use crate::output::{place, zipped};
@@ -22,8 +23,10 @@ pub struct Exported {
     pub files: Vec<ExportedFile>,
     /// The files of an earlier export that it took out of the folder.
     pub removed: Vec<String>,
-    /// The size of the pack in them.
+    /// The size of the pack in them, or 0 if they have none.
     pub pack_bytes: u64,
+    /// The size of the assets, if they ship loose because the game has no plugin.
+    pub loose_asset_bytes: Option<u64>,
     /// How many of the runtime's files were left out, because the pack has them or they are not meant to ship.
     pub loose_files: u64,
     /// The warnings of the checks and the build, and the store limits that were passed.
@@ -41,6 +44,7 @@ pub struct ExportedFile {
 }
 
 /// Checks the project in `folder`, and writes the game `runtime` with its pack to `output`. No input is changed.
+/// A Bevy game with no plugin gets its assets loose, where Bevy looks for them.
 /// In place of a folder it writes an archive, if `output` ends in `.zip`, `.tar.gz` or `.tgz`.
 pub fn export(
     target: Target,
@@ -49,8 +53,9 @@ pub fn export(
     output: &Path,
     options: &ExportOptions,
 ) -> Result<Exported, Error> {
-    let setup = prepare(target, folder, output, options)?;
-    let warnings = check_assets(folder, options)?;
+    let mut setup = prepare(target, folder, output, options)?;
+    plugin::check_runtime(&mut setup, runtime, options)?;
+    let warnings = check_assets(&setup, folder, options)?;
     let game = Runtime {
         path: runtime,
         library_folders: &[],
@@ -67,13 +72,14 @@ pub(crate) struct Runtime<'a> {
 
 /// Gives the warnings, or fails on what would break for players. A pack that is given ships unchecked.
 pub(crate) fn check_assets(
+    setup: &Setup,
     folder: &Path,
     options: &ExportOptions,
 ) -> Result<Vec<Diagnostic>, Error> {
     if options.pack.is_some() {
         return Ok(Vec::new());
     }
-    Error::if_any(check(folder, &options.build)?.diagnostics)
+    Error::if_any(check_project(setup, folder, &options.build)?.diagnostics)
 }
 
 /// Reads the project, and checks what can be checked without the compiled game.
@@ -118,6 +124,7 @@ pub(crate) fn run(
     let mut job = Job {
         target,
         platform: TARGETS[target as usize].1,
+        loose_folder: setup.profile.is_loose.then(|| loose_folder(&setup)),
         setup,
         runtime,
         output,
@@ -128,7 +135,9 @@ pub(crate) fn run(
         files: Vec::new(),
         removed: Vec::new(),
         notices: Default::default(),
+        unpacked: Default::default(),
         pack_bytes: 0,
+        loose_asset_bytes: None,
         loose_files: 0,
         guard: Guard::default(),
     };
@@ -150,6 +159,7 @@ pub(crate) fn run(
         outputs,
         removed: job.removed,
         pack_bytes: job.pack_bytes,
+        loose_asset_bytes: job.loose_asset_bytes,
         loose_files: job.loose_files,
         warnings,
     })

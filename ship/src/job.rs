@@ -39,7 +39,12 @@ pub(crate) struct Job<'a> {
     pub removed: Vec<String>,
     /// Where the project's own licences and `files` were staged.
     pub notices: BTreeSet<PathBuf>,
+    /// For a game with no plugin, where Bevy looks for its assets, from the folder of its executable or its page.
+    pub loose_folder: Option<String>,
+    /// Where such a game's assets were staged.
+    pub unpacked: BTreeSet<PathBuf>,
     pub pack_bytes: u64,
+    pub loose_asset_bytes: Option<u64>,
     pub loose_files: u64,
     /// Protects every file that the export reads.
     pub guard: Guard,
@@ -53,6 +58,7 @@ impl Job<'_> {
     }
 
     /// Builds or opens the pack, and verifies it. It may take long, so the runtime is checked first.
+    /// With a `loose_folder`, the target ships the pack's files in its place.
     pub fn pack(&mut self) -> Result<Pack, Error> {
         let pack = match &self.options.pack {
             Some(file) => self.opener().open(file)?,
@@ -75,8 +81,13 @@ impl Job<'_> {
         }
         pack.require_sound()?;
         crate::checks::textures::warn_of_unreadable(self, &pack)?;
-        crate::checks::fitness::warn_of_unfit_game(self, &pack)?;
-        self.pack_bytes = pack.size();
+        if self.loose_folder.is_some() {
+            let sizes = pack.entries().map(|entry| entry.map(|it| it.size()));
+            self.loose_asset_bytes = Some(sizes.sum::<Result<u64, _>>()?);
+        } else {
+            crate::checks::fitness::warn_of_unfit_game(self, &pack)?;
+            self.pack_bytes = pack.size();
+        }
         Ok(pack)
     }
 

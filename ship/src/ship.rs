@@ -9,6 +9,7 @@ use rpak_vfs::Project;
 
 use crate::cargo::game::Game;
 use crate::cargo::{assets, wasm};
+use crate::checks::plugin;
 use crate::export::{self, Runtime};
 use crate::listing::Listing;
 use crate::targets::android;
@@ -93,9 +94,12 @@ pub fn ship(
         let dynamic = Diagnostic::error(code::DYNAMIC_LINKING, "");
         let crates = game.check_crates(setup.allows(&dynamic))?;
         setup.set_crates(&crates);
-        options.export.build.crates = Some(crates);
+        plugin::check_crates(&mut setup, &crates, game.manifest(), &options.export)?;
     }
-    let mut warnings = export::check_assets(folder, &options.export)?;
+    if let Some(runtime) = &options.runtime {
+        plugin::check_runtime(&mut setup, runtime, &options.export)?;
+    }
+    let mut warnings = export::check_assets(&setup, folder, &options.export)?;
 
     // It holds a web game until the export is done.
     let scratch = AtomicFolder::create(setup.project.state_dir().join("ship"))?;
@@ -105,6 +109,7 @@ pub fn ship(
         let compiled = game.build()?;
         warnings.extend(setup.unless_allowed(builder_paths(game, &compiled.executable)?));
         (runtime, library_folders) = (compiled.executable, compiled.library_folders);
+        plugin::check_runtime(&mut setup, &runtime, &options.export)?;
     }
     if target == Target::Web && runtime.is_file() {
         let optimise = game.as_ref().is_none_or(Game::is_optimised);

@@ -9,6 +9,9 @@ use serde_json::json;
 use super::build::BuildFlags;
 use crate::console::{Console, Failure, Outcome, count, texts};
 
+const WITH_PLUGIN: &str = "With the plugin bevy_rpak, the assets would be one smaller pack, with GPU textures, \
+    checksums and patches. `rpak init` shows how to add it";
+
 /// Join a compiled game and its pack into what a store accepts
 #[derive(clap::Args)]
 #[command(
@@ -96,6 +99,7 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
         "files": done.files,
         "removed": done.removed,
         "pack_bytes": done.pack_bytes,
+        "loose_asset_bytes": done.loose_asset_bytes,
         "loose_files": done.loose_files,
         "warnings": texts(&done.warnings),
         "diagnostics": done.warnings,
@@ -106,13 +110,18 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
     });
     let removed = (!done.removed.is_empty())
         .then(|| format!("Removed what no longer ships: {}", done.removed.join(", ")));
-    let (outputs, size) = (outputs.join(" and "), HumanBytes(done.pack_bytes));
-    let last = format!("{verb} {outputs}, with a pack of {size}:");
+    let plugin = done.loose_asset_bytes.map(|_| WITH_PLUGIN.to_owned());
+    let assets = match done.loose_asset_bytes {
+        Some(bytes) => format!("{} of loose assets", HumanBytes(bytes)),
+        None => format!("a pack of {}", HumanBytes(done.pack_bytes)),
+    };
+    let last = format!("{verb} {}, with {assets}:", outputs.join(" and "));
     console.summaries(
         &value,
         loose
             .into_iter()
             .chain(removed)
+            .chain(plugin)
             .chain([last])
             .chain(listing(&done.files)),
     )

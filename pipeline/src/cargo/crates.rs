@@ -12,6 +12,8 @@ pub(crate) struct Crate {
     pub depth: usize,
     pub name: String,
     pub version: String,
+    /// Its folder or repository, as cargo prints it. A crate from crates.io has none.
+    pub source: String,
     /// Its folder, if it is named by path.
     pub folder: Option<PathBuf>,
     /// Whether it comes from somewhere other than crates.io.
@@ -56,6 +58,7 @@ impl Crate {
             depth: depth.parse().ok()?,
             name: name.into(),
             version: version.into(),
+            source: source.into(),
             folder: folder.filter(|it| it.is_absolute()),
             has_own_source: !source.is_empty(),
             features: features.split_terminator(',').map(Into::into).collect(),

@@ -4,6 +4,7 @@ pub mod bevy_cli;
 pub mod choose;
 mod crates;
 mod manifest;
+mod plugin;
 mod resolve;
 mod sources;
 

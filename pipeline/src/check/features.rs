@@ -55,11 +55,11 @@ fn unknown_features(setup: &Setup, files: &[Shipped]) -> Option<Diagnostic> {
         file.path.has_extension(&["glb", "gltf"])
             || MediaFormat::of_path(&file.path).is_some_and(is_cookable)
     };
-    if setup.profile.platform().is_none() || !files.iter().any(may_be_texture) {
+    if setup.profile.cooks_for().is_none() || !files.iter().any(may_be_texture) {
         return None;
     }
     let doubt = setup.bevy().doubt.as_ref()?;
-    let effect = match setup.profile.platform()? {
+    let effect = match setup.profile.cooks_for()? {
         Platform::Web => "only PNG files become textures",
         _ => "no image becomes a texture",
     };

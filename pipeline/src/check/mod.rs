@@ -20,7 +20,7 @@ use crate::setup::{Setup, warnings_denied};
 use crate::shipped::{Shipped, position};
 use crate::stages::cook::{Cooking, Steps};
 use crate::stages::{budgets, contents, import, prune, scan};
-use crate::{BuildOptions, Diagnostic, Error, code};
+use crate::{BuildOptions, Diagnostic, Error, code, loose};
 use loading::Loading;
 pub(crate) use patterns::Unmatched;
 pub use reproducible::check_reproducible;
@@ -55,7 +55,15 @@ impl Checked {
 /// Checks the project in `folder` as a build with `options` would ship it. It converts models, to know
 /// what they use, and cooks only if a budget needs the sizes.
 pub fn check(folder: &Path, options: &BuildOptions) -> Result<Checked, Error> {
-    let setup = &Setup::of_build(folder, options)?;
+    check_project(&Setup::of_build(folder, options)?, folder, options)
+}
+
+/// As [`check`], for a project that has been read. Errors about the whole of it name `folder`.
+pub fn check_project(
+    setup: &Setup,
+    folder: &Path,
+    options: &BuildOptions,
+) -> Result<Checked, Error> {
     let caches = &Caches::of_build(setup, options)?;
     let mut findings = setup.findings();
     let (sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
@@ -137,6 +145,7 @@ pub(crate) fn file_problems(setup: &Setup, files: &[Shipped], depth: Depth) -> V
     });
     let mut problems: Vec<_> = each.collect();
     problems.extend(features::left_off(setup, files, depth));
+    problems.extend(loose::warnings(setup, files));
     problems
 }
 

@@ -19,7 +19,7 @@ use toml::Value;
 use toml::de::DeTable;
 
 use crate::globs::{ByMatch, Globs};
-use crate::{Diagnostic, Error, code};
+use crate::{Diagnostic, Error, code, loose};
 use allow::Allowed;
 use format::Declared;
 use profile::Profiles;
@@ -214,8 +214,17 @@ impl Config {
         }
     }
 
-    /// What the rules ask of the cooks for a file that goes by any of these `names`.
+    /// What the cooks get of [`Config::asked_of_cooks`]: only what the game could read.
     pub fn cooking(&self, profile: &Profile, names: [&AssetPath; 2]) -> Rules {
+        let mut rules = self.asked_of_cooks(profile, names);
+        if profile.is_loose {
+            rules.retain(|key, value| !loose::needs_plugin(key, value, names[0]));
+        }
+        rules
+    }
+
+    /// What the rules ask for a file that goes by these `names`: its own, and that of its source.
+    pub(crate) fn asked_of_cooks(&self, profile: &Profile, names: [&AssetPath; 2]) -> Rules {
         let rules = self.rules.matching(&names).into_iter();
         let rules = rules.filter(|rule| profile.is_among(&rule.profiles));
         rules.flat_map(|rule| rule.cook.clone()).collect()
@@ -223,7 +232,7 @@ impl Config {
 
     /// Whether the profile or a rule asks for a cook that must know what each image is for.
     pub fn needs_usages(&self, profile: &Profile) -> bool {
-        if profile.platform().is_some() {
+        if profile.cooks_for().is_some() {
             return true;
         }
         let cooks = COOKS.iter().filter(|cook| cook.needs_usage());

@@ -40,6 +40,8 @@ pub struct Profile {
     /// From `client` or `server` down to the one that was asked for.
     lineage: Vec<(String, Changes)>,
     pub components: Components,
+    /// Whether the game has no plugin, so that the files ship loose and only Bevy's own loaders read them.
+    pub is_loose: bool,
 }
 
 impl Default for Profiles {
@@ -114,6 +116,7 @@ impl Profiles {
         Ok(Profile {
             lineage,
             components,
+            is_loose: false,
         })
     }
 }
@@ -123,9 +126,14 @@ impl Profile {
         !self.lineage.is_empty()
     }
 
-    /// What it cooks for, if it is or inherits a built-in profile that does.
+    /// What it is for, if it is or inherits `desktop`, `mobile` or `web`.
     pub fn platform(&self) -> Option<Platform> {
         self.lineage.iter().find_map(|(_, it)| it.platform)
+    }
+
+    /// Its platform, if the game can read what is cooked for that.
+    pub fn cooks_for(&self) -> Option<Platform> {
+        self.platform().filter(|_| !self.is_loose)
     }
 
     /// Whether what is meant for the profiles `names`, or with none for all, holds in this one.

@@ -90,7 +90,7 @@ pub const UNMATCHED_PATTERN: &str = "unmatched-pattern";
 pub const STORE_LIMIT: &str = "store-limit";
 /// The output folder holds a file that is no part of the export.
 pub const LEFTOVER_FILE: &str = "leftover-file";
-/// The compiled game cannot read a pack.
+/// The compiled game cannot read the pack that it ships with.
 pub const MISSING_PLUGIN: &str = "missing-plugin";
 /// The compiled game lacks a decoder that its pack needs.
 pub const MISSING_DECODER: &str = "missing-decoder";

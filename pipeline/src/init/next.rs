@@ -6,11 +6,9 @@ use std::path::Path;
 use rpak_vfs::Project;
 
 use super::installed::{Installed, installed_from};
-use crate::bevy::{NEWEST, minor_version};
+use crate::bevy::{NEWEST, OLDEST, minor_version};
 use crate::cargo::{CARGO, CargoProject, Crates, read_manifest, workspace_of};
 
-/// The minor version of the oldest Bevy that the plugin has a feature for.
-const OLDEST: u32 = 18;
 /// The plugin takes these from crates.io, and works only if the game has the very same ones.
 const SHARED_CRATES: [&str; 5] = [
     "bevy_app",

@@ -35,6 +35,7 @@ use lookup::Lookup;
 pub(crate) use mentions::Mentions;
 pub use opened::Opened;
 use origin::{Origin, Style};
+pub(crate) use outside::asset_folder;
 pub(crate) use read::doubt;
 use targets::Targets;
 

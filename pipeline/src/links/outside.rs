@@ -23,7 +23,7 @@ pub(super) struct Outside {
 }
 
 /// The asset root as the game's code would spell it.
-pub(super) fn asset_folder(setup: &Setup) -> Option<AssetPath> {
+pub(crate) fn asset_folder(setup: &Setup) -> Option<AssetPath> {
     let root = setup.project.asset_root();
     let below = root
         .strip_prefix(setup.project.dir())

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rpak_archive::{AssetPath, Message};
 use rpak_importer::{Blob, Imported, is_model};
 use rpak_registry::{File, Index, Kind};
+use rpak_vfs::Manifest;
 
 use super::import::Imports;
 use super::manifest;
@@ -116,8 +117,9 @@ impl<'a> Contents<'a> {
             .collect();
         let ships = |file: &&File| {
             let path = &file.path;
-            if converted.contains_key(path) || manifest.as_ref().is_some_and(|it| it.path == *path)
-            {
+            let is_manifest = path.as_str() == Manifest::FILE_NAME
+                && (manifest.is_some() || setup.project.asset_root() == setup.project.dir());
+            if converted.contains_key(path) || is_manifest {
                 false
             } else {
                 !setup.config.imports(path) || whole.contains(path)

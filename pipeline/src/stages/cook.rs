@@ -62,7 +62,7 @@ impl<'a> Cooking<'a> {
         let allowed = |cook: &&Cook| self.steps == Steps::Run || !cook.runs_program();
         let (last, first): (Vec<_>, _) = COOKS.iter().filter(allowed).partition(|it| it.is_final());
         let mut work = self.round(&first, caches, files, findings);
-        if self.setup.profile.platform().is_some() {
+        if self.setup.profile.cooks_for().is_some() {
             self.purposes.add_moved(files);
         }
         work += self.round(&last, caches, files, findings);
@@ -132,7 +132,7 @@ impl<'a> Cooking<'a> {
 
     fn request<'r>(&'r self, file: &'r Shipped, rules: &'r Rules) -> Request<'r> {
         let mut request = Request::new(&file.path, rules, &self.setup.profile.components);
-        request.platform = self.setup.profile.platform();
+        request.platform = self.setup.profile.cooks_for();
         request.purpose = self
             .purposes
             .get(&file.path)

@@ -9,8 +9,9 @@ use crate::shipped::Shipped;
 use crate::{Error, code};
 
 /// What the game and its engine read: no comments, no build settings, and under a profile no editor's settings.
+/// Only the plugin reads it, so a game that ships loose gets none.
 pub(super) fn for_players(setup: &Setup) -> Result<Option<Shipped>, Error> {
-    let Some(manifest) = setup.project.manifest() else {
+    let Some(manifest) = setup.project.manifest().filter(|_| !setup.profile.is_loose) else {
         return Ok(None);
     };
     let mut table = (manifest.text().parse::<toml::Table>())

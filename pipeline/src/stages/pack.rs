@@ -24,7 +24,11 @@ pub(crate) fn options(setup: &Setup, build: &BuildOptions) -> Result<PackOptions
     options
         .parts
         .splice(..0, parts.map(|part| part.rule.clone()));
-    if setup.profile.platform().is_some() {
+    if setup.profile.is_loose {
+        // The export takes the files out again.
+        options.level = 0;
+    }
+    if setup.profile.cooks_for().is_some() {
         if options.format != Format::V3 {
             let text = Message::new(
                 "version 2 cannot hold what this profile cooks",

@@ -1,26 +1,15 @@
 //! Whether a compiled game can read its pack on a player's machine, told by the markers that rpak's crates leave in it.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, BufReader, Read};
-use std::path::Path;
+use std::io::{self, Read};
 
-use aho_corasick::AhoCorasick;
-use rpak_archive::{Entry, Executable, Message, Pack, READER_MARKER};
+use rpak_archive::{Entry, Message, Pack, READER_MARKER};
 use rpak_codecs::marker;
 use rpak_pipeline::{Error, code};
 use rpak_registry::Kind;
-use walkdir::WalkDir;
-use zip::ZipArchive;
 
+use super::marks::marks_of;
 use crate::job::Job;
-
-const MARKS: [&str; 4] = [
-    READER_MARKER,
-    marker::IMAGES,
-    marker::MODELS,
-    marker::SOUNDS,
-];
 
 pub(crate) fn warn_of_unfit_game(job: &mut Job, pack: &Pack) -> Result<(), Error> {
     let marks = marks_of(job.runtime).map_err(Error::io(job.runtime))?;
@@ -60,41 +49,4 @@ fn is_coded(entry: &Entry) -> io::Result<bool> {
     let mut start = Vec::new();
     entry.reader().take(8).read_to_end(&mut start)?;
     Ok(rpak_codecs::is_coded(&start))
-}
-
-/// The marks in an executable, or in the code that a folder, an APK or an IPA holds.
-fn marks_of(runtime: &Path) -> io::Result<BTreeSet<&'static str>> {
-    let searcher = AhoCorasick::new(MARKS).map_err(io::Error::other)?;
-    let mut marks = BTreeSet::new();
-    let mut search = |code: &mut dyn Read| -> io::Result<()> {
-        for found in searcher.stream_find_iter(code) {
-            marks.insert(MARKS[found?.pattern()]);
-        }
-        Ok(())
-    };
-    let is_code = |name: &Path| {
-        let end = name.extension();
-        end.is_none_or(|end| end == "wasm" || end == "so" || end == "dylib")
-    };
-    if runtime.is_dir() {
-        for item in WalkDir::new(runtime) {
-            let place = item?.into_path();
-            if place.is_file() && is_code(&place) {
-                search(&mut File::open(place)?)?;
-            }
-        }
-    } else if matches!(Executable::of(runtime), Ok(Some(_))) {
-        search(&mut File::open(runtime)?)?;
-    } else {
-        let mut zip = ZipArchive::new(BufReader::new(File::open(runtime)?))?;
-        for index in 0..zip.len() {
-            if zip
-                .name_for_index(index)
-                .is_some_and(|name| is_code(name.as_ref()))
-            {
-                search(&mut zip.by_index(index)?)?;
-            }
-        }
-    }
-    Ok(marks)
 }

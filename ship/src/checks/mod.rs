@@ -1,4 +1,6 @@
 //! Whether the game and its platform can use the pack.
 
 pub(crate) mod fitness;
+mod marks;
+pub(crate) mod plugin;
 pub(crate) mod textures;

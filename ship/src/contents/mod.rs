@@ -6,3 +6,4 @@ pub(crate) mod loose;
 pub(crate) mod notices;
 pub(crate) mod opened;
 pub(crate) mod plugins;
+pub(crate) mod unpacked;

@@ -15,7 +15,9 @@ pub(crate) fn add(job: &mut Job, staged: &Path, folder: &Path) -> Result<(), Err
         return Ok(());
     };
     let (name, files) = (opened.folder.as_str(), &opened.files);
-    if let Some((code_file, line)) = &opened.any_file {
+    if let Some((code_file, line)) = &opened.any_file
+        && job.loose_folder.is_none()
+    {
         let text = Message::new(
             format!(
                 "{code_file}:{line} may open any file in {name}/ on disk, so all of them ship loose as well as in the pack"

@@ -1,6 +1,6 @@
 //! Puts an export's files in their place.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -56,8 +56,15 @@ impl Job<'_> {
         let record = earlier.adding(out.path(), &new)?;
         out.commit_guarded(&self.guard)?;
 
+        let lower_case = |path: &Path| path.to_string_lossy().to_lowercase();
+        let written = BTreeMap::from_iter(new.iter().map(|it| (lower_case(it), it)));
         for path in stale {
             let file = folder.join(&path);
+            // Where letter case does not count, an old name may lead to the file that was just written.
+            let namesake = written.get(&lower_case(&path));
+            if namesake.is_some_and(|it| resolved(&folder.join(it)) == resolved(&file)) {
+                continue;
+            }
             fs::remove_file(&file).map_err(Error::io(&file))?;
             self.removed.push(with_slashes(&path));
             let above = path.ancestors().skip(1);
@@ -81,6 +88,8 @@ impl Job<'_> {
             });
         }
         let names = self.files[first..].iter().map(|it| it.path.as_str());
+        // The build has judged the assets, under the names by which a project allows them.
+        let names = names.filter(|it| !self.unpacked.contains(&staged.join(it)));
         self.require_none_private(names, |name| {
             let file = Some(staged.join(name)).filter(|it| it.is_file());
             private::holds(name.parse().ok().as_ref()?, || fs::File::open(file?).ok())

@@ -15,6 +15,9 @@ use zip::{DateTime, ZipArchive};
 use crate::Target;
 use crate::output::archive::TIME;
 
+/// Marks an exported page that has no loader.
+pub(crate) const GENERATOR: &str = r#"<meta name="generator" content="rpak">"#;
+
 fn not_ours() -> Message {
     Message::new(
         "the output would replace this file, which rpak did not write",
@@ -164,7 +167,8 @@ pub(crate) fn require_own_archive(output: &Path) -> Result<(), Error> {
         let mut zip = ZipArchive::new(open()?).ok()?;
         // Signing puts entries of its own first.
         let pack = zip.file_names().position(|it| it.ends_with(".rpak"));
-        let date = zip.by_index_raw(pack.unwrap_or(0)).ok()?.last_modified()?;
+        let first = zip.file_names().position(|it| !it.starts_with("META-INF/"));
+        let date = zip.by_index_raw(pack.or(first)?).ok()?.last_modified()?;
         Some(date == DateTime::DEFAULT)
     };
     let is_own_tar = || {
@@ -220,5 +224,7 @@ fn is_exported(file: &Path) -> bool {
         return [file, &pack, &in_app].into_iter().any(is_pack);
     }
     let is_page = file.extension().is_some_and(|end| end == "html") && file.is_file();
-    is_page && fs::read_to_string(file).is_ok_and(|page| page.contains("rpak-loader"))
+    is_page
+        && fs::read_to_string(file)
+            .is_ok_and(|page| page.contains("rpak-loader") || page.contains(GENERATOR))
 }

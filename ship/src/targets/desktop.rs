@@ -1,4 +1,4 @@
-//! Linux and Windows: a folder with the executable, its pack and its plugins.
+//! Linux and Windows: a folder with the executable, its assets and its plugins.
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use crate::contents::libraries;
 use crate::contents::notices;
 use crate::contents::opened;
 use crate::contents::plugins;
+use crate::contents::unpacked;
 use crate::job::{Job, Platform};
 use crate::output::copy::copy_file;
 use crate::targets::linux;
@@ -73,6 +74,10 @@ fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
     write_game(job, runtime, &pack, &exe, &written(&beside))?;
     plugins::copy(&plugins, out.path())?;
     libraries::copy(&libraries, out.path())?;
+    let loose = job.loose_folder.clone();
+    if let Some(folder) = &loose {
+        unpacked::write(job, &pack, out.path(), &out.path().join(folder))?;
+    }
     opened::add(job, out.path(), out.path())?;
     notices::add(job, out.path())?;
 
@@ -81,7 +86,11 @@ fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
         let is_pack = path.extension().is_some_and(|end| end == "rpak")
             && path.parent() == beside.parent()
             && path.file_prefix() == beside.file_prefix();
-        is_pack || path.starts_with("plugins") || plugins::is_editor(&path.to_string_lossy())
+        let is_asset = loose.as_ref().is_some_and(|it| path.starts_with(it));
+        is_pack
+            || is_asset
+            || path.starts_with("plugins")
+            || plugins::is_editor(&path.to_string_lossy())
     };
     job.commit(out, job.output, Some(&is_loaded))?;
     Ok(vec![job.output.to_owned()])
@@ -112,7 +121,7 @@ pub(crate) fn check_runtime(job: &Job, exe: &Path, system: &System) -> Result<()
     Ok(())
 }
 
-/// Writes the executable to `to`, where it may be already, and the pack inside it or to `beside`.
+/// Writes the executable to `to`, where it may be already, and any pack that ships inside it or to `beside`.
 pub(crate) fn write_game(
     job: &Job,
     exe: &Path,
@@ -126,7 +135,9 @@ pub(crate) fn write_game(
         if exe != to {
             copy_file(exe, to)?;
         }
-        pack.write_copy(beside)?;
+        if job.loose_folder.is_none() {
+            pack.write_copy(beside)?;
+        }
     }
     // A build that came as a CI artifact or from Windows has lost the bit.
     #[cfg(unix)]

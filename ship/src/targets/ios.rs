@@ -9,6 +9,7 @@ use rpak_archive::{AtomicFile, Message};
 use rpak_pipeline::internal::{Blocks, private};
 use rpak_pipeline::{Error, code};
 
+use crate::contents::unpacked;
 use crate::job::{Job, Platform};
 use crate::output::copy::{require_no_key, resolved};
 use crate::output::zipped::Zipped;
@@ -60,7 +61,8 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         Some(template) => Vec::from_iter(template.names().map(str::to_owned)),
         None => Vec::from_iter(job.runtime_names().iter().map(|it| format!("{app}/{it}"))),
     };
-    let left_out = job.left_out_among(&pack, &format!("{app}/assets/"), names);
+    let assets = format!("{app}/{}", job.loose_folder.as_deref().unwrap_or("assets"));
+    let left_out = job.left_out_among(&pack, &format!("{assets}/"), names);
     let keep = |name: &str| {
         is_kept(&app, name) && !left_out.contains(name) && !left_out.contains(&format!("{name}/"))
     };
@@ -77,7 +79,11 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         out.folder("Payload", 0o755)?;
         add_folder(&mut out, job.runtime, &app, &keep)?;
     }
-    out.pack(&format!("{app}/{PACK}"), &pack)?;
+    if job.loose_folder.is_some() {
+        unpacked::add_to_zip(job, &pack, &mut out, &assets)?;
+    } else {
+        out.pack(&format!("{app}/{PACK}"), &pack)?;
+    }
     if out.content_bytes >= APP_STORE {
         job.warn(
             code::STORE_LIMIT,

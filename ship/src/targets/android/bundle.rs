@@ -12,7 +12,7 @@ use rpak_pipeline::{Error, code};
 use zip::ZipArchive;
 
 use super::apksigner::Signer;
-use super::{PACK, check_zip32, play_warnings};
+use super::{PACK, add_assets, asset_names, check_zip32, play_warnings};
 use crate::job::Job;
 use crate::output::zipped::Zipped;
 
@@ -61,15 +61,18 @@ pub(super) fn write(
     let mut out = Zipped::new(bundle.file(), output);
     add_bytes(&mut out, "BundleConfig.pb", &config())?;
     let mut names = add_module(&mut out, "base", &base, keep)?;
-    let count = names.len();
+    let mut count = names.len();
     add_directories(&mut out, "base", &names, job.runtime)?;
     names = add_module(&mut out, ASSET_PACK, &assets, |name| name == MANIFEST)?;
-    names.push(PACK.into());
+    names.extend(asset_names(job, pack)?);
+    count += names.len();
     add_directories(&mut out, ASSET_PACK, &names, job.runtime)?;
-    out.pack(&format!("{ASSET_PACK}/{PACK}"), pack)?;
+    add_assets(job, pack, &mut out, &format!("{ASSET_PACK}/"))?;
     let size = out.finish()?;
 
-    for warning in play_warnings(size - pack.size(), pack.size(), false) {
+    // Loose assets are compressed in the bundle, so they may take less.
+    let assets = pack.size().min(size);
+    for warning in play_warnings(size - assets, assets, false) {
         job.warn(code::STORE_LIMIT, warning)?;
     }
     if let Some(signer) = signer {

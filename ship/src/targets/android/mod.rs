@@ -11,6 +11,7 @@ use rpak_archive::{AtomicFile, AtomicFolder, Message, Pack};
 use rpak_pipeline::internal::Blocks;
 use rpak_pipeline::{Error, code};
 
+use crate::contents::unpacked;
 use crate::job::{Job, Platform};
 use crate::output::zipped::{PAGE, Zipped};
 use crate::targets::template::Template;
@@ -18,6 +19,8 @@ use apksigner::Signer;
 pub(crate) use apksigner::require_apksigner;
 pub(crate) use bundle::{is_bundle, require_aapt2};
 
+/// Bevy reads loose assets from here, whatever its `file_path` says.
+const ASSETS: &str = "assets";
 const PACK: &str = "assets/game.rpak";
 
 fn wrong_kind() -> Message {
@@ -106,27 +109,48 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     }
 
     // The signature adds three entries.
-    let entries = template.names().filter(|name| keep(name)).count() + 4;
-    check_zip32(job.output, entries, pack.size())?;
+    let entries = template.names().filter(|name| keep(name)).count() + 3;
+    let entries = entries + asset_names(job, &pack)?.len();
+    check_zip32(job.output, entries, job.pack_bytes)?;
     let (apk, folder) = (
         AtomicFile::create(job.output)?,
         AtomicFolder::create(&gradle)?,
     );
     let mut out = Zipped::new(apk.file(), job.output);
     template.copy_to(&mut out, keep, alignment)?;
-    out.pack(PACK, &pack)?;
+    add_assets(job, &pack, &mut out, "")?;
     let size = out.finish()?;
     check_zip32(job.output, entries, size)?;
-    for warning in play_warnings(size - pack.size(), pack.size(), true) {
+    // Loose assets are compressed in the app, so they may take less.
+    let assets = pack.size().min(size);
+    for warning in play_warnings(size - assets, assets, true) {
         job.warn(code::STORE_LIMIT, warning)?;
     }
     if let Some(signer) = signer {
         signer.sign(apk.file(), job.output, &folder.path().join("signing"))?;
     }
-    write_asset_pack(&pack, folder.path())?;
+    write_asset_pack(job, &pack, folder.path())?;
     job.commit(folder, &gradle, None)?;
     apk.commit()?;
     Ok(vec![job.output.to_owned(), gradle])
+}
+
+/// The names of what `add_assets` adds to a module.
+fn asset_names(job: &Job, pack: &Pack) -> Result<Vec<String>, Error> {
+    if job.loose_folder.is_none() {
+        return Ok(vec![PACK.into()]);
+    }
+    let files = unpacked::files(job, pack)?.into_iter();
+    Ok(files.map(|(name, _)| format!("{ASSETS}/{name}")).collect())
+}
+
+/// Adds the pack, or its files. `module` is a bundle's folder with its slash, and is empty for an APK.
+fn add_assets(job: &Job, pack: &Pack, out: &mut Zipped, module: &str) -> Result<(), Error> {
+    if job.loose_folder.is_some() {
+        unpacked::add_to_zip(job, pack, out, &format!("{module}{ASSETS}"))
+    } else {
+        out.pack(&format!("{module}{PACK}"), pack)
+    }
 }
 
 /// All but an earlier pack, the v1 signature and the source stamp. Later signatures lie between the
@@ -154,7 +178,7 @@ fn check_zip32(output: &Path, entries: usize, size: u64) -> Result<(), Error> {
     let cause = if entries >= usize::from(u16::MAX) {
         Message::new(
             "an APK holds under 65,535 files",
-            "move the template's assets into the project",
+            "move the template's assets into the project, and give the game the plugin, which reads them from one pack",
         )
     } else if size >= u32::MAX.into() {
         Message::new(
@@ -195,12 +219,15 @@ fn play_warnings(base: u64, pack: u64, is_pack_in_base: bool) -> Vec<Message> {
     warnings
 }
 
-fn write_asset_pack(pack: &Pack, folder: &Path) -> Result<(), Error> {
+fn write_asset_pack(job: &mut Job, pack: &Pack, folder: &Path) -> Result<(), Error> {
     let assets = folder.join("game_assets/src/main/assets");
     fs::create_dir_all(&assets).map_err(Error::io(&assets))?;
     for (name, text) in GRADLE_FILES {
         let file = folder.join(name);
         fs::write(&file, text).map_err(Error::io(&file))?;
+    }
+    if job.loose_folder.is_some() {
+        return unpacked::write(job, pack, folder, &assets);
     }
     Ok(pack.write_copy(&assets.join("game.rpak"))?)
 }

@@ -17,6 +17,7 @@ use crate::contents::libraries;
 use crate::contents::notices;
 use crate::contents::opened;
 use crate::contents::plugins;
+use crate::contents::unpacked;
 use crate::job::{Job, Platform};
 use crate::output::archive::Archive;
 use crate::output::copy::copy_file;
@@ -66,8 +67,9 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         let from = template.join("Contents");
         let mut left_out = BTreeSet::from(renewed.map(|it| from.join(it)));
         let mut names = BTreeSet::from_iter(job.runtime_names());
-        for folder in ["Contents/MacOS/assets/", "Contents/Resources/assets/"] {
-            for name in job.left_out_among(&pack, folder, names.clone()) {
+        let assets = job.loose_folder.as_deref().unwrap_or("assets");
+        for folder in ["MacOS", "Resources"].map(|it| format!("Contents/{it}/{assets}/")) {
+            for name in job.left_out_among(&pack, &folder, names.clone()) {
                 left_out.insert(template.join(&name));
                 names.remove(&name);
             }
@@ -79,6 +81,10 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     write_game(job, &exe, &pack, &code.join(name), &contents.join(beside))?;
     plugins::copy(&plugins, &code)?;
     libraries::copy(&libraries, &code)?;
+    // Bevy knows nothing of bundles, and looks beside the executable.
+    if let Some(folder) = job.loose_folder.clone() {
+        unpacked::write(job, &pack, out.path(), &code.join(folder))?;
+    }
     opened::add(job, out.path(), &code)?;
     notices::add(job, &resources)?;
     if job.listing.is_some() {

@@ -1,4 +1,5 @@
 //! The web: a folder to serve, with a page that streams the pack, or loads it before the game starts.
+//! A game with no plugin fetches its loose assets by itself.
 
 mod html;
 mod page;
@@ -15,9 +16,10 @@ use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
 use self::page::Page;
-use crate::contents::notices;
+use crate::contents::{notices, unpacked};
 use crate::job::{Job, Platform};
 use crate::output::copy::copy_file;
+use crate::output::earlier::GENERATOR;
 
 const PAGE: &str = "index.html";
 const LOADER: &str = "rpak-loader.js";
@@ -45,54 +47,35 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let mut files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
     let mut page = Page::read(job, &files)?;
 
-    let is_streamed = !job.options.whole_pack && stream::is_supported(&files)?;
+    let can_stream = !job.options.whole_pack && stream::is_supported(&files)?;
 
     let (pack, out) = (job.pack()?, job.stage(job.output)?);
     let markup = page.markup(&files);
     job.leave_out_packed(&pack, &mut files, |name| markup.contains(name));
-    let is_streamed = is_streamed && pack.format() == Format::V3;
-    if pack.is_split() && !is_streamed {
-        let cause = Message::new(
-            "only a desktop export and a streamed web export take a split pack",
-            "leave out --whole-pack, or do not split it",
-        );
-        return Err(Error::at(code::ARGUMENT, job.output, cause));
-    }
-    let scratch = AtomicFolder::create(job.output.with_added_extension("parts.rpak-tmp"))?;
-    let pack = if is_streamed {
-        stream::within_file_limit(job, pack, scratch.path())?
-    } else {
-        pack
-    };
-    let mut hasher = blake3::Hasher::new();
-    pack.copy_to(&mut hasher)?.map_err(Error::io(job.output))?;
-    let name = hashed_name(&hasher);
-    pack.write_copy(&out.path().join(&name))?;
     for file in &files.files {
         copy_file(&files.location(file), &out.path().join(file.path.as_str()))?;
     }
     page.copy_files(job, &markup, out.path())?;
-    let mut data = format!("data-pack=\"{name}\" data-bytes=\"{}\"", pack.size());
-    let mut loader = [include_str!("loader.js"), ""];
-    if is_streamed {
-        let list = stream::describe(job, &out.path().join(&name))?;
-        data += &format!(" data-files='{list}'");
-        loader = [include_str!("stream.js"), include_str!("loader.js")];
-    }
     if let Some(listing) = job.listing {
         page.add_listing(listing, out.path())?;
     }
-    let page = page.with_loader(&data);
-    for (name, text) in [(PAGE, page), (LOADER, loader.concat())] {
-        fs::write(out.path().join(name), text).map_err(Error::io(job.output))?;
-    }
+    let (name, head) = match job.loose_folder.clone() {
+        Some(folder) => {
+            unpacked::write(job, &pack, out.path(), &out.path().join(folder))?;
+            (String::new(), GENERATOR.to_owned())
+        }
+        None => write_pack(job, pack, can_stream, out.path())?,
+    };
+    fs::write(out.path().join(PAGE), page.with_head(&head)).map_err(Error::io(job.output))?;
     notices::add(job, out.path())?;
     let written = Index::scan(out.path(), |_| false).files;
     let sizes = Vec::from_iter(written.iter().map(|it| (it.path.as_str(), it.stamp.size)));
     for warning in itch_warnings(&sizes) {
         job.warn(code::STORE_LIMIT, warning)?;
     }
-    job.commit(out, job.output, None)?;
+    let loose = job.loose_folder.clone();
+    let is_loaded = |path: &Path| loose.as_ref().is_some_and(|it| path.starts_with(it));
+    job.commit(out, job.output, Some(&is_loaded))?;
 
     // The packs of earlier exports have other names, so none was replaced.
     let present = fs::read_dir(job.output).into_iter().flatten().flatten();
@@ -111,6 +94,42 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         }
     }
     Ok(vec![job.output.to_owned()])
+}
+
+/// Writes the pack and its loader into `folder`. Gives the pack's name, and the element that runs the loader.
+fn write_pack(
+    job: &Job,
+    pack: Pack,
+    can_stream: bool,
+    folder: &Path,
+) -> Result<(String, String), Error> {
+    let is_streamed = can_stream && pack.format() == Format::V3;
+    if pack.is_split() && !is_streamed {
+        let cause = Message::new(
+            "only a desktop export and a streamed web export take a split pack",
+            "leave out --whole-pack, or do not split it",
+        );
+        return Err(Error::at(code::ARGUMENT, job.output, cause));
+    }
+    let scratch = AtomicFolder::create(job.output.with_added_extension("parts.rpak-tmp"))?;
+    let pack = if is_streamed {
+        stream::within_file_limit(job, pack, scratch.path())?
+    } else {
+        pack
+    };
+    let mut hasher = blake3::Hasher::new();
+    pack.copy_to(&mut hasher)?.map_err(Error::io(job.output))?;
+    let name = hashed_name(&hasher);
+    pack.write_copy(&folder.join(&name))?;
+    let mut data = format!("data-pack=\"{name}\" data-bytes=\"{}\"", pack.size());
+    let mut loader = [include_str!("loader.js"), ""];
+    if is_streamed {
+        let list = stream::describe(job, &folder.join(&name))?;
+        data += &format!(" data-files='{list}'");
+        loader = [include_str!("stream.js"), include_str!("loader.js")];
+    }
+    fs::write(folder.join(LOADER), loader.concat()).map_err(Error::io(job.output))?;
+    Ok((name, format!("<script src=\"{LOADER}\" {data}></script>")))
 }
 
 fn hashed_name(content: &blake3::Hasher) -> String {

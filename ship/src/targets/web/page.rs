@@ -137,17 +137,19 @@ impl Page {
         fs::write(folder.join(ICON), icon.png(128)?).map_err(Error::io(folder))
     }
 
-    /// Its text, with the loader ahead of its scripts and without that of an earlier export.
-    pub fn with_loader(mut self, attributes: &str) -> String {
+    /// Its text, with `element` ahead of its scripts, in place of what an earlier export put there.
+    pub fn with_head(mut self, element: &str) -> String {
         self.html.remove(|it| match it.name.as_str() {
             "script" => it.get("src") == Some(LOADER),
-            "meta" => it.get("charset").is_some(),
+            "meta" => {
+                it.get("charset").is_some()
+                    || it.get("name") == Some("generator") && it.get("content") == Some("rpak")
+            }
             _ => false,
         });
         // A browser looks for the encoding only in the first 1,024 bytes, and the loader's tag may be longer.
-        self.html.prepend_to_head(&format!(
-            "<meta charset=\"utf-8\"><script src=\"{LOADER}\" {attributes}></script>"
-        ));
+        self.html
+            .prepend_to_head(&format!("<meta charset=\"utf-8\">{element}"));
         self.html.as_str().into()
     }
 }
