@@ -50,6 +50,10 @@ mod steps;
 mod streaming;
 mod team;
 mod team_settings;
+#[cfg(target_os = "linux")]
+mod test_native;
+#[cfg(target_os = "linux")]
+mod test_web;
 mod texture_evidence;
 mod texture_quality;
 mod textures;

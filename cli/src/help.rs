@@ -6,7 +6,10 @@ use clap::Command;
 use clap::builder::StyledStr;
 
 const GROUPS: [(&str, &[&str]); 7] = [
-    ("Everyday commands", &["init", "ship", "watch", "check"]),
+    (
+        "Everyday commands",
+        &["init", "ship", "watch", "check", "test"],
+    ),
     (
         "Work with assets",
         &["new", "build", "import", "scan", "why", "cache"],

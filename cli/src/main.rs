@@ -9,7 +9,6 @@ mod console;
 mod help;
 mod rewrite;
 mod secrets;
-mod server;
 mod work_folder;
 
 use std::num::NonZeroUsize;
@@ -63,7 +62,7 @@ fn main() -> ExitCode {
         jobs,
     } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let console = Console::new(json, quiet);
-    if command.converts() {
+    if command.starts_programs() {
         // Most runs start no outside program, and one that does reports its own lack of a folder.
         _ = work_folder::open();
     }

@@ -1,13 +1,13 @@
-//! The one temporary folder of a run. Outside steps, Blender and workers each get a folder inside it,
+//! The one temporary folder of a run. Outside steps, Blender, workers and tests each get a folder inside it,
 //! so that all of them can be ended and removed when the run is stopped.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{env, io, thread};
 
-use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+use rpak_cli::end_programs_in;
 
 const PREFIX: &str = ".rpak-work-";
 /// A file that is locked for as long as the run lasts.
@@ -59,7 +59,8 @@ impl WorkFolder {
         let place = if is_renamed { &closed } else { &self.path };
         let is_busy = fs::read_dir(place).is_ok_and(|items| items.count() > 1);
         if is_busy {
-            end_programs_in(place);
+            // The game that a watch started works elsewhere, and is left to end by itself.
+            end_programs_in(&self.path);
         }
         drop(self.lock);
         // A program takes a moment to end, and may write until then.
@@ -74,35 +75,6 @@ impl WorkFolder {
     }
 }
 
-/// Ends this process's children that work in `folder`, and all that they started. The game that a
-/// watch started works elsewhere, and is left to end by itself.
-fn end_programs_in(folder: &Path) {
-    let mut system = System::new();
-    let details = ProcessRefreshKind::nothing()
-        .without_tasks()
-        .with_cwd(UpdateKind::Always);
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
-    let children = |parent: Pid| {
-        let all = system.processes().values();
-        all.filter(move |process| process.parent() == Some(parent))
-    };
-    // By the folder's random name, since systems spell the way to it in more than one way.
-    let name = folder.file_name().unwrap_or_default();
-    let works_there = |process: &&Process| {
-        process
-            .cwd()
-            .is_some_and(|cwd| cwd.iter().any(|part| part == name))
-    };
-    let mut due = Vec::from_iter(children(Pid::from_u32(std::process::id())).filter(works_there));
-    while let Some(process) = due.pop() {
-        process.kill();
-        // Windows gives the id of a parent that has ended to new processes.
-        due.extend(
-            children(process.pid()).filter(|child| child.start_time() >= process.start_time()),
-        );
-    }
-}
-
 fn remove_abandoned() {
     for item in fs::read_dir(env::temp_dir())
         .into_iter()
@@ -114,6 +86,7 @@ fn remove_abandoned() {
         }
         let lock = item.path().join(LOCK);
         if lock.is_file() && File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            end_programs_in(&item.path());
             _ = fs::remove_dir_all(item.path());
         }
     }

@@ -4,10 +4,13 @@
 //! Add [`RpakPlugin`] before `DefaultPlugins`, or before `AssetPlugin` if you add that yourself:
 //!
 //! ```
-//! # #[cfg(feature = "bevy-0-19")]
-//! # use {bevy_app_0_19::{App, TaskPoolPlugin}, bevy_asset_0_19::{AssetPlugin, AssetServer}};
-//! # #[cfg(not(feature = "bevy-0-19"))]
-//! # use {bevy_app_0_20::{App, TaskPoolPlugin}, bevy_asset_0_20::{AssetPlugin, AssetServer}};
+//! # #[cfg(feature = "bevy-0-18")]
+//! # use {bevy_app_0_18 as bevy_app, bevy_asset_0_18 as bevy_asset};
+//! # #[cfg(all(feature = "bevy-0-19", not(feature = "bevy-0-18")))]
+//! # use {bevy_app_0_19 as bevy_app, bevy_asset_0_19 as bevy_asset};
+//! # #[cfg(not(any(feature = "bevy-0-18", feature = "bevy-0-19")))]
+//! # use {bevy_app_0_20 as bevy_app, bevy_asset_0_20 as bevy_asset};
+//! # use {bevy_app::{App, TaskPoolPlugin}, bevy_asset::{AssetPlugin, AssetServer}};
 //! use bevy_rpak::RpakPlugin;
 //!
 //! let mut app = App::new();
@@ -15,48 +18,57 @@
 //! assert!(app.world().contains_resource::<AssetServer>());
 //! ```
 //!
-//! The crate builds against Bevy 0.20, or against 0.19 with the feature `bevy-0-19`.
+//! The crate builds against Bevy 0.20, or against an earlier one with the feature `bevy-0-19` or `bevy-0-18`.
 
 #![forbid(unsafe_code)]
 
-/// Gives the crates of one Bevy release their usual names.
-macro_rules! use_bevy {
-    ($app:ident, $asset:ident, $ecs:ident, $image:ident, $reflect:ident) => {
-        extern crate $app as bevy_app;
-        extern crate $asset as bevy_asset;
-        extern crate $ecs as bevy_ecs;
-        extern crate $image as bevy_image;
-        extern crate $reflect as bevy_reflect;
-    };
-}
-
 #[cfg(feature = "bevy-0-18")]
-use_bevy!(
-    bevy_app_0_18,
-    bevy_asset_0_18,
-    bevy_ecs_0_18,
-    bevy_image_0_18,
-    bevy_reflect_0_18
-);
+extern crate bevy_app_0_18 as bevy_app;
+#[cfg(feature = "bevy-0-18")]
+extern crate bevy_asset_0_18 as bevy_asset;
+#[cfg(feature = "bevy-0-18")]
+extern crate bevy_ecs_0_18 as bevy_ecs;
+#[cfg(feature = "bevy-0-18")]
+extern crate bevy_image_0_18 as bevy_image;
+#[cfg(feature = "bevy-0-18")]
+extern crate bevy_reflect_0_18 as bevy_reflect;
+
 #[cfg(all(feature = "bevy-0-19", not(feature = "bevy-0-18")))]
-use_bevy!(
-    bevy_app_0_19,
-    bevy_asset_0_19,
-    bevy_ecs_0_19,
-    bevy_image_0_19,
-    bevy_reflect_0_19
-);
+extern crate bevy_app_0_19 as bevy_app;
+#[cfg(all(feature = "bevy-0-19", not(feature = "bevy-0-18")))]
+extern crate bevy_asset_0_19 as bevy_asset;
+#[cfg(all(feature = "bevy-0-19", not(feature = "bevy-0-18")))]
+extern crate bevy_ecs_0_19 as bevy_ecs;
+#[cfg(all(feature = "bevy-0-19", not(feature = "bevy-0-18")))]
+extern crate bevy_image_0_19 as bevy_image;
+#[cfg(all(feature = "bevy-0-19", not(feature = "bevy-0-18")))]
+extern crate bevy_reflect_0_19 as bevy_reflect;
+
 #[cfg(all(
     feature = "bevy-0-20",
     not(any(feature = "bevy-0-18", feature = "bevy-0-19"))
 ))]
-use_bevy!(
-    bevy_app_0_20,
-    bevy_asset_0_20,
-    bevy_ecs_0_20,
-    bevy_image_0_20,
-    bevy_reflect_0_20
-);
+extern crate bevy_app_0_20 as bevy_app;
+#[cfg(all(
+    feature = "bevy-0-20",
+    not(any(feature = "bevy-0-18", feature = "bevy-0-19"))
+))]
+extern crate bevy_asset_0_20 as bevy_asset;
+#[cfg(all(
+    feature = "bevy-0-20",
+    not(any(feature = "bevy-0-18", feature = "bevy-0-19"))
+))]
+extern crate bevy_ecs_0_20 as bevy_ecs;
+#[cfg(all(
+    feature = "bevy-0-20",
+    not(any(feature = "bevy-0-18", feature = "bevy-0-19"))
+))]
+extern crate bevy_image_0_20 as bevy_image;
+#[cfg(all(
+    feature = "bevy-0-20",
+    not(any(feature = "bevy-0-18", feature = "bevy-0-19"))
+))]
+extern crate bevy_reflect_0_20 as bevy_reflect;
 
 #[cfg(not(any(feature = "bevy-0-18", feature = "bevy-0-19", feature = "bevy-0-20")))]
 compile_error!(
@@ -76,6 +88,7 @@ mod reader;
 mod remount;
 #[cfg(feature = "scenes")]
 pub mod scene;
+mod self_test;
 mod source;
 mod stream;
 #[cfg(feature = "watch")]

@@ -16,7 +16,7 @@ use crate::offload::READS_INLINE;
 use crate::reader::VfsReader;
 use crate::source::Source;
 use crate::writer::SourceWriter;
-use crate::{cooked, remount};
+use crate::{cooked, remount, self_test};
 
 /// Serves Bevy's default asset source from a [`Vfs`].
 ///
@@ -35,8 +35,8 @@ pub struct RpakPlugin {
 }
 
 /// The watchers and subscriptions that last as long as the app.
-#[derive(Default)]
-struct Following(Vec<Box<dyn std::any::Any>>);
+#[derive(Default, Resource)]
+struct Following(Vec<Box<dyn Send + Sync>>);
 
 impl RpakPlugin {
     /// Opens a VFS with these settings.
@@ -178,6 +178,9 @@ impl Plugin for RpakPlugin {
             return;
         };
         cooked::install(app, &server);
+        if let Ok(folders) = &folders {
+            self_test::install(app, folders.loaded());
+        }
         let world = app.world_mut();
         match folders {
             Ok(Folders { plain, processed }) => {
@@ -250,8 +253,7 @@ fn settle(
     let Ok(Folder { vfs, .. }) = folder else {
         return;
     };
-    world.init_non_send::<Following>();
-    let following = &mut world.non_send_mut::<Following>().0;
+    let following = &mut world.get_resource_or_init::<Following>().into_inner().0;
     // A watcher passes on the changes of packs with the rest.
     #[cfg(feature = "watch")]
     if let Some(watcher) = crate::watcher::start(source, &vfs) {

@@ -8,7 +8,8 @@ use rpak_registry::Index;
 
 use crate::{Diagnostic, Error};
 
-pub(crate) fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
+/// Writes all of `file`, or leaves it as it was.
+pub fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
     let out = AtomicFile::create(file)?;
     out.file().write_all(bytes).map_err(Error::io(file))?;
     Ok(out.commit()?)

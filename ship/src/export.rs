@@ -102,6 +102,10 @@ pub(crate) fn prepare(
     if target == Target::Android && android::is_bundle(output) {
         android::require_aapt2(output)?;
     }
+    #[cfg(feature = "run")]
+    if let Some(test) = &options.test {
+        crate::test::prepare(target, test)?;
+    }
     Ok(setup)
 }
 

@@ -16,6 +16,8 @@ mod cargo;
 mod checks;
 mod contents;
 mod export;
+#[cfg(feature = "run")]
+mod host;
 mod icon;
 mod job;
 mod listing;
@@ -23,9 +25,15 @@ mod options;
 mod output;
 mod ship;
 mod targets;
+#[cfg(feature = "run")]
+mod test;
 
 pub use cargo::rustc::enable_rustc_wrapper;
 pub use export::{Exported, ExportedFile, export};
+#[cfg(feature = "run")]
+pub use host::Site;
 pub use options::ExportOptions;
 pub use ship::{CargoOptions, ShipOptions, ship};
 pub use targets::Target;
+#[cfg(feature = "run")]
+pub use test::{Browser, TestOptions, Tested, end_programs_in, test};

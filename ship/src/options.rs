@@ -24,6 +24,9 @@ pub struct ExportOptions {
     pub keystore: Option<PathBuf>,
     /// The key to sign with, if the keystore has several.
     pub key_alias: Option<String>,
+    /// Has the game pass [`test`](crate::test()) before the output is put in place.
+    #[cfg(feature = "run")]
+    pub test: Option<crate::TestOptions>,
 }
 
 impl ExportOptions {

@@ -150,6 +150,10 @@ fn missing_tools(
     if target == Target::Android && options.export.keystore.is_some() {
         faults.extend(android::require_apksigner(output).err());
     }
+    #[cfg(feature = "run")]
+    if let Some(test) = &options.export.test {
+        faults.extend(crate::test::prepare(target, test).err());
+    }
     let mut missing = game.map_or(Vec::new(), |it| it.missing_tools(target));
     missing.extend(faults.into_iter().flat_map(|it| it.diagnostics));
     missing

@@ -227,7 +227,8 @@ impl VfsBuilder {
         let record = self.record.or(named.map(Into::into));
         let recorder = record
             .map(|file| Recorder::open(anchor(&file)))
-            .transpose()?;
+            .transpose()?
+            .or_else(|| Recorder::of_page().filter(|_| !self.ignores_env));
         Ok(Vfs(Arc::new(Layers {
             recorder: recorder.map(Arc::new),
             packs: packs.into(),

@@ -42,6 +42,17 @@ pub(crate) fn whole_pack() -> Option<Source> {
     Some(Source::custom(Whole, whole_bytes()?.length().into()))
 }
 
+pub(crate) fn is_tested() -> bool {
+    property(&global(), "rpakTest").is_object()
+}
+
+/// Adds a line to the play that `rpak test` records.
+pub(crate) fn record(line: &str) {
+    if let Ok(lines) = property(&property(&global(), "rpakTest"), "recorded").dyn_into::<Array>() {
+        lines.push(&line.into());
+    }
+}
+
 fn loader() -> JsValue {
     property(&global(), "rpakStream")
 }

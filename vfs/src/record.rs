@@ -12,7 +12,8 @@ use crate::Error;
 
 pub(crate) struct Recorder {
     path: PathBuf,
-    file: File,
+    /// A page has none, and hands each line to `rpak test`.
+    file: Option<File>,
     lines: Mutex<HashSet<String>>,
 }
 
@@ -21,11 +22,24 @@ impl Recorder {
         match open_for_adding(&path) {
             Ok((file, lines)) => Ok(Self {
                 path,
-                file,
+                file: Some(file),
                 lines: lines.into(),
             }),
             Err(cause) => Err(Error::Record { path, cause }),
         }
+    }
+
+    /// The recorder of a page that `rpak test` has opened.
+    pub fn of_page() -> Option<Self> {
+        #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+        if crate::page::is_tested() {
+            return Some(Self {
+                path: PathBuf::new(),
+                file: None,
+                lines: Mutex::default(),
+            });
+        }
+        None
     }
 
     pub fn file(&self, text: &str) -> Result<(), Error> {
@@ -50,12 +64,16 @@ impl Recorder {
         if lines.contains(line) || line.contains(['\n', '\r']) {
             return Ok(());
         }
-        // One write, so that two games that share the file do not mix their lines.
-        let written = (&self.file).write_all(format!("{line}\n").as_bytes());
-        written.map_err(|cause| Error::Record {
-            path: self.path.clone(),
-            cause,
-        })?;
+        #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+        crate::page::record(line);
+        if let Some(mut file) = self.file.as_ref() {
+            // One write, so that two games that share the file do not mix their lines.
+            let written = file.write_all(format!("{line}\n").as_bytes());
+            written.map_err(|cause| Error::Record {
+                path: self.path.clone(),
+                cause,
+            })?;
+        }
         lines.insert(line.into());
         Ok(())
     }

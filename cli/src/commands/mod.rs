@@ -24,6 +24,7 @@ mod scan;
 mod serve;
 mod ship;
 mod sign;
+mod test;
 mod verify;
 mod watch;
 mod why;
@@ -34,6 +35,7 @@ use crate::console::{Console, Outcome};
 pub enum Command {
     Init(init::Init),
     Ship(ship::Ship),
+    Test(test::Test),
     New(new::New),
     Build(build::Build),
     Check(check::Check),
@@ -62,8 +64,8 @@ pub enum Command {
 }
 
 impl Command {
-    /// Whether it may start an outside step or a converter.
-    pub fn converts(&self) -> bool {
+    /// Whether it may start an outside step, a converter or a game.
+    pub fn starts_programs(&self) -> bool {
         matches!(
             self,
             Self::Build(_)
@@ -71,6 +73,7 @@ impl Command {
                 | Self::Export(_)
                 | Self::Import(_)
                 | Self::Ship(_)
+                | Self::Test(_)
                 | Self::Watch(_)
                 | Self::Why(_)
         )
@@ -94,6 +97,7 @@ impl Command {
         match self {
             Self::Init(command) => command.run(console),
             Self::Ship(command) => command.run(console),
+            Self::Test(command) => command.run(console),
             Self::New(command) => command.run(console),
             Self::Build(command) => command.run(console),
             Self::Check(command) => command.run(console),

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use rpak_archive::Message;
-use rpak_cli::code;
+use rpak_cli::{Site, code};
 use serde_json::json;
 
 use crate::console::{Console, Failure, Outcome};
-use crate::server::Site;
 
 /// Serve a web export on this machine only, until it is stopped
 #[derive(clap::Args)]

@@ -5,11 +5,15 @@ use std::path::PathBuf;
 use rpak_cli::{ShipOptions, Target};
 
 use super::export::{ExportFlags, report};
+use super::test::TestFlags;
 use crate::console::{Console, Outcome};
 
 /// Build a game and its assets, and write the file to upload
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rpak ship web -o dist/harbour-web.zip")]
+#[command(
+    after_help = "Example:\n  rpak ship web -o dist/harbour-web.zip",
+    mut_group("TestFlags", |group| group.requires("test"))
+)]
 pub struct Ship {
     /// The platform
     target: Target,
@@ -22,10 +26,15 @@ pub struct Ship {
     /// A game that was built elsewhere, in place of building one. Android and iOS need it
     #[arg(long, value_name = "FILE", conflicts_with = "CargoFlags")]
     runtime: Option<PathBuf>,
+    /// Start the game as `rpak test` does, and write the output only if it passes
+    #[arg(long)]
+    test: bool,
     #[command(flatten)]
     export: ExportFlags,
     #[command(flatten)]
     cargo: CargoFlags,
+    #[command(flatten, next_help_heading = "Test")]
+    test_flags: TestFlags,
 }
 
 #[derive(clap::Args)]
@@ -58,6 +67,7 @@ impl Ship {
     pub fn run(self, console: &Console) -> Outcome {
         let mut options = ShipOptions::default();
         options.export = self.export.options(console)?;
+        options.export.test = self.test.then(|| self.test_flags.options());
         options.runtime = self.runtime;
         options.cargo.package = self.cargo.package;
         options.cargo.bin = self.cargo.bin;

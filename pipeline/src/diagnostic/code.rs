@@ -24,6 +24,18 @@ pub const RUNTIME: &str = "runtime";
 pub const TOOLCHAIN: &str = "toolchain";
 /// A key cannot be used, or signing failed.
 pub const SIGNING: &str = "signing";
+/// Under `rpak test`, the game does not start.
+pub const NO_START: &str = "no-start";
+/// It panics, crashes or hangs.
+pub const CRASH: &str = "crash";
+/// One of its assets is missing or does not load.
+pub const ASSET_FAILED: &str = "asset-failed";
+/// Its renderer reports an error.
+pub const GPU_ERROR: &str = "gpu-error";
+/// A script of its page fails.
+pub const PAGE_ERROR: &str = "page-error";
+/// Its picture stays of one colour.
+pub const BLANK_PICTURE: &str = "blank-picture";
 /// Two builds differ.
 pub const NOT_REPRODUCIBLE: &str = "not-reproducible";
 /// There were warnings under `--deny-warnings`.

@@ -26,6 +26,13 @@ impl Job<'_> {
     ) -> Result<(), Error> {
         let new = files_below(out.path());
         self.list_and_check(out.path(), &new)?;
+        #[cfg(feature = "run")]
+        if let Some(options) = &self.options.test {
+            let tested = crate::test::test_as(out.path(), self.output, options)?;
+            for warning in Error::if_any(tested.diagnostics)? {
+                self.warn(warning.code, warning.cause_and_fix())?;
+            }
+        }
         if let Some(archive) = Archive::named(self.output).filter(|_| folder == self.output) {
             self.check_file_output()?;
             return archive.write(out.path(), self.output);

@@ -16,51 +16,83 @@ use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
 use percent_encoding::percent_decode_str;
+use tokio::runtime::{Builder, Runtime};
 use tokio::time::{Instant, sleep, sleep_until};
 use tower_http::services::ServeDir;
 
 type Answer = Response<UnsyncBoxBody<Bytes, io::Error>>;
 
+/// A static web host.
 pub struct Site {
-    /// A canonical path.
     root: PathBuf,
     bytes_a_second: Option<f64>,
     delay: Duration,
     /// When all that was given to the line will have left it.
     free_at: Mutex<Instant>,
+    on_missing: Box<dyn Fn(&str) + Send + Sync>,
+}
+
+/// A host stops when this is dropped.
+pub(crate) struct Serving(Option<Runtime>);
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        if let Some(runtime) = self.0.take() {
+            runtime.shutdown_background();
+        }
+    }
 }
 
 impl Site {
+    /// `root` is a canonical path. Each answer starts after the `delay`.
     pub fn new(root: PathBuf, bytes_a_second: Option<f64>, delay: Duration) -> Self {
         Self {
             root,
             bytes_a_second,
             delay,
             free_at: Instant::now().into(),
+            on_missing: Box::new(|_| {}),
         }
+    }
+
+    /// Has it tell `listener` each path that it is asked for and lacks.
+    pub(crate) fn on_missing(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_missing = Box::new(listener);
+        self
     }
 
     /// It returns only on an error.
     pub fn serve(self, listener: TcpListener) -> io::Result<()> {
-        listener.set_nonblocking(true)?;
-        let runtime = tokio::runtime::Builder::new_current_thread()
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(self.accept(listener))
+    }
+
+    pub(crate) fn serve_in_background(self, listener: TcpListener) -> io::Result<Serving> {
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(1)
             .enable_all()
             .build()?;
-        let site = Arc::new(self);
-        runtime.block_on(async {
-            let listener = tokio::net::TcpListener::from_std(listener)?;
-            loop {
-                let (stream, site) = (listener.accept().await?.0, site.clone());
-                _ = stream.set_nodelay(true);
-                let service = service_fn(move |request| site.clone().answer(request));
-                tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
-            }
-        })
+        runtime.spawn(self.accept(listener));
+        Ok(Serving(Some(runtime)))
+    }
+
+    async fn accept(self, listener: TcpListener) -> io::Result<()> {
+        listener.set_nonblocking(true)?;
+        let (listener, site) = (tokio::net::TcpListener::from_std(listener)?, Arc::new(self));
+        loop {
+            let (stream, site) = (listener.accept().await?.0, site.clone());
+            _ = stream.set_nodelay(true);
+            let service = service_fn(move |request| site.clone().answer(request));
+            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+        }
     }
 
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> io::Result<Answer> {
         sleep(self.delay).await;
-        if !is_for_this_machine(&request) || !self.holds(request.uri().path()) {
+        let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
+        let path = path.trim_start_matches('/');
+        if !is_for_this_machine(&request) || !self.holds(path.as_ref()) {
+            (self.on_missing)(path);
             let mut refusal = Answer::default();
             *refusal.status_mut() = StatusCode::NOT_FOUND;
             return Ok(refusal);
@@ -85,9 +117,7 @@ impl Site {
     }
 
     /// Whether `path` leads to something in the folder, after all links, and by no dot file or dot folder.
-    fn holds(&self, path: &str) -> bool {
-        let path = percent_decode_str(path).decode_utf8_lossy();
-        let path = Path::new(path.trim_start_matches('/'));
+    fn holds(&self, path: &Path) -> bool {
         let mut file = self.root.join(path);
         if file.is_dir() {
             file.push("index.html");
