@@ -86,7 +86,7 @@ mod plain_texture;
 mod plugin;
 mod reader;
 mod remount;
-#[cfg(feature = "scenes")]
+#[cfg(all(feature = "scenes", not(feature = "bevy-0-18")))]
 pub mod scene;
 mod self_test;
 mod source;

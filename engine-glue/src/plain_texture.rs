@@ -86,9 +86,11 @@ fn into_layers(mut image: Image, layout: ImageArrayLayout) -> Result<Image, Bevy
         ImageArrayLayout::RowHeight { pixels } => {
             image.reinterpret_stacked_2d_as_array(count(image.height(), pixels))?;
         }
+        #[cfg(not(feature = "bevy-0-18"))]
         ImageArrayLayout::GridCount { columns, rows } => {
             image = image.create_stacked_array_from_2d_grid(rows, columns)?;
         }
+        #[cfg(not(feature = "bevy-0-18"))]
         ImageArrayLayout::GridSize {
             tile_width_pixels,
             tile_height_pixels,

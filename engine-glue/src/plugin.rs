@@ -166,7 +166,7 @@ impl Plugin for RpakPlugin {
                 if let Err(error) = vfs.prefetch_load_order() {
                     log::warn!("{error}");
                 }
-                #[cfg(feature = "scenes")]
+                #[cfg(all(feature = "scenes", not(feature = "bevy-0-18")))]
                 crate::scene::install(app, vfs);
             }
             Err(error) => {

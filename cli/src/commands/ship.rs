@@ -78,6 +78,11 @@ impl Ship {
         options.cargo.locked = self.cargo.locked;
         options.cargo.quiet = console.is_quiet();
         let done = rpak_cli::ship(self.target, &self.project, &self.output, options)?;
-        report(console, "Shipped", &done)
+        let verb = if self.test {
+            "Tested and shipped"
+        } else {
+            "Shipped"
+        };
+        report(console, verb, &done)
     }
 }

@@ -55,9 +55,9 @@ mod game;
 mod loading;
 #[cfg(feature = "watch")]
 mod reloading;
-#[cfg(feature = "scenes")]
+#[cfg(all(feature = "scenes", not(feature = "bevy-0-18")))]
 mod scenes;
-#[cfg(feature = "scenes")]
+#[cfg(all(feature = "scenes", not(feature = "bevy-0-18")))]
 mod scenes_saving;
 mod self_test;
 mod settings;
