@@ -3,6 +3,7 @@
 .ci/play runs this as: play_exports.py RPAK PLATFORM RUNTIME [FLAGS FOR EVERY EXPORT]
 """
 
+import json
 import math
 import os
 import re
@@ -49,6 +50,7 @@ MODEL_IMAGES = {
     "models/pier.glb#Texture0": "textures/planks.png",
     "models/pier.glb#Texture1": "textures/planks_normal.png",
 }
+LENIENT = '[[rpak.allow]]\ncode = ["missing-file", "possibly-missing-file"]\n'
 LOOSE_PAGE = '<!doctype html><script type="module">import init from "./harbour.js"; init();</script>'
 
 
@@ -101,12 +103,12 @@ class Platform:
             shutil.copy(self.runtime, folder)
         return self.play("loose", folder)
 
-    def play_archive(self, case: str, command: str, project: Path, *flags: str) -> Play:
-        """Unpacks what `ship` or `export` writes with the system's own tools, and plays it."""
+    def play_archive(self, case: str, project: Path, *flags: str) -> Play:
+        """Unpacks what `ship` writes with the system's own tools, and plays its tour."""
         folder = self.scratch / case / "game"
         folder.mkdir(parents=True)
         archive = folder.with_suffix(".tar.gz" if self.name == "linux" else ".zip")
-        line = [str(self.rpak), command, self.name, str(project), "-q", "-o", str(archive)]
+        line = [str(self.rpak), "ship", self.name, str(project), "-q", "-o", str(archive)]
         subprocess.run([*line, *flags, *self.export_flags], check=True)
         unpack = ["tar", "-xf"] if self.name == "linux" else ["unzip", "-q"]
         subprocess.run([*unpack, str(archive)], cwd=folder, check=True)
@@ -115,10 +117,10 @@ class Platform:
             shutil.rmtree(project)
         return self.play(case, folder)
 
-    def play_export(self, case: str, project: Path, *flags: str, command: str = "ship") -> Play:
+    def play_export(self, case: str, project: Path, *flags: str) -> Play:
         """With the game as it is built already, and no profile that cooks."""
         runtime = str(self.runtime)
-        return self.play_archive(case, command, project, "--runtime", runtime, "--profile", "client", *flags)
+        return self.play_archive(case, project, "--runtime", runtime, "--profile", "client", *flags)
 
     def play(self, case: str, game: Path) -> Play:
         results = ROOT / "target/play" / self.name / case
@@ -194,7 +196,9 @@ def check_cooked(platform: Platform, loose: Play) -> None:
 
 def check_profile(platform: Platform, loose: Play, profile: str) -> None:
     """With one command and no settings, the model's textures get mip maps, and no other image changes."""
-    play = platform.play_archive(profile, "ship", GAME, "--cargo-profile=dev", "--locked", "--deny-warnings")
+    play = platform.play_archive(
+        profile, GAME, "--cargo-profile=dev", "--locked", "--deny-warnings", "--test"
+    )
     compare(play, loose, CLOSE)
     blocks = "Bc" if profile == "desktop" else "Rgba8"
     for path, stored in play.facts("stored").items():
@@ -206,22 +210,34 @@ def check_profile(platform: Platform, loose: Play, profile: str) -> None:
             raise Failure(f"under {profile}, {path} reached the game as {stored}")
 
 
-def check_removal(platform: Platform, loose: Play, texture: str, symptom: str) -> None:
-    """Shows that these checks can fail. The lenient comparison is used, so the strict one fails too."""
-    case = f"without-{Path(texture).stem}"
-    project = platform.project(case)
-    (project / "assets" / texture).unlink()
-    (project / "project.toml").write_text(
-        '[[rpak.allow]]\ncode = ["missing-file", "possibly-missing-file"]\n'
-    )
-    try:
-        compare(platform.play_export(case, project, command="export"), loose, CLOSE)
-    except Failure as failure:
-        if symptom not in str(failure):
-            raise
-        print(f"  failed as it should: {symptom}")
+def check_test_fails(platform: Platform, name: str, picture: Image.Image | None, code: str) -> None:
+    """Has `ship --test` refuse the game once the file `name` is that picture, or is removed."""
+    project = platform.project(f"{code}-{Path(name).stem}")
+    if picture:
+        picture.save(project / "assets" / name)
     else:
-        raise Failure(f"the game passed without {texture}")
+        (project / "assets" / name).unlink()
+    (project / "project.toml").write_text(LENIENT)
+    line: list[str | Path] = [platform.rpak, "ship", platform.name, project, "--runtime", platform.runtime]
+    line += ["--profile=client", "-o", project.parent / "out", "--test", "--seconds=1", "--json"]
+    said = json.loads(subprocess.run(line, capture_output=True, check=False).stdout)["diagnostics"]
+    if not any(it["code"] == code and name in it["message"] for it in said):
+        raise Failure(f"the test did not fail with {code} for {name}: {said}")
+    print(f"{platform.name}, {name}: failed as it should, with {code}")
+
+
+def check_comparison_fails(platform: Platform, loose: Play) -> None:
+    """The lenient comparison is used, so the strict one fails too."""
+    project = platform.project("repainted")
+    Image.new("RGB", (128, 128), "blue").save(project / "assets/textures/planks.png")
+    try:
+        compare(platform.play_export("repainted", project), loose, CLOSE)
+    except Failure as failure:
+        if "pier.png differs" not in str(failure):
+            raise
+        print("  failed as it should")
+    else:
+        raise Failure("the comparison passed with other planks")
 
 
 def check(platform: Platform) -> None:
@@ -239,10 +255,11 @@ def check(platform: Platform) -> None:
         compare(platform.play_export("embedded", platform.project("embedded"), "--embed"), loose, math.inf)
     check_cooked(platform, loose)
     check_profile(platform, loose, "web" if platform.name == "web" else "desktop")
-    check_removal(platform, loose, "sprites/boat.png", "tour failed: sprites/boat.png")
-    # A model loads without its texture, so only the picture can tell. One platform is enough for that.
+    check_test_fails(platform, "sprites/boat.png", None, "asset-failed")
+    # The game never asks for this one.
+    check_test_fails(platform, "textures/wide.png", Image.new("RGB", (40_000, 1)), "gpu-error")
     if platform.name == "linux":
-        check_removal(platform, loose, "textures/planks.png", "pier.png differs")
+        check_comparison_fails(platform, loose)
 
 
 if __name__ == "__main__":

@@ -180,7 +180,10 @@ impl State {
         if let Some((code, lines)) = self.open.take() {
             let mut diagnostic = fault(code, &lines.join(" "));
             diagnostic.message += &self.circumstances();
-            self.add(diagnostic);
+            // What follows a crash or an error of the renderer is nearly always its result.
+            if code == code::ASSET_FAILED || !self.has_fatal_fault() {
+                self.add(diagnostic);
+            }
         }
     }
 
@@ -364,7 +367,8 @@ error: XDG_RUNTIME_DIR is invalid or not set in the environment.
     #[test]
     fn an_error_of_wgpu_names_the_files_that_were_loading() {
         let log = "rpak-test: loading a.png, b.png\nthread 'main' panicked at wgpu.rs:1:1:\n\
-            wgpu error: Validation Error\n\nCaused by:\n  Dimension X value 40000 exceeds the limit";
+            wgpu error: Validation Error\n\nCaused by:\n  Dimension X value 40000 exceeds the limit\n\
+            ERROR bevy_render::error_handler: Caught rendering error: the texture is invalid";
         let found = faults(log);
         assert!(
             found.len() == 1 && found[0].starts_with("error gpu-error"),
