@@ -43,6 +43,23 @@ fn a_game_gets_its_files_once_and_keeps_its_own() {
 }
 
 #[test]
+fn after_an_upgrade_of_bevy_the_plugin_for_the_old_one_is_removed_first() {
+    for (feature, start) in [
+        ("bevy-0-18", "cargo remove bevy_rpak && cargo add"),
+        ("bevy-0-19", "cargo add"),
+    ] {
+        let scratch = game(".", "0.19");
+        let plugin = format!("\nbevy_rpak = {{ version = '0.1', features = ['{feature}'] }}");
+        scratch.write(
+            "Cargo.toml",
+            [scratch.read("Cargo.toml"), plugin.into()].concat(),
+        );
+        let line = scratch.json("init")["dependency"].take();
+        assert!(line.as_str().unwrap().starts_with(start), "{line}");
+    }
+}
+
+#[test]
 fn what_does_not_suit_is_named() {
     Scratch::new().refuses("init", &["Cargo.toml", "rpak new"]);
     Scratch::with(&[("Cargo.toml", "")]).refuses("init", &["assets/"]);

@@ -1,6 +1,7 @@
 //! `rpak test` on games with a window, which are built from `fixtures/programs/window.c`.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
@@ -113,7 +114,7 @@ fn a_healthy_game_passes_from_a_folder_and_from_each_archive_whatever_it_logs() 
 #[test]
 fn the_game_has_a_copy_and_a_home_of_its_own_and_none_of_the_developers_variables() {
     let checks = r#"AT_START=if (getenv("CARGO_MANIFEST_DIR") || access("README.txt", R_OK)) return 3;
-        if (system("test -z \"$(ls -A ~)\" && touch ~/save save")) return 4"#;
+        if (system("test -z \"$(ls ~)\" && touch ~/save save")) return 4"#;
     let Some(scratch) = game(&[&checks.replace('\n', " ")], &[]) else {
         return;
     };
@@ -222,6 +223,35 @@ fn no_process_is_left_when_the_test_ends_or_is_stopped() {
     scratch.tool(&format!("kill {}", test.id()));
     test.wait().unwrap();
     assert_eq!(processes_with(&number), 0);
+}
+
+#[test]
+fn on_a_given_display_only_the_games_own_window_counts() {
+    let Some(scratch) = game(&["COLOUR=255"], &[]) else {
+        return;
+    };
+    fs::rename(scratch.path("out/game"), scratch.path("other")).unwrap();
+    // The other program's window comes after the start of the test, and the game's later still.
+    build(&scratch, "cc", &["AT_START=sleep(3)"], &["-l:libX11.so.6"]);
+    let mut server = Command::new("Xvfb");
+    server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"]);
+    let mut server = server.stdout(Stdio::piped()).spawn().unwrap();
+    let mut printed = BufReader::new(server.stdout.take().unwrap()).lines();
+    let display = format!(":{}", printed.next().unwrap().unwrap());
+
+    let mut test = scratch.command("test out --seconds 0 --screenshot a.png");
+    let mut test = test.env("DISPLAY", &display).spawn().unwrap();
+    sleep(Duration::from_secs(1));
+    let mut other = Command::new(scratch.path("other"));
+    let mut other = other.env("DISPLAY", &display).spawn().unwrap();
+    let status = test.wait().unwrap();
+    for child in [&mut other, &mut server] {
+        scratch.tool(&format!("kill {}", child.id()));
+        child.wait().unwrap();
+    }
+    assert!(status.success());
+    let picture = image::open(scratch.path("a.png")).unwrap().into_rgb8();
+    assert_eq!(picture[(20, 20)].0, ORANGE);
 }
 
 #[test]

@@ -97,6 +97,17 @@ fn a_page_that_shows_text_and_no_game_fails() {
 }
 
 #[test]
+fn a_game_in_a_frame_far_down_the_page_passes() {
+    if installed("chromium") {
+        let page =
+            "<p style='height: 2000px'></p><iframe src=game.html width=600 height=400></iframe>";
+        let scratch = site(page, &[START, DRAW]);
+        scratch.write("out/game.html", CANVAS);
+        assert_eq!(faults(&scratch, "test out --seconds 0"), [""; 0]);
+    }
+}
+
+#[test]
 fn a_play_is_added_to_the_record_and_the_browser_leaves_nothing_behind() {
     if !installed("chromium") {
         return;

@@ -94,9 +94,13 @@ fn remove_abandoned() {
 
 #[cfg(unix)]
 fn on_signal() -> io::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    // `nohup` takes the terminal away, and there the signal must stay ignored.
+    if io::IsTerminal::is_terminal(&io::stderr()) {
+        signals.add_signal(SIGHUP)?;
+    }
     let wait = move || {
         if let Some(signal) = signals.forever().next() {
             let _closed = close();

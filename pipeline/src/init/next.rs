@@ -44,15 +44,33 @@ pub(super) fn add_plugin(project: &Project, folder: &Path) -> Result<String, Str
         }
         Installed::Registry => concat!("@", env!("CARGO_PKG_VERSION")).into(),
     };
+    let mut game = String::new();
     if !is_here(folder) {
-        line += &format!(" --manifest-path {}", quoted_path(&folder.join(CARGO)));
+        game += &format!(" --manifest-path {}", quoted_path(&folder.join(CARGO)));
     }
     if let Some(package) = cargo.member_name() {
-        line += &format!(" --package {package}");
+        game += &format!(" --package {package}");
+    }
+    let own = format!("bevy-0-{minor}");
+    // `cargo add` keeps the features that are there, and that of the older Bevy would win.
+    if plugin_features(folder).any(|it| it.starts_with("bevy-0-") && it != own) {
+        line = format!("cargo remove bevy_rpak{game} && {line}");
     }
     Ok(format!(
-        "{line} --no-default-features --features bevy-0-{minor},decoders,watch"
+        "{line}{game} --no-default-features --features {own},decoders,watch"
     ))
+}
+
+/// Those that the game's Cargo.toml gives the plugin already.
+fn plugin_features(folder: &Path) -> impl Iterator<Item = String> {
+    let listed = read_manifest(&folder.join(CARGO)).and_then(|manifest| {
+        let plugin = manifest.get("dependencies")?.get("bevy_rpak")?;
+        plugin.get("features")?.as_array().cloned()
+    });
+    listed
+        .into_iter()
+        .flatten()
+        .filter_map(|it| Some(it.as_str()?.to_owned()))
 }
 
 /// The minor version of the game's Bevy.

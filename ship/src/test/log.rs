@@ -279,6 +279,7 @@ fn is_gpu_error(text: &str) -> bool {
 /// The diagnostic for what the game has `said`.
 fn fault(code: &'static str, said: &str) -> Diagnostic {
     let said = Vec::from_iter(said.split_whitespace()).join(" ");
+    let said = said.trim_end_matches(['.', ';']);
     let (code, text) = if said.contains("Unable to find a GPU") {
         let fix = "install a software renderer with `apt install mesa-vulkan-drivers`";
         (
@@ -291,7 +292,7 @@ fn fault(code: &'static str, said: &str) -> Diagnostic {
     } else if code == code::ASSET_FAILED {
         let fix = "mend the file, or if it is missing, see why with `rpak why`";
         (code, Message::new(said, fix))
-    } else if code == code::GPU_ERROR || is_gpu_error(&said) {
+    } else if code == code::GPU_ERROR || is_gpu_error(said) {
         let fix = "change the texture, mesh or shader so that it is within what wgpu takes";
         (
             code::GPU_ERROR,

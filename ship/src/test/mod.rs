@@ -147,8 +147,15 @@ fn check_options(options: &TestOptions) -> Result<(), Error> {
 }
 
 fn keep_results(played: &Played, options: &TestOptions, log: &Log) -> Result<(), Error> {
-    if let (Some(file), Some(picture)) = (&options.screenshot, &played.picture) {
-        write_whole(file, &picture::to_png(picture).map_err(Error::internal)?)?;
+    match (&options.screenshot, &played.picture) {
+        (Some(file), Some(picture)) => {
+            write_whole(file, &picture::to_png(picture).map_err(Error::internal)?)?
+        }
+        (Some(file), None) if file.exists() => {
+            let text = "the game showed no picture, so this is still an earlier one";
+            log.add(Diagnostic::warning(code::SKIPPED_STEP, text).in_file(file));
+        }
+        _ => {}
     }
     let Some(file) = &options.record else {
         return Ok(());

@@ -13,6 +13,7 @@ use super::log::Log;
 const TIME_TO_START: Duration = Duration::from_secs(30);
 /// How long it may take over one batch of files.
 const TIME_TO_LOAD: Duration = Duration::from_secs(120);
+const TIME_BETWEEN_PICTURES: Duration = Duration::from_secs(2);
 const PAUSE: Duration = Duration::from_millis(250);
 
 /// A game that has been started.
@@ -83,12 +84,14 @@ fn watch(
     played: &mut Played,
 ) -> Result<(), Ended> {
     wait_for_picture(game, log, time, played)?;
-    let start = Instant::now();
-    while start.elapsed() < time {
+    let (start, mut last_look) = (Instant::now(), Instant::now());
+    while start.elapsed() < time && !log.has_fatal_fault() {
         thread::sleep(PAUSE.min(time));
         game.poll()?;
-        if log.has_fatal_fault() {
-            break;
+        // A game that crashes takes its picture with it.
+        if last_look.elapsed() > TIME_BETWEEN_PICTURES {
+            played.picture = game.look()?.picture.or(played.picture.take());
+            last_look = Instant::now();
         }
     }
     // A splash screen may be all that the game ever shows.
@@ -106,11 +109,18 @@ fn wait_for_picture(
         let view = game.look()?;
         game.poll()?;
         played.picture = view.picture.or(played.picture.take());
-        let Some(fault) = view.fault else {
+        let Some(mut fault) = view.fault else {
             played.has_shown = true;
             return Ok(());
         };
         if log.has_fatal_fault() || start.elapsed() > time + TIME_TO_START {
+            if played.has_shown {
+                let text = "the game showed a picture at first, and then none or a blank one";
+                fault = Diagnostic::error(
+                    code::BLANK_PICTURE,
+                    Message::new(text, "look at what follows its first screen"),
+                );
+            }
             return Err(Ended::Failed(fault));
         }
         thread::sleep(PAUSE);

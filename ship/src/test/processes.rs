@@ -37,6 +37,10 @@ impl Sandbox {
         self.root.path()
     }
 
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
     /// Makes an empty folder.
     pub fn folder(&self, name: &str) -> Result<PathBuf, Error> {
         let folder = self.path().join(name);
@@ -88,27 +92,41 @@ impl Drop for Running {
     }
 }
 
-/// Ends the programs that work in the temporary `folder` or have their home there, and all that they started.
-pub fn end_programs_in(folder: &Path) {
-    // By the folder's random name, since systems spell the way to it in more than one way.
-    let name = folder.file_stem().unwrap_or_default();
-    let is_inside = |path: &Path| path.ancestors().any(|it| it.file_stem() == Some(name));
-    let belongs = |process: &&Process| {
-        let variables = process.environ().iter().filter_map(|it| it.to_str());
-        let mut homes = variables.filter_map(|it| it.strip_prefix("HOME="));
-        process.cwd().is_some_and(is_inside) || homes.any(|it| is_inside(it.as_ref()))
-    };
+fn all_processes() -> System {
     let details = ProcessRefreshKind::nothing()
         .without_tasks()
         .with_cwd(UpdateKind::Always)
         .with_environ(UpdateKind::Always);
+    let mut system = System::new();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
+    system
+}
+
+/// Whether `process` works in the temporary `folder`, or has its home there.
+fn is_in(process: &Process, folder: &Path) -> bool {
+    // By the folder's random name, since systems spell the way to it in more than one way.
+    let name = folder.file_stem().unwrap_or_default();
+    let is_inside = |path: &Path| path.ancestors().any(|it| it.file_stem() == Some(name));
+    let variables = process.environ().iter().filter_map(|it| it.to_str());
+    let mut homes = variables.filter_map(|it| it.strip_prefix("HOME="));
+    process.cwd().is_some_and(is_inside) || homes.any(|it| is_inside(it.as_ref()))
+}
+
+/// The ids of the programs that work in the temporary `folder`, or have their home there.
+pub(super) fn programs_in(folder: &Path) -> Vec<u32> {
+    let system = all_processes();
+    let inside = system.processes().values().filter(|it| is_in(it, folder));
+    inside.map(|it| it.pid().as_u32()).collect()
+}
+
+/// Ends the programs that work in the temporary `folder` or have their home there, and all that they started.
+pub fn end_programs_in(folder: &Path) {
     // A program may start another while it is being ended.
     for _ in 0..100 {
-        let mut system = System::new();
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
+        let system = all_processes();
         let living = system.processes().values();
         let living = Vec::from_iter(living.filter(|it| it.status() != ProcessStatus::Zombie));
-        let mut due = Vec::from_iter(living.iter().copied().filter(belongs));
+        let mut due = Vec::from_iter(living.iter().copied().filter(|it| is_in(it, folder)));
         if due.is_empty() {
             return;
         }

@@ -135,7 +135,10 @@ fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
         return Err(io::Error::other("it holds the temporary folder"));
     }
     for item in WalkDir::new(&from).follow_links(true).min_depth(1) {
-        let item = item?;
+        let item = item.map_err(|cause| match cause.path().filter(|it| it.is_symlink()) {
+            Some(link) => io::Error::other(format!("{} is a broken link", link.display())),
+            None => cause.into(),
+        })?;
         let below = item.path().strip_prefix(&from).map_err(io::Error::other)?;
         if item.path_is_symlink() && !item.path().canonicalize()?.starts_with(&from) {
             let cause = format!(

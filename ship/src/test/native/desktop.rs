@@ -29,10 +29,10 @@ impl Screen {
 
     pub fn wake(&self) {}
 
-    /// The picture in the largest window of the `game`, without its frame.
-    pub fn picture(&self, game: u32) -> Option<RgbImage> {
+    /// The picture in the largest window of these `programs`, without its frame.
+    pub fn picture(&self, programs: &[u32]) -> Option<RgbImage> {
         let windows = Window::all().ok()?.into_iter();
-        let own = windows.filter(|it| it.pid().is_ok_and(|it| it == game));
+        let own = windows.filter(|it| it.pid().is_ok_and(|it| programs.contains(&it)));
         let largest = own.max_by_key(|it| it.width().unwrap_or(0) * it.height().unwrap_or(0))?;
         let whole = DynamicImage::from(largest.capture_image().ok()?);
         let width = whole.width().checked_sub(2 * BORDER)?;

@@ -25,17 +25,26 @@ pub(super) use self::x11::Screen;
 use super::log::Log;
 use super::picture::is_blank;
 use super::play::{Ended, Game, View};
-use super::processes::{Running, Sandbox};
+use super::processes::{Running, Sandbox, programs_in};
 use super::release::Release;
 use crate::Target;
 
 const LONGEST_LINE: u64 = 4096;
+/// With no sound device, Bevy decodes no sound, and so misses one that would crash it. This is one for Linux,
+/// which takes samples at about the speed that they play.
+const SILENT_SPEAKERS: &str = r#"pcm.!default {
+    type file
+    slave.pcm null
+    file "|while [ $(head -c 65536 | wc -c) != 0 ]; do sleep 0.15; done"
+}
+"#;
 
 pub(super) struct Program {
     process: Running,
     reader: JoinHandle<()>,
     screen: Screen,
     log: Log,
+    sandbox: PathBuf,
     record: PathBuf,
     /// The plugin loads all files once this file exists.
     request: PathBuf,
@@ -69,6 +78,8 @@ impl Program {
         let (record, request) = (sandbox.path().join("play"), sandbox.path().join("load"));
         let mut command = command(release, sandbox, &screen)?;
         command.current_dir(release.folder());
+        let settings = sandbox.home().join(".asoundrc");
+        fs::write(&settings, SILENT_SPEAKERS).map_err(Error::io(&settings))?;
         command
             .env("RPAK_RECORD", &record)
             .env("RPAK_TEST", &request);
@@ -92,6 +103,7 @@ impl Program {
             }),
             screen,
             log: log.clone(),
+            sandbox: sandbox.path().into(),
             record,
             request,
             has_window: false,
@@ -152,13 +164,15 @@ impl Game for Program {
             self.screen.wake();
         }
         match self.process.0.try_wait() {
+            // A launcher ends, and leaves its output to the game.
+            Ok(Some(status)) if status.success() && !self.reader.is_finished() => Ok(()),
             Ok(Some(status)) => Err(self.ended(status)),
             _ => Ok(()),
         }
     }
 
     fn look(&mut self) -> Result<View, Ended> {
-        let picture = self.screen.picture(self.process.0.id());
+        let picture = self.screen.picture(&programs_in(&self.sandbox));
         self.has_window |= picture.is_some();
         let slow = "if it is only slow to start, give it more time with --seconds";
         let fault = match &picture {

@@ -12,6 +12,7 @@ use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 use x11rb::connection::Connection;
 use x11rb::errors::ReplyError;
+use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{
     AtomEnum, ConnectionExt, ImageFormat, MapState, Window, WindowClass,
 };
@@ -113,11 +114,11 @@ impl Screen {
         );
     }
 
-    /// The picture in the largest window of the `game`.
-    pub fn picture(&self, game: u32) -> Option<RgbImage> {
+    /// The picture in the largest window of these `programs`.
+    pub fn picture(&self, programs: &[u32]) -> Option<RgbImage> {
         let areas = self
             .new_windows()
-            .filter(|it| self.may_belong_to(*it, game));
+            .filter(|it| self.belongs_to(*it, programs));
         let areas = areas.filter_map(|it| self.area(it).ok().flatten());
         let area = areas.max_by_key(|it| u32::from(it.size.0) * u32::from(it.size.1))?;
         let ((x, y), (width, height)) = (area.corner, area.size);
@@ -158,9 +159,26 @@ impl Screen {
     }
 
     /// On a user's display, another program may open a window during the test.
-    fn may_belong_to(&self, window: Window, game: u32) -> bool {
-        let owner = self.property(window, "_NET_WM_PID").ok().flatten();
-        self.server.is_some() || owner.is_none_or(|it| it.iter().all(|it| descends_from(*it, game)))
+    fn belongs_to(&self, window: Window, programs: &[u32]) -> bool {
+        let owner = || {
+            let client = ClientIdSpec {
+                client: window,
+                mask: ClientIdMask::LOCAL_CLIENT_PID,
+            };
+            let known = self
+                .connection
+                .res_query_client_ids(&[client])
+                .ok()?
+                .reply()
+                .ok()?;
+            Some(known.ids.into_iter().next()?.value)
+        };
+        // A server on another machine does not know the owner, but most windows name it.
+        let named = || self.property(window, "_NET_WM_PID").ok()?;
+        self.server.is_some()
+            || named()
+                .or_else(owner)
+                .is_some_and(|it| it.iter().any(|it| programs.contains(it)))
     }
 
     fn property(&self, window: Window, name: &str) -> Result<Option<Vec<u32>>, ReplyError> {
@@ -205,14 +223,4 @@ impl Screen {
             size: (width, height),
         }))
     }
-}
-
-/// A launcher may start the program that opens the window.
-fn descends_from(process: u32, game: u32) -> bool {
-    let mut system = sysinfo::System::new();
-    let details = sysinfo::ProcessRefreshKind::nothing().without_tasks();
-    system.refresh_processes_specifics(sysinfo::ProcessesToUpdate::All, true, details);
-    let first = sysinfo::Pid::from_u32(process);
-    std::iter::successors(Some(first), |it| system.process(*it)?.parent())
-        .any(|it| it.as_u32() == game)
 }

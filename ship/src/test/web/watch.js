@@ -1,12 +1,10 @@
 // Runs before the page's own scripts under `rpak test`, and keeps what the test asks for.
 (() => {
   const MOST_LINES = 10_000;
-  /** @type {string[]} */
-  const log = [];
-  /** @type {string[]} */
-  const errors = [];
-  /** @type {Set<HTMLCanvasElement>} */
-  const canvases = new Set();
+  // A frame of the same origin reports to the page around it.
+  const outer = frameElement && Reflect.get(parent, "rpakTest");
+  /** @type {{log: string[], errors: string[], canvases: Set<HTMLCanvasElement>}} */
+  const { log, errors, canvases } = outer ?? { log: [], errors: [], canvases: new Set() };
 
   for (const level of /** @type {const} */ (["log", "info", "warn", "error"])) {
     const print = console[level];
@@ -50,10 +48,15 @@
     const placed = [...canvases].map((it) => ({ it, box: it.getBoundingClientRect() }));
     const [largest] = placed.sort((a, b) => b.box.width * b.box.height - a.box.width * a.box.height);
     if (!largest?.box.width || !largest.box.height) return null;
-    const { left, top, right, bottom } = largest.box;
-    const edges = [left, top, right, bottom].map((it) => Math.max(0, Math.round(it * devicePixelRatio)));
+    largest.it.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const box = largest.it.getBoundingClientRect();
+    for (let frame = largest.it.ownerDocument.defaultView?.frameElement; frame; frame = frame.ownerDocument.defaultView?.frameElement) {
+      const { x, y } = frame.getBoundingClientRect();
+      Object.assign(box, { x: box.x + x + frame.clientLeft, y: box.y + y + frame.clientTop });
+    }
+    const edges = [box.left, box.top, box.right, box.bottom].map((it) => Math.max(0, Math.round(it * devicePixelRatio)));
     return { edges, png: largest.it.toDataURL().split(",")[1] };
   };
   const news = () => ({ log: log.splice(0), errors: errors.splice(0) });
-  Object.assign(globalThis, { rpakTest: { log, recorded: [], asksForAllFiles: false, news, canvas } });
+  Object.assign(globalThis, { rpakTest: outer ?? { log, errors, canvases, recorded: [], asksForAllFiles: false, news, canvas } });
 })();
