@@ -181,6 +181,28 @@ fn each_way_to_go_wrong_fails_with_its_cause() {
 }
 
 #[test]
+fn a_project_can_allow_one_asset_to_be_missing() {
+    let log = ["voice/a.ogg", "b.png"]
+        .map(|it| format!("ERROR bevy_asset::server: Path not found: /games/a/assets/{it}\n"));
+    let Some(scratch) = game(
+        &[&format!("AT_START=fputs({:?}, stderr)", log.concat())],
+        &[],
+    ) else {
+        return;
+    };
+    scratch.write(
+        "project/project.toml",
+        "[[rpak.allow]]\ncode = 'asset-failed'\nmatch = 'voice/*'",
+    );
+    assert_fails(
+        &scratch,
+        "test out --seconds 0 --project project",
+        "asset-failed",
+        "b.png",
+    );
+}
+
+#[test]
 fn a_picture_that_turns_blank_and_stays_so_fails_and_is_kept() {
     let Some(scratch) = game(
         &[

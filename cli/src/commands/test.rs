@@ -14,6 +14,9 @@ use crate::console::{Console, Outcome, count};
 pub struct Test {
     /// The folder, .zip or .tar.gz that `rpak ship` wrote
     output: PathBuf,
+    /// The project whose project.toml allows assets to fail
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
     #[command(flatten)]
     flags: TestFlags,
 }
@@ -54,11 +57,12 @@ impl TestFlags {
 
 impl Test {
     pub fn run(self, console: &Console) -> Outcome {
-        let (passed, loaded_files, diagnostics) =
-            match rpak_cli::test(&self.output, &self.flags.options()) {
-                Ok(tested) => (tested.passed(), tested.loaded_files, tested.diagnostics),
-                Err(error) => (false, None, error.diagnostics),
-            };
+        let mut options = self.flags.options();
+        options.project = self.project;
+        let (passed, loaded_files, diagnostics) = match rpak_cli::test(&self.output, &options) {
+            Ok(tested) => (tested.passed(), tested.loaded_files, tested.diagnostics),
+            Err(error) => (false, None, error.diagnostics),
+        };
         console.report(&diagnostics);
         let value =
             json!({ "passed": passed, "loaded_files": loaded_files, "diagnostics": diagnostics });

@@ -155,6 +155,7 @@ pub(crate) fn allowable() -> Vec<&'static str> {
         PRIVATE_FILE,
         SKIPPED_STEP,
         LOOSE_FILES,
+        ASSET_FAILED,
         CACHE,
     ];
     codes.extend(WarningKind::ALL.iter().map(|kind| kind.code()));

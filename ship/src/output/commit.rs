@@ -29,7 +29,7 @@ impl Job<'_> {
         #[cfg(feature = "run")]
         if let Some(options) = &self.options.test {
             let tested = crate::test::test_as(out.path(), self.output, options)?;
-            for warning in Error::if_any(tested.diagnostics)? {
+            for warning in Error::if_any(self.setup.unless_allowed(tested.diagnostics))? {
                 self.warn(warning.code, warning.cause_and_fix())?;
             }
         }

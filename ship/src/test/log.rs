@@ -169,7 +169,7 @@ impl State {
                 };
                 // Bevy has logged the same words.
                 self.diagnostics
-                    .retain(|it| it.path.is_some() || it.message != diagnostic.message);
+                    .retain(|it| it.message != diagnostic.message);
                 self.add(diagnostic.about(path));
             }
             _ => {}
@@ -276,6 +276,19 @@ fn is_gpu_error(text: &str) -> bool {
     .any(|it| text.contains(it))
 }
 
+/// The asset that Bevy has `said` is not there. Its own reader gives the whole path on disk.
+fn missing_path(said: &str) -> Option<String> {
+    let path = said
+        .strip_prefix("Path not found: ")?
+        .split(": ")
+        .next()?
+        .replace('\\', "/");
+    let below = path
+        .split_once("assets/")
+        .filter(|it| it.0.is_empty() || it.0.ends_with('/'));
+    Some(below.map_or(&*path, |it| it.1).into())
+}
+
 /// The diagnostic for what the game has `said`.
 fn fault(code: &'static str, said: &str) -> Diagnostic {
     let said = Vec::from_iter(said.split_whitespace()).join(" ");
@@ -290,8 +303,12 @@ fn fault(code: &'static str, said: &str) -> Diagnostic {
             ),
         )
     } else if code == code::ASSET_FAILED {
-        let fix = "mend the file, or if it is missing, see why with `rpak why`";
-        (code, Message::new(said, fix))
+        let fix = "mend the file, or see with `rpak why` why it is missing, or allow `asset-failed` for it";
+        let failure = Diagnostic::error(code, Message::new(said, fix));
+        return match missing_path(said) {
+            Some(path) => failure.about(path),
+            None => failure,
+        };
     } else if code == code::GPU_ERROR || is_gpu_error(said) {
         let fix = "change the texture, mesh or shader so that it is within what wgpu takes";
         (

@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rpak_archive::Message;
-use rpak_pipeline::internal::write_whole;
-use rpak_pipeline::{Diagnostic, Error, code};
+use rpak_pipeline::internal::{Setup, write_whole};
+use rpak_pipeline::{BuildOptions, Diagnostic, Error, code};
 
 use self::log::Log;
 use self::play::Played;
@@ -36,6 +36,8 @@ pub struct TestOptions {
     pub record: Option<PathBuf>,
     /// The browser for a web game. The default is the first that is installed.
     pub browser: Option<Browser>,
+    /// The project whose `[[rpak.allow]]` tables hold. `ship` uses its own.
+    pub project: Option<PathBuf>,
 }
 
 impl Default for TestOptions {
@@ -45,6 +47,7 @@ impl Default for TestOptions {
             screenshot: None,
             record: None,
             browser: None,
+            project: None,
         }
     }
 }
@@ -69,7 +72,14 @@ impl Tested {
 /// Runs the shipped folder or archive `output` from a copy, with a home folder of its own.
 /// An error means that the test could not be made.
 pub fn test(output: &Path, options: &TestOptions) -> Result<Tested, Error> {
-    test_as(output, output, options)
+    let defaults = BuildOptions::default();
+    let read = |folder| Setup::without_assets(folder, defaults.importer.passes(), None, None);
+    let setup = options.project.as_deref().map(read).transpose()?;
+    let mut tested = test_as(output, output, options)?;
+    if let Some(setup) = setup {
+        tested.diagnostics = setup.unless_allowed(tested.diagnostics);
+    }
+    Ok(tested)
 }
 
 /// As [`test`], for `files` that are not yet in their place at `output`.

@@ -177,7 +177,10 @@ fn note_missing(path: &str, log: &Log) {
             format!("the page asks for {path}, which the release lacks"),
             "add the file, or mend its name in the game or the page",
         );
-        log.add(Diagnostic::error(code::ASSET_FAILED, text).about(path));
+        log.add(
+            Diagnostic::error(code::ASSET_FAILED, text)
+                .about(path.strip_prefix("assets/").unwrap_or(path)),
+        );
     }
 }
 
