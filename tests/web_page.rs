@@ -165,3 +165,74 @@ fn a_page_that_cannot_be_made_to_work_is_refused() {
         scratch.refuses("ship web --runtime wasm -o out", &["index.html", words]);
     }
 }
+
+#[test]
+fn a_page_for_the_bevy_cli_or_trunk_is_used_with_no_setting() {
+    let scratch = game();
+    scratch.write("wasm/snippets/a/b.js", "");
+    scratch.write(
+        "web/boot/next.js",
+        "import init from '../build/game.js'; init();",
+    );
+    let head = "<!doctype html><link rel=stylesheet href='my style.css'><link rel=icon href=robots.txt>\
+                <canvas id=bevy></canvas>";
+    let import =
+        |from| format!("<script type=module>import init from '{from}.js'; init()</script>");
+    for (name, start) in [
+        ("template", import("{% entrypoint %}")),
+        ("literal", import("./build/game")),
+        (
+            "indirect",
+            "<script type=module src=boot/main.js></script>".into(),
+        ),
+    ] {
+        scratch.write("web/index.html", format!("{head}{start}"));
+        scratch.ok(&format!("ship web --runtime wasm -o sites/{name}"));
+    }
+    let shipped = files(&scratch, "sites/template");
+    let has = |start: &str| shipped.iter().any(|it| it.starts_with(start));
+    for start in [
+        "build/game",
+        "build/snippets/a/b.js",
+        "extras/about.txt",
+        "assets/logo.png",
+    ] {
+        assert!(has(start), "{start} in {shipped:?}");
+    }
+    for start in ["game.js", "game_bg", "extras/.env", "assets/level.txt"] {
+        assert!(!has(start), "{start} in {shipped:?}");
+    }
+    scratch.refuses("ship web --runtime wasm -o web", &["web"]);
+
+    // This one is a web site's, so the page for Trunk is next.
+    scratch.write(
+        "web/index.html",
+        "<!-- ./build/game.js --><h1>About us</h1>",
+    );
+    let for_trunk = "<!doctype html><link data-trunk rel=css href='web/my style.css'>\
+                     <link data-trunk rel=copy-dir href=assets>";
+    scratch.write("index.html", for_trunk);
+    scratch.ok("ship web --runtime wasm -o sites/trunk");
+    assert!(!scratch.path("sites/trunk/robots.txt").exists());
+
+    if let Some(seen) = browse("pages", &scratch.path("")) {
+        for name in ["template", "literal", "indirect", "trunk"] {
+            let page = &seen[name];
+            let found = json!([page["starts"], page["canvases"], page["style"][0]]);
+            assert_eq!(found, json!([1, 1, "rgb(1, 2, 3)"]), "{name}");
+        }
+        assert_eq!(seen["template"]["icons"], json!(["robots.txt"]));
+    }
+
+    scratch.write(
+        "index.html",
+        "<link data-trunk rel=scss href=a.scss><h1>Sass</h1>",
+    );
+    let run = scratch.ok("ship web --runtime wasm -o plain");
+    run.says(&["a plain page", "trunk build"]);
+    let page = String::from_utf8(scratch.read("plain/index.html")).unwrap();
+    assert!(
+        !page.contains("Sass") && page.contains("<title>salt"),
+        "{page}"
+    );
+}

@@ -1,6 +1,8 @@
 //! The web: a folder to serve, with a page that streams the pack, or loads it before the game starts.
 //! A game with no plugin fetches its loose assets by itself.
 
+mod bevy_cli;
+mod choose;
 mod html;
 mod page;
 mod start;
@@ -53,7 +55,10 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let markup = page.markup(&files);
     job.leave_out_packed(&pack, &mut files, |name| markup.contains(name));
     for file in &files.files {
-        copy_file(&files.location(file), &out.path().join(file.path.as_str()))?;
+        copy_file(
+            &files.location(file),
+            &out.path().join(page.place_of(&file.path)),
+        )?;
     }
     page.copy_files(job, &markup, out.path())?;
     if let Some(listing) = job.listing {

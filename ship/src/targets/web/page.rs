@@ -1,8 +1,7 @@
 //! The page of a web game, with the files that it brings along.
 
 use std::fs;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -11,73 +10,27 @@ use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
 use super::html::{Element, Html, escape};
-use super::trunk::{self, Copies};
-use super::{LOADER, PAGE, start};
+use super::trunk::Copies;
+use super::{LOADER, bevy_cli};
 use crate::job::Job;
 use crate::listing::Listing;
 use crate::output::copy::copy_file;
 
 pub(super) struct Page {
-    html: Html,
-    copies: Copies,
+    pub html: Html,
+    pub copies: Copies,
+    /// The runtime's files that ship under `build/`, where a page for the Bevy CLI looks for them.
+    pub moved: Vec<AssetPath>,
 }
 
 impl Page {
-    /// The project's page, or else the runtime's, or else a plain one. It starts the game.
-    pub fn read(job: &mut Job, runtime: &Index) -> Result<Self, Error> {
-        let has_module = has_sound_module(runtime)?;
-        let project = &job.setup.project;
-        let named = (job.setup.config.ship.page.as_ref()).map(|it| project.dir().join(it));
-        let own = Some(job.runtime.join(PAGE)).filter(|it| it.is_file() && has_module);
-        let Some(file) = named.as_ref().or(own.as_ref()) else {
-            let title = escape(job.listing.map_or(project.name(), |it| &it.name));
-            let mut page = Self {
-                html: Html::new(include_str!("index.html").replace("{title}", &title)),
-                copies: Copies::default(),
-            };
-            page.add_start(job, runtime, PAGE.as_ref())?;
-            return Ok(page);
-        };
-
-        let mut html = Html::new(read_text(file)?);
-        let is_for_trunk = trunk::is_source_page(&html);
-        let copies = trunk::build(&mut html, file, project)?;
-        let mut page = Self { html, copies };
-        // The tool that built the runtime's page has made it start the game, in whatever way.
-        let find = |path: &AssetPath| page.find(job, runtime, path);
-        if is_for_trunk || named.is_some() && !start::is_in(&page.html, runtime, find) {
-            page.add_start(job, runtime, file)?;
+    /// Where in the export a file of the runtime has to be for this page.
+    pub fn place_of(&self, path: &AssetPath) -> String {
+        if self.moved.contains(path) {
+            format!("{}{path}", bevy_cli::CODE_FOLDER)
+        } else {
+            path.to_string()
         }
-        for input in named.iter().chain(&page.copies.inlined) {
-            job.guard.protect(input);
-        }
-        Ok(page)
-    }
-
-    fn add_start(&mut self, job: &Job, runtime: &Index, file: &Path) -> Result<(), Error> {
-        let markup = start::markup(job, &self.html, runtime)?;
-        if !self.html.append_to_body(&markup) {
-            let cause = Message::new(
-                "it ends inside a comment, a tag or a script, so nothing can start the game",
-                "close that",
-            );
-            return Err(Error::at(code::RUNTIME, file, cause));
-        }
-        Ok(())
-    }
-
-    /// The place on disk of what ships as `path`.
-    fn find(&self, job: &Job, runtime: &Index, path: &AssetPath) -> Option<PathBuf> {
-        let of_runtime = runtime.get(path).map(|it| runtime.location(it));
-        let top = path.as_str().split('/').next()?;
-        let extras = job.setup.config.ship.files.iter();
-        let extra = extras
-            .map(|it| job.setup.project.dir().join(it))
-            .find(|it| it.ends_with(top))
-            .map(|it| it.with_file_name(path.as_str()));
-        of_runtime
-            .or(self.copies.files.get(path).cloned())
-            .or(extra)
     }
 
     /// The page and its style sheets. The browser itself fetches what they name, and not from the pack.
@@ -160,21 +113,6 @@ fn is_icon(element: &Element) -> bool {
         .unwrap_or_default()
         .split_ascii_whitespace();
     element.name == "link" && kinds.any(|it| it.eq_ignore_ascii_case("icon"))
-}
-
-/// Whether the runtime has any WebAssembly. A damaged module is an error.
-fn has_sound_module(runtime: &Index) -> Result<bool, Error> {
-    let files = runtime.files.iter();
-    let modules = Vec::from_iter(files.filter(|it| it.path.has_extension(&["wasm"])));
-    for file in modules.iter().map(|module| runtime.location(module)) {
-        let mut magic = [0; 4];
-        _ = fs::File::open(&file).and_then(|mut it| it.read_exact(&mut magic));
-        if magic != *b"\0asm" {
-            let cause = Message::new("it is damaged, or is not WebAssembly", "build it again");
-            return Err(Error::at(code::RUNTIME, &file, cause));
-        }
-    }
-    Ok(!modules.is_empty())
 }
 
 /// The address of a file of the export, from the page. It needs no escaping in HTML or JavaScript.

@@ -16,12 +16,12 @@ use super::wrong_kind;
 use crate::job::Job;
 
 /// What wasm-bindgen wrote for one game.
-struct Game<'a> {
-    script: &'a AssetPath,
-    module: &'a AssetPath,
+pub(super) struct Game<'a> {
+    pub script: &'a AssetPath,
+    pub module: &'a AssetPath,
 }
 
-fn games(runtime: &Index) -> Vec<Game<'_>> {
+pub(super) fn games(runtime: &Index) -> Vec<Game<'_>> {
     let paths = runtime.files.iter().map(|it| &it.path);
     let modules = paths.filter(|it| it.has_extension(&["wasm"]));
     let games = modules.filter_map(|module| {
@@ -47,11 +47,20 @@ pub(super) fn is_in(
             .filter(|it| it.has_extension(&["wasm"]))
             .chain(scripts),
     );
+    leads_to(html, |url, folder| names(url, folder, &wanted), find)
+}
+
+/// Whether the page or its scripts have a URL that `is_game`, which also gets the folder of the file that has it.
+pub(super) fn leads_to(
+    html: &Html,
+    is_game: impl Fn(&str, &AssetPath) -> bool,
+    find: impl Fn(&AssetPath) -> Option<PathBuf>,
+) -> bool {
     let mut texts = Vec::new();
     for element in html.elements() {
         // A browser that loads wasm-bindgen's module does not call it.
-        let is_game = |src| names(src, &AssetPath::root(), &wanted);
-        if element.get("type") == Some("module") && element.get("src").is_some_and(is_game) {
+        let is_uncalled = |src| is_game(src, &AssetPath::root());
+        if element.get("type") == Some("module") && element.get("src").is_some_and(is_uncalled) {
             continue;
         }
         let own = element.attributes.into_values().chain([element.code]);
@@ -60,7 +69,7 @@ pub(super) fn is_in(
     let mut followed = BTreeSet::new();
     while let Some((folder, text)) = texts.pop() {
         for string in text.split(['"', '\'', '`']) {
-            if names(string, &folder, &wanted) {
+            if is_game(string, &folder) {
                 return true;
             }
             if let Some(path) = resolve(string, &folder)
@@ -90,7 +99,7 @@ fn names(url: &str, folder: &AssetPath, files: &[&AssetPath]) -> bool {
     resolve(url, folder).is_some_and(|path| files.contains(&&path))
 }
 
-fn resolve(url: &str, folder: &AssetPath) -> Option<AssetPath> {
+pub(super) fn resolve(url: &str, folder: &AssetPath) -> Option<AssetPath> {
     let path = percent_decode_str(url.split(['?', '#']).next()?)
         .decode_utf8()
         .ok()?;

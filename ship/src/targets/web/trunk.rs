@@ -179,7 +179,7 @@ impl Builder<'_> {
     }
 
     fn needs_trunk(&self, what: &str) -> Error {
-        self.fault(Message::new(format!("only Trunk can build a page with {what}"), "run `trunk build --release`, give its folder as --runtime, and remove `page` from project.toml"))
+        self.fault(Message::new(format!("only Trunk can build a page with {what}"), "run `trunk build --release`, and give its folder as --runtime, with no `page` in project.toml"))
     }
 
     fn fault(&self, cause: impl Into<Message>) -> Error {
