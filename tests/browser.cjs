@@ -59,6 +59,13 @@ const scenarios = {
     return { ...Object.fromEntries(rows), widths };
   },
 
+  async code(page, site) {
+    await page.goto(`${site}/report.html`);
+    const files = await page.locator("#files td:first-child").allTextContents();
+    await page.locator("#map button", { hasText: "(web code)" }).click();
+    return { files, crates: await page.locator("#map button").evaluateAll((all) => all.map((tile) => tile.title.split(" ")[0])) };
+  },
+
   async report(page, site) {
     const seen = { requests: 0 };
     const paths = (id) => page.locator(`#${id} td:first-child`).allTextContents();

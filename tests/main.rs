@@ -59,4 +59,5 @@ mod texture_quality;
 mod textures;
 mod updates;
 mod watch;
+mod web_build;
 mod web_page;

@@ -91,7 +91,7 @@ fn a_bare_module_ships_once_its_wasm_bindgen_is_there() {
     // .ci/cross builds wasm-bindgen's library into a program that takes only a module and a folder.
     let bindgen = built.join("debug/bindgen");
     let script = format!(
-        "#!/bin/sh\n[ \"$1\" = --version ] && echo wasm-bindgen {version} && exit\nexec '{}' \"$6\" \"$5\"",
+        "#!/bin/sh\n[ \"$1\" = --version ] && echo wasm-bindgen {version} && exit\nexec '{}' \"$3\" \"$2\"",
         bindgen.display()
     );
     scratch.write("bin/wasm-bindgen", script);

@@ -60,6 +60,7 @@ impl Bar {
                 match stage {
                     Stage::Import => self.start("Converting", COUNT, total),
                     Stage::Cook => self.start("Cooking", COUNT, total),
+                    Stage::Bindgen => self.start("wasm-bindgen", "Running {msg}", total),
                     _ => self.start("Packing", BYTES, total),
                 }
             }

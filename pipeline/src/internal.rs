@@ -9,6 +9,7 @@ pub use crate::files::{path_under, read_checked, require_sound, write_checked, w
 pub use crate::links::Opened;
 pub use crate::loose::loose_folder;
 pub use crate::media::{Blocks, Window, embedded_images};
+pub use crate::packs::report::web_code;
 pub use crate::setup::{Setup, warnings_denied};
 
 /// Keys and other secrets, which must not ship.

@@ -14,6 +14,8 @@ pub enum Stage {
     Cook,
     /// Writing the pack, counted in bytes of content.
     Pack,
+    /// Running wasm-bindgen on a web game, as one step.
+    Bindgen,
 }
 
 type Listener = dyn Fn(Stage, u64, u64) + Send + Sync;
@@ -29,7 +31,8 @@ impl Progress {
     }
 
     /// Starts a stage, and gives the function that advances it.
-    pub(crate) fn start(&self, stage: Stage, total: u64) -> impl Fn(u64) + Send + Sync + use<> {
+    #[doc(hidden)]
+    pub fn start(&self, stage: Stage, total: u64) -> impl Fn(u64) + Send + Sync + use<> {
         let (listener, done) = (self.0.clone(), AtomicU64::new(0));
         let advance = move |step| {
             if let Some(listener) = &listener {

@@ -6,6 +6,7 @@ use rpak_archive::{Guard, Message};
 use rpak_pipeline::internal::{Setup, check_project, loose_folder, warnings_denied};
 use rpak_pipeline::{Diagnostic, Error, code};
 
+use crate::advice::{self, Code};
 use crate::checks::plugin;
 use crate::job::{Job, Platform};
 use crate::listing::Listing;
@@ -31,6 +32,8 @@ pub struct Exported {
     pub loose_files: u64,
     /// The warnings of the checks and the build, and the store limits that were passed.
     pub warnings: Vec<Diagnostic>,
+    /// From [`ship`](crate::ship) for the web, a line for each change that would save over a tenth of the download.
+    pub advice: Vec<String>,
 }
 
 /// One file in the folder or the archive that an export wrote.
@@ -59,6 +62,7 @@ pub fn export(
     let game = Runtime {
         path: runtime,
         library_folders: &[],
+        code: None,
     };
     run(target, setup, game, output, options, None, warnings)
 }
@@ -68,6 +72,7 @@ pub(crate) struct Runtime<'a> {
     pub path: &'a Path,
     /// Where its build left libraries.
     pub library_folders: &'a [PathBuf],
+    pub code: Option<Code<'a>>,
 }
 
 /// Gives the warnings, or fails on what would break for players. A pack that is given ships unchecked.
@@ -143,6 +148,7 @@ pub(crate) fn run(
         pack_bytes: 0,
         loose_asset_bytes: None,
         loose_files: 0,
+        oggs: Default::default(),
         guard: Guard::default(),
     };
     runtime.metadata().map_err(Error::io(runtime))?;
@@ -151,6 +157,11 @@ pub(crate) fn run(
     let outputs = match (job.platform.export)(&mut job) {
         Ok(outputs) => outputs,
         Err(error) => return Err(Error::of([error.diagnostics, job.warnings].concat())),
+    };
+    let advice = if job.gives_advice() {
+        advice::for_web(&job, game.code.as_ref())
+    } else {
+        Vec::new()
     };
     // The build finds again much of what the check found.
     warnings.retain(|it| !job.warnings.contains(it));
@@ -166,6 +177,7 @@ pub(crate) fn run(
         loose_asset_bytes: job.loose_asset_bytes,
         loose_files: job.loose_files,
         warnings,
+        advice,
     })
 }
 

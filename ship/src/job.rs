@@ -9,6 +9,7 @@ use rpak_pipeline::{Diagnostic, Error, code};
 
 use crate::ExportedFile;
 use crate::Target;
+use crate::advice::sound::Oggs;
 use crate::listing::Listing;
 use crate::options::ExportOptions;
 
@@ -46,6 +47,8 @@ pub(crate) struct Job<'a> {
     pub pack_bytes: u64,
     pub loose_asset_bytes: Option<u64>,
     pub loose_files: u64,
+    /// Counted only for advice.
+    pub oggs: Oggs,
     /// Protects every file that the export reads.
     pub guard: Guard,
 }
@@ -88,7 +91,15 @@ impl Job<'_> {
             crate::checks::fitness::warn_of_unfit_game(self, &pack)?;
             self.pack_bytes = pack.size();
         }
+        if self.gives_advice() && self.options.pack.is_none() {
+            self.oggs = Oggs::of(&self.setup, &pack)?;
+        }
         Ok(pack)
+    }
+
+    /// Only `ship web` does.
+    pub fn gives_advice(&self) -> bool {
+        self.target == Target::Web && self.listing.is_some()
     }
 
     fn build(&mut self) -> Result<Pack, Error> {

@@ -12,8 +12,10 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
 mod cargo;
 mod checks;
+mod code_sizes;
 mod contents;
 mod export;
 #[cfg(feature = "run")]

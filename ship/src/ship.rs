@@ -7,13 +7,14 @@ use rpak_pipeline::internal::game_folder;
 use rpak_pipeline::{Diagnostic, Error, code};
 use rpak_vfs::Project;
 
+use crate::advice::Code;
 use crate::cargo::game::Game;
 use crate::cargo::{assets, wasm};
 use crate::checks::plugin;
 use crate::export::{self, Runtime};
 use crate::listing::Listing;
 use crate::targets::android;
-use crate::{ExportOptions, Exported, Target};
+use crate::{ExportOptions, Exported, Target, code_sizes};
 
 /// How [`ship`] works.
 #[derive(Debug, Default)]
@@ -41,7 +42,8 @@ pub struct CargoOptions {
     pub features: Vec<String>,
     /// Turns off the default features.
     pub no_default_features: bool,
-    /// Cargo's profile. The default is `release`.
+    /// Cargo's profile. The default is `release`. For the web, it is `web-release` if the game has that,
+    /// and else `release` with settings for size.
     pub profile: Option<String>,
     /// The target triple. The default is this machine's, or the usual one for another platform.
     pub triple: Option<String>,
@@ -93,16 +95,16 @@ pub fn ship(
     if let Some(game) = &game {
         let dynamic = Diagnostic::error(code::DYNAMIC_LINKING, "");
         let crates = game.check_crates(setup.allows(&dynamic))?;
-        setup.set_crates(&crates);
-        plugin::check_crates(&mut setup, &crates, game.manifest(), &options.export)?;
+        setup.set_crates(crates);
+        plugin::check_crates(&mut setup, crates, game.manifest(), &options.export)?;
     }
     if let Some(runtime) = &options.runtime {
         plugin::check_runtime(&mut setup, runtime, &options.export)?;
     }
     let mut warnings = export::check_assets(&setup, folder, &options.export)?;
 
-    // It holds a web game until the export is done.
-    let scratch = AtomicFolder::create(setup.project.state_dir().join("ship"))?;
+    // It keeps a second run away from wasm-bindgen's folder until the export is done.
+    let _lock = AtomicFolder::create(setup.project.state_dir().join("ship"))?;
     let mut runtime = options.runtime.clone().unwrap_or_default();
     let mut library_folders = Vec::new();
     if let Some(game) = &game {
@@ -111,15 +113,29 @@ pub fn ship(
         (runtime, library_folders) = (compiled.executable, compiled.library_folders);
         plugin::check_runtime(&mut setup, &runtime, &options.export)?;
     }
+    let metadata = || match &game {
+        Some(game) => game.metadata(true),
+        None => Game::find(target, package?, &options.cargo)
+            .ok()?
+            .metadata(false),
+    };
+    let mut code = None;
     if target == Target::Web && runtime.is_file() {
+        let module = std::fs::read(&runtime).map_err(Error::io(&runtime))?;
         let optimise = game.as_ref().is_none_or(Game::is_optimised);
-        let skipped = wasm::prepare(&runtime, scratch.path(), optimise)?;
-        warnings.extend(setup.unless_allowed(skipped));
-        runtime = scratch.path().into();
+        let bound = setup.project.state_dir().join("wasm-bindgen");
+        let progress = &options.export.build.pack.progress;
+        wasm::prepare(&runtime, &module, &bound, optimise, progress)?;
+        runtime = bound;
+        code = code_sizes::by_crate(&module).ok().map(|sizes| Code {
+            sizes,
+            metadata: &metadata,
+        });
     }
     let game = Runtime {
         path: &runtime,
         library_folders: &library_folders,
+        code,
     };
     export::run(
         target,
@@ -154,7 +170,7 @@ fn missing_tools(
     if let Some(test) = &options.export.test {
         faults.extend(crate::test::prepare(target, test).err());
     }
-    let mut missing = game.map_or(Vec::new(), |it| it.missing_tools(target));
+    let mut missing = game.map_or(Vec::new(), |it| it.missing_tools());
     missing.extend(faults.into_iter().flat_map(|it| it.diagnostics));
     missing
 }

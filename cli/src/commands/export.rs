@@ -101,6 +101,7 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
         "pack_bytes": done.pack_bytes,
         "loose_asset_bytes": done.loose_asset_bytes,
         "loose_files": done.loose_files,
+        "advice": done.advice,
         "warnings": texts(&done.warnings),
         "diagnostics": done.warnings,
     });
@@ -123,7 +124,8 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
             .chain(removed)
             .chain(plugin)
             .chain([last])
-            .chain(listing(&done.files)),
+            .chain(listing(&done.files))
+            .chain(done.advice.iter().cloned()),
     )
 }
 

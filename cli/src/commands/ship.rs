@@ -52,7 +52,7 @@ struct CargoFlags {
     /// Turn off the default features
     #[arg(long)]
     no_default_features: bool,
-    /// Cargo's profile [default: release]
+    /// Cargo's profile [default: release, or for the web the game's web-release]
     #[arg(long, value_name = "NAME")]
     cargo_profile: Option<String>,
     /// The target triple [default: this machine's, or the usual one for the platform]

@@ -40,6 +40,18 @@ impl Crates {
         Some(&found.min_by_key(|it| it.depth)?.version)
     }
 
+    /// The version and the features of each crate of this name. One may come several times.
+    pub fn features_by_version(&self, name: &str) -> impl Iterator<Item = (&str, &[String])> {
+        let found = self.0.iter().filter(move |it| it.name == name);
+        found.map(|it| (it.version.as_str(), &it.features[..]))
+    }
+
+    /// Whether the game's own package depends on this crate.
+    pub fn is_direct(&self, name: &str, version: &str) -> bool {
+        let mut direct = self.0.iter().filter(|it| it.depth == 1);
+        direct.any(|it| it.name == name && it.version == version)
+    }
+
     /// Whether the game takes a crate of this name from git, a folder or another registry than crates.io.
     pub(crate) fn has_own_source(&self, name: &str) -> bool {
         self.0.iter().any(|it| it.name == name && it.has_own_source)

@@ -114,7 +114,7 @@ pub const MISSING_LIBRARY: &str = "missing-library";
 pub const BUILDER_PATH: &str = "builder-path";
 /// A file that would ship holds a private key or credentials.
 pub const PRIVATE_FILE: &str = "private-file";
-/// The game ships without a finishing step, such as its icon or wasm-opt.
+/// The game ships without a finishing step, such as its icon.
 pub const SKIPPED_STEP: &str = "skipped-step";
 /// The game may open any asset on disk, so all of them ship beside it as well as in the pack.
 pub const LOOSE_FILES: &str = "loose-files";

@@ -102,7 +102,6 @@ jobs:
           cargo fetch
           bindgen=$(cargo pkgid wasm-bindgen)
           cargo binstall --no-confirm --locked "wasm-bindgen-cli@${bindgen##*@}"
-          npm install --global binaryen
       - if: ${{ !matrix.test }}
         run: rpak ship "$TARGET" "$PROJECT" -o "$FILE"
       - if: matrix.test

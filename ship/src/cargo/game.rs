@@ -1,20 +1,22 @@
 //! The game's binary in its cargo project, and how to build it.
 
+use std::cell::OnceCell;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cargo_config2::Config;
-use cargo_metadata::{Message as CargoMessage, MetadataCommand, Package};
+use cargo_metadata::{Message as CargoMessage, Metadata, MetadataCommand, Package};
 use rpak_archive::Message;
 use rpak_pipeline::internal::{CARGO, Crates, bevy_cli, choose};
 use rpak_pipeline::{Diagnostic, Error, code};
 
-use super::{linking, rustc, toolchain, wasm};
+use super::{getrandom, linking, profile, rustc, toolchain, wasm};
 use crate::CargoOptions;
 use crate::Target;
 
 pub(crate) struct Game<'a> {
+    target: Target,
     /// Cargo runs here, so that the project's toolchain and settings hold.
     folder: PathBuf,
     workspace: PathBuf,
@@ -26,6 +28,7 @@ pub(crate) struct Game<'a> {
     default_features: bool,
     rustflags: Vec<String>,
     options: &'a CargoOptions,
+    crates: OnceCell<Crates>,
 }
 
 /// What cargo built.
@@ -67,6 +70,7 @@ impl<'a> Game<'a> {
             );
         }
         Ok(Self {
+            target,
             folder: folder.into(),
             workspace: metadata.workspace_root.clone().into(),
             config,
@@ -77,6 +81,7 @@ impl<'a> Game<'a> {
             default_features: !options.no_default_features && own.default_features != Some(false),
             rustflags: own.rustflags(),
             options,
+            crates: OnceCell::new(),
         })
     }
 
@@ -89,7 +94,7 @@ impl<'a> Game<'a> {
     }
 
     pub fn is_optimised(&self) -> bool {
-        self.profile() != "dev"
+        self.options.profile.as_deref() != Some("dev")
     }
 
     /// The folders of this machine whose names the compiled game should not hold.
@@ -100,20 +105,32 @@ impl<'a> Game<'a> {
     }
 
     /// An error for each tool that the build needs and this machine lacks.
-    pub fn missing_tools(&self, target: Target) -> Vec<Diagnostic> {
+    pub fn missing_tools(&self) -> Vec<Diagnostic> {
         let missing = toolchain::missing(&self.config, self.triple.as_deref());
         let error = |text| Diagnostic::error(code::TOOLCHAIN, text).in_file(&self.folder);
         let mut errors = Vec::from_iter(missing.into_iter().map(error));
-        if target == Target::Web {
-            let bindgen = self.crates().and_then(|crates| {
-                wasm::require_bindgen(crates.version("wasm-bindgen"), self.manifest())
-            });
-            errors.extend(bindgen.err().into_iter().flat_map(|it| it.diagnostics));
+        if self.target == Target::Web {
+            errors.extend(self.missing_for_web().unwrap_or_else(|it| it.diagnostics));
         }
         errors
     }
 
-    fn crates(&self) -> Result<Crates, Error> {
+    fn missing_for_web(&self) -> Result<Vec<Diagnostic>, Error> {
+        let crates = self.crates()?;
+        let package = (self.package_folder() != self.workspace).then(|| self.package.name.as_str());
+        let missing =
+            getrandom::missing_features(crates, self.triple()?, &self.own_rustflags()?, package);
+        let error = |text| Diagnostic::error(code::TOOLCHAIN, text).in_file(self.manifest());
+        let mut errors = Vec::from_iter(missing.into_iter().map(error));
+        let bindgen = wasm::require_bindgen(crates.version("wasm-bindgen"), self.manifest());
+        errors.extend(bindgen.err().into_iter().flat_map(|it| it.diagnostics));
+        Ok(errors)
+    }
+
+    fn crates(&self) -> Result<&Crates, Error> {
+        if let Some(crates) = self.crates.get() {
+            return Ok(crates);
+        }
         let mut tree = self.cargo("tree");
         tree.args(Crates::TREE_ARGUMENTS).arg("--color=never");
         let run = tree.output().map_err(Error::io(self.manifest()))?;
@@ -122,11 +139,23 @@ impl<'a> Game<'a> {
             let text = format!("cargo cannot resolve it:\n{}", said.trim());
             return Err(Error::at(code::TOOLCHAIN, self.manifest(), text));
         }
-        Ok(Crates::parse(&String::from_utf8_lossy(&run.stdout)))
+        let tree = String::from_utf8_lossy(&run.stdout);
+        Ok(self.crates.get_or_init(|| Crates::parse(&tree)))
+    }
+
+    /// The manifests of its crates, and their features. It changes no lock file.
+    pub fn metadata(&self, may_download: bool) -> Option<Metadata> {
+        let mut options = self.feature_flags();
+        options.push(format!("--filter-platform={}", self.triple().ok()?));
+        options.push(if may_download { "--locked" } else { "--frozen" }.into());
+        let mut read = MetadataCommand::new();
+        read.cargo_path("cargo").current_dir(&self.folder);
+        read.manifest_path(self.manifest()).other_options(options);
+        read.exec().ok()
     }
 
     /// The crates that the game is made of. Fails if they show that it could not start.
-    pub fn check_crates(&self, may_link_dynamically: bool) -> Result<Crates, Error> {
+    pub fn check_crates(&self, may_link_dynamically: bool) -> Result<&Crates, Error> {
         let crates = self.crates()?;
         if crates.version("bevy_dylib").is_some() && !may_link_dynamically {
             let fix =
@@ -141,28 +170,15 @@ impl<'a> Game<'a> {
     }
 
     pub fn build(&self) -> Result<Compiled, Error> {
-        let failed = |cause: cargo_config2::Error| {
-            Error::at(code::TOOLCHAIN, self.manifest(), cause.to_string())
-        };
-        let triple = match &self.triple {
-            Some(triple) => triple,
-            None => self.config.host_triple().map_err(failed)?,
-        };
+        let triple = self.triple()?;
         let mut command = self.cargo("build");
-        command.args(["--bin", &self.bin, "--profile", self.profile()]);
+        command
+            .args(["--bin", &self.bin])
+            .args(self.profile_flags());
         command.arg("--message-format=json-render-diagnostics");
         // The variable hides every other source of flags, so it has to hold them all.
-        let configured = self
-            .config
-            .rustflags(triple)
-            .map_err(failed)?
-            .unwrap_or_default();
-        let mut rustflags = [
-            linking::rustflags(triple),
-            self.rustflags.clone(),
-            configured.flags,
-        ]
-        .concat();
+        let mut rustflags = [linking::rustflags(triple), self.own_rustflags()?].concat();
+        rustflags.extend(getrandom::rustflag(self.crates()?, triple, &rustflags));
         rustc::wrap(&mut command, &self.config, &mut rustflags);
         command.env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
 
@@ -212,8 +228,39 @@ impl<'a> Game<'a> {
         })
     }
 
-    fn profile(&self) -> &str {
-        self.options.profile.as_deref().unwrap_or("release")
+    fn triple(&self) -> Result<&str, Error> {
+        match &self.triple {
+            Some(triple) => Ok(triple),
+            None => self
+                .config
+                .host_triple()
+                .map_err(|it| self.misconfigured(&it)),
+        }
+    }
+
+    /// Those of the Bevy CLI's settings, and of cargo's.
+    fn own_rustflags(&self) -> Result<Vec<String>, Error> {
+        let configured = self.config.rustflags(self.triple()?);
+        let configured = configured.map_err(|it| self.misconfigured(&it))?;
+        Ok([self.rustflags.clone(), configured.unwrap_or_default().flags].concat())
+    }
+
+    fn misconfigured(&self, cause: &cargo_config2::Error) -> Error {
+        Error::at(code::TOOLCHAIN, self.manifest(), cause.to_string())
+    }
+
+    fn profile_flags(&self) -> Vec<String> {
+        match (&self.options.profile, self.target) {
+            (Some(name), _) => vec![format!("--profile={name}")],
+            (None, Target::Web) => profile::for_web(&self.folder, &self.workspace),
+            (None, _) => vec!["--profile=release".into()],
+        }
+    }
+
+    fn feature_flags(&self) -> Vec<String> {
+        let features = self.features.iter().map(|it| format!("--features={it}"));
+        let no_default = (!self.default_features).then(|| "--no-default-features".into());
+        features.chain(no_default).collect()
     }
 
     /// A cargo command for this package, target and set of features.
@@ -222,9 +269,8 @@ impl<'a> Game<'a> {
         command.current_dir(&self.folder).arg(subcommand);
         command.arg(format!("--package={}", self.package.id));
         command.args(self.triple.iter().map(|it| format!("--target={it}")));
-        command.args(self.features.iter().map(|it| format!("--features={it}")));
+        command.args(self.feature_flags());
         let switches = [
-            ("--no-default-features", !self.default_features),
             ("--locked", self.options.locked),
             ("--quiet", self.options.quiet),
         ];

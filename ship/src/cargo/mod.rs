@@ -2,7 +2,9 @@
 
 pub(crate) mod assets;
 pub(crate) mod game;
+mod getrandom;
 mod linking;
+mod profile;
 pub(crate) mod rustc;
 mod toolchain;
 pub(crate) mod wasm;

@@ -6,21 +6,11 @@ use std::process::Command;
 
 use memchr::memmem;
 use rpak_archive::Message;
-use rpak_pipeline::{Diagnostic, Error, code};
+use rpak_pipeline::internal::{read_checked, write_checked};
+use rpak_pipeline::{Error, Progress, Stage, code};
+use rpak_registry::Index;
 
 use super::toolchain::printed;
-
-/// Earlier ones break the table of references that wasm-bindgen exports.
-const OLDEST_WASM_OPT: u32 = 116;
-/// Rust uses these by default, and a stripped module no longer says so.
-const FEATURES: [&str; 6] = [
-    "bulk-memory",
-    "multivalue",
-    "mutable-globals",
-    "nontrapping-float-to-int",
-    "reference-types",
-    "sign-ext",
-];
 
 /// wasm-bindgen reads only what its own version of the crate wrote. `needed` is the game's version.
 pub(crate) fn require_bindgen(needed: Option<&str>, manifest: &Path) -> Result<(), Error> {
@@ -88,65 +78,49 @@ fn bindgen_version(module: &[u8]) -> Option<String> {
     number.chars().all(is_plain).then(|| number.into())
 }
 
-/// Writes the game and its script into `folder`, and gives the warnings.
+/// Has wasm-bindgen write the game and its script into `folder`, unless that still holds what the same
+/// program and flags made of the same `module`. That is the content of the file `wasm`.
 pub(crate) fn prepare(
     wasm: &Path,
+    module: &[u8],
     folder: &Path,
     optimise: bool,
-) -> Result<Vec<Diagnostic>, Error> {
-    let mut bindgen = Command::new("wasm-bindgen");
-    bindgen
-        .args(["--target", "web", "--no-typescript", "--out-dir"])
-        .arg(folder)
-        .arg(wasm);
+    progress: &Progress,
+) -> Result<(), Error> {
+    let mut flags = vec!["--target", "web", "--no-typescript"];
     if optimise {
-        bindgen.args(["--remove-name-section", "--remove-producers-section"]);
+        flags.extend(["--remove-name-section", "--remove-producers-section"]);
     }
-    run(&mut bindgen).map_err(|said| {
-        Error::at(
-            code::TOOLCHAIN,
-            wasm,
-            format!("wasm-bindgen failed: {said}"),
-        )
-    })?;
+    let version = printed(Command::new("wasm-bindgen").arg("--version"));
+    let name = wasm.file_name().unwrap_or_default().display();
+    let input = format!("{version:?} {flags:?} {name} {}", blake3::hash(module));
+    let record = folder.with_extension("hashes");
+    let hashes = || hash_of_files(folder).map(|output| format!("{input} {output}").into_bytes());
+    if read_checked(&record).is_some_and(|it| hashes().is_ok_and(|now| now == it)) {
+        return Ok(());
+    }
 
-    let mut name = wasm.file_stem().unwrap_or_default().to_owned();
-    name.push("_bg.wasm");
-    let shrunk = if optimise {
-        shrink(&folder.join(name))
-    } else {
-        Ok(())
-    };
-    let warning = |cause| {
-        let text = Message::new(
-            format!("it ships without wasm-opt, which {cause}"),
-            "install a current one with `npm install -g binaryen`",
-        );
-        Diagnostic::warning(code::SKIPPED_STEP, text).in_file(wasm)
-    };
-    Ok(Vec::from_iter(shrunk.err().map(warning)))
+    if folder.exists() {
+        fs::remove_dir_all(folder).map_err(Error::io(folder))?;
+    }
+    let advance = progress.start(Stage::Bindgen, 1);
+    let mut bindgen = Command::new("wasm-bindgen");
+    let done = run(bindgen.arg("--out-dir").arg(folder).arg(wasm).args(flags));
+    advance(1);
+    let failed = |said| format!("wasm-bindgen failed: {said}");
+    done.map_err(|said| Error::at(code::TOOLCHAIN, wasm, failed(said)))?;
+    write_checked(&record, &hashes()?)
 }
 
-/// Runs wasm-opt, if it is installed.
-fn shrink(module: &Path) -> Result<(), String> {
-    let Some(about) = printed(Command::new("wasm-opt").arg("--version")) else {
-        return Ok(());
-    };
-    let version = about.split(' ').find_map(|word| word.parse::<u32>().ok());
-    if let Some(version) = version.filter(|it| *it < OLDEST_WASM_OPT) {
-        return Err(format!(
-            "in version {version} breaks what wasm-bindgen writes"
-        ));
+fn hash_of_files(folder: &Path) -> Result<blake3::Hash, Error> {
+    let (index, mut hasher) = (Index::scan(folder, |_| false), blake3::Hasher::new());
+    for file in &index.files {
+        let place = index.location(file);
+        let content = fs::read(&place).map_err(Error::io(&place))?;
+        hasher.update(file.path.as_str().as_bytes());
+        hasher.update(blake3::hash(&content).as_bytes());
     }
-    let smaller = module.with_extension("opt");
-    let mut command = Command::new("wasm-opt");
-    command
-        .arg("-Os")
-        .args(FEATURES.map(|it| format!("--enable-{it}")));
-    let done = run(command.arg(module).arg("-o").arg(&smaller))
-        .and_then(|()| fs::rename(&smaller, module).map_err(|cause| cause.to_string()));
-    _ = fs::remove_file(&smaller);
-    done.map_err(|said| format!("failed ({})", said.lines().next().unwrap_or_default()))
+    Ok(hasher.finalize())
 }
 
 /// Fails with what the program said.

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "textures")]
 mod sources;
+pub mod web_code;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -19,7 +20,7 @@ pub fn report(pack: &Pack, older: Option<&Pack>, output: &Path) -> Result<(), Er
 }
 
 /// As [`report`], with the size of each file's source in the project in `folder`, the quality of each image,
-/// and the worst images beside their sources.
+/// the worst images beside their sources, and the code of the web game that was last shipped from there.
 #[cfg(feature = "textures")]
 pub fn report_with_sources(
     pack: &Pack,

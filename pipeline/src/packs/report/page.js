@@ -2,7 +2,7 @@
 (() => {
   /** @typedef {{name: string, bytes: number, rows: [string, string, number, number, number][]}} Pack */
   /** @typedef {{path: string, kind: string, size: number, stored: number, first: number, at: number}} File */
-  /** @typedef {{rows: [number | null, number | "exact" | null][], worst: [string, number, string[]][]}} Sources */
+  /** @typedef {{rows: [number | null, number | "exact" | null][], worst: [string, number, string[]][], code: Record<string, number> | null}} Sources */
   /** @typedef {{name: string, stored: number, files: File[]}} Group */
   /** @typedef {[number, number, number, number]} Box */
 
@@ -12,9 +12,11 @@
   const filesOf = (/** @type {Pack} */ { rows }) =>
     rows.map(([path, kind, size, stored, first], at) => ({ path, kind, size, stored, first, at }));
   const files = filesOf(pack);
+  /** The crates of a web game, which only the map shows. @type {File[]} */
+  const crates = Object.entries(sources?.code ?? {}).map(([name, size]) => ({ path: `(web code)/${name}`, kind: "code", size, stored: size, first: -1, at: -1 }));
 
-  const KINDS = ["texture", "model", "audio", "scene", "script", "video", "material", "shader", "font", "other"];
-  const COLORS = ["#7fb3e0", "#f2b266", "#8fd19a", "#e88f8f", "#c3a6e0", "#70cfcf", "#e0a6c8", "#d9d96c", "#c9a58a", "#bfc4c9"];
+  const KINDS = ["texture", "model", "audio", "scene", "script", "video", "material", "shader", "font", "code", "other"];
+  const COLORS = ["#7fb3e0", "#f2b266", "#8fd19a", "#e88f8f", "#c3a6e0", "#70cfcf", "#e0a6c8", "#d9d96c", "#c9a58a", "#a3adf0", "#bfc4c9"];
   const colorOf = (/** @type {string} */ kind) => COLORS.at(KINDS.indexOf(kind)) ?? "";
 
   /** @param {number} count */
@@ -76,7 +78,7 @@
   let trail = [];
   const stepsOf = (/** @type {File} */ file) =>
     (byId("group").value === "kind" ? [file.kind] : []).concat(file.path.split("/"));
-  const shown = () => files.filter((file) => trail.every((name, depth) => stepsOf(file)[depth] === name));
+  const shown = (some = [...files, ...crates]) => some.filter((file) => trail.every((name, depth) => stepsOf(file)[depth] === name));
 
   /** @type {(some: File[], depth: number, box: Box) => void} */
   const drawTiles = (some, depth, box) => {
@@ -140,7 +142,7 @@
   const fileTable = table("files", titles, 3, [String, String, bytes, bytes, sourceSize, quality]);
   const drawFiles = () => {
     const words = byId("search").value.toLowerCase().split(" ");
-    const matching = shown().filter((file) => words.every((word) => file.kind === word || file.path.toLowerCase().includes(word)));
+    const matching = shown(files).filter((file) => words.every((word) => file.kind === word || file.path.toLowerCase().includes(word)));
     fileTable(matching.map((file) => [file.path, file.kind, file.size, file.stored, ...compared(file)]));
   };
 
@@ -163,6 +165,7 @@
 
   document.title = byId("name").textContent = pack.name;
   byId("summary").textContent = `${files.length.toLocaleString("en")} files of ${bytes(total(files, "size"))}, packed into ${bytes(pack.bytes)}.`;
+  if (crates.length) byId("summary").append(` The code of the web game that was last shipped is ${bytes(total(crates))} on the wire.`);
   byId("search").oninput = drawFiles;
   byId("group").onchange = () => open([]);
   window.onresize = () => open(trail);

@@ -12,6 +12,7 @@ use rpak_cook::{Likeness, is_image, likeness, moved_images};
 use rpak_vfs::Project;
 use serde_json::{Value, json};
 
+use super::web_code;
 use crate::Error;
 
 /// How many images are shown.
@@ -23,7 +24,7 @@ struct Sources {
     models: HashMap<String, PathBuf>,
 }
 
-/// A row for each file of the pack, with its source's size and its quality, and the worst images.
+/// A row for each file of the pack, with its source's size and its quality, the worst images, and the web code.
 pub(super) fn describe(pack: &Pack, folder: &Path, output: &Path) -> Result<Value, Error> {
     let project = Project::open(folder)?;
     let entries: Vec<_> = pack.entries().collect::<Result<_, _>>()?;
@@ -69,7 +70,11 @@ pub(super) fn describe(pack: &Pack, folder: &Path, output: &Path) -> Result<Valu
         Some(f64::INFINITY) => json!([size, "exact"]),
         _ => json!([size, decibels]),
     };
-    Ok(json!({ "rows": Vec::from_iter(rows.iter().map(row)), "worst": worst.collect::<Vec<_>>() }))
+    Ok(json!({
+        "rows": Vec::from_iter(rows.iter().map(row)),
+        "worst": worst.collect::<Vec<_>>(),
+        "code": web_code::read(&project),
+    }))
 }
 
 impl Sources {
