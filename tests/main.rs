@@ -60,4 +60,6 @@ mod textures;
 mod updates;
 mod watch;
 mod web_build;
+#[cfg(target_os = "linux")]
+mod web_code;
 mod web_page;

@@ -88,14 +88,16 @@ const scenarios = {
   async order(browser) {
     const [page, seen] = [await browser.newPage(), {}];
     await visit(page);
-    traffic();
     const download = (folder) => page.evaluate((folder) => void (window.download = new window.game.Download(folder)), folder);
     const finished = async () => {
       await page.waitForFunction(() => window.download.is_over());
       return page.evaluate(() => window.download.bytes());
     };
     await download(undefined);
-    seen.recorded = { hashes: await load(page, "texture", "first/b"), bytes: await finished(), traffic: traffic() };
+    seen.recorded = { hashes: await load(page, "texture", "first/b"), bytes: await finished() };
+    // The first request is for the index.
+    seen.recorded.requests = host.asked.slice(1);
+    traffic();
 
     host.isSlow = true;
     await download("later");

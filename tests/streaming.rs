@@ -251,7 +251,7 @@ fn a_recorded_play_is_one_request_and_a_load_goes_before_a_prefetch() {
     let Some(seen) = browse_with("streaming.cjs", "order", &scratch.path("")) else {
         return;
     };
-    let recorded = json!({ "hashes": [hash("texture"), hash("first/b")], "bytes": 250_000, "traffic": [1, 250_000] });
+    let recorded = json!({ "hashes": [hash("texture"), hash("first/b")], "bytes": 250_000, "requests": [250_000] });
     assert_eq!(seen["recorded"], recorded);
     let sizes = Vec::from_iter(
         seen["sizes"]

@@ -61,6 +61,7 @@ impl Bar {
                     Stage::Import => self.start("Converting", COUNT, total),
                     Stage::Cook => self.start("Cooking", COUNT, total),
                     Stage::Bindgen => self.start("wasm-bindgen", "Running {msg}", total),
+                    Stage::Code => self.start("Compressing code", BYTES, total),
                     _ => self.start("Packing", BYTES, total),
                 }
             }

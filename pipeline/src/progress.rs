@@ -16,6 +16,8 @@ pub enum Stage {
     Pack,
     /// Running wasm-bindgen on a web game, as one step.
     Bindgen,
+    /// Compressing a web game's code, counted in bytes of it.
+    Code,
 }
 
 type Listener = dyn Fn(Stage, u64, u64) + Send + Sync;

@@ -12,7 +12,7 @@ use crate::job::{Job, Platform};
 use crate::listing::Listing;
 use crate::output::{place, zipped};
 use crate::targets::{TARGETS, android};
-use crate::{ExportOptions, Target};
+use crate::{Download, ExportOptions, Target};
 
 /// What [`export`] wrote.
 #[derive(Debug)]
@@ -26,6 +26,8 @@ pub struct Exported {
     pub removed: Vec<String>,
     /// The size of the pack in them, or 0 if they have none.
     pub pack_bytes: u64,
+    /// What a player downloads, for the web.
+    pub download: Option<Download>,
     /// The size of the assets, if they ship loose because the game has no plugin.
     pub loose_asset_bytes: Option<u64>,
     /// How many of the runtime's files were left out, because the pack has them or they are not meant to ship.
@@ -146,6 +148,7 @@ pub(crate) fn run(
         notices: Default::default(),
         unpacked: Default::default(),
         pack_bytes: 0,
+        download: None,
         loose_asset_bytes: None,
         loose_files: 0,
         oggs: Default::default(),
@@ -174,6 +177,7 @@ pub(crate) fn run(
         outputs,
         removed: job.removed,
         pack_bytes: job.pack_bytes,
+        download: job.download,
         loose_asset_bytes: job.loose_asset_bytes,
         loose_files: job.loose_files,
         warnings,

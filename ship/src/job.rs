@@ -7,6 +7,7 @@ use rpak_archive::{Guard, Message, Opener, Pack};
 use rpak_pipeline::internal::{Blocks, Setup, build_and_open, warnings_denied};
 use rpak_pipeline::{Diagnostic, Error, code};
 
+use crate::Download;
 use crate::ExportedFile;
 use crate::Target;
 use crate::advice::sound::Oggs;
@@ -45,6 +46,7 @@ pub(crate) struct Job<'a> {
     /// Where such a game's assets were staged.
     pub unpacked: BTreeSet<PathBuf>,
     pub pack_bytes: u64,
+    pub download: Option<Download>,
     pub loose_asset_bytes: Option<u64>,
     pub loose_files: u64,
     /// Counted only for advice.

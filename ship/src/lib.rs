@@ -37,5 +37,6 @@ pub use host::Site;
 pub use options::ExportOptions;
 pub use ship::{CargoOptions, ShipOptions, ship};
 pub use targets::Target;
+pub use targets::web::download::Download;
 #[cfg(feature = "run")]
 pub use test::{Browser, TestOptions, Tested, end_programs_in, test};

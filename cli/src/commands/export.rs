@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use indicatif::HumanBytes;
-use rpak_cli::{ExportOptions, Exported, ExportedFile, Target};
+use rpak_cli::{Download, ExportOptions, Exported, ExportedFile, Target};
 use serde_json::json;
 
 use super::build::BuildFlags;
@@ -100,6 +100,7 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
         "removed": done.removed,
         "pack_bytes": done.pack_bytes,
         "loose_asset_bytes": done.loose_asset_bytes,
+        "download": done.download,
         "loose_files": done.loose_files,
         "advice": done.advice,
         "warnings": texts(&done.warnings),
@@ -125,8 +126,26 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
             .chain(plugin)
             .chain([last])
             .chain(listing(&done.files))
+            .chain(done.download.iter().flat_map(download_lines))
             .chain(done.advice.iter().cloned()),
     )
+}
+
+fn download_lines(download: &Download) -> [String; 4] {
+    const BYTES_A_SECOND: f64 = 20e6 / 8.0;
+    let line = |bytes: u64, what: &str| {
+        let seconds = bytes as f64 / BYTES_A_SECOND;
+        format!(
+            "{:>12}  {seconds:>5.1} s  {what}",
+            HumanBytes(bytes).to_string()
+        )
+    };
+    [
+        "A player downloads, at 20 Mbit/s:".into(),
+        line(download.code, "code"),
+        line(download.assets, "assets"),
+        line(download.first_screen, "of these for the first screen"),
+    ]
 }
 
 /// A line for each file, or one line for a folder that holds many and no pack.

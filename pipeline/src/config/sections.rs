@@ -85,9 +85,13 @@ pub(crate) struct Budget {
     pub profiles: Vec<String>,
     pub total: Option<u64>,
     pub each: Option<u64>,
+    /// For a web export: its code, all of it, and what comes before its first screen.
+    pub downloads: [Option<u64>; 3],
 }
 
 impl Budget {
+    pub const DOWNLOAD_KEYS: [&str; 3] = ["code", "download", "first_screen"];
+
     pub(super) fn read(table: &mut Table, profiles: &Profiles) -> Self {
         let budget = Self {
             line: table.line(),
@@ -95,8 +99,10 @@ impl Budget {
             profiles: profiles.named_in(table),
             total: table.size("total"),
             each: table.size("each"),
+            downloads: Self::DOWNLOAD_KEYS.map(|key| table.size(key)),
         };
-        if table.get("total").is_none() && table.get("each").is_none() {
+        let mut limits = ["total", "each"].into_iter().chain(Self::DOWNLOAD_KEYS);
+        if limits.all(|key| table.get(key).is_none()) {
             table.fault(Message::new(
                 "this budget has no limit",
                 "add one, such as total = \"200 MB\"",

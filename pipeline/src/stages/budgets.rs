@@ -1,4 +1,4 @@
-//! Size budgets, on files as they ship and before the pack compresses them.
+//! Size budgets, on files as they ship and before the pack compresses them, and on a web game's download.
 
 use bytesize::ByteSize;
 use rpak_vfs::Manifest;
@@ -26,12 +26,37 @@ pub(crate) fn exceeded(setup: &Setup, files: &[Shipped]) -> Vec<Diagnostic> {
     problems
 }
 
+impl Setup {
+    /// Where a web export of these sizes is over a budget of the profile.
+    pub fn over_download_budgets(&self, code: u64, whole: u64, first_screen: u64) -> Vec<String> {
+        let sizes = [
+            ("its code", code),
+            ("its download", whole),
+            ("the download for its first screen", first_screen),
+        ];
+        let mut excesses = Vec::new();
+        let budgets = self.config.budgets.all().iter();
+        for budget in budgets.filter(|it| self.profile.is_among(&it.profiles)) {
+            for ((what, size), most) in sizes.into_iter().zip(budget.downloads) {
+                if let Some(most) = most.filter(|most| size > *most) {
+                    excesses.push(format!(
+                        "{what} is {} on line {} of project.toml",
+                        over(size, most),
+                        budget.line
+                    ));
+                }
+            }
+        }
+        excesses
+    }
+}
+
+fn over(size: u64, most: u64) -> String {
+    let [size, by, most] = [size, size - most, most].map(|bytes| ByteSize(bytes).display().si());
+    format!("{size}, which is {by} over the budget of {most}")
+}
+
 fn check(budget: &Budget, files: &[&Shipped], problems: &mut Vec<Diagnostic>) {
-    let over = |size: u64, most: u64| {
-        let [size, by, most] =
-            [size, size - most, most].map(|bytes| ByteSize(bytes).display().si());
-        format!("{size}, which is {by} over the budget of {most}")
-    };
     for file in files {
         if let Some(most) = budget.each.filter(|most| file.size > *most) {
             let message = format!(

@@ -6,7 +6,7 @@ mod ios;
 mod linux;
 mod macos;
 mod template;
-mod web;
+pub(crate) mod web;
 mod windows;
 
 use crate::job::Platform;

@@ -23,6 +23,7 @@ pub use self::processes::end_programs_in;
 use self::release::Release;
 pub use self::web::Browser;
 use crate::Target;
+use crate::targets::web::code::{Coverage, instrument};
 
 /// How [`test`] works.
 #[derive(Debug)]
@@ -90,6 +91,13 @@ pub(crate) fn test_as(files: &Path, output: &Path, options: &TestOptions) -> Res
         .map_err(|cause| Error::at(code::ARGUMENT, output, cause))?;
     require_tools(release.target, options)?;
 
+    let is_recorded_page = release.target == Target::Web && options.record.is_some();
+    let functions = if is_recorded_page {
+        instrument(&release.start)?
+    } else {
+        Vec::new()
+    };
+
     let log = Log::default();
     let played = if release.target == Target::Web {
         let mut page = web::Page::open(&release, &sandbox, options.browser, &log)?;
@@ -101,7 +109,7 @@ pub(crate) fn test_as(files: &Path, output: &Path, options: &TestOptions) -> Res
     let sandbox_path = sandbox.path().join("game").join("");
     drop(sandbox);
 
-    keep_results(&played, options, &log)?;
+    keep_results(&played, &functions, options, &log)?;
     let shown = |mut it: Diagnostic| {
         it.message = it.message.replace(&*sandbox_path.to_string_lossy(), "");
         if it.path.is_none() {
@@ -156,7 +164,13 @@ fn check_options(options: &TestOptions) -> Result<(), Error> {
         .map(drop)
 }
 
-fn keep_results(played: &Played, options: &TestOptions, log: &Log) -> Result<(), Error> {
+/// `functions` has the slot and the key of each function of a web game that was recorded.
+fn keep_results(
+    played: &Played,
+    functions: &[(u32, u32)],
+    options: &TestOptions,
+    log: &Log,
+) -> Result<(), Error> {
     match (&options.screenshot, &played.picture) {
         (Some(file), Some(picture)) => {
             write_whole(file, &picture::to_png(picture).map_err(Error::internal)?)?
@@ -170,11 +184,22 @@ fn keep_results(played: &Played, options: &TestOptions, log: &Log) -> Result<(),
     let Some(file) = &options.record else {
         return Ok(());
     };
-    if log.has_plugin() {
-        let mut lines = earlier_lines(file)?;
+    if log.has_plugin() || !played.marks.is_empty() {
+        let (mut of_code, mut lines): (Vec<_>, Vec<_>) = earlier_lines(file)?
+            .into_iter()
+            .partition(|it| Coverage::is_line(it));
+        // A play that was cut short has not run all that the game starts on.
+        if !played.marks.is_empty() && !log.has_fatal_fault() {
+            let mut earlier = Coverage::default();
+            earlier.read(of_code.iter().map(String::as_str));
+            let has_run = |slot: u32| played.marks.get(slot as usize) == Some(&1);
+            of_code = earlier.lines_with(&Vec::from_iter(
+                functions.iter().map(|it| (it.1, has_run(it.0))),
+            ));
+        }
         let new = played.recorded.iter().filter(|it| !lines.contains(it));
         lines.extend(Vec::from_iter(new.cloned()));
-        let text = String::from_iter(lines.iter().map(|it| format!("{it}\n")));
+        let text = String::from_iter(lines.iter().chain(&of_code).map(|it| format!("{it}\n")));
         write_whole(file, text.as_bytes())?;
     } else if !log.has_errors() {
         let text = Message::new(

@@ -23,6 +23,10 @@ pub(super) trait Game {
     fn look(&mut self) -> Result<View, Ended>;
     /// The lines of its recorded play so far.
     fn recorded(&mut self) -> Vec<String>;
+    /// A byte for each slot of a web game's functions, which is 1 if its function has run.
+    fn marks(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
     fn ask_for_all_files(&mut self) -> Result<(), Ended>;
 }
 
@@ -44,6 +48,7 @@ pub(super) struct Played {
     /// The last one that was taken.
     pub picture: Option<RgbImage>,
     pub recorded: Vec<String>,
+    pub marks: Vec<u8>,
     has_shown: bool,
 }
 
@@ -53,6 +58,7 @@ pub(super) fn play(game: &mut impl Game, log: &Log, time: Duration) -> Played {
     let watched = watch(game, log, time, &mut played);
     // The files that the test has it load are no part of the play.
     played.recorded = game.recorded();
+    played.marks = game.marks();
     let outcome = watched.and_then(|()| load_all(game, log));
     if log.has_fatal_fault() {
         // The rest of its message may be on the way.

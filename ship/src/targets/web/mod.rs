@@ -1,9 +1,13 @@
-//! The web: a folder to serve, with a page that streams the pack, or loads it before the game starts.
+//! The web: a folder to serve, with a page that brings the game's code, and streams the pack or loads it first.
 //! A game with no plugin fetches its loose assets by itself.
 
 mod bevy_cli;
 mod choose;
+pub(crate) mod code;
+pub(crate) mod download;
+mod glue;
 mod html;
+mod loader;
 mod page;
 mod start;
 mod stream;
@@ -13,18 +17,21 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{AtomicFolder, Format, Message, Pack};
+use rpak_pipeline::Error;
+use rpak_pipeline::code::{ARGUMENT, RUNTIME, STORE_LIMIT};
 use rpak_pipeline::internal::require_sound;
-use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
+use self::loader::Loader;
 use self::page::Page;
 use crate::contents::{notices, unpacked};
 use crate::job::{Job, Platform};
 use crate::output::copy::copy_file;
-use crate::output::earlier::GENERATOR;
 
 const PAGE: &str = "index.html";
-const LOADER: &str = "rpak-loader.js";
+const LOADER: &str = "rpak-loader";
+/// Cloudflare Pages takes no larger file.
+const LARGEST_FILE: u64 = 25 << 20;
 
 fn wrong_kind() -> Message {
     Message::new(
@@ -43,9 +50,9 @@ pub(crate) const PLATFORM: Platform = Platform {
 
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     if !job.runtime.is_dir() {
-        return Err(Error::at(code::RUNTIME, job.runtime, wrong_kind()));
+        return Err(Error::at(RUNTIME, job.runtime, wrong_kind()));
     }
-    let renewed = |name: &str| [PAGE, LOADER].contains(&name) || is_hashed_pack(name);
+    let renewed = |name: &str| name == PAGE || name.starts_with(LOADER) || is_hashed_pack(name);
     let mut files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
     let mut page = Page::read(job, &files)?;
 
@@ -64,19 +71,19 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     if let Some(listing) = job.listing {
         page.add_listing(listing, out.path())?;
     }
-    let (name, head) = match job.loose_folder.clone() {
-        Some(folder) => {
-            unpacked::write(job, &pack, out.path(), &out.path().join(folder))?;
-            (String::new(), GENERATOR.to_owned())
-        }
-        None => write_pack(job, pack, can_stream, out.path())?,
-    };
-    fs::write(out.path().join(PAGE), page.with_head(&head)).map_err(Error::io(job.output))?;
+    let mut loader = Loader::default();
+    match job.loose_folder.clone() {
+        Some(folder) => unpacked::write(job, &pack, out.path(), &out.path().join(folder))?,
+        None => write_pack(job, pack, can_stream, out.path(), &mut loader)?,
+    }
+    loader.add_code(job, &mut page, &markup, out.path())?;
+    let name = loader.pack.clone().unwrap_or_default();
+    loader.write(job, page, out.path())?;
     notices::add(job, out.path())?;
     let written = Index::scan(out.path(), |_| false).files;
     let sizes = Vec::from_iter(written.iter().map(|it| (it.path.as_str(), it.stamp.size)));
     for warning in itch_warnings(&sizes) {
-        job.warn(code::STORE_LIMIT, warning)?;
+        job.warn(STORE_LIMIT, warning)?;
     }
     let loose = job.loose_folder.clone();
     let is_loaded = |path: &Path| loose.as_ref().is_some_and(|it| path.starts_with(it));
@@ -101,20 +108,21 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     Ok(vec![job.output.to_owned()])
 }
 
-/// Writes the pack and its loader into `folder`. Gives the pack's name, and the element that runs the loader.
+/// Writes the pack into `folder`, and tells the `loader` of it.
 fn write_pack(
     job: &Job,
     pack: Pack,
     can_stream: bool,
     folder: &Path,
-) -> Result<(String, String), Error> {
+    loader: &mut Loader,
+) -> Result<(), Error> {
     let is_streamed = can_stream && pack.format() == Format::V3;
     if pack.is_split() && !is_streamed {
         let cause = Message::new(
             "only a desktop export and a streamed web export take a split pack",
             "leave out --whole-pack, or do not split it",
         );
-        return Err(Error::at(code::ARGUMENT, job.output, cause));
+        return Err(Error::at(ARGUMENT, job.output, cause));
     }
     let scratch = AtomicFolder::create(job.output.with_added_extension("parts.rpak-tmp"))?;
     let pack = if is_streamed {
@@ -126,15 +134,22 @@ fn write_pack(
     pack.copy_to(&mut hasher)?.map_err(Error::io(job.output))?;
     let name = hashed_name(&hasher);
     pack.write_copy(&folder.join(&name))?;
-    let mut data = format!("data-pack=\"{name}\" data-bytes=\"{}\"", pack.size());
-    let mut loader = [include_str!("loader.js"), ""];
-    if is_streamed {
-        let list = stream::describe(job, &folder.join(&name))?;
-        data += &format!(" data-files='{list}'");
-        loader = [include_str!("stream.js"), include_str!("loader.js")];
-    }
-    fs::write(folder.join(LOADER), loader.concat()).map_err(Error::io(job.output))?;
-    Ok((name, format!("<script src=\"{LOADER}\" {data}></script>")))
+    loader.add_pack(job, &folder.join(name), is_streamed)
+}
+
+/// Writes `content` into `folder` as `STEM.HASH.EXTENSION`, and gives that name.
+fn write_hashed(
+    folder: &Path,
+    stem: &str,
+    extension: &str,
+    content: &[u8],
+) -> Result<String, Error> {
+    let name = format!(
+        "{stem}.{}.{extension}",
+        &blake3::hash(content).to_hex()[..16]
+    );
+    fs::write(folder.join(&name), content).map_err(Error::io(folder))?;
+    Ok(name)
 }
 
 fn hashed_name(content: &blake3::Hasher) -> String {

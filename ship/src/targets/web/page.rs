@@ -90,16 +90,45 @@ impl Page {
         fs::write(folder.join(ICON), icon.png(128)?).map_err(Error::io(folder))
     }
 
-    /// Its text, with `element` ahead of its scripts, in place of what an earlier export put there.
-    pub fn with_head(mut self, element: &str) -> String {
-        self.html.remove(|it| match it.name.as_str() {
-            "script" => it.get("src") == Some(LOADER),
+    pub fn has_import_map(&self) -> bool {
+        self.html
+            .elements()
+            .iter()
+            .any(|it| it.get("type") == Some("importmap"))
+    }
+
+    /// Those of the game's module, which is gone, and those that pin the hash of its `script`, which has changed.
+    pub fn remove_preloads(&mut self, script: &AssetPath) {
+        self.html.remove(|it| {
+            let address = it
+                .get("href")
+                .filter(|_| it.name == "link")
+                .unwrap_or_default();
+            address.ends_with("_bg.wasm")
+                || address.ends_with(script.file_name()) && it.get("integrity").is_some()
+        });
+    }
+
+    /// Its text, without what an earlier export put in its head.
+    pub fn content(&self) -> Html {
+        let mut html = Html::new(self.html.as_str().into());
+        html.remove(|it| match it.name.as_str() {
+            "script" => {
+                it.get("src").is_some_and(|it| it.starts_with(LOADER))
+                    || it.get("data-rpak").is_some()
+            }
             "meta" => {
                 it.get("charset").is_some()
                     || it.get("name") == Some("generator") && it.get("content") == Some("rpak")
             }
             _ => false,
         });
+        html
+    }
+
+    /// Its content, with `element` ahead of its scripts.
+    pub fn with_head(mut self, element: &str) -> String {
+        self.html = self.content();
         // A browser looks for the encoding only in the first 1,024 bytes, and the loader's tag may be longer.
         self.html
             .prepend_to_head(&format!("<meta charset=\"utf-8\">{element}"));

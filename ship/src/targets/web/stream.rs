@@ -1,5 +1,6 @@
 //! What a page needs to stream its pack.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -7,19 +8,22 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use rpak_archive::Pack;
+use rpak_archive::{Extent, Pack};
 use rpak_pipeline::Error;
 use rpak_registry::Index;
 use rpak_vfs::Manifest;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::LARGEST_FILE;
 use crate::job::Job;
 
 /// In the code of a game that can wait for its files.
 const MARK: &str = "rpakHoldExtents";
-/// itch.io takes no larger file.
-const LARGEST_FILE: u64 = 200_000_000;
+/// The first is for any host. An asset that is too large for it may still fit itch.io.
+const FILE_LIMITS: [u64; 2] = [LARGEST_FILE, 200_000_000];
+/// The page lists no more ranges than this to fetch ahead, and the game asks for the others.
+const MOST_FIRST_RANGES: usize = 100;
 const HEADER: Range<u64> = 0..160;
 
 /// Whether the game among the runtime's `files` streams. One that never fetches an asset cannot wait for it.
@@ -40,22 +44,59 @@ pub(super) fn is_supported(files: &Index) -> Result<bool, Error> {
 
 /// `pack`, cut into parts in the folder `scratch` if it is too large and this export has built it whole.
 pub(super) fn within_file_limit(job: &Job, pack: Pack, scratch: &Path) -> Result<Pack, Error> {
-    if pack.size() <= LARGEST_FILE || pack.is_split() || job.options.pack.is_some() {
+    if pack.is_split() || job.options.pack.is_some() {
         return Ok(pack);
     }
     let file = scratch.join("game.rpak");
-    match pack.split(&file, |_| None, Some(LARGEST_FILE)) {
-        Ok(_) => Ok(job.opener().open(file)?),
-        // One asset alone is too large, and the warning about the limit follows.
-        Err(rpak_archive::Error::Refused { .. }) => Ok(pack),
-        Err(error) => Err(error.into()),
+    for limit in FILE_LIMITS.into_iter().filter(|it| pack.size() > *it) {
+        match pack.split(&file, |_| None, Some(limit)) {
+            Ok(_) => return Ok(job.opener().open(file)?),
+            // One asset alone is too large.
+            Err(rpak_archive::Error::Refused { .. }) => {}
+            Err(error) => return Err(error.into()),
+        }
     }
+    Ok(pack)
 }
 
-/// For each file of the pack at `main`: its name, its size, its header, and the ranges that a game reads
+/// What a page needs of a streamed pack at its start.
+pub(super) struct Start {
+    pub files: Value,
+    /// The ranges that the recorded plays read.
+    pub first_assets: Value,
+    /// The size of those, and of what is read before the game starts.
+    pub bytes: u64,
+}
+
+pub(super) fn describe(pack: &Pack) -> Result<Start, Error> {
+    let (mut ranges, mut seen, mut bytes) = (Vec::new(), BTreeSet::new(), 0);
+    for path in pack.load_order() {
+        let extents = pack.entry(path)?.map_or(Vec::new(), |it| it.extents());
+        for Extent {
+            file, range, key, ..
+        } in extents.into_iter().filter(|it| seen.insert(it.key))
+        {
+            let name = Path::new(&file)
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy();
+            ranges.push(json!([name, range.start, range.end, format!("{key:.32}")]));
+            bytes += range.end - range.start;
+        }
+    }
+    ranges.truncate(MOST_FIRST_RANGES);
+    let files = describe_files(pack, &mut bytes)?;
+    Ok(Start {
+        files,
+        first_assets: ranges.into(),
+        bytes,
+    })
+}
+
+/// For each file of the pack: its name, its size, its header, and the ranges that a game reads
 /// at its start, with their SHA-256. The header holds the root hash, so the page pins the pack.
-pub(super) fn describe(job: &Job, main: &Path) -> Result<Value, Error> {
-    let pack = job.opener().open(main)?;
+/// It adds the size of those ranges to `bytes`.
+fn describe_files(pack: &Pack, bytes: &mut u64) -> Result<Value, Error> {
     let manifest = Manifest::FILE_NAME.parse().map_err(Error::internal)?;
     let settings = pack.entry(&manifest)?.map_or(Vec::new(), |it| it.extents());
     let describe_file = |part: &Pack| {
@@ -65,6 +106,7 @@ pub(super) fn describe(job: &Job, main: &Path) -> Result<Value, Error> {
         let mut first = Vec::new();
         for range in index.into_iter().chain(extents.map(|it| it.range.clone())) {
             let digest = STANDARD.encode(Sha256::digest(read(file, &range)?));
+            *bytes += range.end - range.start;
             first.push(json!([range.start, range.end, digest]));
         }
         Ok(json!({
@@ -74,7 +116,7 @@ pub(super) fn describe(job: &Job, main: &Path) -> Result<Value, Error> {
             "first": first,
         }))
     };
-    [&pack]
+    [pack]
         .into_iter()
         .chain(pack.parts())
         .map(describe_file)

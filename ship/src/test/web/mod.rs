@@ -156,6 +156,13 @@ impl Game for Page {
             .unwrap_or_default()
     }
 
+    fn marks(&mut self) -> Vec<u8> {
+        self.ask("rpakTest.marks()")
+            .ok()
+            .flatten()
+            .unwrap_or_default()
+    }
+
     fn ask_for_all_files(&mut self) -> Result<(), Ended> {
         self.ask::<bool>("rpakTest.asksForAllFiles = true")
             .map(drop)

@@ -57,6 +57,17 @@
     const edges = [box.left, box.top, box.right, box.bottom].map((it) => Math.max(0, Math.round(it * devicePixelRatio)));
     return { edges, png: largest.it.toDataURL().split(",")[1] };
   };
+  const marks = () => [...new Uint8Array(Reflect.get(globalThis, "rpakLoader").exports()["rpak:ran"].buffer)];
+  // A player moves the mouse and touches a key at once, so a recording needs the code for that.
+  setInterval(() => {
+    if (!Reflect.get(globalThis, "rpakLoader")?.exports?.()?.["rpak:ran"]) return;
+    for (const it of canvases) {
+      const { x, y, width, height } = it.getBoundingClientRect();
+      const place = { clientX: x + Math.random() * width, clientY: y + Math.random() * height, pointerType: "mouse", button: -1, bubbles: true };
+      for (const type of ["pointerover", "pointermove"]) it.dispatchEvent(new PointerEvent(type, place));
+      for (const type of ["keydown", "keyup"]) it.dispatchEvent(new KeyboardEvent(type, { key: "F19", code: "F19", bubbles: true }));
+    }
+  }, 200);
   const news = () => ({ log: log.splice(0), errors: errors.splice(0) });
-  Object.assign(globalThis, { rpakTest: outer ?? { log, errors, canvases, recorded: [], asksForAllFiles: false, news, canvas } });
+  Object.assign(globalThis, { rpakTest: outer ?? { log, errors, canvases, recorded: [], asksForAllFiles: false, news, canvas, marks } });
 })();

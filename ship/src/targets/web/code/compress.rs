@@ -1,0 +1,48 @@
+//! The form that code travels in: the CRC-32 of the rest, and then a `.lzma` file. lzma.js reads it.
+
+use std::io::{self, Write};
+
+use flate2::Crc;
+use lzma_rust2::{LzmaOptions, LzmaWriter};
+
+/// A larger module was built without optimisation, and is not worth the wait.
+const LARGEST_WITH_EFFORT: usize = 80_000_000;
+
+pub(super) fn compress(
+    module: &[u8],
+    is_hurried: bool,
+    advance: impl Fn(u64),
+) -> io::Result<Vec<u8>> {
+    let is_hurried = is_hurried || module.len() > LARGEST_WITH_EFFORT;
+    let mut options = LzmaOptions::with_preset(if is_hurried { 0 } else { 6 });
+    if !is_hurried {
+        options.dict_size = module.len().clamp(1 << 16, 1 << 26) as u32;
+    }
+    // Instructions are not aligned, and a byte says much about the next.
+    (options.lc, options.lp, options.pb) = (4, 0, 0);
+    let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(module.len() as u64))?;
+    for step in module.chunks(1 << 20) {
+        writer.write_all(step)?;
+        advance(step.len() as u64);
+    }
+    let compressed = writer.finish()?;
+    let mut sum = Crc::new();
+    sum.update(&compressed);
+    Ok([&sum.sum().to_le_bytes()[..], &compressed].concat())
+}
+
+#[cfg(feature = "run")]
+pub(super) fn decompress(file: &[u8]) -> io::Result<Vec<u8>> {
+    let compressed = file.get(4..).unwrap_or_default();
+    let mut sum = Crc::new();
+    sum.update(compressed);
+    if !file.starts_with(&sum.sum().to_le_bytes()) {
+        return Err(io::Error::other("it is corrupt"));
+    }
+    let mut module = Vec::new();
+    io::copy(
+        &mut lzma_rust2::LzmaReader::new_mem_limit(compressed, 1 << 17, None)?,
+        &mut module,
+    )?;
+    Ok(module)
+}

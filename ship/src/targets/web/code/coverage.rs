@@ -1,0 +1,103 @@
+//! Which functions a play ran and which it did not, kept so that it still fits once the game's code has changed.
+//!
+//! A function's key is a hash of its shape and of the shapes of those that it calls. One that is new or has
+//! changed has an unknown key, and is taken as needed.
+
+use std::collections::{BTreeSet, HashMap};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::module::{Function, Module, hash};
+
+/// These lines are comments to whatever reads a recorded play for its paths.
+const RAN: &str = "#ran ";
+const IDLE: &str = "#idle ";
+
+#[derive(Default)]
+pub(crate) struct Coverage {
+    ran: BTreeSet<u32>,
+    idle: BTreeSet<u32>,
+}
+
+impl Coverage {
+    /// Adds what a recorded play has. A line that is damaged adds nothing.
+    pub fn read<'a>(&mut self, lines: impl Iterator<Item = &'a str>) {
+        for line in lines {
+            for (start, keys) in [(RAN, &mut self.ran), (IDLE, &mut self.idle)] {
+                let bytes = line
+                    .strip_prefix(start)
+                    .and_then(|it| BASE64_STANDARD.decode(it.trim()).ok());
+                keys.extend(
+                    bytes
+                        .iter()
+                        .flat_map(|it| it.as_chunks().0)
+                        .map(|it| u32::from_be_bytes(*it)),
+                );
+            }
+        }
+    }
+
+    #[cfg(feature = "run")]
+    pub fn is_line(line: &str) -> bool {
+        line.starts_with(RAN) || line.starts_with(IDLE)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.idle.is_empty()
+    }
+
+    pub(super) fn is_idle(&self, key: u32) -> bool {
+        self.idle.contains(&key) && !self.ran.contains(&key)
+    }
+
+    /// The lines for a game whose `functions` have these keys, and either ran now or did not. What ran earlier still counts.
+    #[cfg(feature = "run")]
+    pub fn lines_with(&self, functions: &[(u32, bool)]) -> Vec<String> {
+        const KEYS_IN_LINE: usize = 192;
+        let ran = functions
+            .iter()
+            .filter(|(key, ran)| *ran || self.ran.contains(key));
+        let ran = BTreeSet::from_iter(ran.map(|it| it.0));
+        let idle = BTreeSet::from_iter(
+            functions
+                .iter()
+                .map(|it| it.0)
+                .filter(|it| !ran.contains(it)),
+        );
+        let mut lines = Vec::new();
+        for (start, keys) in [(RAN, ran), (IDLE, idle)] {
+            let bytes = Vec::from_iter(keys.into_iter().flat_map(u32::to_be_bytes));
+            lines.extend(
+                bytes
+                    .chunks(4 * KEYS_IN_LINE)
+                    .map(|it| format!("{start}{}", BASE64_STANDARD.encode(it))),
+            );
+        }
+        lines
+    }
+}
+
+/// The slot and the key of each function in the `parts` of a game, the first part first.
+pub(super) fn keys(parts: &[(&Module, &[Function])]) -> Vec<(u32, u32)> {
+    let imports = parts.iter().take(1).flat_map(|it| (0..).zip(&it.0.imports));
+    let mut shapes: HashMap<u32, u64> = imports
+        .map(|(slot, name)| (slot, hash(name.as_bytes())))
+        .collect();
+    let functions = || {
+        parts
+            .iter()
+            .flat_map(|(module, functions)| (module.layout.first_slot..).zip(*functions))
+    };
+    shapes.extend(functions().map(|(slot, function)| (slot, function.shape)));
+    let key = |function: &Function| {
+        let called = function
+            .mentions
+            .iter()
+            .filter_map(|it| shapes.get(&it.slot));
+        let all = [&function.shape].into_iter().chain(called);
+        hash(&Vec::from_iter(all.flat_map(|it| it.to_le_bytes()))) as u32
+    };
+    functions()
+        .map(|(slot, function)| (slot, key(function)))
+        .collect()
+}

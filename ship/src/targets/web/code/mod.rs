@@ -1,0 +1,127 @@
+//! A web game's code: compressed, named by its content, and split by a recorded play.
+
+mod compress;
+mod coverage;
+mod module;
+#[cfg(feature = "run")]
+mod recording;
+mod split;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rpak_archive::{ContentHash, Message};
+use rpak_pipeline::internal::{read_checked, write_checked};
+use rpak_pipeline::{Error, Stage, code};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::coverage::Coverage;
+use self::module::Module;
+#[cfg(feature = "run")]
+pub(crate) use self::recording::instrument;
+use self::split::Part;
+use super::{LARGEST_FILE, write_hashed};
+use crate::job::Job;
+
+/// One module, as the page lists it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct ListedPart {
+    /// Joined, these are its compressed form.
+    pub files: Vec<String>,
+    pub bytes: u64,
+    /// The slot of its first function.
+    pub slot: u32,
+}
+
+/// Writes the code of the module `file` into `folder`. The first part starts the game.
+pub(super) fn write(job: &mut Job, file: &Path, folder: &Path) -> Result<Vec<ListedPart>, Error> {
+    let whole = fs::read(file).map_err(Error::io(file))?;
+    let mut validator = wasmparser::Validator::new_with_features(wasmparser::WasmFeatures::all());
+    let damaged = |cause: wasmparser::BinaryReaderError| {
+        Error::at(
+            code::RUNTIME,
+            file,
+            Message::new(format!("it is damaged: {cause}"), "build it again"),
+        )
+    };
+    validator.validate_all(&whole).map_err(damaged)?;
+    let parts = split_by_plays(job, &whole).map_err(damaged)?;
+    let parts = parts.unwrap_or_else(|| {
+        vec![Part {
+            bytes: whole,
+            first_slot: 0,
+        }]
+    });
+
+    let mut listed = Vec::new();
+    for (part, compressed) in parts.iter().zip(compress_all(job, &parts)?) {
+        let pieces = compressed.chunks(LARGEST_FILE as usize);
+        listed.push(ListedPart {
+            files: pieces
+                .map(|it| write_hashed(folder, "code", "bin", it))
+                .collect::<Result<_, _>>()?,
+            bytes: compressed.len() as u64,
+            slot: part.first_slot,
+        });
+    }
+    Ok(listed)
+}
+
+fn split_by_plays(job: &Job, whole: &[u8]) -> module::Result<Option<Vec<Part>>> {
+    let configured = job
+        .setup
+        .config
+        .recorded
+        .iter()
+        .map(|it| job.setup.project.dir().join(it));
+    let mut coverage = Coverage::default();
+    for file in configured.chain(job.options.build.recorded.iter().cloned()) {
+        // The build has reported one that cannot be read.
+        coverage.read(fs::read_to_string(file).unwrap_or_default().lines());
+    }
+    if coverage.is_empty() {
+        return Ok(None);
+    }
+    let module = Module::read(whole)?;
+    let functions = module.functions()?;
+    let keys = coverage::keys(&[(&module, &functions)]);
+    let is_idle = Vec::from_iter(keys.iter().map(|it| coverage.is_idle(it.1)));
+    split::split(&module, &functions, &is_idle)
+}
+
+/// The project keeps the results of its last export, since most releases change only assets.
+fn compress_all(job: &Job, parts: &[Part]) -> Result<Vec<Vec<u8>>, Error> {
+    let state = job.setup.project.state_dir();
+    let cache = (job.has_project() && state.exists())
+        .then(|| state.join("web-code").join(env!("CARGO_PKG_VERSION")));
+    let place = |part: &Part| {
+        Some(
+            cache
+                .as_ref()?
+                .join(ContentHash::of(&part.bytes).to_string()),
+        )
+    };
+    let places: Vec<Option<PathBuf>> = parts.iter().map(place).collect();
+    for item in cache.iter().flat_map(fs::read_dir).flatten().flatten() {
+        if !places.contains(&Some(item.path())) {
+            _ = fs::remove_file(item.path());
+        }
+    }
+    let total = parts.iter().map(|it| it.bytes.len() as u64).sum();
+    let advance = job.options.build.pack.progress.start(Stage::Code, total);
+    let compress = |(part, place): (&Part, &Option<PathBuf>)| {
+        if let Some(kept) = place.as_deref().and_then(read_checked) {
+            advance(part.bytes.len() as u64);
+            return Ok(kept);
+        }
+        let compressed =
+            compress::compress(&part.bytes, false, &advance).map_err(Error::internal)?;
+        if let Some(place) = place {
+            // Without it, the next export only takes longer.
+            _ = write_checked(place, &compressed);
+        }
+        Ok(compressed)
+    };
+    parts.par_iter().zip(&places).map(compress).collect()
+}

@@ -1,0 +1,100 @@
+//! The script that wasm-bindgen writes, made to take its module from the loader.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rpak_archive::AssetPath;
+use rpak_pipeline::Error;
+
+use super::page::url;
+use super::write_hashed;
+use crate::output::earlier::files_below;
+
+/// A function that is declared in a module can be replaced before the module exports it.
+const PREFIX: &str = r#"// These lines are rpak's, and the rest is as wasm-bindgen wrote it.
+{
+  const [init, getImports, loader] = [__wbg_init, __wbg_get_imports, globalThis.rpakLoader];
+  let started;
+  __wbg_init = () => (started ??= loader.start((module_or_path) => init({argument}), () => wasm));
+  __wbg_get_imports = (...given) => Object.assign(getImports(...given), loader.imports);
+}
+"#;
+
+pub(super) struct Glue {
+    /// In the export.
+    pub script: AssetPath,
+    pub module: PathBuf,
+    text: String,
+}
+
+impl Glue {
+    /// That of the only game in the staged export `folder`, if it is as wasm-bindgen wrote it, with no threads.
+    pub fn find(folder: &Path) -> Option<Self> {
+        let mut games = files_below(folder).into_iter().filter_map(|module| {
+            let stem = module.to_str()?.strip_suffix("_bg.wasm")?;
+            let script = format!("{stem}.js");
+            let text = fs::read_to_string(folder.join(&script)).ok()?;
+            Some(Self {
+                script: script.replace('\\', "/").parse().ok()?,
+                module: folder.join(module),
+                text,
+            })
+        });
+        let only = games.next().filter(|_| games.next().is_none())?;
+        let has = |words| only.text.contains(words);
+        let is_known =
+            has("function __wbg_init(") && has("function __wbg_get_imports(") && has("\nexport ");
+        // A worker imports the script with no loader beside it.
+        (is_known && !has("shared:true")).then_some(only)
+    }
+
+    /// Whether `markup`, which is the page with its scripts, does more with the module's name than give it to this script.
+    pub fn module_is_fetched_by(&self, markup: &str) -> bool {
+        let name = self
+            .module
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
+        markup.match_indices(&*name).any(|(at, _)| {
+            let before = markup[..at].trim_end_matches(|it| !"\"'`=".contains(it));
+            let before =
+                before.trim_end_matches(|it: char| it.is_whitespace() || "\"'`".contains(it));
+            let is_own = markup[at + name.len()..].starts_with("', import.meta.url)")
+                && before.ends_with("new URL(");
+            !is_own
+                && !["module_or_path:", "init(", "href="]
+                    .iter()
+                    .any(|it| before.ends_with(it))
+        })
+    }
+
+    pub fn needs_webgl(&self) -> bool {
+        self.text.contains("WebGL2RenderingContext") && !self.text.contains("requestAdapter")
+    }
+
+    /// Writes the script under a name with its hash, which it gives. The plain name leads there, for
+    /// whatever an import map does not reach.
+    pub fn write(&self, folder: &Path) -> Result<AssetPath, Error> {
+        // Before 0.2.93 it takes the module itself.
+        let argument = if self.text.contains("({module_or_path} = ") {
+            "{ module_or_path }"
+        } else {
+            "module_or_path"
+        };
+        let text = PREFIX.replace("{argument}", argument) + &self.text;
+        let plain = folder.join(self.script.as_str());
+        let stem = self.script.file_name().trim_end_matches(".js");
+        let name = write_hashed(
+            plain.parent().unwrap_or(folder),
+            stem,
+            "js",
+            text.as_bytes(),
+        )?;
+        let address = url(&name.parse().map_err(Error::internal)?);
+        let lead =
+            format!("export * from \"./{address}\";\nexport {{ default }} from \"./{address}\";\n");
+        fs::write(&plain, lead).map_err(Error::io(&plain))?;
+        let parent = self.script.parent().unwrap_or_else(AssetPath::root);
+        parent.join(&name).map_err(Error::internal)
+    }
+}

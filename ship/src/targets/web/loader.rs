@@ -1,0 +1,170 @@
+//! The script that starts a web game, and what the page tells it.
+
+use std::fs;
+use std::path::Path;
+
+use rpak_archive::Message;
+use rpak_pipeline::{Error, code};
+use serde_json::json;
+
+use super::download::Download;
+use super::glue::Glue;
+use super::page::{Page, url};
+use super::{LOADER, PAGE, stream, write_hashed};
+use crate::job::Job;
+use crate::output::earlier::{GENERATOR, files_below};
+
+/// In the script that rpak adds to a page, which waits for the pack by itself.
+const WAITS: &str = "rpakLoader?.ready";
+
+#[derive(Default)]
+pub(super) struct Loader {
+    /// The name of the pack's main file.
+    pub pack: Option<String>,
+    /// The parts of its text, but for loader.js.
+    scripts: Vec<&'static str>,
+    /// Those of its element, each after a space.
+    attributes: String,
+    /// The elements that lead the page to the game's script.
+    links: String,
+    has_code: bool,
+    download: Download,
+}
+
+impl Loader {
+    /// `file` is the pack's main file in the export.
+    pub fn add_pack(&mut self, job: &Job, file: &Path, is_streamed: bool) -> Result<(), Error> {
+        let (pack, name) = (
+            job.opener().open(file)?,
+            file.file_name().unwrap_or_default().to_string_lossy(),
+        );
+        self.attributes += &format!(" data-pack=\"{name}\" data-bytes=\"{}\"", pack.size());
+        self.pack = Some(name.into());
+        self.download.assets = job.pack_bytes;
+        if !is_streamed {
+            self.download.first_screen += pack.size();
+            return Ok(());
+        }
+        let start = stream::describe(&pack)?;
+        self.attributes += &format!(
+            " data-files='{}' data-first='{}'",
+            start.files, start.first_assets
+        );
+        self.download.first_screen += start.bytes;
+        self.scripts.push(include_str!("stream.js"));
+        Ok(())
+    }
+
+    /// Replaces the game's module in the staged export `folder` with its compressed parts, where the loader can stand
+    /// between the page and wasm-bindgen's script. `markup` is the page with its scripts.
+    pub fn add_code(
+        &mut self,
+        job: &mut Job,
+        page: &mut Page,
+        markup: &str,
+        folder: &Path,
+    ) -> Result<(), Error> {
+        let mut glue = Glue::find(folder);
+        if glue
+            .as_ref()
+            .is_some_and(|it| it.module_is_fetched_by(markup))
+        {
+            let text = Message::new(
+                "the page fetches the game's .wasm by itself, so that ships uncompressed",
+                "start the game with a plain `init()`, and rpak shows the progress",
+            );
+            job.warn(code::SKIPPED_STEP, text)?;
+            glue = None;
+        }
+        let Some(glue) = glue else {
+            if !markup.contains(WAITS) {
+                self.attributes += " data-holds";
+            }
+            let is_code = |file: &Path| {
+                file.extension()
+                    .is_some_and(|it| it == "wasm" || it == "js")
+            };
+            for file in files_below(folder).iter().filter(|it| is_code(it)) {
+                self.add_first_code(size_of(&folder.join(file))?);
+            }
+            return Ok(());
+        };
+
+        let parts = super::code::write(job, &glue.module, folder)?;
+        fs::remove_file(&glue.module).map_err(Error::io(job.output))?;
+        let script = glue.write(folder)?;
+        self.add_first_code(parts[0].bytes + size_of(&folder.join(script.as_str()))?);
+        self.download.code += parts[1..].iter().map(|it| it.bytes).sum::<u64>();
+        self.attributes += &format!(" data-code='{}'", json!(parts));
+        if glue.needs_webgl() {
+            self.attributes += " data-webgl";
+        }
+        self.scripts
+            .extend([include_str!("lzma.js"), include_str!("code.js")]);
+        self.has_code = true;
+
+        page.remove_preloads(&glue.script);
+        let [plain, hashed] = [&glue.script, &script].map(|it| format!("./{}", url(it)));
+        // Firefox takes only one import map.
+        if !page.has_import_map() {
+            self.links = format!(
+                "<script type=\"importmap\">{}</script>",
+                json!({ "imports": { plain: hashed } })
+            );
+            self.links += &format!("<link rel=\"modulepreload\" href=\"{hashed}\">");
+        }
+        Ok(())
+    }
+
+    fn add_first_code(&mut self, bytes: u64) {
+        self.download.code += bytes;
+        self.download.first_screen += bytes;
+    }
+
+    /// Writes it and the `page` into `folder`, and checks the download against the project's budgets.
+    pub fn write(mut self, job: &mut Job, page: Page, folder: &Path) -> Result<(), Error> {
+        let mut head = GENERATOR.to_owned();
+        if self.pack.is_some() || self.has_code {
+            // The braces keep its names from the page's own scripts.
+            let text = format!(
+                "{{\n{}{}}}\n",
+                self.scripts.concat(),
+                include_str!("loader.js")
+            );
+            let name = write_hashed(folder, LOADER, "js", text.as_bytes())?;
+            self.add_first_code(text.len() as u64);
+            let elements = format!(
+                "{}<script src=\"{name}\"{}></script>",
+                self.links, self.attributes
+            );
+            let build =
+                blake3::hash((elements.clone() + page.content().as_str()).as_bytes()).to_hex();
+            head += &include_str!("update.html")
+                .trim_end()
+                .replace("{build}", &build[..16]);
+            head += &elements;
+        }
+        let text = page.with_head(&head);
+        fs::write(folder.join(PAGE), &text).map_err(Error::io(job.output))?;
+        self.download.first_screen += text.len() as u64;
+        self.download.assets += job.loose_asset_bytes.unwrap_or(0);
+
+        let Download {
+            code,
+            assets,
+            first_screen,
+        } = self.download;
+        for excess in job
+            .setup
+            .over_download_budgets(code, code + assets, first_screen)
+        {
+            job.warn(code::OVER_BUDGET, excess)?;
+        }
+        job.download = Some(self.download);
+        Ok(())
+    }
+}
+
+fn size_of(file: &Path) -> Result<u64, Error> {
+    Ok(file.metadata().map_err(Error::io(file))?.len())
+}

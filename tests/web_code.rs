@@ -1,0 +1,158 @@
+//! A web game's code: compressed, cached, and split by a recorded play.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::export_desktop::files;
+use crate::programs::{available, browse_with, installed};
+use crate::scratch::Scratch;
+use crate::test_native::faults;
+
+/// Leaves the recording at once, while no request in the background is answered.
+const DETOUR: &str = r#"<!doctype html><body><script type=module>
+import init, { detour } from "./painter.js";
+await init();
+window.fetch = () => new Promise(() => {});
+const counted = detour("b a b");
+if (counted !== '{"A": 0.5, "B": 1.0}') throw new Error(counted);
+</script>"#;
+
+/// A project, with the game of `fixtures/web` that has a picture in `wasm/`.
+fn project() -> Option<Scratch> {
+    let built = std::env::var("RPAK_TEST_WEB_GAME").unwrap_or_default();
+    let built = Path::new(&built).with_file_name("painter");
+    let what = "the wasm game (.ci/cross builds it, found through RPAK_TEST_WEB_GAME)";
+    available(what, Command::new("test").arg("-d").arg(&built)).then(|| {
+        let scratch = Scratch::with(&[("game/assets/a.txt", "a")]);
+        set_up(&scratch, "v1", "");
+        for name in ["painter.js", "painter_bg.wasm"] {
+            scratch.write(format!("wasm/{name}"), fs::read(built.join(name)).unwrap());
+        }
+        scratch
+    })
+}
+
+fn set_up(scratch: &Scratch, name: &str, rest: &str) {
+    scratch.write(
+        "game/project.toml",
+        format!("[rpak.ship]\nname = '{name}'\n{rest}"),
+    );
+}
+
+fn size_of(scratch: &Scratch, folder: &str, ends: &[&str]) -> u64 {
+    let mut names = files(scratch, folder);
+    names.retain(|it| ends.iter().any(|end| it.ends_with(end)) && it != "painter.js");
+    names
+        .iter()
+        .map(|it| scratch.read(&format!("{folder}/{it}")).len() as u64)
+        .sum()
+}
+
+#[test]
+fn a_play_that_leaves_the_recording_waits_for_its_code_and_goes_on() {
+    let Some(scratch) = project().filter(|_| installed("chromium firefox-esr Xvfb")) else {
+        return;
+    };
+    let whole = scratch.json("ship web game --runtime wasm -o whole")["download"].take();
+    scratch.ok("test whole --seconds 0 --record play.txt");
+    let split =
+        scratch.json("ship web game --runtime wasm -o split --recorded play.txt")["download"]
+            .take();
+    let [before, after] = [&whole, &split].map(|it| it["first_screen"].as_u64().unwrap());
+    assert!(after < before * 3 / 4, "{whole} {split}");
+    assert_eq!(split["code"], size_of(&scratch, "split", &[".bin", ".js"]));
+
+    // The parts give each function the key that the whole module gave it.
+    scratch.ok("test split --seconds 0 --record again.txt");
+    assert!(scratch.read("again.txt") == scratch.read("play.txt"));
+
+    scratch.write("wasm/index.html", DETOUR);
+    scratch.ok("ship web game --runtime wasm -o detour --recorded play.txt");
+    for browser in ["chromium", "firefox"] {
+        assert_eq!(
+            faults(
+                &scratch,
+                &format!("test detour --seconds 0 --browser {browser}")
+            ),
+            [""; 0]
+        );
+    }
+    // A second play adds to the first, so less is left for later.
+    scratch.ok("test detour --seconds 0 --record play.txt");
+    let both = scratch.json("ship web game --runtime wasm -o both --recorded play.txt");
+    assert!(both["download"]["first_screen"].as_u64().unwrap() > after);
+}
+
+#[test]
+fn a_second_visit_downloads_only_the_page_and_an_update_of_the_assets_no_code() {
+    let Some(scratch) = project() else {
+        return;
+    };
+    scratch.ok("ship web game --runtime wasm -o v1");
+    set_up(&scratch, "v2", "");
+    scratch.write("game/assets/a.txt", "b");
+    scratch.ok("ship web game --runtime wasm -o v2");
+    let Some(seen) = browse_with("code.cjs", "visits", &scratch.path("")) else {
+        return;
+    };
+    assert_eq!(
+        seen["first"],
+        json!(["code", "game", "index", "painter", "rpak-loader"])
+    );
+    assert_eq!(seen["second"], json!(["index"]));
+    assert_eq!(seen["update"], json!(["game", "index"]));
+    assert_eq!(seen["isPatched"], false);
+}
+
+#[test]
+fn damaged_code_and_a_panic_each_get_a_plain_message() {
+    let Some(scratch) = project() else {
+        return;
+    };
+    scratch.ok("ship web game --runtime wasm -o v1");
+    let Some(seen) = browse_with("code.cjs", "messages", &scratch.path("")) else {
+        return;
+    };
+    for (fault, words) in [
+        ("damaged", "did not load"),
+        ("cut", "did not load"),
+        ("panic", "has stopped"),
+    ] {
+        let text = seen[fault].as_str().unwrap();
+        assert!(
+            text.starts_with("v1") && text.contains(words),
+            "{fault}: {text}"
+        );
+    }
+}
+
+#[test]
+fn a_budget_limits_the_download_and_a_page_that_fetches_the_module_keeps_it() {
+    let Some(scratch) = project() else {
+        return;
+    };
+    set_up(
+        &scratch,
+        "v1",
+        "[[rpak.budget]]\ncode = '1 kB'\nfirst_screen = '1 GB'",
+    );
+    let found = faults(&scratch, "ship web game --runtime wasm -o v1");
+    assert!(
+        matches!(&found[..], [only] if only.starts_with("over-budget: its code")),
+        "{found:?}"
+    );
+    assert_eq!(size_of(&scratch, "v1", &[".wasm"]), 0);
+
+    set_up(&scratch, "v1", "");
+    scratch.write(
+        "wasm/index.html",
+        DETOUR.replace("init()", "init(fetch('painter_bg.wasm'))"),
+    );
+    scratch
+        .ok("ship web game --runtime wasm -o own")
+        .says(&["uncompressed"]);
+    assert!(scratch.read("own/painter_bg.wasm") == scratch.read("wasm/painter_bg.wasm"));
+}
