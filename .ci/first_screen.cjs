@@ -1,46 +1,87 @@
-// `node first_screen.cjs RPAK RUNTIME NAME=SITE...` measures how soon the example game has the assets of its first
-// screen from each site, at 20 Mbit/s and 50 ms. The game's own code comes from RUNTIME at full speed.
+// `node first_screen.cjs NAME=SITE...` measures how soon each web game draws its first frame, at 20 Mbit/s and 20 ms.
+// The host gzips a site whose name ends in "gzip", and compresses nothing else. ROUNDS sets how many turns each gets.
 const fs = require("node:fs");
-const { serve, withChromium } = require("./site.cjs");
+const http = require("node:http");
+const path = require("node:path");
+const { setTimeout: pause } = require("node:timers/promises");
+const zlib = require("node:zlib");
+const { withChromium } = require("./site.cjs");
 
-const [rpak, runtime, ...sites] = process.argv.slice(2);
+const BYTES_A_MILLISECOND = 20_000 / 8;
+const DELAY_MS = 20;
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 
-/** The resident memory of the page's process at its peak, in megabytes. @param {import("playwright-core").Browser} browser */
-async function peakMemory(browser) {
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-  const pages = processInfo.filter((it) => it.type === "renderer");
-  return Math.max(...pages.map(({ id }) => Number(fs.readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1]) / 1000));
+/** Serves `folder` over one slow line, and counts what it has sent. @type {(folder: string, gzips: boolean) => http.Server & {sent: number}} */
+function host(folder, gzips) {
+  const names = fs.readdirSync(folder, { recursive: true }).filter((it) => fs.statSync(path.join(folder, it)).isFile());
+  const read = (/** @type {string} */ name) => fs.readFileSync(path.join(folder, name));
+  const files = new Map(names.map((name) => [`/${name}`, gzips ? zlib.gzipSync(read(name), { level: 9 }) : read(name)]));
+  let freeAt = 0;
+  const server = http.createServer(async (request, response) => {
+    await pause(DELAY_MS);
+    const name = decodeURIComponent(request.url);
+    let body = files.get(name);
+    if (!body) return response.writeHead(404).end();
+    const headers = { "Content-Type": TYPES[path.extname(name)] ?? "application/octet-stream", "Cache-Control": "max-age=600" };
+    const range = !gzips && request.headers.range?.match(/\d+/g).map(Number);
+    if (gzips) headers["Content-Encoding"] = "gzip";
+    if (range) [headers["Content-Range"], body] = [`bytes ${range.join("-")}/${body.length}`, body.subarray(range[0], range[1] + 1)];
+    response.writeHead(range ? 206 : 200, headers);
+    for (let at = 0; at < body.length; at += 1 << 15) {
+      const piece = body.subarray(at, at + (1 << 15));
+      // A timer that is late must not leave the line idle.
+      freeAt = Math.max(freeAt, performance.now() - 10) + piece.length / BYTES_A_MILLISECOND;
+      await pause(Math.max(freeAt - performance.now(), 0));
+      response.write(piece);
+      server.sent += piece.length;
+    }
+    response.end();
+  });
+  return Object.assign(server.listen(0, "127.0.0.1").unref(), { sent: 0 });
 }
 
-/** @type {(name: string, site: string, code: string) => Promise<void>} */
-const measure = (name, site, code) =>
-  withChromium(async (browser) => {
-    const [page, address] = [await browser.newPage(), await serve(rpak, site, "--speed", "20", "--delay", "50")];
-    await page.addInitScript((code) => {
-      const real = fetch;
-      window.fetch = (url, options) => real(String(url).endsWith(".wasm") ? `${code}harbour_bg.wasm` : url, options);
-    }, code);
-    /** When each answer with assets ended. @type {number[]} */
-    const arrivals = [];
-    const note = (/** @type {import("playwright-core").Request} */ request) => {
-      if (/\.rpak|\/assets\//.test(request.url())) arrivals.push(Date.now());
+/** Runs in the page. Bevy ends a frame by drawing it onto the canvas's own buffer. */
+function watchFrames() {
+  window.frameTimes = [];
+  for (const name of ["drawArrays", "blitFramebuffer"]) {
+    const draw = WebGL2RenderingContext.prototype[name];
+    WebGL2RenderingContext.prototype[name] = function (...given) {
+      draw.apply(this, given);
+      if (!this.getParameter(this.DRAW_FRAMEBUFFER_BINDING)) window.frameTimes.push(performance.now());
     };
-    // A request counts as failed when the page stops reading at its last byte.
-    page.on("requestfinished", note).on("requestfailed", note);
-    const said = (/** @type {string} */ words) =>
-      page.waitForEvent("console", { predicate: (it) => it.text().includes(words), timeout: 400_000 }).then(() => Date.now());
-    const [start, ready] = [Date.now(), said("tour has its assets")];
-    await page.goto(`${address}index.html?tour`, { waitUntil: "commit" });
-    const seconds = [await ready, Math.max(...arrivals)].map((time) => ((time - start) / 1000).toFixed(2));
-    console.log(`| ${name} | ${seconds[1]} s | ${seconds[0]} s | ${arrivals.length} | ${(await peakMemory(browser)).toFixed(0)} MB |`);
-  });
+  }
+}
 
-const fast = require("node:http").createServer((_, response) => {
-  response.writeHead(200, { "Content-Type": "application/wasm", "Access-Control-Allow-Origin": "*" });
-  fs.createReadStream(`${runtime}/harbour_bg.wasm`).pipe(response);
-});
-fast.listen(0, "127.0.0.1", async () => {
-  console.log("| Assets from | Fetched after | Loaded after | Requests | Peak memory |\n|---|---|---|---|---|");
-  for (const [name, site] of sites.map((it) => it.split("="))) await measure(name, site, `http://127.0.0.1:${Object(fast.address()).port}/`);
-  fast.close();
-});
+const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The first frame's time, the megabytes by then, a later frame's time, and the first frame's on a second visit. */
+async function measure(/** @type {ReturnType<typeof host>} */ server) {
+  const figures = [];
+  await withChromium(async (browser) => {
+    const page = await browser.newPage({ viewport: { width: 640, height: 360 } });
+    await page.addInitScript(watchFrames);
+    const visit = async () => {
+      await page.goto("about:blank");
+      await page.goto(`http://127.0.0.1:${server.address().port}/index.html`, { waitUntil: "commit" });
+      return (await page.waitForFunction(() => window.frameTimes[0], null, { timeout: 120_000, polling: 50 })).jsonValue();
+    };
+    server.sent = 0;
+    figures.push((await visit()) / 1000, server.sent / 1e6);
+    await pause(7000);
+    const times = await page.evaluate(() => window.frameTimes.slice(-16));
+    figures.push((times.at(-1) - times[0]) / (times.length - 1), (await visit()) / 1000);
+  });
+  return figures;
+}
+
+(async () => {
+  const sites = process.argv.slice(2).map((it) => it.split("="));
+  const rows = sites.map(([name, folder]) => ({ name, server: host(folder, name.endsWith("gzip")), runs: [] }));
+  for (let round = 0; round < Number(process.env.ROUNDS ?? 5); round++) {
+    for (const { server, runs } of rows) runs.push(await measure(server));
+  }
+  console.log("| Site | First frame, s | Sent by then, MB | A frame, ms | Second visit, s |\n|---|---|---|---|---|");
+  for (const { name, runs } of rows) {
+    console.log(`| ${name} | ${runs[0].map((_, column) => median(runs.map((it) => it[column])).toFixed(2)).join(" | ")} |`);
+  }
+})();

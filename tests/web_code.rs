@@ -38,7 +38,7 @@ fn project() -> Option<Scratch> {
 fn set_up(scratch: &Scratch, name: &str, rest: &str) {
     scratch.write(
         "game/project.toml",
-        format!("[rpak.ship]\nname = '{name}'\n{rest}"),
+        format!("[rpak.ship]\nname = '{name}'\n[[rpak.allow]]\ncode = 'missing-plugin'\n{rest}"),
     );
 }
 
