@@ -9,9 +9,6 @@ use rpak_pipeline::internal::{Setup, web_code};
 use crate::code_sizes::CodeSizes;
 use crate::job::Job;
 
-/// What compression leaves of a Bevy game's module.
-const COMPRESSED_SHARE: f64 = 0.17;
-
 /// What is known of the code of a web game that rpak has run wasm-bindgen on.
 pub(crate) struct Code<'a> {
     pub sizes: CodeSizes,
@@ -30,9 +27,8 @@ struct Saving {
 /// A line for each change that would save over a tenth of the download of the finished `job`.
 /// It also notes the code's sizes for `rpak report`.
 pub(crate) fn for_web(job: &Job, code: Option<&Code>) -> Vec<String> {
-    let modules = job.files.iter().filter(|it| it.path.ends_with(".wasm"));
-    let code_bytes = modules.map(|it| it.bytes).sum::<u64>() as f64 * COMPRESSED_SHARE;
-    let asset_bytes = job.loose_asset_bytes.unwrap_or(job.pack_bytes) as f64;
+    let sizes = job.download.unwrap_or_default();
+    let (code_bytes, asset_bytes) = (sizes.code as f64, sizes.assets as f64);
     let download = code_bytes + asset_bytes;
     note_for_report(&job.setup, code, code_bytes);
 

@@ -7,12 +7,11 @@ use rpak_archive::AssetPath;
 use rpak_pipeline::Error;
 
 use super::page::url;
-use super::write_hashed;
+use super::{compact, write_hashed};
 use crate::output::earlier::files_below;
 
 /// A function that is declared in a module can be replaced before the module exports it.
-const PREFIX: &str = r#"// These lines are rpak's, and the rest is as wasm-bindgen wrote it.
-{
+const PREFIX: &str = r#"{
   const [init, getImports, loader] = [__wbg_init, __wbg_get_imports, globalThis.rpakLoader];
   let started;
   __wbg_init = () => (started ??= loader.start((module_or_path) => init({argument}), () => wasm));
@@ -81,7 +80,7 @@ impl Glue {
         } else {
             "module_or_path"
         };
-        let text = PREFIX.replace("{argument}", argument) + &self.text;
+        let text = compact(&(PREFIX.replace("{argument}", argument) + &self.text));
         let plain = folder.join(self.script.as_str());
         let stem = self.script.file_name().trim_end_matches(".js");
         let name = write_hashed(

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::download::Download;
 use super::glue::Glue;
 use super::page::{Page, url};
-use super::{LOADER, PAGE, stream, write_hashed};
+use super::{LOADER, PAGE, compact, stream, write_hashed};
 use crate::job::Job;
 use crate::output::earlier::{GENERATOR, files_below};
 
@@ -131,6 +131,7 @@ impl Loader {
                 self.scripts.concat(),
                 include_str!("loader.js")
             );
+            let text = compact(&text);
             let name = write_hashed(folder, LOADER, "js", text.as_bytes())?;
             self.add_first_code(text.len() as u64);
             let elements = format!(

@@ -137,6 +137,25 @@ fn write_pack(
     loader.add_pack(job, &folder.join(name), is_streamed)
 }
 
+/// `script` without its indentation and its lines of comment, since a host may compress nothing.
+fn compact(script: &str) -> String {
+    // Inside a string that has several lines, both would be text.
+    if script
+        .lines()
+        .any(|line| line.matches('`').count() % 2 == 1 || line.ends_with('\\'))
+    {
+        return script.into();
+    }
+    let is_comment = |line: &str| {
+        line.starts_with("//") || line.starts_with("/*") && line.find("*/") == Some(line.len() - 2)
+    };
+    let lines = script
+        .lines()
+        .map(str::trim)
+        .filter(|it| !it.is_empty() && !is_comment(it));
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
 /// Writes `content` into `folder` as `STEM.HASH.EXTENSION`, and gives that name.
 fn write_hashed(
     folder: &Path,
@@ -208,4 +227,15 @@ fn each_limit_of_itch_is_named_once_it_is_passed() {
     ] {
         assert!(matches!(&itch_warnings(&files)[..], [only] if only.contains(words)));
     }
+}
+
+#[test]
+fn a_compact_script_keeps_its_code_and_its_strings() {
+    let script = "  // note\n  /** type */\n\n  /* a */ f(/* b */ 1); /* c */\n  g(`  x`);\n";
+    assert_eq!(
+        compact(script),
+        "/* a */ f(/* b */ 1); /* c */\ng(`  x`);\n"
+    );
+    let text = "f(`\n  // text\n`);";
+    assert_eq!(compact(text), text);
 }

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use flate2::Crc;
 use lzma_rust2::{LzmaOptions, LzmaWriter};
 
+/// Raise it when the same module would compress to other bytes, so that no cache gives the old ones.
+pub(super) const VERSION: u32 = 1;
 /// A larger module was built without optimisation, and is not worth the wait.
 const LARGEST_WITH_EFFORT: usize = 80_000_000;
 
@@ -16,10 +18,11 @@ pub(super) fn compress(
     let is_hurried = is_hurried || module.len() > LARGEST_WITH_EFFORT;
     let mut options = LzmaOptions::with_preset(if is_hurried { 0 } else { 6 });
     if !is_hurried {
+        options.nice_len = 273;
         options.dict_size = module.len().clamp(1 << 16, 1 << 26) as u32;
     }
     // Instructions are not aligned, and a byte says much about the next.
-    (options.lc, options.lp, options.pb) = (4, 0, 0);
+    (options.lc, options.lp, options.pb) = (8, 0, 0);
     let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(module.len() as u64))?;
     for step in module.chunks(1 << 20) {
         writer.write_all(step)?;

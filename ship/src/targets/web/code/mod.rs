@@ -93,14 +93,13 @@ fn split_by_plays(job: &Job, whole: &[u8]) -> module::Result<Option<Vec<Part>>> 
 /// The project keeps the results of its last export, since most releases change only assets.
 fn compress_all(job: &Job, parts: &[Part]) -> Result<Vec<Vec<u8>>, Error> {
     let state = job.setup.project.state_dir();
-    let cache = (job.has_project() && state.exists())
-        .then(|| state.join("web-code").join(env!("CARGO_PKG_VERSION")));
+    let cache = (job.has_project() && state.exists()).then(|| state.join("web-code"));
     let place = |part: &Part| {
-        Some(
-            cache
-                .as_ref()?
-                .join(ContentHash::of(&part.bytes).to_string()),
-        )
+        Some(cache.as_ref()?.join(format!(
+            "{}-{}",
+            compress::VERSION,
+            ContentHash::of(&part.bytes)
+        )))
     };
     let places: Vec<Option<PathBuf>> = parts.iter().map(place).collect();
     for item in cache.iter().flat_map(fs::read_dir).flatten().flatten() {
