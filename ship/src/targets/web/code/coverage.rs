@@ -13,6 +13,10 @@ use super::module::{Function, Module, hash};
 const RAN: &str = "#ran ";
 const IDLE: &str = "#idle ";
 
+/// How many calls deep a key looks. The copies of a generic function often differ only that far down,
+/// and a change to a function also changes the keys of its callers that far up.
+const DEPTH: usize = 3;
+
 #[derive(Default)]
 pub(crate) struct Coverage {
     ran: BTreeSet<u32>,
@@ -89,15 +93,19 @@ pub(super) fn keys(parts: &[(&Module, &[Function])]) -> Vec<(u32, u32)> {
             .flat_map(|(module, functions)| (module.layout.first_slot..).zip(*functions))
     };
     shapes.extend(functions().map(|(slot, function)| (slot, function.shape)));
-    let key = |function: &Function| {
+    let with_callees = |function: &Function, shapes: &HashMap<u32, u64>| {
         let called = function
             .mentions
             .iter()
             .filter_map(|it| shapes.get(&it.slot));
         let all = [&function.shape].into_iter().chain(called);
-        hash(&Vec::from_iter(all.flat_map(|it| it.to_le_bytes()))) as u32
+        hash(&Vec::from_iter(all.flat_map(|it| it.to_le_bytes())))
     };
+    for _ in 0..DEPTH {
+        let deeper = functions().map(|(slot, function)| (slot, with_callees(function, &shapes)));
+        shapes.extend(Vec::from_iter(deeper));
+    }
     functions()
-        .map(|(slot, function)| (slot, key(function)))
+        .map(|(slot, _)| (slot, shapes[&slot] as u32))
         .collect()
 }

@@ -5,6 +5,7 @@
 //! In the first part, a function's index is its slot. A later function that is named there by more than a call has a stub.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use wasm_encoder::{
@@ -32,6 +33,8 @@ struct Splitter<'a> {
     slots: Vec<u32>,
     /// The index of the function in each slot. The two of rpak's own functions hold nothing.
     indexes: Vec<u32>,
+    /// The first slots hold the functions that later parts call. The first part leaves its others empty.
+    offered: u32,
     first_late: u32,
     stubs: u32,
     /// What the parts share, the table of slots among it.
@@ -60,7 +63,14 @@ pub(super) fn split(
     };
     let all = 0..module.function_types.len() as u32;
     let mut indexes = Vec::from_iter((0..imports).chain([0, 0]));
-    indexes.extend(all.clone().skip(imports as usize).filter(|it| !is_late(it)));
+    let late = all.clone().filter(is_late);
+    let mentions = late.flat_map(|it| &functions[(it - imports) as usize].mentions);
+    let called_later = HashSet::<u32>::from_iter(mentions.map(|it| it.slot));
+    let early = all.clone().skip(imports as usize).filter(|it| !is_late(it));
+    let (offered, private): (Vec<u32>, Vec<u32>) = early.partition(|it| called_later.contains(it));
+    indexes.extend(offered);
+    let offered = indexes.len() as u32;
+    indexes.extend(private);
     let first_late = indexes.len() as u32;
     let mut is_placed = vec![false; all.len()];
     let mut place =
@@ -87,6 +97,7 @@ pub(super) fn split(
         functions,
         slots,
         indexes,
+        offered,
         first_late,
         stubs,
         shared,
@@ -205,7 +216,7 @@ impl Splitter<'_> {
         let mut tables = TableSection::new();
         tables.table(slot_table(self.indexes.len()));
         let mut elements = self.elements()?;
-        let present = Elements::Functions(Cow::Owned((0..self.first_late).collect()));
+        let present = Elements::Functions(Cow::Owned((0..self.offered).collect()));
         elements.active(Some(self.table), &ConstExpr::i32_const(0), present);
 
         let old = |id| self.module.section(id);
