@@ -22,7 +22,7 @@ pub(super) fn compress(
         options.dict_size = module.len().clamp(1 << 16, 1 << 26) as u32;
     }
     // Instructions are not aligned, and a byte says much about the next.
-    (options.lc, options.lp, options.pb) = (8, 0, 0);
+    (options.lc, options.lp, options.pb) = (4, 0, 0);
     let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(module.len() as u64))?;
     for step in module.chunks(1 << 20) {
         writer.write_all(step)?;

@@ -53,14 +53,9 @@ pub(super) fn split(
         return Ok(None);
     };
     let imports = module.imports.len() as u32;
-    let is_late = |index: &u32| {
-        let Some(at) = index.checked_sub(imports).map(|it| it as usize) else {
-            return false;
-        };
-        is_idle[at]
-            && !functions[at].is_tied_to_module
-            && module.bodies[at].as_bytes().len() < LARGEST_PART / 4
-    };
+    let named = named_functions(module, functions)?;
+    let is_early = early_functions(module, functions, is_idle, &named);
+    let is_late = |index: &u32| !is_early[*index as usize];
     let all = 0..module.function_types.len() as u32;
     let mut indexes = Vec::from_iter((0..imports).chain([0, 0]));
     let late = all.clone().filter(is_late);
@@ -75,11 +70,7 @@ pub(super) fn split(
     let mut is_placed = vec![false; all.len()];
     let mut place =
         |index: &u32| is_late(index) && !std::mem::replace(&mut is_placed[*index as usize], true);
-    indexes.extend(
-        named_functions(module, functions)?
-            .into_iter()
-            .filter(&mut place),
-    );
+    indexes.extend(named.into_iter().filter(&mut place));
     let stubs = indexes.len() as u32 - first_late;
     indexes.extend(all.clone().filter(place));
     if indexes.len() as u32 == first_late {
@@ -108,6 +99,41 @@ pub(super) fn split(
         parts.push(splitter.later_part(slots)?);
     }
     Ok(Some(parts))
+}
+
+/// Whether each function goes into the first part. One that only idle functions call cannot have run, even if
+/// it shares its key with one that has. The game can be entered at the `named` ones.
+fn early_functions(
+    module: &Module,
+    functions: &[Function],
+    is_idle: &[bool],
+    named: &[u32],
+) -> Vec<bool> {
+    let imports = module.imports.len();
+    let must_stay = |at: &usize| {
+        functions[*at].is_tied_to_module || module.bodies[*at].as_bytes().len() > LARGEST_PART / 4
+    };
+    let if_needed = |index: u32| {
+        (index as usize)
+            .checked_sub(imports)
+            .filter(|at| !is_idle[*at])
+    };
+    let mut due = Vec::from_iter((0..functions.len()).filter(must_stay));
+    due.extend(named.iter().copied().filter_map(if_needed));
+
+    let mut is_early = Vec::from_iter((0..imports + functions.len()).map(|it| it < imports));
+    while let Some(at) = due.pop() {
+        if !is_early[imports + at] {
+            is_early[imports + at] = true;
+            due.extend(
+                functions[at]
+                    .mentions
+                    .iter()
+                    .filter_map(|it| if_needed(it.slot)),
+            );
+        }
+    }
+    is_early
 }
 
 fn slot_table(length: usize) -> TableType {
