@@ -13,7 +13,7 @@ const server = http.createServer((request, response) => {
   const name = new URL(request.url, "http://localhost").pathname.slice(1);
   if (!fs.existsSync(`${host.folder}/${name}`)) return response.writeHead(404).end();
   if (request.headers["if-modified-since"]) return response.writeHead(304).end();
-  host.asked.push(name.split(".")[0]);
+  host.asked.push(name);
   const bytes = fs.readFileSync(`${host.folder}/${name}`);
   const type = TYPES[name.split(".").pop()] ?? "application/octet-stream";
   response.writeHead(200, { "Content-Type": type, "Content-Encoding": "gzip", "Last-Modified": "Tue, 01 Jan 1980 00:00:00 GMT" });
@@ -34,8 +34,9 @@ const scenarios = {
       await page.goto(address(), { waitUntil: "commit" });
       await running(page, folder);
       await page.waitForTimeout(500);
-      seen[visit] = [...new Set(host.asked)].sort();
+      seen[visit] = [...new Set(host.asked.map((name) => name.split(".")[0]))].sort();
     }
+    seen.updateScripts = host.asked.filter((name) => name.endsWith(".js"));
     seen.isPatched = await page.evaluate(() => !String(WebAssembly.instantiateStreaming).includes("native code"));
     return seen;
   },

@@ -16,6 +16,7 @@ const DETOUR: &str = r#"<!doctype html><body><script type=module>
 import init, { detour } from "./painter.js";
 await init();
 window.fetch = () => new Promise(() => {});
+history.pushState(0, "", "level/1");
 const counted = detour("b a b");
 if (counted !== '{"A": 0.5, "B": 1.0}') throw new Error(counted);
 </script>"#;
@@ -103,7 +104,8 @@ fn a_second_visit_downloads_only_the_page_and_an_update_of_the_assets_no_code() 
         json!(["code", "game", "index", "painter", "rpak-loader"])
     );
     assert_eq!(seen["second"], json!(["index"]));
-    assert_eq!(seen["update"], json!(["game", "index"]));
+    assert_eq!(seen["update"], json!(["game", "index", "painter"]));
+    assert_eq!(seen["updateScripts"], json!(["painter.js"]));
     assert_eq!(seen["isPatched"], false);
 }
 

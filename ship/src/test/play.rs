@@ -33,7 +33,13 @@ pub(super) trait Game {
 pub(super) enum Ended {
     /// With status 0, as when its window is closed.
     Quit,
-    Failed(Diagnostic),
+    Failed(Box<Diagnostic>),
+}
+
+impl Ended {
+    pub fn with(fault: Diagnostic) -> Self {
+        Self::Failed(fault.into())
+    }
 }
 
 /// What a player would see.
@@ -66,7 +72,7 @@ pub(super) fn play(game: &mut impl Game, log: &Log, time: Duration) -> Played {
     }
     let fault = match outcome {
         Ok(()) => return played,
-        Err(Ended::Failed(fault)) => fault,
+        Err(Ended::Failed(fault)) => *fault,
         Err(Ended::Quit) if played.has_shown => {
             let text = Message::new(
                 "the game ended by itself before the test was over",
@@ -127,7 +133,7 @@ fn wait_for_picture(
                     Message::new(text, "look at what follows its first screen"),
                 );
             }
-            return Err(Ended::Failed(fault));
+            return Err(Ended::with(fault));
         }
         thread::sleep(PAUSE);
     }
@@ -150,7 +156,7 @@ fn load_all(game: &mut impl Game, log: &Log) -> Result<(), Ended> {
                 "the game stopped responding",
                 "look for a system or an asset loader that never returns",
             );
-            return Err(Ended::Failed(Diagnostic::error(code::CRASH, text)));
+            return Err(Ended::with(Diagnostic::error(code::CRASH, text)));
         }
     }
     game.poll()

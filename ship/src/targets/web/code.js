@@ -15,6 +15,8 @@ const newCode = ([first, ...later], onProgress) => {
   // Decoding this much fits between two frames.
   const SLICE = 16 << 10;
   const AS_WASM = { headers: { "Content-Type": "application/wasm" } };
+  // The game may change the page's address later.
+  const base = document.baseURI;
   const pause = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms));
 
   // The cache holds each part decoded. One that is full or denied costs only time.
@@ -40,7 +42,7 @@ const newCode = ([first, ...later], onProgress) => {
         return step.finally(() => clearTimeout(timer));
       };
       try {
-        const response = await watched(fetch(name, { signal: abort.signal, cache: attempt > 1 ? "reload" : "default" }));
+        const response = await watched(fetch(new URL(name, base), { signal: abort.signal, cache: attempt > 1 ? "reload" : "default" }));
         if (!response.ok || !response.body) throw new TypeError(`the server answered ${response.status}`);
         const reader = response.body.getReader();
         for (let at = 0, step; !(step = await watched(reader.read())).done; at += step.value.length) {
@@ -72,7 +74,7 @@ const newCode = ([first, ...later], onProgress) => {
       return decoder.finish();
     } catch (error) {
       // The browser's own cache may hold the wrong bytes, and would give them again after a reload.
-      for (const name of part.files) fetch(name, { cache: "reload" }).then((it) => it.blob()).catch(() => {});
+      for (const name of part.files) fetch(new URL(name, base), { cache: "reload" }).then((it) => it.blob()).catch(() => {});
       throw error;
     }
   };
@@ -109,12 +111,13 @@ const newCode = ([first, ...later], onProgress) => {
     linked.add(part);
   };
 
-  /** Holds up the page until the part is there. @param {Part} part */
-  const fetchNow = (part) => {
+  /** Holds up the page until the part is there. @type {(part: Part, isRetry: boolean) => Uint8Array<ArrayBuffer>} */
+  const fetchNow = (part, isRetry) => {
     const decoder = newDecoder();
     for (const name of part.files) {
       const request = new XMLHttpRequest();
-      request.open("GET", name, false);
+      request.open("GET", new URL(name, base), false);
+      if (isRetry) request.setRequestHeader("Cache-Control", "no-cache");
       // Such a request gives only text, and in this character set each byte is one character.
       request.overrideMimeType("text/plain; charset=x-user-defined");
       request.send();
@@ -128,9 +131,9 @@ const newCode = ([first, ...later], onProgress) => {
   /** The game calls this for a function that has not arrived. @param {number} slot */
   const bring = (slot) => {
     const part = later.filter((it) => it.slot <= slot).slice(-1)[0];
-    for (const start = Date.now(); !compiled.has(part); ) {
+    for (let isRetry = false, start = Date.now(); !compiled.has(part); isRetry = true) {
       try {
-        const module = fetchNow(part);
+        const module = fetchNow(part, isRetry);
         compiled.set(part, new WebAssembly.Module(module));
         keep(part, module).catch(() => {});
       } catch (error) {

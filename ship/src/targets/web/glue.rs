@@ -47,14 +47,14 @@ impl Glue {
         (is_known && !has("shared:true")).then_some(only)
     }
 
-    /// Whether `markup`, which is the page with its scripts, does more with the module's name than give it to this script.
-    pub fn module_is_fetched_by(&self, markup: &str) -> bool {
-        let name = self
-            .module
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
-        markup.match_indices(&*name).any(|(at, _)| {
+    /// Whether `markup`, which is the page with its scripts, needs the module or this script as they are.
+    pub fn is_bypassed_by(&self, markup: &str) -> bool {
+        if markup.contains("new Worker(") || markup.contains("\"integrity\":") {
+            return true;
+        }
+        // A script may put the rest of the name together.
+        let name = "_bg.wasm";
+        markup.match_indices(name).any(|(at, _)| {
             let before = markup[..at].trim_end_matches(|it| !"\"'`=".contains(it));
             let before =
                 before.trim_end_matches(|it: char| it.is_whitespace() || "\"'`".contains(it));

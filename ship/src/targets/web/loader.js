@@ -85,12 +85,17 @@
 
   const code = newCode(parts, (bytes) => advance({ code: bytes }));
   let isStarting = false;
+  const loaded = new Promise((resolve) => addEventListener("load", resolve));
   Promise.all([code.arrived.catch(failedToLoad("The game")), ready]).then(() => {
     // The line is free while the code is compiled. The game asks again for whatever fails here.
     stream?.prefetch(firstAssets, (/** @type {number} */ bytes) => advance({ assets: done.assets + bytes })).catch(() => {});
     // A page may wait for a click before it starts the game.
-    if (!isStarting) hide();
+    loaded.then(() => isStarting || hide());
   });
+  addEventListener("error", (event) => {
+    const isModule = event.target instanceof HTMLScriptElement && event.target.type === "module";
+    if (isModule && !isStarting) fail("The game did not load: one of its scripts is missing. Reload the page to try again.");
+  }, true);
 
   const requireWebGl = () => {
     const context = document.createElement("canvas").getContext("webgl2");

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
+use rpak_registry::Index;
 use serde_json::json;
 
 use super::download::Download;
@@ -65,12 +66,9 @@ impl Loader {
         folder: &Path,
     ) -> Result<(), Error> {
         let mut glue = Glue::find(folder);
-        if glue
-            .as_ref()
-            .is_some_and(|it| it.module_is_fetched_by(markup))
-        {
+        if glue.as_ref().is_some_and(|it| it.is_bypassed_by(markup)) {
             let text = Message::new(
-                "the page fetches the game's .wasm by itself, so that ships uncompressed",
+                "the page fetches the game's .wasm by itself, starts a worker or pins its scripts, so the code ships uncompressed",
                 "start the game with a plain `init()`, and rpak shows the progress",
             );
             job.warn(code::SKIPPED_STEP, text)?;
@@ -138,11 +136,7 @@ impl Loader {
                 "{}<script src=\"{name}\"{}></script>",
                 self.links, self.attributes
             );
-            let build =
-                blake3::hash((elements.clone() + page.content().as_str()).as_bytes()).to_hex();
-            head += &include_str!("update.html")
-                .trim_end()
-                .replace("{build}", &build[..16]);
+            head += &update_check(&(elements.clone() + page.content().as_str()), folder)?;
             head += &elements;
         }
         let text = page.with_head(&head);
@@ -164,6 +158,29 @@ impl Loader {
         job.download = Some(self.download);
         Ok(())
     }
+}
+
+/// The script that finds a newer release. `markup` is the rest of the page, and names every file that has a hash.
+fn update_check(markup: &str, folder: &Path) -> Result<String, Error> {
+    let mut build = blake3::Hasher::new();
+    build.update(markup.as_bytes());
+    let mut renewed = Vec::new();
+    for file in &Index::scan(folder, |_| false).files {
+        let has_hash = file
+            .path
+            .file_name()
+            .split('.')
+            .any(|it| it.len() == 16 && u64::from_str_radix(it, 16).is_ok());
+        if file.path.has_extension(&["css", "js", "mjs", "wasm"]) && !has_hash {
+            let place = folder.join(file.path.as_str());
+            build.update(&fs::read(&place).map_err(Error::io(&place))?);
+            renewed.push(url(&file.path));
+        }
+    }
+    let script = include_str!("update.html").trim_end();
+    Ok(script
+        .replace("{build}", &build.finalize().to_hex()[..16])
+        .replace("{files}", &renewed.join(" ")))
 }
 
 fn size_of(file: &Path) -> Result<u64, Error> {

@@ -133,7 +133,7 @@ impl Program {
         } else {
             "mend that in the game, and ship it again"
         };
-        Ended::Failed(Diagnostic::error(code, Message::new(cause, fix)))
+        Ended::with(Diagnostic::error(code, Message::new(cause, fix)))
     }
 }
 
@@ -194,8 +194,7 @@ impl Game for Program {
     }
 
     fn ask_for_all_files(&mut self) -> Result<(), Ended> {
-        let failed =
-            |cause| Ended::Failed(Diagnostic::error(code::IO, cause).in_file(&self.request));
+        let failed = |cause| Ended::with(Diagnostic::error(code::IO, cause).in_file(&self.request));
         fs::write(&self.request, "").map_err(failed)
     }
 }

@@ -94,7 +94,7 @@ impl Page {
         let value = self
             .tab
             .evaluate(expression)
-            .map_err(|cause| Ended::Failed(lost(&cause)))?;
+            .map_err(|cause| Ended::with(lost(&cause)))?;
         Ok(serde_json::from_value(value).ok())
     }
 }
