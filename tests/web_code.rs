@@ -141,6 +141,12 @@ fn a_budget_limits_the_download_and_a_page_that_fetches_the_module_keeps_it() {
         "v1",
         "[[rpak.budget]]\ncode = '1 kB'\nfirst_screen = '1 GB'",
     );
+    // Bevy's script has this line, for a worker that never imports it.
+    let script = [
+        scratch.read("wasm/painter.js"),
+        b"\nconst later = () => new Worker('');".into(),
+    ];
+    scratch.write("wasm/painter.js", script.concat());
     let found = faults(&scratch, "ship web game --runtime wasm -o v1");
     assert!(
         matches!(&found[..], [only] if only.starts_with("over-budget: its code")),

@@ -47,23 +47,19 @@ impl Glue {
         (is_known && !has("shared:true")).then_some(only)
     }
 
-    /// Whether `markup`, which is the page with its scripts, needs the module or this script as they are.
-    pub fn is_bypassed_by(&self, markup: &str) -> bool {
+    /// Whether `markup`, which is the page with its own scripts, needs the module or its script as they are.
+    pub fn is_bypassed_by(markup: &str) -> bool {
         if markup.contains("new Worker(") || markup.contains("\"integrity\":") {
             return true;
         }
         // A script may put the rest of the name together.
-        let name = "_bg.wasm";
-        markup.match_indices(name).any(|(at, _)| {
+        markup.match_indices("_bg.wasm").any(|(at, _)| {
             let before = markup[..at].trim_end_matches(|it| !"\"'`=".contains(it));
             let before =
                 before.trim_end_matches(|it: char| it.is_whitespace() || "\"'`".contains(it));
-            let is_own = markup[at + name.len()..].starts_with("', import.meta.url)")
-                && before.ends_with("new URL(");
-            !is_own
-                && !["module_or_path:", "init(", "href="]
-                    .iter()
-                    .any(|it| before.ends_with(it))
+            !["module_or_path:", "init(", "href="]
+                .iter()
+                .any(|it| before.ends_with(it))
         })
     }
 

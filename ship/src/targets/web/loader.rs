@@ -57,7 +57,7 @@ impl Loader {
     }
 
     /// Replaces the game's module in the staged export `folder` with its compressed parts, where the loader can stand
-    /// between the page and wasm-bindgen's script. `markup` is the page with its scripts.
+    /// between the page and wasm-bindgen's script. `markup` is the page with its own scripts.
     pub fn add_code(
         &mut self,
         job: &mut Job,
@@ -66,7 +66,7 @@ impl Loader {
         folder: &Path,
     ) -> Result<(), Error> {
         let mut glue = Glue::find(folder);
-        if glue.as_ref().is_some_and(|it| it.is_bypassed_by(markup)) {
+        if glue.is_some() && Glue::is_bypassed_by(markup) {
             let text = Message::new(
                 "the page fetches the game's .wasm by itself, starts a worker or pins its scripts, so the code ships uncompressed",
                 "start the game with a plain `init()`, and rpak shows the progress",

@@ -76,7 +76,16 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         Some(folder) => unpacked::write(job, &pack, out.path(), &out.path().join(folder))?,
         None => write_pack(job, pack, can_stream, out.path(), &mut loader)?,
     }
-    loader.add_code(job, &mut page, &markup, out.path())?;
+    let modules = files
+        .files
+        .iter()
+        .filter_map(|it| it.path.as_str().strip_suffix("_bg.wasm"));
+    let scripts = Vec::from_iter(modules.map(|stem| format!("{stem}.js")));
+    files
+        .files
+        .retain(|it| scripts.iter().all(|script| script != it.path.as_str()));
+    let own_markup = page.markup(&files);
+    loader.add_code(job, &mut page, &own_markup, out.path())?;
     let name = loader.pack.clone().unwrap_or_default();
     loader.write(job, page, out.path())?;
     notices::add(job, out.path())?;
