@@ -104,9 +104,23 @@
     fail("This game needs WebGL 2, which this browser lacks or has turned off. Turn on hardware acceleration, or try another browser.");
     throw new Error("the browser has no WebGL 2");
   };
+  /** Bevy ends a frame with one of these calls. */
+  const firstDrawing = () => new Promise((resolve) => {
+    const { prototype } = WebGL2RenderingContext;
+    const { drawArrays, blitFramebuffer } = prototype;
+    const restore = () => resolve(Object.assign(prototype, { drawArrays, blitFramebuffer }));
+    for (const draw of [drawArrays, blitFramebuffer]) {
+      Reflect.set(prototype, draw === drawArrays ? "drawArrays" : "blitFramebuffer", /** @this {unknown} */ function (/** @type {unknown[]} */ ...given) {
+        restore();
+        Reflect.apply(draw, this, given);
+      });
+    }
+    // A game may have nothing to draw yet.
+    setTimeout(restore, 5000);
+  });
   const showGame = async () => {
-    // Bevy makes its renderer in the first frames.
-    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    if ("webgl" in data) await firstDrawing();
+    for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
     hide();
     await code.bringRest();
   };
