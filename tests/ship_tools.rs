@@ -103,7 +103,8 @@ fn a_bare_module_ships_once_its_wasm_bindgen_is_there() {
         .output()
         .unwrap();
     assert!(run.status.success(), "{run:?}");
-    assert!(scratch.read("out/game_bg.wasm").starts_with(b"\0asm"));
+    let names = crate::export_desktop::files(&scratch, "out");
+    assert!(names.iter().any(|it| it.starts_with("code.")), "{names:?}");
     let page = String::from_utf8(scratch.read("out/index.html")).unwrap();
     assert!(page.contains("game.js"), "{page}");
 }

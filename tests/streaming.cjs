@@ -5,7 +5,7 @@ const fs = require("node:fs");
 const http = require("node:http");
 const { chromium } = require("playwright-core");
 
-const TYPES = { html: "text/html", js: "text/javascript", wasm: "application/wasm" };
+const TYPES = { html: "text/html", js: "text/javascript", bin: "application/octet-stream" };
 const host = { folder: "v1", isSlow: false, asked: [], bytes: 0, attributes: "" };
 
 function servePack(request, response, file) {
@@ -95,8 +95,8 @@ const scenarios = {
     };
     await download(undefined);
     seen.recorded = { hashes: await load(page, "texture", "first/b"), bytes: await finished() };
-    // The first request is for the index.
-    seen.recorded.requests = host.asked.slice(1);
+    // The first two requests are for the indexes of the pack and its part.
+    seen.recorded.requests = host.asked.slice(2);
     traffic();
 
     host.isSlow = true;
