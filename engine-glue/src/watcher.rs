@@ -50,6 +50,10 @@ pub(crate) fn start(source: &Source, vfs: &Vfs) -> Option<VfsWatcher> {
 
 fn event(change: &Change) -> Option<AssetSourceEvent> {
     let (path, event): (_, fn(PathBuf) -> _) = match change {
+        // Bevy 0.18 deadlocks when it hears that a loaded folder has gained or lost a file.
+        Change::Added(path) | Change::Removed(path) if cfg!(feature = "bevy-0-18") => {
+            (path, AssetSourceEvent::ModifiedAsset)
+        }
         Change::Added(path) => (path, AssetSourceEvent::AddedAsset),
         Change::Modified(path) => (path, AssetSourceEvent::ModifiedAsset),
         Change::Removed(path) => (path, AssetSourceEvent::RemovedAsset),

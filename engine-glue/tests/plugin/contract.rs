@@ -138,8 +138,11 @@ fn a_label_names_a_part_of_a_file() {
     loose_and_packed(&[("a/two.note", b"first\nsecond")], |app, _| {
         add_notes(app);
         assert_eq!(note(app, "a/two.note#Line1").unwrap(), "second");
-        let error = note(app, "a/two.note#Line2").unwrap_err();
-        assert!(error.contains("Line2"), "{error}");
+        // Bevy 0.18 only logs a missing label, and never ends that load.
+        if cfg!(not(feature = "bevy-0-18")) {
+            let error = note(app, "a/two.note#Line2").unwrap_err();
+            assert!(error.contains("Line2"), "{error}");
+        }
     });
 }
 

@@ -25,7 +25,7 @@ pub use self::web::Browser;
 use crate::Target;
 use crate::targets::web::code::{Coverage, instrument};
 
-/// How [`test`] works.
+/// How [`test()`] works.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct TestOptions {
@@ -53,7 +53,7 @@ impl Default for TestOptions {
     }
 }
 
-/// What [`test`] saw.
+/// What [`test()`] saw.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Tested {
@@ -83,7 +83,7 @@ pub fn test(output: &Path, options: &TestOptions) -> Result<Tested, Error> {
     Ok(tested)
 }
 
-/// As [`test`], for `files` that are not yet in their place at `output`.
+/// As [`test()`], for `files` that are not yet in their place at `output`.
 pub(crate) fn test_as(files: &Path, output: &Path, options: &TestOptions) -> Result<Tested, Error> {
     check_options(options)?;
     let sandbox = Sandbox::create()?;
