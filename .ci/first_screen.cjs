@@ -19,7 +19,7 @@ function host(folder, gzips) {
   let freeAt = 0;
   const server = http.createServer(async (request, response) => {
     await pause(DELAY_MS);
-    const name = decodeURIComponent(request.url);
+    const name = decodeURIComponent(request.url.split("?")[0]);
     let body = files.get(name);
     if (!body) return response.writeHead(404).end();
     const headers = { "Content-Type": TYPES[path.extname(name)] ?? "application/octet-stream", "Cache-Control": "max-age=600" };

@@ -29,7 +29,7 @@ fn a_web_export_names_its_pack_by_hash_and_keeps_a_page_of_its_own() {
         "<!DOCTYPE html><HEAD><script>own()</script>",
     );
     let own = export("wasm", "out");
-    assert!(own.find("rpak-loader").unwrap() < own.find("own()").unwrap());
+    assert!(own.find("rpak-loader.js").unwrap() < own.find("own()").unwrap());
     scratch.write("wasm/a game_bg.wasm", "<html>");
     scratch.refuses(
         "export web game --runtime wasm -o out",

@@ -136,9 +136,8 @@ fn a_trunk_page_brings_its_files_and_only_the_assets_that_it_names() {
     scratch.ok("ship web --runtime wasm -o out");
     let mut names = files(&scratch, "out");
     names.retain(|it| !it.ends_with(".rpak") && !it.starts_with('.'));
-    assert!(names.pop().unwrap().starts_with("rpak-loader."));
     let expected = "assets/logo.png|game.js|game_bg.wasm|icon.png|index.html|js/second.js|more/about.txt|\
-                    my style.css|robots.txt";
+                    my style.css|robots.txt|rpak-loader.js";
     assert_eq!(names.join("|"), expected);
     scratch.refuses("ship web --runtime wasm -o web", &["web"]);
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::download::Download;
 use super::glue::Glue;
 use super::page::{Page, url};
-use super::{LOADER, PAGE, compact, stream, write_hashed};
+use super::{LOADER, PAGE, compact, stream};
 use crate::job::Job;
 use crate::output::earlier::{GENERATOR, files_below};
 
@@ -130,7 +130,8 @@ impl Loader {
                 include_str!("loader.js")
             );
             let text = compact(&text);
-            let name = write_hashed(folder, LOADER, "js", text.as_bytes())?;
+            fs::write(folder.join(LOADER), &text).map_err(Error::io(job.output))?;
+            let name = format!("{LOADER}?{}", &blake3::hash(text.as_bytes()).to_hex()[..16]);
             self.add_first_code(text.len() as u64);
             let elements = format!(
                 "{}<script src=\"{name}\"{}></script>",
@@ -165,7 +166,7 @@ fn update_check(markup: &str, folder: &Path) -> Result<String, Error> {
     let mut build = blake3::Hasher::new();
     build.update(markup.as_bytes());
     let mut renewed = Vec::new();
-    for file in &Index::scan(folder, |_| false).files {
+    for file in &Index::scan(folder, |it| it.as_str() == LOADER).files {
         let has_hash = file
             .path
             .file_name()

@@ -29,7 +29,7 @@ use crate::job::{Job, Platform};
 use crate::output::copy::copy_file;
 
 const PAGE: &str = "index.html";
-const LOADER: &str = "rpak-loader";
+const LOADER: &str = "rpak-loader.js";
 /// Cloudflare Pages takes no larger file.
 const LARGEST_FILE: u64 = 25 << 20;
 
@@ -52,7 +52,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     if !job.runtime.is_dir() {
         return Err(Error::at(RUNTIME, job.runtime, wrong_kind()));
     }
-    let renewed = |name: &str| name == PAGE || name.starts_with(LOADER) || is_hashed_pack(name);
+    let renewed = |name: &str| [PAGE, LOADER].contains(&name) || is_hashed_pack(name);
     let mut files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
     let mut page = Page::read(job, &files)?;
 
