@@ -43,9 +43,10 @@ fn set_up(scratch: &Scratch, name: &str, rest: &str) {
     );
 }
 
+/// wasm-bindgen's script is fetched in its compressed form, so the plain one does not count.
 fn size_of(scratch: &Scratch, folder: &str, ends: &[&str]) -> u64 {
     let mut names = files(scratch, folder);
-    names.retain(|it| ends.iter().any(|end| it.ends_with(end)) && it != "painter.js");
+    names.retain(|it| ends.iter().any(|end| it.ends_with(end)) && !it.starts_with("painter."));
     names
         .iter()
         .map(|it| scratch.read(&format!("{folder}/{it}")).len() as u64)
@@ -101,7 +102,7 @@ fn a_second_visit_downloads_only_the_page_and_an_update_of_the_assets_no_code() 
     };
     assert_eq!(
         seen["first"],
-        json!(["code", "game", "index", "painter", "rpak-loader"])
+        json!(["code", "game", "index", "rpak-loader"])
     );
     assert_eq!(seen["second"], json!(["index"]));
     assert_eq!(seen["update"], json!(["game", "index", "painter"]));
@@ -129,6 +130,30 @@ fn damaged_code_and_a_panic_each_get_a_plain_message() {
             "{fault}: {text}"
         );
     }
+}
+
+#[test]
+fn a_page_whose_policy_forbids_the_compressed_script_starts_on_the_plain_one() {
+    let Some(scratch) = project().filter(|_| installed("chromium")) else {
+        return;
+    };
+    let policy = "script-src 'self' 'unsafe-inline' 'unsafe-eval'";
+    scratch.write(
+        "game/page.html",
+        format!(
+            "<head><meta http-equiv=Content-Security-Policy content=\"{policy}\"></head><body>"
+        ),
+    );
+    set_up(&scratch, "v1", "");
+    let settings = String::from_utf8(scratch.read("game/project.toml")).unwrap();
+    scratch.write(
+        "game/project.toml",
+        settings.replace("name =", "page = 'page.html'\nname ="),
+    );
+    scratch.ok("ship web game --runtime wasm -o v1");
+    let page = String::from_utf8(scratch.read("v1/index.html")).unwrap();
+    assert!(page.contains(policy) && page.contains("data-script"));
+    assert_eq!(faults(&scratch, "test v1 --seconds 0"), [""; 0]);
 }
 
 #[test]

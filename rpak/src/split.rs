@@ -59,7 +59,7 @@ impl PackWriter {
         let source = Source::reopened(vec![whole]).map_err(Error::io(output))?;
         let index = Index::open(&source, self.cipher.as_slice(), &[]);
         let contents = Contents::V3(index.map_err(|fault| fault.in_file(&name))?);
-        Pack::new(name, source, contents, None).split_into(out, part_of, max_size)
+        Pack::new(name, source, contents, None).split_into(out, part_of, max_size, None)
     }
 }
 
@@ -74,7 +74,13 @@ impl Pack {
         max_size: Option<u64>,
     ) -> Result<Written, Error> {
         let out = StagedPack::create(output, self.cipher())?;
-        self.split_into(out, part_of, max_size)
+        self.split_into(out, part_of, max_size, None)
+    }
+
+    /// Writes the pack as the one file `output`, with `order` as its [load order](Self::load_order).
+    pub fn write_in_order(&self, output: &Path, order: &[AssetPath]) -> Result<Written, Error> {
+        let out = StagedPack::create(output, self.cipher())?;
+        self.split_into(out, |_| None, None, Some(order))
     }
 
     fn split_into<'a>(
@@ -82,7 +88,9 @@ impl Pack {
         mut out: StagedPack,
         part_of: impl Fn(&AssetPath) -> Option<&'a Part>,
         max_size: Option<u64>,
+        order: Option<&[AssetPath]>,
     ) -> Result<Written, Error> {
+        let order = order.unwrap_or(self.load_order());
         let output = &out.output().to_owned();
         let refused = |cause: Message| Error::refused(output.display(), cause);
         let index = self.index().ok_or_else(|| refused(needs_v3()))?;
@@ -115,7 +123,7 @@ impl Pack {
             + folders
                 .iter()
                 .chain(self.deletions())
-                .chain(self.load_order())
+                .chain(order)
                 .map(cost)
                 .sum::<u64>();
 
@@ -171,7 +179,7 @@ impl Pack {
             }
         }
         (main.folders, main.sections.deleted) = (folders, self.deletions().into());
-        main.load_order(self.load_order().iter().cloned());
+        main.load_order(order.iter().cloned());
         let mut written = main.write_into(out.file(), output)?;
         out.commit(written.root_hash, &main.sections.parts)?;
         written.pack_bytes += total;

@@ -23,7 +23,8 @@ pub use self::processes::end_programs_in;
 use self::release::Release;
 pub use self::web::Browser;
 use crate::Target;
-use crate::targets::web::code::{Coverage, instrument};
+use crate::targets::web::code::{Coverage, Keys, instrument};
+use crate::targets::web::stream::add_load_order;
 
 /// How [`test()`] works.
 #[derive(Debug)]
@@ -93,6 +94,7 @@ pub(crate) fn test_as(files: &Path, output: &Path, options: &TestOptions) -> Res
 
     let is_recorded_page = release.target == Target::Web && options.record.is_some();
     let functions = if is_recorded_page {
+        add_load_order(&release.start)?;
         instrument(&release.start)?
     } else {
         Vec::new()
@@ -167,7 +169,7 @@ fn check_options(options: &TestOptions) -> Result<(), Error> {
 /// `functions` has the slot and the key of each function of a web game that was recorded.
 fn keep_results(
     played: &Played,
-    functions: &[(u32, u32)],
+    functions: &[(u32, Keys)],
     options: &TestOptions,
     log: &Log,
 ) -> Result<(), Error> {

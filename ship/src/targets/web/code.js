@@ -1,13 +1,14 @@
 // Brings the game's code: the first part to start with, and the others in the background or when the game calls them.
-/* global newDecoder */
+/* global newPartDecoder */
 /* exported newCode */
 
 /** @typedef {{files: string[], bytes: number, slot: number}} Part */
 
-/** `onProgress` hears how much of the first part is there. @type {(parts: Part[], onProgress: (bytes: number) => void) => {
+/** `onProgress` hears how much of the first part is there. @type {(parts: Part[], script: Part | undefined, onProgress: (bytes: number) => void) => {
  *   arrived: Promise<unknown>, response: () => Promise<Response>, imports: WebAssembly.Imports, forget: () => Promise<unknown>,
- *   connect: (exports: () => WebAssembly.Exports) => void, bringRest: () => Promise<void> }} */
-const newCode = ([first, ...later], onProgress) => {
+ *   connect: (exports: () => WebAssembly.Exports) => void, bringRest: () => Promise<void>, importScript: () => Promise<unknown> }} */
+const newCode = ([first, ...later], script, onProgress) => {
+  const all = [first, ...later, ...(script ? [script] : [])];
   const ATTEMPTS = 4;
   const SILENCE_MS = 20_000;
   const LONGEST_WAIT_MS = 120_000;
@@ -26,7 +27,7 @@ const newCode = ([first, ...later], onProgress) => {
   /** @type {(part: Part, module: Uint8Array<ArrayBuffer>) => Promise<void>} */
   const keep = async (part, module) => {
     const store = await cache;
-    const own = [first, ...later].map(keyOf);
+    const own = all.map(keyOf);
     const others = ((await store?.keys()) ?? []).filter((it) => !own.includes(it.url));
     for (const oldest of others.slice(0, Math.max(others.length + own.length - MOST_CACHED, 0))) await store?.delete(oldest);
     await store?.put(keyOf(part), new Response(module, AS_WASM));
@@ -61,7 +62,7 @@ const newCode = ([first, ...later], onProgress) => {
 
   /** @type {(part: Part, take: (decoded: Uint8Array<ArrayBuffer>, bytes: number) => unknown) => Promise<Uint8Array<ArrayBuffer>>} */
   const fetchPart = async (part, take) => {
-    const decoder = newDecoder();
+    const decoder = newPartDecoder();
     try {
       for (const name of part.files) {
         await download(name, async (bytes) => {
@@ -113,7 +114,7 @@ const newCode = ([first, ...later], onProgress) => {
 
   /** Holds up the page until the part is there. @type {(part: Part, isRetry: boolean) => Uint8Array<ArrayBuffer>} */
   const fetchNow = (part, isRetry) => {
-    const decoder = newDecoder();
+    const decoder = newPartDecoder();
     for (const name of part.files) {
       const request = new XMLHttpRequest();
       request.open("GET", new URL(name, base), false);
@@ -153,12 +154,24 @@ const newCode = ([first, ...later], onProgress) => {
   };
   const allKept = Promise.allSettled(later.map(compileKept));
 
+  const readScript = async (/** @type {Part} */ part) => {
+    const response = await recall(part);
+    if (response) return response.arrayBuffer();
+    const text = await fetchPart(part, () => {});
+    keep(part, text).catch(() => {});
+    return text;
+  };
+  const scriptText = script && readScript(script);
+  // Whoever imports it hears of a failure.
+  scriptText?.catch(() => {});
+
   return {
     arrived,
+    importScript: async () => import(URL.createObjectURL(new Blob([(await scriptText) ?? ""], { type: "text/javascript" }))),
     imports,
     response: async () => (await allKept, (await kept) ?? streamed),
     connect: (given) => void (exports = given),
-    forget: async () => Promise.allSettled([first, ...later].map(async (part) => (await cache)?.delete(keyOf(part)))),
+    forget: async () => Promise.allSettled(all.map(async (part) => (await cache)?.delete(keyOf(part)))),
     async bringRest() {
       if (unkept) keep(first, unkept).catch(() => {});
       unkept = undefined;

@@ -67,16 +67,27 @@ impl Glue {
         self.text.contains("WebGL2RenderingContext") && !self.text.contains("requestAdapter")
     }
 
-    /// Writes the script under a name with its hash, which it gives. The plain name leads there, for
-    /// whatever an import map does not reach.
-    pub fn write(&self, folder: &Path) -> Result<AssetPath, Error> {
+    /// Whether it works from any address. It names the module by its own address, but is given that.
+    pub fn is_movable(&self) -> bool {
+        let is_import = |line: &str| line.starts_with("import ") || line.contains("import(");
+        self.text.matches("import.meta").count() <= 1 && !self.text.lines().any(is_import)
+    }
+
+    /// The script as it ships.
+    pub fn shipped_text(&self) -> String {
         // Before 0.2.93 it takes the module itself.
         let argument = if self.text.contains("({module_or_path} = ") {
             "{ module_or_path }"
         } else {
             "module_or_path"
         };
-        let text = compact(&(PREFIX.replace("{argument}", argument) + &self.text));
+        compact(&(PREFIX.replace("{argument}", argument) + &self.text))
+    }
+
+    /// Writes the script under a name with its hash, which it gives. The plain name leads there, for
+    /// whatever an import map does not reach.
+    pub fn write(&self, folder: &Path) -> Result<AssetPath, Error> {
+        let text = self.shipped_text();
         let plain = folder.join(self.script.as_str());
         let stem = self.script.file_name().trim_end_matches(".js");
         let name = write_hashed(

@@ -83,7 +83,7 @@
     return;
   }
 
-  const code = newCode(parts, (bytes) => advance({ code: bytes }));
+  const code = newCode(parts, data.script && JSON.parse(data.script), (bytes) => advance({ code: bytes }));
   let isStarting = false;
   const loaded = new Promise((resolve) => addEventListener("load", resolve));
   Promise.all([code.arrived.catch(failedToLoad("The game")), ready]).then(() => {
@@ -127,6 +127,12 @@
 
   const rpakLoader = {
     imports: code.imports,
+    /** Gives wasm-bindgen's script from its compressed copy, or else from the file that `plain` imports. @param {() => Promise<unknown>} plain */
+    script(plain) {
+      isStarting = true;
+      // A Content-Security-Policy may forbid the copy.
+      return (data.script ? code.importScript().catch(plain) : plain()).catch(failedToLoad("The game"));
+    },
     exports: /** @type {(() => WebAssembly.Exports) | undefined} */ (undefined),
     /** wasm-bindgen's script calls this. @type {(init: (module: Response) => Promise<unknown>, exports: () => WebAssembly.Exports) => Promise<unknown>} */
     async start(init, exports) {

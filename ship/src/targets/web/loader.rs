@@ -17,6 +17,8 @@ use crate::output::earlier::{GENERATOR, files_below};
 
 /// In the script that rpak adds to a page, which waits for the pack by itself.
 const WAITS: &str = "rpakLoader?.ready";
+/// In the same script, which takes wasm-bindgen's from the loader.
+const IMPORTS: &str = "rpakLoader?.script";
 
 #[derive(Default)]
 pub(super) struct Loader {
@@ -47,10 +49,7 @@ impl Loader {
             return Ok(());
         }
         let start = stream::describe(&pack)?;
-        self.attributes += &format!(
-            " data-files='{}' data-first='{}'",
-            start.files, start.first_assets
-        );
+        self.attributes += &start.attributes();
         self.download.first_screen += start.bytes;
         self.scripts.push(include_str!("stream.js"));
         Ok(())
@@ -91,14 +90,28 @@ impl Loader {
         let parts = super::code::write(job, &glue.module, folder)?;
         fs::remove_file(&glue.module).map_err(Error::io(job.output))?;
         let script = glue.write(folder)?;
-        self.add_first_code(parts[0].bytes + size_of(&folder.join(script.as_str()))?);
+        self.add_first_code(parts[0].bytes);
+        // The page's own imports would get a second copy of the script.
+        let imports = markup.matches(glue.script.file_name()).count();
+        let is_compressed =
+            imports > 0 && imports == markup.matches(IMPORTS).count() && glue.is_movable();
+        if is_compressed {
+            let part = super::code::write_script(&glue.shipped_text(), folder)?;
+            self.add_first_code(part.bytes);
+            self.attributes += &format!(" data-script='{}'", json!(part));
+        } else {
+            self.add_first_code(size_of(&folder.join(script.as_str()))?);
+        }
         self.download.code += parts[1..].iter().map(|it| it.bytes).sum::<u64>();
         self.attributes += &format!(" data-code='{}'", json!(parts));
         if glue.needs_webgl() {
             self.attributes += " data-webgl";
         }
-        self.scripts
-            .extend([include_str!("lzma.js"), include_str!("code.js")]);
+        self.scripts.extend([
+            include_str!("lzma.js"),
+            include_str!("counting.js"),
+            include_str!("code.js"),
+        ]);
         self.has_code = true;
 
         page.remove_preloads(&glue.script);
@@ -109,7 +122,9 @@ impl Loader {
                 "<script type=\"importmap\">{}</script>",
                 json!({ "imports": { plain: hashed } })
             );
-            self.links += &format!("<link rel=\"modulepreload\" href=\"{hashed}\">");
+            if !is_compressed {
+                self.links += &format!("<link rel=\"modulepreload\" href=\"{hashed}\">");
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 // Decodes a part of the game's code while it arrives. No browser has a built-in decoder that compresses as well.
 /* exported newDecoder */
 
-/** The part is a CRC-32 of the rest, and then a .lzma file with lc = 4 and lp = pb = 0. */
+/** The part is a CRC-32 of the rest, and then a .lzma file with lc = 8 and lp = pb = 0. */
 const newDecoder = () => {
   const HEADER = 17;
   // One symbol takes fewer bytes than this.
@@ -9,7 +9,7 @@ const newDecoder = () => {
   // Where each set of probabilities starts. One for lengths has two choices, and trees of 8, 8 and 256.
   const [MATCH, REPEAT, FIRST, SECOND, THIRD, LONG, SLOT, NEAR, ALIGN] = [0, 12, 24, 36, 48, 60, 72, 328, 456];
   const [LENGTH, REPEAT_LENGTH, LITERAL] = [472, 746, 1020];
-  const odds = new Uint16Array(LITERAL + 16 * 0x300).fill(1024);
+  const odds = new Uint16Array(LITERAL + 256 * 0x300).fill(1024);
   const CRC = Int32Array.from({ length: 256 }, (_, value) => {
     for (let round = 0; round < 8; round++) value = value & 1 ? 0xedb88320 ^ (value >>> 1) : value >>> 1;
     return value;
@@ -77,7 +77,7 @@ const newDecoder = () => {
     return base + (middle << 4) + reverseTree(ALIGN, 4) + 1;
   };
   const literal = () => {
-    const start = LITERAL + 0x300 * (written ? output[written - 1] >> 4 : 0);
+    const start = LITERAL + 0x300 * (written ? output[written - 1] : 0);
     let node = 1;
     // After a match, the byte that would have gone on with it is a guide for as long as the bits agree.
     for (let guide = state < 7 ? 0 : output[written - distance], agrees = state >= 7; agrees && node < 256; guide <<= 1) {
@@ -122,7 +122,7 @@ const newDecoder = () => {
   const start = () => {
     const header = new DataView(input.buffer);
     const size = header.getUint32(9, true);
-    if (input[4] !== 4 || !size || size > 1 << 30) throw new Error("it is corrupt");
+    if (input[4] !== 8 || !size || size > 1 << 30) throw new Error("it is corrupt");
     [expectedSum, output, coder[1], read] = [header.getInt32(0, true), new Uint8Array(size), header.getUint32(HEADER + 1), HEADER + 5];
   };
   const decodeUpTo = (/** @type {number} */ end) => {

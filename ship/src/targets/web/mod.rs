@@ -10,7 +10,7 @@ mod html;
 mod loader;
 mod page;
 mod start;
-mod stream;
+pub(crate) mod stream;
 mod trunk;
 
 use std::fs;

@@ -61,11 +61,49 @@ pub(super) fn within_file_limit(job: &Job, pack: Pack, scratch: &Path) -> Result
 
 /// What a page needs of a streamed pack at its start.
 pub(super) struct Start {
-    pub files: Value,
+    files: Value,
     /// The ranges that the recorded plays read.
-    pub first_assets: Value,
+    first_assets: Value,
     /// The size of those, and of what is read before the game starts.
     pub bytes: u64,
+}
+
+impl Start {
+    /// Those of the loader's element, each after a space.
+    pub fn attributes(&self) -> String {
+        format!(
+            " data-files='{}' data-first='{}'",
+            self.files, self.first_assets
+        )
+    }
+}
+
+/// Gives the streamed pack beside a copy of the `page` a load order, if it has none. A game runs more of its code for
+/// such a pack, and the release that a recorded play goes into has one. A signed or encrypted pack cannot be changed.
+#[cfg(feature = "run")]
+pub(crate) fn add_load_order(page: &Path) -> Result<(), Error> {
+    let text = super::page::read_text(page)?;
+    let elements = super::html::Html::new(text.clone()).elements();
+    let name = elements.iter().find_map(|it| it.get("data-pack"));
+    let file = page.with_file_name(
+        Path::new(name.unwrap_or_default())
+            .file_name()
+            .unwrap_or_default(),
+    );
+    let Ok(pack) = Pack::open(&file) else {
+        return Ok(());
+    };
+    let old = describe(&pack)?.attributes();
+    if !text.contains(&old) || !pack.load_order().is_empty() || pack.signer()?.is_some() {
+        return Ok(());
+    }
+    let entries = pack.entries().flatten().filter(|it| it.size() > 0);
+    let smallest = entries.min_by_key(|it| it.size());
+    let order = Vec::from_iter(smallest.map(|it| it.path().clone()));
+    let ordered = page.with_file_name("ordered.rpak");
+    pack.write_in_order(&ordered, &order)?;
+    let new = describe(&Pack::open(&ordered)?)?.attributes();
+    fs::write(page, text.replace(&old, &new)).map_err(Error::io(page))
 }
 
 pub(super) fn describe(pack: &Pack) -> Result<Start, Error> {

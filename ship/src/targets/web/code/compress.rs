@@ -1,12 +1,14 @@
-//! The form that code travels in: the CRC-32 of the rest, and then a `.lzma` file. lzma.js reads it.
+//! The form that code travels in: the CRC-32 of the rest, and then a `.lzma` file of the folded code. lzma.js reads it.
 
 use std::io::{self, Write};
 
 use flate2::Crc;
 use lzma_rust2::{LzmaOptions, LzmaWriter};
 
+use super::counting;
+
 /// Raise it when the same module would compress to other bytes, so that no cache gives the old ones.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// A larger module was built without optimisation, and is not worth the wait.
 const LARGEST_WITH_EFFORT: usize = 80_000_000;
 
@@ -15,6 +17,7 @@ pub(super) fn compress(
     is_hurried: bool,
     advance: impl Fn(u64),
 ) -> io::Result<Vec<u8>> {
+    let module = counting::fold(module);
     let is_hurried = is_hurried || module.len() > LARGEST_WITH_EFFORT;
     let mut options = LzmaOptions::with_preset(if is_hurried { 0 } else { 6 });
     if !is_hurried {
@@ -22,7 +25,7 @@ pub(super) fn compress(
         options.dict_size = module.len().clamp(1 << 16, 1 << 26) as u32;
     }
     // Instructions are not aligned, and a byte says much about the next.
-    (options.lc, options.lp, options.pb) = (4, 0, 0);
+    (options.lc, options.lp, options.pb) = (8, 0, 0);
     let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(module.len() as u64))?;
     for step in module.chunks(1 << 20) {
         writer.write_all(step)?;
@@ -47,5 +50,5 @@ pub(super) fn decompress(file: &[u8]) -> io::Result<Vec<u8>> {
         &mut lzma_rust2::LzmaReader::new_mem_limit(compressed, 1 << 17, None)?,
         &mut module,
     )?;
-    Ok(module)
+    counting::unfold(&module).ok_or_else(|| io::Error::other("it is corrupt"))
 }

@@ -17,6 +17,13 @@ const IDLE: &str = "#idle ";
 /// and a change to a function also changes the keys of its callers that far up.
 const DEPTH: usize = 3;
 
+#[derive(Clone, Copy)]
+pub(crate) struct Keys {
+    lasting: u32,
+    /// Also covers addresses, so it tells more functions apart, but only until those move.
+    exact: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct Coverage {
     ran: BTreeSet<u32>,
@@ -50,24 +57,26 @@ impl Coverage {
         self.idle.is_empty()
     }
 
-    pub(super) fn is_idle(&self, key: u32) -> bool {
-        self.idle.contains(&key) && !self.ran.contains(&key)
+    pub(super) fn is_idle(&self, keys: Keys) -> bool {
+        let mut known = [keys.exact, keys.lasting].into_iter();
+        let known = known.find(|it| self.ran.contains(it) || self.idle.contains(it));
+        known.is_some_and(|it| !self.ran.contains(&it))
     }
 
     /// The lines for a game whose `functions` have these keys, and either ran now or did not. What ran earlier still counts.
     #[cfg(feature = "run")]
-    pub fn lines_with(&self, functions: &[(u32, bool)]) -> Vec<String> {
+    pub fn lines_with(&self, functions: &[(Keys, bool)]) -> Vec<String> {
         const KEYS_IN_LINE: usize = 192;
-        let ran = functions
-            .iter()
-            .filter(|(key, ran)| *ran || self.ran.contains(key));
-        let ran = BTreeSet::from_iter(ran.map(|it| it.0));
-        let idle = BTreeSet::from_iter(
-            functions
-                .iter()
-                .map(|it| it.0)
-                .filter(|it| !ran.contains(it)),
-        );
+        let (mut ran, mut idle) = (BTreeSet::new(), BTreeSet::new());
+        for (keys, has_run) in functions {
+            if *has_run || self.ran.contains(&keys.lasting) && !self.is_idle(*keys) {
+                ran.extend([keys.lasting, keys.exact]);
+            }
+        }
+        for (keys, _) in functions {
+            let mut keys = [keys.lasting, keys.exact].into_iter();
+            idle.extend(keys.find(|it| !ran.contains(it)));
+        }
         let mut lines = Vec::new();
         for (start, keys) in [(RAN, ran), (IDLE, idle)] {
             let bytes = Vec::from_iter(keys.into_iter().flat_map(u32::to_be_bytes));
@@ -81,8 +90,17 @@ impl Coverage {
     }
 }
 
-/// The slot and the key of each function in the `parts` of a game, the first part first.
-pub(super) fn keys(parts: &[(&Module, &[Function])]) -> Vec<(u32, u32)> {
+/// The slot and the keys of each function in the `parts` of a game, the first part first.
+pub(super) fn keys(parts: &[(&Module, &[Function])]) -> Vec<(u32, Keys)> {
+    let lasting = hashes(parts, |it| it.shape);
+    let exact = hashes(parts, |it| it.shape ^ it.constants);
+    let both = lasting.into_iter().zip(exact);
+    both.map(|((slot, lasting), (_, exact))| (slot, Keys { lasting, exact }))
+        .collect()
+}
+
+/// For each slot, a hash of what is `own` to its function and to those that it calls.
+fn hashes(parts: &[(&Module, &[Function])], own: fn(&Function) -> u64) -> Vec<(u32, u32)> {
     let imports = parts.iter().take(1).flat_map(|it| (0..).zip(&it.0.imports));
     let mut shapes: HashMap<u32, u64> = imports
         .map(|(slot, name)| (slot, hash(name.as_bytes())))
@@ -92,13 +110,13 @@ pub(super) fn keys(parts: &[(&Module, &[Function])]) -> Vec<(u32, u32)> {
             .iter()
             .flat_map(|(module, functions)| (module.layout.first_slot..).zip(*functions))
     };
-    shapes.extend(functions().map(|(slot, function)| (slot, function.shape)));
+    shapes.extend(functions().map(|(slot, function)| (slot, own(function))));
     let with_callees = |function: &Function, shapes: &HashMap<u32, u64>| {
         let called = function
             .mentions
             .iter()
             .filter_map(|it| shapes.get(&it.slot));
-        let all = [&function.shape].into_iter().chain(called);
+        let all = [own(function)].into_iter().chain(called.copied());
         hash(&Vec::from_iter(all.flat_map(|it| it.to_le_bytes())))
     };
     for _ in 0..DEPTH {

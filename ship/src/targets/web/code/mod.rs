@@ -1,11 +1,14 @@
 //! A web game's code: compressed, named by its content, and split by a recorded play.
 
 mod compress;
+mod counting;
 mod coverage;
 mod module;
 #[cfg(feature = "run")]
 mod recording;
 mod split;
+#[cfg(all(test, feature = "run"))]
+mod tests;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,6 +20,8 @@ use rpak_pipeline::{Error, Stage, code};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::coverage::Coverage;
+#[cfg(feature = "run")]
+pub(crate) use self::coverage::Keys;
 use self::module::Module;
 #[cfg(feature = "run")]
 pub(crate) use self::recording::instrument;
@@ -66,6 +71,16 @@ pub(super) fn write(job: &mut Job, file: &Path, folder: &Path) -> Result<Vec<Lis
         });
     }
     Ok(listed)
+}
+
+/// Writes wasm-bindgen's script into `folder`, as a part is written.
+pub(super) fn write_script(text: &str, folder: &Path) -> Result<ListedPart, Error> {
+    let compressed = compress::compress(text.as_bytes(), false, |_| {}).map_err(Error::internal)?;
+    Ok(ListedPart {
+        files: vec![write_hashed(folder, "code", "bin", &compressed)?],
+        bytes: compressed.len() as u64,
+        slot: 0,
+    })
 }
 
 fn split_by_plays(job: &Job, whole: &[u8]) -> module::Result<Option<Vec<Part>>> {

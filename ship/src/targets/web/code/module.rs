@@ -37,6 +37,10 @@ pub(super) struct Module<'a> {
 pub(super) struct Function {
     /// A hash of its code, without the numbers that move when other code changes.
     pub shape: u64,
+    /// A hash of the constants among those numbers.
+    pub constants: u64,
+    /// The first byte of each instruction.
+    pub opcodes: Vec<u8>,
     pub mentions: Vec<Mention>,
     /// Whether it uses something that one module cannot share with another.
     pub is_tied_to_module: bool,
@@ -154,7 +158,8 @@ impl<'a> Module<'a> {
         let mut shape = bytes[..position(reader.original_position())].to_vec();
         shape.extend(signature(self.function_types[self.imports.len() + at]));
 
-        let (mut mentions, mut is_tied_to_module) = (Vec::new(), false);
+        let (mut opcodes, mut mentions, mut is_tied_to_module) = (Vec::new(), Vec::new(), false);
+        let mut constants = Vec::new();
         // The last constant, and the length of `shape` before it.
         let mut constant = (0, 0);
         while !reader.eof() {
@@ -168,6 +173,7 @@ impl<'a> Module<'a> {
                     is_call,
                 })
             };
+            opcodes.push(code[0]);
             is_tied_to_module |= is_tied(&operator);
             match operator {
                 // With the constant and the call through the table around it, this stands for one plain call.
@@ -177,6 +183,7 @@ impl<'a> Module<'a> {
                 {
                     mention(constant.0, true);
                     shape.truncate(constant.1);
+                    constants.pop();
                     shape.push(CALL);
                 }
                 Operator::Call { function_index }
@@ -188,6 +195,7 @@ impl<'a> Module<'a> {
                 Operator::CallIndirect { type_index, .. } => shape.extend(signature(type_index)),
                 Operator::I32Const { value } => {
                     constant = (value as u32, shape.len());
+                    constants.push(value.to_le_bytes());
                     shape.extend(if value.unsigned_abs() < 256 {
                         code
                     } else {
@@ -205,6 +213,8 @@ impl<'a> Module<'a> {
         }
         Ok(Function {
             shape: hash(&shape),
+            constants: hash(constants.as_flattened()),
+            opcodes,
             mentions,
             is_tied_to_module,
         })

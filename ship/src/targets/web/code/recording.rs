@@ -12,15 +12,15 @@ use wasm_encoder::{
 
 use super::compress::{compress, decompress};
 use super::module::{self, Module, joined};
-use super::{ListedPart, coverage};
+use super::{Keys, ListedPart, coverage};
 use crate::targets::web::html::Html;
 use crate::targets::web::page::read_text;
 
 /// The memory that has a byte for each slot, which its function sets.
 const MARKS: &str = "rpak:ran";
 
-/// Changes the code beside the `page`. Gives the slot and the key of each function, or none if the code ships plain.
-pub(crate) fn instrument(page: &Path) -> Result<Vec<(u32, u32)>, Error> {
+/// Changes the code beside the `page`. Gives the slot and the keys of each function, or none if the code ships plain.
+pub(crate) fn instrument(page: &Path) -> Result<Vec<(u32, Keys)>, Error> {
     let elements = Html::new(read_text(page)?).elements();
     let list = elements.iter().find_map(|it| it.get("data-code"));
     let parts: Vec<ListedPart> = list

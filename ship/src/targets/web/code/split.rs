@@ -61,8 +61,11 @@ pub(super) fn split(
     let late = all.clone().filter(is_late);
     let mentions = late.flat_map(|it| &functions[(it - imports) as usize].mentions);
     let called_later = HashSet::<u32>::from_iter(mentions.map(|it| it.slot));
-    let early = all.clone().skip(imports as usize).filter(|it| !is_late(it));
-    let (offered, private): (Vec<u32>, Vec<u32>) = early.partition(|it| called_later.contains(it));
+    let mut early = Vec::from_iter(all.clone().skip(imports as usize).filter(|it| !is_late(it)));
+    // Functions that are alike compress best side by side.
+    early.sort_by_key(|it| &functions[(it - imports) as usize].opcodes);
+    let (offered, private): (Vec<u32>, Vec<u32>) =
+        early.into_iter().partition(|it| called_later.contains(it));
     indexes.extend(offered);
     let offered = indexes.len() as u32;
     indexes.extend(private);
