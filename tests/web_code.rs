@@ -157,6 +157,22 @@ fn a_page_whose_policy_forbids_the_compressed_script_starts_on_the_plain_one() {
 }
 
 #[test]
+fn a_page_that_imports_the_script_under_any_name_gets_the_one_that_runs() {
+    let Some(scratch) = project().filter(|_| installed("chromium")) else {
+        return;
+    };
+    let page = "<body><script type=module>addEventListener('TrunkApplicationStarted', async () => {
+        (await import(`./${'pain' + 'ter'}.js`)).detour('a');
+    })</script>";
+    scratch.write("wasm/index.html", page);
+    let settings = String::from_utf8(scratch.read("game/project.toml")).unwrap();
+    let settings = settings.replace("name =", "page = '../wasm/index.html'\nname =");
+    scratch.write("game/project.toml", settings);
+    scratch.ok("ship web game --runtime wasm -o v1");
+    assert_eq!(faults(&scratch, "test v1 --seconds 1"), [""; 0]);
+}
+
+#[test]
 fn a_budget_limits_the_download_and_a_page_that_fetches_the_module_keeps_it() {
     let Some(scratch) = project() else {
         return;

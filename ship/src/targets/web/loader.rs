@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::download::Download;
 use super::glue::Glue;
+use super::html::{Element, Html};
 use super::page::{Page, url};
 use super::{LOADER, PAGE, compact, stream};
 use crate::job::Job;
@@ -91,10 +92,7 @@ impl Loader {
         fs::remove_file(&glue.module).map_err(Error::io(job.output))?;
         let script = glue.write(folder)?;
         self.add_first_code(parts[0].bytes);
-        // The page's own imports would get a second copy of the script.
-        let imports = markup.matches(glue.script.file_name()).count();
-        let is_compressed =
-            imports > 0 && imports == markup.matches(IMPORTS).count() && glue.is_movable();
+        let is_compressed = is_only_importer(&page.content()) && glue.is_movable();
         if is_compressed {
             let part = super::code::write_script(&glue.shipped_text(), folder)?;
             self.add_first_code(part.bytes);
@@ -174,6 +172,15 @@ impl Loader {
         job.download = Some(self.download);
         Ok(())
     }
+}
+
+/// Whether rpak's script starts the game, and nothing else can import wasm-bindgen's, which would give it a second copy.
+fn is_only_importer(page: &Html) -> bool {
+    let has_source = |it: &Element| it.name == "script" && it.get("src").is_some();
+    let text = page.as_str().replace("important", "");
+    text.contains(IMPORTS)
+        && text.matches("import").count() == 1
+        && !page.elements().iter().any(has_source)
 }
 
 /// The script that finds a newer release. `markup` is the rest of the page, and names every file that has a hash.
