@@ -80,6 +80,7 @@ fn the_workflow_lies_at_the_top_of_the_repository_and_passes_actionlint() {
         "{workflow}"
     );
     assert!(workflow.contains("--test --screenshot"), "{workflow}");
+    assert!(workflow.contains("cargo install") && !workflow.contains("{install}"));
     if installed("actionlint shellcheck") {
         scratch.tool("actionlint .github/workflows/rpak.yml");
     }

@@ -99,6 +99,7 @@ impl Scratch {
             .args(line.split_whitespace())
             .env_remove("GITHUB_ACTIONS")
             .env("CARGO_NET_OFFLINE", "true")
+            .env("ANDROID_USER_HOME", self.path(".android"))
             .current_dir(self.0.path());
         command
     }
@@ -122,7 +123,34 @@ impl Scratch {
     }
 
     pub fn run(&self, line: &str) -> Run {
-        let output = self.command(line).output().unwrap();
+        self.run_with(line, &[])
+    }
+
+    /// Writes a shell script that stands in for a program, where `path_with("bin")` finds it.
+    #[cfg(unix)]
+    pub fn stand_in(&self, name: &str, script: &str) {
+        self.write(name, format!("#!/bin/sh\n{script}"));
+        let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        fs::set_permissions(self.path(name), mode).unwrap();
+    }
+
+    /// The search path for programs, with `folder` first.
+    #[cfg(unix)]
+    pub fn path_with(&self, folder: &str) -> String {
+        format!(
+            "{}:{}",
+            self.path(folder).display(),
+            std::env::var("PATH").unwrap()
+        )
+    }
+
+    /// As [`run`](Self::run), with these environment variables.
+    pub fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Run {
+        let output = self
+            .command(line)
+            .envs(variables.iter().copied())
+            .output()
+            .unwrap();
         Run {
             status: output.status.code(),
             stdout: output.stdout,

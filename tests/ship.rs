@@ -97,7 +97,11 @@ fn what_is_wrong_is_said_before_the_game_is_built() {
             "rustup target add riscv64gc-unknown-linux-musl",
         ),
         ("macos", "--runtime"),
-        ("android", "cargo-apk"),
+        ("android", "#[bevy_main]"),
+        ("ios", "--runtime"),
+        ("linux --target a-linux --target b-linux", "one --target"),
+        ("linux --glibc new", "such as 2.31"),
+        ("linux --install", "Android APK"),
         ("linux --whole-pack", "only for web"),
     ] {
         scratch.refuses(&format!("ship {line} -o game.zip"), &[words]);
@@ -108,6 +112,10 @@ fn what_is_wrong_is_said_before_the_game_is_built() {
         ("files = ['assets']", "in the pack"),
         ("icon = 'LICENSE'", "square PNG"),
         ("identifier = 'my game'", "line 2: `identifier`"),
+        ("version_code = 0", "line 2: `version_code`"),
+        ("orientation = 'wide'", "landscape"),
+        ("permissions = ['\"/>']", "line 2: `permissions`"),
+        ("itch = 'https://me.itch.io/game'", "user/game"),
     ] {
         scratch.write("project.toml", format!("[rpak.ship]\n{settings}"));
         scratch.refuses("ship linux -o game.zip", &[words]);

@@ -2,9 +2,10 @@
 #![cfg(target_os = "linux")]
 
 use std::fs;
+use std::process::Command;
 
 use crate::export_desktop::files;
-use crate::programs::installed;
+use crate::programs::{available, installed};
 use crate::scratch::Scratch;
 
 fn package(name: &str, rest: &str) -> String {
@@ -214,4 +215,62 @@ fn a_windows_game_gets_its_libraries_and_no_console() {
                 .contains(subsystem)
         );
     }
+}
+
+#[test]
+fn with_zigbuild_a_game_needs_an_old_glibc_and_still_finds_its_libraries() {
+    let zig = std::env::var("RPAK_TEST_ZIGBUILD").unwrap_or_default();
+    let what = "cargo-zigbuild (in the folder that RPAK_TEST_ZIGBUILD names)";
+    if !available(
+        what,
+        Command::new(format!("{zig}/cargo-zigbuild")).arg("--version"),
+    ) || !installed("objdump")
+    {
+        return;
+    }
+    let script = r#"fn main() {
+        println!("cargo:rustc-link-search=native={}/sdk", std::env::var("CARGO_MANIFEST_DIR").unwrap());
+        println!("cargo:rustc-link-lib=dylib=store");
+    }"#;
+    let main = r#"extern "C" { fn store() -> i32; }
+        fn main() { println!("{}", std::thread::spawn(|| unsafe { store() }).join().unwrap()); }"#;
+    let scratch = Scratch::with(&[
+        ("Cargo.toml", &package("game", "")),
+        ("build.rs", script),
+        ("src/main.rs", main),
+        (
+            ".cargo/config.toml",
+            "[build]\nrustflags = ['-C', 'link-arg=-fuse-ld=bfd']",
+        ),
+        ("assets/a.txt", ""),
+        ("sdk/base.c", "int base(void) { return 40; }"),
+        (
+            "sdk/store.c",
+            "int base(void); int store(void) { return base() + 2; }",
+        ),
+    ]);
+    scratch.tool("cc -shared -fPIC sdk/base.c -o sdk/libbase.so");
+    scratch.tool(
+        "cc -shared -fPIC sdk/store.c -o sdk/libstore.so -Lsdk -lbase -Wl,-soname,libstore.so",
+    );
+    let path = scratch.path_with(&zig);
+    let newest_symbol = |flags: &str, folder: &str| {
+        let line = format!("ship linux --cargo-profile dev --json -o {folder} {flags}");
+        let said = scratch.run_with(&line, &[("PATH", &path)]).json()["glibc"].take();
+        let symbols = scratch.tool(&format!("objdump -T {folder}/game"));
+        let strong = symbols.lines().filter(|it| !it.contains(" w "));
+        let versions =
+            strong.filter_map(|it| it.split_once("GLIBC_2.")?.1.split(['.', ')', ' ']).next());
+        let newest = versions.map(|it| it.parse::<u32>().unwrap()).max().unwrap();
+        (said.as_str().unwrap().to_owned(), newest)
+    };
+    let (said, newest) = newest_symbol("", "old");
+    assert!(said == "2.28" && newest <= 28, "{said} {newest}");
+    let (said, newest) = newest_symbol("--glibc system", "new");
+    assert!(
+        newest > 28 && said == format!("2.{newest}"),
+        "{said} {newest}"
+    );
+    fs::remove_dir_all(scratch.path("sdk")).unwrap();
+    assert_eq!(scratch.tool("./old/game"), "42\n");
 }

@@ -9,7 +9,7 @@ use crate::export_mobile::{make_template, write_zip};
 use crate::programs::installed;
 use crate::scratch::{Scratch, fixture};
 
-fn game() -> Scratch {
+pub fn game() -> Scratch {
     let scratch = Scratch::with(&[
         (
             "Cargo.toml",
@@ -38,7 +38,7 @@ fn game() -> Scratch {
 }
 
 #[track_caller]
-fn assert_is_the_icon(scratch: &Scratch, file: &str, side: u32) {
+pub fn assert_is_the_icon(scratch: &Scratch, file: &str, side: u32) {
     let icon = image::open(scratch.path(file)).unwrap().into_rgba8();
     assert_eq!(icon.dimensions(), (side, side));
     assert_eq!(
@@ -48,7 +48,7 @@ fn assert_is_the_icon(scratch: &Scratch, file: &str, side: u32) {
     assert!(icon.pixels().all(|pixel| pixel[1] == 0));
 }
 
-fn text(scratch: &Scratch, file: &str) -> String {
+pub fn text(scratch: &Scratch, file: &str) -> String {
     String::from_utf8(scratch.read(file)).unwrap()
 }
 

@@ -11,7 +11,13 @@ use crate::scratch::Scratch;
 
 /// What `line` says as it fails, with only these folders on the path.
 fn fails_with_path(scratch: &Scratch, line: &str, path: &str) -> String {
-    let run = scratch.command(line).env("PATH", path).output().unwrap();
+    let run = scratch
+        .command(line)
+        .env("PATH", path)
+        .env_remove("ANDROID_HOME")
+        .env_remove("ANDROID_SDK_ROOT")
+        .output()
+        .unwrap();
     assert_eq!(run.status.code(), Some(1), "{run:?}");
     String::from_utf8(run.stderr).unwrap()
 }

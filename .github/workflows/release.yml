@@ -24,13 +24,13 @@ jobs:
     needs: checks
     strategy:
       matrix:
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: .ci/packages
-        if: matrix.os == 'ubuntu-22.04'
+        if: matrix.os == 'ubuntu-24.04'
       - run: |
           cargo install --locked --path cli --root dist --no-track
           [ "$(dist/bin/rpak --version)" = "rpak ${GITHUB_REF_NAME#v}" ]

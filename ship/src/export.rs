@@ -7,11 +7,12 @@ use rpak_pipeline::internal::{Setup, check_project, loose_folder, warnings_denie
 use rpak_pipeline::{Diagnostic, Error, code};
 
 use crate::advice::{self, Code};
+use crate::cargo::game::Compiled;
 use crate::checks::plugin;
 use crate::job::{Job, Platform};
 use crate::listing::Listing;
 use crate::output::{place, zipped};
-use crate::targets::{TARGETS, android};
+use crate::targets::{TARGETS, android, ios};
 use crate::{Download, ExportOptions, Target};
 
 /// What [`export`] wrote.
@@ -34,8 +35,13 @@ pub struct Exported {
     pub loose_files: u64,
     /// The warnings of the checks and the build, and the store limits that were passed.
     pub warnings: Vec<Diagnostic>,
-    /// From [`ship`](crate::ship) for the web, a line for each change that would save over a tenth of the download.
+    /// From [`ship`](crate::ship), a line for each change that would save over a tenth of a web game's download,
+    /// or let a desktop game run on more machines.
     pub advice: Vec<String>,
+    /// The oldest glibc that a Linux game starts on, such as `2.28`, if it needs one.
+    pub glibc: Option<String>,
+    /// The itch.io project and channel that it was uploaded to.
+    pub uploaded: Option<String>,
 }
 
 /// One file in the folder or the archive that an export wrote.
@@ -63,8 +69,9 @@ pub fn export(
     let warnings = check_assets(&setup, folder, options)?;
     let game = Runtime {
         path: runtime,
-        library_folders: &[],
+        games: &[runtime.to_owned().into()],
         code: None,
+        must_install: false,
     };
     run(target, setup, game, output, options, None, warnings)
 }
@@ -72,9 +79,10 @@ pub fn export(
 /// A compiled game.
 pub(crate) struct Runtime<'a> {
     pub path: &'a Path,
-    /// Where its build left libraries.
-    pub library_folders: &'a [PathBuf],
+    /// What `path` is or was made from, for each CPU.
+    pub games: &'a [Compiled],
     pub code: Option<Code<'a>>,
+    pub must_install: bool,
 }
 
 /// Gives the warnings, or fails on what would break for players. A pack that is given ships unchecked.
@@ -107,8 +115,10 @@ pub(crate) fn prepare(
     place::check_place(&setup, options, output)?;
     check_options(platform, options).map_err(|cause| Error::at(code::ARGUMENT, output, cause))?;
     if target == Target::Android && android::is_bundle(output) {
-        android::require_aapt2(output)?;
+        let aapt2 = android::sdk::Tool::Aapt2.command();
+        aapt2.map_err(|cause| Error::at(code::TOOLCHAIN, output, cause))?;
     }
+    ios::Signer::of(options)?;
     #[cfg(feature = "run")]
     if let Some(test) = &options.test {
         crate::test::prepare(target, test)?;
@@ -141,7 +151,9 @@ pub(crate) fn run(
         output,
         options,
         listing,
-        library_folders: game.library_folders,
+        games: game.games,
+        must_install: game.must_install,
+        glibc: None,
         warnings: Vec::new(),
         files: Vec::new(),
         removed: Vec::new(),
@@ -182,6 +194,8 @@ pub(crate) fn run(
         loose_files: job.loose_files,
         warnings,
         advice,
+        glibc: job.glibc,
+        uploaded: None,
     })
 }
 

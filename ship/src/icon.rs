@@ -43,22 +43,33 @@ impl Icon {
         self.0.width()
     }
 
-    pub fn png(&self, side: u32) -> Result<Vec<u8>, Error> {
+    fn resized(&self, side: u32) -> Rgba32FImage {
         // A small icon is most often pixel art.
         let filter = if side.is_multiple_of(self.side()) {
             FilterType::Nearest
         } else {
             FilterType::CatmullRom
         };
-        let mut image = resize(&self.0, side, side, filter);
+        resize(&self.0, side, side, filter)
+    }
+
+    pub fn png(&self, side: u32) -> Result<Vec<u8>, Error> {
+        let mut image = self.resized(side);
         for [red, green, blue, alpha] in image.pixels_mut().map(|pixel| &mut pixel.0) {
             [*red, *green, *blue] = [*red, *green, *blue].map(|colour| colour / alpha.max(1e-6));
         }
-        let mut png = Cursor::new(Vec::new());
-        let image = DynamicImage::from(image).into_rgba8();
-        image
-            .write_to(&mut png, ImageFormat::Png)
-            .map_err(Error::internal)?;
-        Ok(png.into_inner())
+        encode(DynamicImage::from(image).into_rgba8().into())
     }
+
+    /// On black, with no alpha, as iOS needs it.
+    pub fn opaque_png(&self, side: u32) -> Result<Vec<u8>, Error> {
+        encode(DynamicImage::from(self.resized(side)).into_rgb8().into())
+    }
+}
+
+fn encode(image: DynamicImage) -> Result<Vec<u8>, Error> {
+    let mut png = Cursor::new(Vec::new());
+    let written = image.write_to(&mut png, ImageFormat::Png);
+    written.map_err(Error::internal)?;
+    Ok(png.into_inner())
 }

@@ -11,6 +11,7 @@ use crate::Download;
 use crate::ExportedFile;
 use crate::Target;
 use crate::advice::sound::Oggs;
+use crate::cargo::game::Compiled;
 use crate::listing::Listing;
 use crate::options::ExportOptions;
 
@@ -34,8 +35,11 @@ pub(crate) struct Job<'a> {
     pub options: &'a ExportOptions,
     /// Only `ship` has one.
     pub listing: Option<&'a Listing>,
-    /// Where the game's build left libraries.
-    pub library_folders: &'a [PathBuf],
+    /// What the `runtime` is or was made from, for each CPU.
+    pub games: &'a [Compiled],
+    /// Whether the output goes straight to a device.
+    pub must_install: bool,
+    pub glibc: Option<String>,
     pub warnings: Vec<Diagnostic>,
     pub files: Vec<ExportedFile>,
     pub removed: Vec<String>,
@@ -97,6 +101,11 @@ impl Job<'_> {
             self.oggs = Oggs::of(&self.setup, &pack)?;
         }
         Ok(pack)
+    }
+
+    /// Whether the `runtime` is what the user gave or cargo built, and not what rpak has made of that.
+    pub fn has_own_runtime(&self) -> bool {
+        self.games[0].executable == self.runtime
     }
 
     /// Only `ship web` does.

@@ -17,6 +17,7 @@ mod cargo;
 mod checks;
 mod code_sizes;
 mod contents;
+mod deliver;
 mod export;
 #[cfg(feature = "run")]
 mod host;
@@ -25,17 +26,19 @@ mod job;
 mod listing;
 mod options;
 mod output;
+mod outside;
 mod ship;
 mod targets;
 #[cfg(feature = "run")]
 mod test;
+mod tools;
 
 pub use cargo::rustc::enable_rustc_wrapper;
 pub use export::{Exported, ExportedFile, export};
 #[cfg(feature = "run")]
 pub use host::Site;
-pub use options::ExportOptions;
-pub use ship::{CargoOptions, ShipOptions, ship};
+pub use options::{CargoOptions, ExportOptions, ShipOptions};
+pub use ship::ship;
 pub use targets::Target;
 pub use targets::web::download::Download;
 #[cfg(feature = "run")]

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rpak_pipeline::Error;
-use rpak_pipeline::internal::{Setup, package_text, read_manifest};
+use rpak_archive::Message;
+use rpak_pipeline::internal::{CARGO, Setup, package_text, read_manifest};
+use rpak_pipeline::{Error, code};
 
+use crate::Target;
 use crate::contents::notices;
 use crate::icon::Icon;
 
@@ -12,6 +14,8 @@ pub(crate) struct Listing {
     /// Free text on one line.
     pub(crate) name: String,
     pub(crate) version: Option<String>,
+    version_code: Option<u32>,
+    pub(crate) identifier: Option<String>,
     pub(crate) description: Option<String>,
     pub(crate) icon: Option<Icon>,
 }
@@ -19,10 +23,19 @@ pub(crate) struct Listing {
 impl Listing {
     /// From project.toml, or else from the Cargo.toml in the folder `package`. It also checks that
     /// the files that ship beside the game are there.
-    pub fn read(setup: &Setup, package: Option<&Path>) -> Result<Self, Error> {
+    pub fn read(setup: &Setup, target: Target, package: Option<&Path>) -> Result<Self, Error> {
         let (project, own) = (&setup.project, &setup.config.ship);
         notices::find(setup)?;
-        let from_cargo = |key| package_text(package?, key);
+        let is_android = target == Target::Android;
+        // An Android library is often a small package, such as `mobile`, beside the game's own.
+        let game =
+            Some(project.dir()).filter(|it| is_android && package_text(it, "name").is_some());
+        let from_cargo = |key| package_text(game.or(package)?, key);
+        let of_cargo_apk = || {
+            let manifest = read_manifest(&package.filter(|_| is_android)?.join(CARGO))?;
+            let settings = manifest.get("package")?.get("metadata")?.get("android")?;
+            Some(settings.get("package")?.as_str()?.to_owned())
+        };
         let top = project.manifest().and_then(|it| read_manifest(it.path()));
         let from_top = |key| Some(top.as_ref()?.get(key)?.as_str()?.to_owned());
         let text = |own: &Option<String>, key| {
@@ -40,9 +53,29 @@ impl Listing {
         Ok(Self {
             name: text(&own.name, "name").unwrap_or_else(|| project.name().into()),
             version: text(&own.version, "version"),
+            version_code: own.version_code,
+            identifier: own.identifier.clone().or_else(of_cargo_apk),
             description: text(&None, "description"),
             icon,
         })
+    }
+
+    /// The number by which a phone tells which release is newer.
+    pub(crate) fn version_code(&self) -> Result<u32, Error> {
+        let [major, minor, patch] = self.numbers().map(u32::from);
+        match self.version_code {
+            Some(own) => Ok(own),
+            None if major < 2100 && minor < 1000 && patch < 1000 => {
+                Ok((major * 1_000_000 + minor * 1000 + patch).max(1))
+            }
+            None => {
+                let text = Message::new(
+                    "the version has too large a number to make a version code of",
+                    "set `version_code` under [rpak.ship]",
+                );
+                Err(Error::new(code::CONFIG, text))
+            }
+        }
     }
 
     /// The numbers that the version starts with: 1, 2 and 0 for `1.2-beta`.

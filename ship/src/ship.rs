@@ -1,57 +1,22 @@
-//! From a cargo project to the file that is uploaded: check, compile, export.
+//! From a cargo project to the file that is uploaded: check, compile, export, deliver.
 
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{AtomicFolder, Message};
-use rpak_pipeline::internal::game_folder;
+use rpak_pipeline::internal::{Setup, game_folder};
 use rpak_pipeline::{Diagnostic, Error, code};
 use rpak_vfs::Project;
 
 use crate::advice::Code;
-use crate::cargo::game::Game;
+use crate::cargo::game::{Compiled, Game};
 use crate::cargo::{assets, wasm};
 use crate::checks::plugin;
+use crate::deliver::adb::Install;
+use crate::deliver::itch::Upload;
 use crate::export::{self, Runtime};
 use crate::listing::Listing;
-use crate::targets::android;
-use crate::{ExportOptions, Exported, Target, code_sizes};
-
-/// How [`ship`] works.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct ShipOptions {
-    /// How the game and its pack are joined. The build's `profile` defaults to the platform's:
-    /// `desktop`, `mobile` or `web`.
-    pub export: ExportOptions,
-    /// A game that was built elsewhere, in place of building one with cargo. For the web, it is cargo's
-    /// `.wasm` or the folder that wasm-bindgen wrote.
-    pub runtime: Option<PathBuf>,
-    /// How cargo builds the game.
-    pub cargo: CargoOptions,
-}
-
-/// What [`ship`] passes to `cargo build`.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct CargoOptions {
-    /// The package, in a workspace that has several games.
-    pub package: Option<String>,
-    /// The binary, in a package that has several.
-    pub bin: Option<String>,
-    /// The features to turn on.
-    pub features: Vec<String>,
-    /// Turns off the default features.
-    pub no_default_features: bool,
-    /// Cargo's profile. The default is `release`. For the web, it is `web-release` if the game has that,
-    /// and else `release` with settings for size.
-    pub profile: Option<String>,
-    /// The target triple. The default is this machine's, or the usual one for another platform.
-    pub triple: Option<String>,
-    /// Fails if Cargo.lock is out of date.
-    pub locked: bool,
-    /// Has cargo print no progress.
-    pub quiet: bool,
-}
+use crate::targets::{android, ios};
+use crate::{Exported, ShipOptions, Target, code_sizes, tools};
 
 /// Checks the project in `folder`, builds its game with cargo, and exports both to `output`, with the
 /// game's name, version, icon and licences. Cargo prints its progress and errors to stderr.
@@ -67,12 +32,13 @@ pub fn ship(
         Target::Web => "web",
     };
     options.export.build.profile.get_or_insert(profile.into());
+    let runtimes = given_runtimes(target, &options)?;
     let given = Project::open(folder)?;
     let crate_folder = game_folder(&given);
-    let game = match (&options.runtime, &crate_folder) {
-        (Some(_), _) => None,
-        (None, Some(folder)) => Some(Game::find(target, folder, &options.cargo)?),
-        (None, None) => {
+    let games = match &crate_folder {
+        _ if !runtimes.is_empty() => Vec::new(),
+        Some(folder) => Game::find(target, folder, &options.cargo)?,
+        None => {
             let cause = Message::new(
                 "it has no Cargo.toml",
                 "give the game's folder, or a game that was built elsewhere with --runtime",
@@ -80,99 +46,114 @@ pub fn ship(
             return Err(Error::at(code::ARGUMENT, folder, cause));
         }
     };
-    Error::if_any(missing_tools(target, game.as_ref(), output, &options))?;
-    let package = game
-        .as_ref()
-        .map(Game::package_folder)
-        .or(crate_folder.as_deref());
+    Error::if_any(tools::missing(target, &games, &runtimes, output, &options))?;
+    let package = (games.first().map(Game::package_folder)).or(crate_folder.as_deref());
     let other = match crate_folder.as_deref().zip(package) {
         Some((start, package)) => assets::other_project(&given, start, package)?,
         None => None,
     };
     let folder = other.as_deref().unwrap_or(folder);
     let mut setup = export::prepare(target, folder, output, &options.export)?;
-    let listing = Listing::read(&setup, package)?;
-    if let Some(game) = &game {
+    let listing = Listing::read(&setup, target, package)?;
+    let makes_app = runtimes.iter().all(|it| target.is_bare_code(it));
+    if target == Target::Android && makes_app {
+        android::app::check(&listing)?;
+    }
+    let install = options.install.then(|| Install::prepare(target, output));
+    let install = install.transpose()?;
+    let upload =
+        (options.upload).then(|| Upload::prepare(target, &setup, &listing, output, &options));
+    let upload = upload.transpose()?;
+    check_code(&mut setup, &games, &runtimes, &options)?;
+    let mut warnings = export::check_assets(&setup, folder, &options.export)?;
+
+    // It also keeps a second run away from wasm-bindgen's folder until the export is done.
+    let work = AtomicFolder::create(setup.project.state_dir().join("ship"))?;
+    let mut compiled = Vec::from_iter(runtimes.into_iter().map(Compiled::from));
+    for game in &games {
+        let built = game.build()?;
+        warnings.extend(setup.unless_allowed(builder_paths(game, &built.executable)?));
+        plugin::check_runtime(&mut setup, &built.executable, &options.export)?;
+        compiled.push(built);
+    }
+    let metadata = || match games.first() {
+        Some(game) => game.metadata(true),
+        None => Game::find(target, package?, &options.cargo).ok()?[0].metadata(false),
+    };
+    let first = &compiled[0].executable;
+    let mut code = None;
+    let runtime = match target {
+        Target::Android if makes_app => {
+            android::app::make(&setup, &listing, &compiled, work.path(), output)?
+        }
+        Target::Ios if makes_app => ios::app::make(&setup, &listing, first, work.path())?,
+        Target::Web if first.is_file() => {
+            let module = std::fs::read(first).map_err(Error::io(first))?;
+            let optimise = games.iter().all(Game::is_optimised);
+            let bound = setup.project.state_dir().join("wasm-bindgen");
+            let progress = &options.export.build.pack.progress;
+            wasm::prepare(first, &module, &bound, optimise, progress)?;
+            code = code_sizes::by_crate(&module).ok().map(|sizes| Code {
+                sizes,
+                metadata: &metadata,
+            });
+            bound
+        }
+        _ => first.clone(),
+    };
+    let runtime = Runtime {
+        path: &runtime,
+        games: &compiled,
+        code,
+        must_install: options.install,
+    };
+    let (settings, listing) = (&options.export, Some(&listing));
+    let mut done = export::run(target, setup, runtime, output, settings, listing, warnings)?;
+    done.advice
+        .extend(games.first().and_then(|it| it.reach_advice(&done)));
+
+    if let Some(install) = install {
+        install.run(output)?;
+    }
+    done.uploaded = upload.map(|it| it.run(&done, work.path())).transpose()?;
+    Ok(done)
+}
+
+fn given_runtimes(target: Target, options: &ShipOptions) -> Result<Vec<PathBuf>, Error> {
+    let runtimes = Vec::from_iter(
+        options
+            .runtime
+            .iter()
+            .chain(&options.other_runtimes)
+            .cloned(),
+    );
+    for runtime in runtimes.iter().filter(|_| runtimes.len() > 1) {
+        runtime.metadata().map_err(Error::io(runtime))?;
+        if !(target.takes_several_cpus() && target.is_bare_code(runtime)) {
+            let cause = Message::new(
+                "only libraries for Android and executables for macOS can be joined",
+                "give one --runtime, or one such file for each CPU",
+            );
+            return Err(Error::at(code::ARGUMENT, runtime, cause));
+        }
+    }
+    Ok(runtimes)
+}
+
+/// Learns what it can of the game before that is built.
+fn check_code(
+    setup: &mut Setup,
+    games: &[Game],
+    runtimes: &[PathBuf],
+    options: &ShipOptions,
+) -> Result<(), Error> {
+    for game in games {
         let dynamic = Diagnostic::error(code::DYNAMIC_LINKING, "");
         let crates = game.check_crates(setup.allows(&dynamic))?;
         setup.set_crates(crates);
-        plugin::check_crates(&mut setup, crates, game.manifest(), &options.export)?;
+        plugin::check_crates(setup, crates, game.manifest(), &options.export)?;
     }
-    if let Some(runtime) = &options.runtime {
-        plugin::check_runtime(&mut setup, runtime, &options.export)?;
-    }
-    let mut warnings = export::check_assets(&setup, folder, &options.export)?;
-
-    // It keeps a second run away from wasm-bindgen's folder until the export is done.
-    let _lock = AtomicFolder::create(setup.project.state_dir().join("ship"))?;
-    let mut runtime = options.runtime.clone().unwrap_or_default();
-    let mut library_folders = Vec::new();
-    if let Some(game) = &game {
-        let compiled = game.build()?;
-        warnings.extend(setup.unless_allowed(builder_paths(game, &compiled.executable)?));
-        (runtime, library_folders) = (compiled.executable, compiled.library_folders);
-        plugin::check_runtime(&mut setup, &runtime, &options.export)?;
-    }
-    let metadata = || match &game {
-        Some(game) => game.metadata(true),
-        None => Game::find(target, package?, &options.cargo)
-            .ok()?
-            .metadata(false),
-    };
-    let mut code = None;
-    if target == Target::Web && runtime.is_file() {
-        let module = std::fs::read(&runtime).map_err(Error::io(&runtime))?;
-        let optimise = game.as_ref().is_none_or(Game::is_optimised);
-        let bound = setup.project.state_dir().join("wasm-bindgen");
-        let progress = &options.export.build.pack.progress;
-        wasm::prepare(&runtime, &module, &bound, optimise, progress)?;
-        runtime = bound;
-        code = code_sizes::by_crate(&module).ok().map(|sizes| Code {
-            sizes,
-            metadata: &metadata,
-        });
-    }
-    let game = Runtime {
-        path: &runtime,
-        library_folders: &library_folders,
-        code,
-    };
-    export::run(
-        target,
-        setup,
-        game,
-        output,
-        &options.export,
-        Some(&listing),
-        warnings,
-    )
-}
-
-/// An error for each outside program that a later step would miss.
-fn missing_tools(
-    target: Target,
-    game: Option<&Game>,
-    output: &Path,
-    options: &ShipOptions,
-) -> Vec<Diagnostic> {
-    let mut faults = Vec::new();
-    let file = options.runtime.as_deref().filter(|it| it.is_file());
-    if let Some(module) = file.filter(|_| target == Target::Web) {
-        faults.extend(wasm::require_bindgen_for(module).err());
-    }
-    if target == Target::Android && android::is_bundle(output) {
-        faults.extend(android::require_aapt2(output).err());
-    }
-    if target == Target::Android && options.export.keystore.is_some() {
-        faults.extend(android::require_apksigner(output).err());
-    }
-    #[cfg(feature = "run")]
-    if let Some(test) = &options.export.test {
-        faults.extend(crate::test::prepare(target, test).err());
-    }
-    let mut missing = game.map_or(Vec::new(), |it| it.missing_tools());
-    missing.extend(faults.into_iter().flat_map(|it| it.diagnostics));
-    missing
+    (runtimes.iter()).try_for_each(|it| plugin::check_runtime(setup, it, &options.export))
 }
 
 /// A warning for each folder of this machine that the game's own code, or C code, has put into `executable`.

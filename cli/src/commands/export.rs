@@ -48,6 +48,19 @@ pub struct ExportFlags {
     build: BuildFlags,
     #[command(flatten)]
     android: AndroidFlags,
+    #[command(flatten)]
+    ios: IosFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "iOS")]
+struct IosFlags {
+    /// Sign the app with codesign and this certificate from the keychain, such as "Apple Development"
+    #[arg(long, value_name = "NAME", requires = "provisioning_profile")]
+    identity: Option<String>,
+    /// The .mobileprovision file to sign it with
+    #[arg(long, value_name = "FILE", requires = "identity")]
+    provisioning_profile: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -73,6 +86,8 @@ impl ExportFlags {
         options.whole_pack = self.whole_pack;
         options.keystore = self.android.keystore;
         options.key_alias = self.android.key_alias;
+        options.identity = self.ios.identity;
+        options.provisioning_profile = self.ios.provisioning_profile;
         Ok(options)
     }
 }
@@ -102,6 +117,8 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
         "loose_asset_bytes": done.loose_asset_bytes,
         "download": done.download,
         "loose_files": done.loose_files,
+        "glibc": done.glibc,
+        "uploaded": done.uploaded,
         "advice": done.advice,
         "warnings": texts(&done.warnings),
         "diagnostics": done.warnings,
@@ -127,7 +144,17 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
             .chain([last])
             .chain(listing(&done.files))
             .chain(done.download.iter().flat_map(download_lines))
-            .chain(done.advice.iter().cloned()),
+            .chain(
+                done.glibc
+                    .iter()
+                    .map(|it| format!("It needs glibc {it} or later")),
+            )
+            .chain(done.advice.iter().cloned())
+            .chain(
+                done.uploaded
+                    .iter()
+                    .map(|it| format!("Uploaded it to {it} on itch.io")),
+            ),
     )
 }
 

@@ -39,6 +39,10 @@ impl Init {
         let mut lines = Vec::from_iter(files.iter().map(|file| format!("Wrote {file}")));
         lines.extend(kept.iter().map(|file| format!("Kept {file} as it is")));
         lines.extend(done.icon.map(|icon| format!("Took {icon} as the icon")));
+        lines.extend(done.local_source.map(|folder| {
+            let folder = folder.display();
+            format!("The workflow installs rpak from {folder}. For GitHub's runners, set RPAK_SOURCE in it to --git=URL")
+        }));
         lines.extend([
             String::new(),
             "Ship the game as it is:".into(),

@@ -23,9 +23,18 @@ pub struct Ship {
     /// The folder, .zip, .tar.gz, .apk, .aab or .ipa to write
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
-    /// A game that was built elsewhere, in place of building one. Android and iOS need it
+    /// A game that was built elsewhere, in place of building one. For Android and macOS, give one for each CPU
     #[arg(long, value_name = "FILE", conflicts_with = "CargoFlags")]
-    runtime: Option<PathBuf>,
+    runtime: Vec<PathBuf>,
+    /// Install the APK with adb (android)
+    #[arg(long)]
+    install: bool,
+    /// Upload the output with butler, to the project that `itch` names under [rpak.ship]. The key comes from BUTLER_API_KEY
+    #[arg(long)]
+    upload: bool,
+    /// The itch.io channel to upload to [default: the platform's name]
+    #[arg(long, value_name = "NAME", requires = "upload")]
+    channel: Option<String>,
     /// Start the game as `rpak test` does, and write the output only if it passes
     #[arg(long)]
     test: bool,
@@ -55,9 +64,12 @@ struct CargoFlags {
     /// Cargo's profile [default: release, or for the web the game's web-release]
     #[arg(long, value_name = "NAME")]
     cargo_profile: Option<String>,
-    /// The target triple [default: this machine's, or the usual one for the platform]
+    /// The target triple, or several for Android and macOS [default: this machine's, or the usual one for the platform]
     #[arg(long = "target", value_name = "TRIPLE")]
-    triple: Option<String>,
+    triples: Vec<String>,
+    /// The oldest glibc that a Linux game runs on, or `system` [default: 2.28 where cargo-zigbuild is installed]
+    #[arg(long, value_name = "VERSION")]
+    glibc: Option<String>,
     /// Fail if Cargo.lock is out of date
     #[arg(long)]
     locked: bool,
@@ -68,13 +80,20 @@ impl Ship {
         let mut options = ShipOptions::default();
         options.export = self.export.options(console)?;
         options.export.test = self.test.then(|| self.test_flags.options());
-        options.runtime = self.runtime;
+        let mut runtimes = self.runtime.into_iter();
+        options.runtime = runtimes.next();
+        options.other_runtimes = runtimes.collect();
+        options.install = self.install;
+        options.upload = self.upload;
+        options.channel = self.channel;
         options.cargo.package = self.cargo.package;
         options.cargo.bin = self.cargo.bin;
         options.cargo.features = self.cargo.features;
         options.cargo.no_default_features = self.cargo.no_default_features;
         options.cargo.profile = self.cargo.cargo_profile;
-        options.cargo.triple = self.cargo.triple;
+        options.cargo.triple =
+            (!self.cargo.triples.is_empty()).then(|| self.cargo.triples.join(","));
+        options.cargo.glibc = self.cargo.glibc;
         options.cargo.locked = self.cargo.locked;
         options.cargo.quiet = console.is_quiet();
         let done = rpak_cli::ship(self.target, &self.project, &self.output, options)?;

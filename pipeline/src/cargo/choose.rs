@@ -19,13 +19,10 @@ pub fn binary<'a>(
         package.is_none_or(|name| *it.0.name == name) && bin.is_none_or(|name| it.1 == name)
     });
     let defaults = metadata.workspace_default_packages();
-    let is_bevy = |name: &str| ["bevy", "bevy_rpak"].contains(&name);
     prefer(&mut found, |package, _| {
         defaults.iter().any(|it| it.id == package.id)
     });
-    prefer(&mut found, |package, _| {
-        package.dependencies.iter().any(|it| is_bevy(&it.name))
-    });
+    prefer(&mut found, |package, _| has_bevy(package));
     if found.iter().all(|it| it.0.id == found[0].0.id) {
         prefer(&mut found, |package, bin| {
             package.default_run.as_deref() == Some(bin)
@@ -56,7 +53,59 @@ pub fn binary<'a>(
     }
 }
 
-/// Keeps only the binaries that have this `sign` of being the game, if any has it.
+/// The library of this package, or else the one that is plainly the game. Android runs no `bin`.
+pub fn library<'a>(
+    metadata: &'a Metadata,
+    package: Option<&str>,
+    bin: Option<&str>,
+) -> Result<(&'a Package, &'a str), Message> {
+    let library = |package: &'a Package| {
+        let mut targets = package.targets.iter();
+        let library = targets
+            .find(|it| it.is_lib() || it.is_rlib() || it.is_cdylib() || it.is_staticlib())?;
+        Some((package, library.name.as_str()))
+    };
+    let mut found = Vec::from_iter(
+        metadata
+            .workspace_packages()
+            .into_iter()
+            .filter_map(library),
+    );
+    found.retain(|it| package.is_none_or(|name| *it.0.name == name));
+    let defaults = metadata.workspace_default_packages();
+    prefer(&mut found, |package, _| has_bevy(package));
+    prefer(&mut found, |package, _| {
+        package.targets.iter().any(|it| it.is_cdylib())
+    });
+    prefer(&mut found, |package, _| {
+        defaults.iter().any(|it| it.id == package.id)
+    });
+    match found[..] {
+        _ if bin.is_some() => Err(Message::new(
+            "an Android game is a library",
+            "leave out --bin",
+        )),
+        [only] => Ok(only),
+        [] => Err(Message::new(
+            "an Android game is a library, and the package has none",
+            "move the game to src/lib.rs with `#[bevy_main] pub fn main()`, and call that from src/main.rs",
+        )),
+        _ => {
+            let flags = found.iter().map(|it| format!("`--package {}`", it.0.name));
+            Err(Message::new(
+                "it has several libraries",
+                format!("choose {}", Vec::from_iter(flags).join(", ")),
+            ))
+        }
+    }
+}
+
+fn has_bevy(package: &Package) -> bool {
+    let mut names = package.dependencies.iter().map(|it| it.name.as_str());
+    names.any(|it| ["bevy", "bevy_rpak"].contains(&it))
+}
+
+/// Keeps only the targets that have this `sign` of being the game, if any has it.
 fn prefer(binaries: &mut Vec<(&Package, &str)>, sign: impl Fn(&Package, &str) -> bool) {
     if binaries.iter().any(|it| sign(it.0, it.1)) {
         binaries.retain(|it| sign(it.0, it.1));

@@ -6,6 +6,7 @@ mod profile;
 mod renzora;
 mod rules;
 mod sections;
+mod ship;
 mod table;
 
 use std::ops::Range;
@@ -26,7 +27,9 @@ use profile::Profiles;
 pub(crate) use profile::{Profile, is_editor_camera};
 use rules::Rule;
 pub(crate) use sections::Budget;
-use sections::{Part, Plugins, Shipping, TeamCache};
+use sections::{Part, Plugins, TeamCache};
+pub use ship::Orientation;
+use ship::Shipping;
 use table::{Reader, Table};
 
 /// These are plainly ours wherever they stand.

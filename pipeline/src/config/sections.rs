@@ -23,43 +23,6 @@ impl Plugins {
     }
 }
 
-/// `[rpak.ship]`. Its paths start from the project folder.
-#[derive(Debug, Default)]
-pub struct Shipping {
-    pub name: Option<String>,
-    pub version: Option<String>,
-    pub identifier: Option<String>,
-    pub icon: Option<String>,
-    pub page: Option<String>,
-    pub files: Vec<String>,
-}
-
-impl Shipping {
-    pub(super) fn read(table: &mut Table) -> Self {
-        let identifier: Option<String> = table.typed("identifier");
-        let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-.".contains(it);
-        if (identifier.as_ref()).is_some_and(|it| it.is_empty() || !it.chars().all(is_allowed)) {
-            let text = Message::new(
-                "`identifier` takes letters, digits, dots and hyphens",
-                "write one such as \"org.example.harbour\"",
-            );
-            table.fault_at("identifier", text);
-        }
-        let with_slashes = |path: String| path.replace('\\', "/");
-        let files = table.strings("files", "docs/manual.pdf").into_iter();
-        Self {
-            name: table.typed("name"),
-            version: table.typed("version"),
-            identifier,
-            icon: table.typed("icon").map(with_slashes),
-            page: table.typed("page").map(with_slashes),
-            files: files
-                .map(|it| with_slashes(it.into_inner().into()))
-                .collect(),
-        }
-    }
-}
-
 /// `[rpak.cache]`.
 #[derive(Debug, Default)]
 pub(crate) struct TeamCache {

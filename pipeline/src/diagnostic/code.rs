@@ -24,6 +24,8 @@ pub const RUNTIME: &str = "runtime";
 pub const TOOLCHAIN: &str = "toolchain";
 /// A key cannot be used, or signing failed.
 pub const SIGNING: &str = "signing";
+/// A release was not uploaded or installed.
+pub const DELIVERY: &str = "delivery";
 /// Under `rpak test`, the game does not start.
 pub const NO_START: &str = "no-start";
 /// It panics, crashes or hangs.
@@ -116,6 +118,8 @@ pub const BUILDER_PATH: &str = "builder-path";
 pub const PRIVATE_FILE: &str = "private-file";
 /// The game ships without a finishing step, such as its icon.
 pub const SKIPPED_STEP: &str = "skipped-step";
+/// An APK is signed with a debug key.
+pub const DEBUG_KEY: &str = "debug-key";
 /// The game may open any asset on disk, so all of them ship beside it as well as in the pack.
 pub const LOOSE_FILES: &str = "loose-files";
 /// A cache cannot be used as it should, which costs time.
@@ -154,6 +158,7 @@ pub(crate) fn allowable() -> Vec<&'static str> {
         BUILDER_PATH,
         PRIVATE_FILE,
         SKIPPED_STEP,
+        DEBUG_KEY,
         LOOSE_FILES,
         ASSET_FAILED,
         CACHE,

@@ -3,6 +3,7 @@
 mod icon;
 mod installed;
 mod next;
+mod workflow;
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use rpak_archive::Message;
 use rpak_vfs::{Manifest, Project};
 
+use self::installed::Installed;
 use crate::cargo::CARGO;
 use crate::files::write_whole;
 use crate::{Error, code};
@@ -36,6 +38,8 @@ pub struct Initialised {
     pub kept: Vec<PathBuf>,
     /// The icon that a new project.toml names.
     pub icon: Option<String>,
+    /// The folder that the workflow installs rpak from, if rpak has no source that a hosted runner can reach.
+    pub local_source: Option<PathBuf>,
     /// The command that ships the game for this machine.
     pub ship: String,
     /// The command that adds the plugin's crate, or why the plugin does not suit this game.
@@ -68,14 +72,20 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> 
         settings = settings.replace("# icon = \"icon.png\"", &format!("icon = \"{icon}\""));
     }
     let mut new = vec![(manifest, settings)];
+    let mut local_source = None;
     if options.github {
-        new.push(workflow(folder)?);
+        let source = installed::installed_from().for_other_machines();
+        new.push(workflow::of(folder, &source)?);
+        if let Installed::Checkout(top) = source {
+            local_source = Some(top);
+        }
     }
 
     let mut done = Initialised {
         files: Vec::new(),
         kept: Vec::new(),
         icon,
+        local_source,
         ship: next::ship(folder),
         dependency: next::add_plugin(&project, folder),
         plugin: PLUGIN,
@@ -95,39 +105,6 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, Error> 
         done.kept.push(ignore);
     }
     Ok(done)
-}
-
-/// The workflow's place, at the top of the repository, and its text.
-fn workflow(folder: &Path) -> Result<(PathBuf, String), Error> {
-    let game = folder.canonicalize().map_err(Error::io(folder))?;
-    let top = game
-        .ancestors()
-        .find(|it| it.join(".git").exists())
-        .unwrap_or(&game);
-    let below = Vec::from_iter(
-        game.strip_prefix(top)
-            .unwrap_or(&game)
-            .iter()
-            .map(|it| it.to_string_lossy()),
-    );
-    let path = if below.is_empty() {
-        ".".into()
-    } else {
-        format!("./{}", below.join("/"))
-    };
-    if path.contains("${{") {
-        let cause = Message::new(
-            "GitHub would run a part of this folder's name as an expression",
-            "rename the folder",
-        );
-        return Err(Error::at(code::ARGUMENT, folder, cause));
-    }
-    // A JSON string is also a YAML string.
-    let text = include_str!("github.yml")
-        .replace("{version}", env!("CARGO_PKG_VERSION"))
-        .replace("\"{project}\"", &serde_json::Value::from(path).to_string());
-    let top = if below.is_empty() { folder } else { top };
-    Ok((top.join(".github/workflows/rpak.yml"), text))
 }
 
 /// Says whether any was missing.

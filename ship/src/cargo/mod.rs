@@ -1,5 +1,6 @@
 //! Builds the game with cargo, for the platform that it ships to.
 
+mod activity;
 pub(crate) mod assets;
 pub(crate) mod game;
 mod getrandom;
@@ -8,3 +9,4 @@ mod profile;
 pub(crate) mod rustc;
 mod toolchain;
 pub(crate) mod wasm;
+mod zig;

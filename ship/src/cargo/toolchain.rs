@@ -12,38 +12,68 @@ use rpak_pipeline::{Error, code};
 
 use crate::Target;
 
-/// The triple to build for. `None` is this machine's own. A `configured` one counts if it is for this platform.
-pub(super) fn triple(
+/// The halves of a universal app.
+pub(super) const MAC_TRIPLES: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
+
+/// The triples to build the game in `folder` for. With none, it is this machine's own. `chosen` has commas
+/// between them, and the `configured` ones count if they are for this platform.
+pub(super) fn triples(
     target: Target,
     chosen: Option<&str>,
     configured: &[&str],
-) -> Result<Option<String>, Message> {
+    folder: &Path,
+) -> Result<Vec<String>, Message> {
     let (system, word, usual) = match target {
         Target::Linux => ("linux", "linux", None),
         Target::Windows => ("windows", "windows", Some("x86_64-pc-windows-gnu")),
         Target::Macos => ("macos", "apple-darwin", None),
         Target::Web => ("the web", "wasm32", Some("wasm32-unknown-unknown")),
-        Target::Android => {
-            return Err(Message::new(
-                "cargo alone makes no Android app",
-                "build an APK with Gradle or cargo-apk, and give it with --runtime",
-            ));
-        }
-        Target::Ios => {
-            return Err(Message::new(
-                "cargo alone makes no iOS app",
-                "build it with Xcode, and give the .app or IPA with --runtime",
-            ));
-        }
+        Target::Android => ("android", "android", Some("aarch64-linux-android")),
+        Target::Ios => (
+            "ios",
+            "apple-ios",
+            (OS == "macos").then_some("aarch64-apple-ios"),
+        ),
     };
-    let chosen = chosen.or(configured.iter().copied().find(|it| it.contains(word)));
-    match chosen {
-        Some(triple) if !triple.contains(word) => Err(Message::new(format!("--target {triple} does not build for {system}"), format!("leave it out, or give a triple with `{word}` in it"))),
-        None if system == OS => Ok(None),
-        _ => chosen.or(usual).map(|it| Some(it.into())).ok_or_else(|| {
-            Message::new(format!("a game for {system} needs that system's libraries"), "ship it there, give a game that was built there with --runtime, or name a cross-compiler's triple with --target")
-        }),
+    let fits = |triple: &&str| {
+        triple.contains(word) && triple.contains("android") == (target == Target::Android)
+    };
+    let mut triples = match chosen {
+        Some(list) => Vec::from_iter(BTreeSet::from_iter(list.split(',').map(str::trim))),
+        None => Vec::from_iter(configured.iter().copied().filter(fits)),
+    };
+    if let Some(triple) = triples.iter().find(|it| !fits(it)) {
+        return Err(Message::new(
+            format!("--target {triple} does not build for {system}"),
+            format!("leave it out, or give a triple with `{word}` in it"),
+        ));
     }
+    if triples.len() > 1 && !target.takes_several_cpus() {
+        if chosen.is_some() {
+            let cause = format!("a game for {system} is for one CPU");
+            return Err(Message::new(cause, "give one --target"));
+        }
+        triples.truncate(1);
+    }
+    if triples.is_empty() {
+        let has_both = || {
+            MAC_TRIPLES
+                .iter()
+                .all(|it| has_standard_library(folder, it))
+        };
+        match usual {
+            _ if target == Target::Macos && has_both() => triples.extend(MAC_TRIPLES),
+            _ if system == OS => {}
+            Some(usual) => triples.push(usual),
+            None => {
+                return Err(Message::new(
+                    format!("a game for {system} needs that system's libraries"),
+                    "ship it where they are, give a game that was built there with --runtime, or name a cross-compiler's triple with --target",
+                ));
+            }
+        }
+    }
+    Ok(triples.into_iter().map(Into::into).collect())
 }
 
 /// `folder` is the game's.
@@ -73,7 +103,9 @@ pub(super) fn missing(config: &Config, triple: Option<&str>) -> Vec<Message> {
     // On Windows the compiler finds linkers that are not on the path.
     if let Some(host) = config.host_triple().ok().filter(|_| OS != "windows") {
         // Build scripts are linked for this machine, whatever the target.
-        let linkers = [host].into_iter().chain(triple);
+        let linkers = [host]
+            .into_iter()
+            .chain(triple.filter(|it| !it.contains("android")));
         let linkers = BTreeSet::from_iter(linkers.flat_map(|it| linkers_for(config, it, host)));
         let absent = linkers.iter().filter(|it| which::which(it).is_err());
         missing.extend(absent.map(|it| missing_linker(it)));

@@ -43,8 +43,12 @@ struct Imports {
     has_run_path: bool,
 }
 
-/// The libraries that ship beside `exe`, each by its name there.
-pub(crate) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathBuf>, Error> {
+/// The libraries that ship beside `exe`, each by its name there. Its build left libraries in `folders`.
+pub(crate) fn choose(
+    job: &mut Job,
+    exe: &Path,
+    folders: &[PathBuf],
+) -> Result<BTreeMap<String, PathBuf>, Error> {
     let format = Executable::of(exe)?;
     let game = imports(exe)?;
     if game.names.iter().any(|it| it.contains("bevy_dylib")) {
@@ -55,7 +59,7 @@ pub(crate) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathB
         job.refuse(code::DYNAMIC_LINKING, exe, text)?;
         return Ok(BTreeMap::new());
     }
-    let at_hand = at_hand(job, exe)?;
+    let at_hand = at_hand(job, exe, folders)?;
     let (mut chosen, mut seen) = (BTreeMap::new(), BTreeSet::new());
     let mut due = game.names.clone();
     while let Some(name) = due.pop() {
@@ -83,12 +87,16 @@ pub(crate) fn choose(job: &mut Job, exe: &Path) -> Result<BTreeMap<String, PathB
             .names
             .iter()
             .filter(|it| !is_system(format, it) && !game.names.contains(it));
+        // `ship` gives the game the kind of search path that serves its libraries too.
+        let is_served = !library.has_run_path && (!game.has_run_path || job.listing.is_some());
         if let Some(other) = others
             .next()
-            .filter(|_| library.has_run_path && !library.looks_beside)
+            .filter(|_| !is_served && !library.looks_beside)
         {
             let text = Message::new(
-                format!("it needs {other}, and looks for that only where it was built"),
+                format!(
+                    "it needs {other}, and looks for that only where it was built or in the system"
+                ),
                 format!("link it with `-Wl,-rpath,$ORIGIN`, or have the game link {other} too"),
             );
             job.refuse(code::MISSING_LIBRARY, place, text)?;
@@ -107,9 +115,9 @@ pub(crate) fn copy(libraries: &BTreeMap<String, PathBuf>, folder: &Path) -> Resu
 }
 
 /// The files that could be the game's libraries, by their names in lower case.
-fn at_hand(job: &Job, exe: &Path) -> Result<BTreeMap<String, PathBuf>, Error> {
+fn at_hand(job: &Job, exe: &Path, folders: &[PathBuf]) -> Result<BTreeMap<String, PathBuf>, Error> {
     let beside = Path::new(".").join(exe.parent().unwrap_or(exe));
-    let folders = [&beside].into_iter().chain(job.library_folders);
+    let folders = [&beside].into_iter().chain(folders);
     let items = folders.flat_map(|it| it.read_dir()).flatten().flatten();
     let mut places = Vec::from_iter(items.map(|item| item.path()));
     // Later ones win, so what project.toml names comes last.
@@ -120,6 +128,10 @@ fn at_hand(job: &Job, exe: &Path) -> Result<BTreeMap<String, PathBuf>, Error> {
         .filter(|it| it.is_file())
         .filter_map(named)
         .collect())
+}
+
+pub(crate) fn is_apples(name: &str) -> bool {
+    is_system(Some(Executable::MachO), name)
 }
 
 fn is_system(format: Option<Executable>, name: &str) -> bool {

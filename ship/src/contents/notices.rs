@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::Message;
+use rpak_archive::{Executable, Message};
 use rpak_pipeline::internal::{Setup, game_folder, require_sound, workspace_of};
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
@@ -62,6 +62,14 @@ pub(crate) fn find(setup: &Setup) -> Result<BTreeMap<String, PathBuf>, Error> {
         }
     }
     Ok(files)
+}
+
+/// Those that go into a phone's app, each by its path there. Programs and libraries are for other systems.
+pub(crate) fn for_phones(setup: &Setup) -> Result<Vec<(String, PathBuf)>, Error> {
+    let mut files = find(setup)?;
+    files.retain(|_, place| matches!(Executable::of(place), Ok(None)));
+    let named = |(name, place)| (format!("notices/{name}"), place);
+    Ok(files.into_iter().map(named).collect())
 }
 
 /// Copies them into `folder`, which holds the game, unless this is a plain export to a folder.

@@ -113,8 +113,10 @@ impl Job<'_> {
     /// As [`check_place`], and refuses an output that is, holds or lies in the runtime.
     pub(crate) fn check_output(&self, output: &Path) -> Result<(), Error> {
         check_place(&self.setup, self.options, output)?;
-        let (place, runtime) = (resolved(output), resolved(self.runtime));
-        if place.starts_with(&runtime) || runtime.starts_with(&place) {
+        let place = resolved(output);
+        let games = self.games.iter().map(|it| it.executable.as_path());
+        let mut runtimes = games.chain([self.runtime]).map(resolved);
+        if runtimes.any(|it| place.starts_with(&it) || it.starts_with(&place)) {
             return Err(Error::at(code::OUTPUT, output, over_input()));
         }
         Ok(())
@@ -144,6 +146,9 @@ impl Job<'_> {
             guard.protect_pack(pack);
         }
         guard.protect(self.runtime);
+        for game in self.games {
+            guard.protect(&game.executable);
+        }
         let mut trees = vec![Index::scan(self.runtime, |_| false)];
         if self.has_project() && self.output.exists() {
             let project = &self.setup.project;

@@ -6,6 +6,7 @@ use rpak_archive::{Executable, Message, Pack};
 use rpak_pipeline::internal::Blocks;
 use rpak_pipeline::{Error, code};
 
+use crate::checks::glibc;
 use crate::contents::libraries;
 use crate::contents::notices;
 use crate::contents::opened;
@@ -56,7 +57,7 @@ pub(crate) const WINDOWS_PLATFORM: Platform = Platform {
 fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
     check_runtime(job, job.runtime, system)?;
     let mut plugins = plugins::choose(job, job.runtime, system.library)?;
-    let libraries = libraries::choose(job, job.runtime)?;
+    let libraries = libraries::choose(job, job.runtime, &job.games[0].library_folders)?;
     let (pack, out) = (job.pack()?, job.stage(job.output)?);
     job.leave_out_packed(&pack, &mut plugins, |_| false);
     let name = Path::new(job.runtime.file_name().unwrap_or_default());
@@ -72,8 +73,13 @@ fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
         None => {}
     }
     write_game(job, runtime, &pack, &exe, &written(&beside))?;
+    if job.listing.is_some() && system.format == Executable::Elf && !libraries.is_empty() {
+        linux::share_search_path(&exe)?;
+    }
     plugins::copy(&plugins, out.path())?;
     libraries::copy(&libraries, out.path())?;
+    let glibc = glibc::needed_by(out.path());
+    job.glibc = glibc.map(|it| Vec::from_iter(it.iter().map(u32::to_string)).join("."));
     let loose = job.loose_folder.clone();
     if let Some(folder) = &loose {
         unpacked::write(job, &pack, out.path(), &out.path().join(folder))?;

@@ -1,8 +1,11 @@
-//! The desktop entry and the icon of a Linux game.
+//! What `ship` adds to a Linux game: its desktop entry, its icon and the way to its libraries.
 
 use std::fs;
 use std::path::Path;
 
+use goblin::elf::Elf;
+use goblin::elf::dynamic::{DT_RPATH, DT_RUNPATH};
+use goblin::elf::program_header::PT_DYNAMIC;
 use rpak_pipeline::Error;
 
 use crate::listing::Listing;
@@ -33,6 +36,29 @@ pub(crate) fn add_desktop_entry(listing: &Listing, exe: &Path) -> Result<(), Err
         String::from_iter(keys.into_iter().map(line))
     );
     fs::write(exe.with_added_extension("desktop"), entry).map_err(Error::io(exe))
+}
+
+/// Makes the search path of `exe` the older kind, which also serves the libraries that its libraries need.
+/// Some linkers, such as Zig's, write only the newer kind.
+pub(crate) fn share_search_path(exe: &Path) -> Result<(), Error> {
+    let mut bytes = fs::read(exe).map_err(Error::io(exe))?;
+    let Some(at) = place_of_run_path(&bytes) else {
+        return Ok(());
+    };
+    bytes[at] = DT_RPATH as u8;
+    fs::write(exe, bytes).map_err(Error::io(exe))
+}
+
+/// Where the lowest byte of its tag is, in the dynamic section.
+fn place_of_run_path(exe: &[u8]) -> Option<usize> {
+    let elf = Elf::parse(exe).ok().filter(|it| it.little_endian)?;
+    let section = elf
+        .program_headers
+        .iter()
+        .find(|it| it.p_type == PT_DYNAMIC)?;
+    let entries = &elf.dynamic.as_ref()?.dyns;
+    let index = entries.iter().position(|it| it.d_tag == DT_RUNPATH)?;
+    Some(section.p_offset as usize + index * if elf.is_64 { 16 } else { 8 })
 }
 
 /// `name` as one word of `Exec`.

@@ -1,41 +1,39 @@
 //! Signs an APK or an app bundle with the Android SDK's `apksigner`.
 
-use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, Seek};
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
 
-use rpak_archive::{Message, Pack};
+use rpak_archive::{AtomicFolder, Message, Pack};
 use rpak_pipeline::{Error, code};
 use zip::result::ZipResult;
 use zip::{CompressionMethod, ZipArchive};
 
+use super::debug_key;
+use super::sdk::Tool;
 use crate::job::Job;
 use crate::output::copy::resolved;
+use crate::outside;
 
 const STORE_PASSWORD: &str = "RPAK_KEYSTORE_PASSWORD";
 const KEY_PASSWORD: &str = "RPAK_KEY_PASSWORD";
-const PROGRAM: &str = if cfg!(windows) {
-    "apksigner.bat"
-} else {
-    "apksigner"
-};
+pub(crate) const PASSWORDS: [&str; 2] = [STORE_PASSWORD, KEY_PASSWORD];
 
 pub(super) struct Signer<'a> {
-    keystore: &'a Path,
+    keystore: PathBuf,
     alias: Option<&'a str>,
+    is_debug_key: bool,
 }
 
 impl<'a> Signer<'a> {
     /// The job's key, if it has one. `folder` is the job's second output.
-    pub fn of(job: &Job<'a>, folder: &Path) -> Result<Option<Self>, Error> {
+    pub fn of(job: &mut Job<'a>, folder: Option<&Path>) -> Result<Option<Self>, Error> {
         let Some(keystore) = job.options.keystore.as_deref() else {
-            return Ok(None);
+            return Self::for_debugging(job);
         };
         keystore.metadata().map_err(Error::io(keystore))?;
         let replaces = |output: &Path| resolved(keystore).starts_with(resolved(output));
-        if replaces(job.output) || replaces(folder) {
+        if replaces(job.output) || folder.is_some_and(replaces) {
             let cause = Message::new(
                 "the output would replace or hold the keystore",
                 "choose another place",
@@ -49,14 +47,34 @@ impl<'a> Signer<'a> {
             );
             return Err(Error::at(code::SIGNING, keystore, cause));
         }
-        let alias = job.options.key_alias.as_deref();
-        Ok(Some(Self { keystore, alias }))
+        Ok(Some(Self {
+            keystore: keystore.into(),
+            alias: job.options.key_alias.as_deref(),
+            is_debug_key: false,
+        }))
+    }
+
+    /// An APK that rpak makes or installs has to be signed. A template's author has tools of their own.
+    fn for_debugging(job: &mut Job) -> Result<Option<Self>, Error> {
+        if super::is_bundle(job.output) || job.has_own_runtime() && !job.must_install {
+            return Ok(None);
+        }
+        let text = Message::new(
+            "it is signed with this machine's debug key, so it installs but is not for a store or for players",
+            "for a release, give your own key with --keystore",
+        );
+        job.warn(code::DEBUG_KEY, text)?;
+        Ok(Some(Self {
+            keystore: debug_key::keystore()?,
+            alias: Some(debug_key::ALIAS),
+            is_debug_key: true,
+        }))
     }
 
     /// A keystore in the asset root is packed like any file, and would go to every player.
     pub fn check_not_packed(&self, job: &Job, pack: &Pack) -> Result<(), Error> {
         let (file, root) = (
-            resolved(self.keystore),
+            resolved(&self.keystore),
             resolved(job.setup.project.asset_root()),
         );
         let below = file.strip_prefix(root).ok().and_then(Path::to_str);
@@ -66,16 +84,16 @@ impl<'a> Signer<'a> {
                 "the keystore would ship in the pack",
                 "move it out of the asset root",
             );
-            return Err(Error::at(code::SIGNING, self.keystore, cause));
+            return Err(Error::at(code::SIGNING, &self.keystore, cause));
         }
         Ok(())
     }
 
-    /// Replaces the bytes of `apk`, which will become `output`. It makes and removes the folder `work`.
-    pub fn sign(&self, mut apk: &File, output: &Path, work: &Path) -> Result<(), Error> {
-        let copy = std::path::absolute(work.join("game.apk")).map_err(Error::io(work))?;
-        fs::create_dir(work)
-            .and_then(|()| apk.rewind())
+    /// Replaces the bytes of `apk`, which will become `output`.
+    pub fn sign(&self, mut apk: &File, output: &Path) -> Result<(), Error> {
+        let work = AtomicFolder::create(output.with_added_extension("signing.rpak-tmp"))?;
+        let copy = std::path::absolute(work.path().join("game.apk")).map_err(Error::io(output))?;
+        apk.rewind()
             .and_then(|()| io::copy(&mut apk, &mut File::create(&copy)?))
             .map_err(Error::io(output))?;
         let signed = copy.with_file_name("signed.apk");
@@ -84,7 +102,7 @@ impl<'a> Signer<'a> {
             .map_err(|cause| Error::at(code::SIGNING, output, cause.to_string()))?
         {
             let cause = Message::new(
-                format!("{PROGRAM} broke the alignment of {name}"),
+                format!("apksigner broke the alignment of {name}"),
                 "use another version",
             );
             return Err(Error::at(code::SIGNING, output, cause));
@@ -92,16 +110,19 @@ impl<'a> Signer<'a> {
         apk.set_len(0)
             .and_then(|()| apk.rewind())
             .and_then(|()| io::copy(&mut File::open(&signed)?, &mut apk))
-            .and_then(|_| fs::remove_dir_all(work))
+            .map(drop)
             .map_err(Error::io(output))
     }
 
     fn run(&self, unsigned: &Path, signed: &Path, output: &Path) -> Result<(), Error> {
-        let mut command = Command::new(PROGRAM);
-        command.args(["sign", "--ks"]).arg(self.keystore);
+        let failed = |cause| Error::at(code::SIGNING, output, cause);
+        let mut command = Tool::Apksigner.command().map_err(failed)?;
+        command.args(["sign", "--ks"]).arg(&self.keystore);
         command.args(["--ks-pass", &format!("env:{STORE_PASSWORD}")]);
+        if self.is_debug_key {
+            command.env(STORE_PASSWORD, debug_key::PASSWORD);
         // CI systems give an empty value for a secret that is not set.
-        if std::env::var_os(KEY_PASSWORD).is_some_and(|it| !it.is_empty()) {
+        } else if std::env::var_os(KEY_PASSWORD).is_some_and(|it| !it.is_empty()) {
             command.args(["--key-pass", &format!("env:{KEY_PASSWORD}")]);
         }
         if let Some(alias) = self.alias {
@@ -116,34 +137,14 @@ impl<'a> Signer<'a> {
                     .arg("false");
             }
         }
-        let run = command.arg("--out").arg(signed).arg(unsigned).output();
-        let run = run.map_err(|cause| cannot_run(cause, output))?;
-        if run.status.success() {
-            return Ok(());
+        match outside::run(command.arg("--out").arg(signed).arg(unsigned)) {
+            Ok(_) => Ok(()),
+            Err(cause) => Err(failed(cause.after(format_args!(
+                "it could not be signed with {}: ",
+                self.keystore.display()
+            )))),
         }
-        let said = [run.stderr, run.stdout].concat();
-        let said = String::from_utf8_lossy(&said);
-        // Java's stack frames are the lines that start with a tab.
-        let said = Vec::from_iter(said.lines().filter(|line| !line.starts_with('\t'))).join("\n  ");
-        let keystore = self.keystore.display();
-        let cause = format!("{PROGRAM} could not sign it with {keystore}:\n  {said}");
-        Err(Error::at(code::SIGNING, output, cause))
     }
-}
-
-pub(crate) fn require_apksigner(output: &Path) -> Result<(), Error> {
-    let found = which::which(PROGRAM);
-    found
-        .map(drop)
-        .map_err(|_| cannot_run("it is not installed", output))
-}
-
-fn cannot_run(cause: impl Display, output: &Path) -> Error {
-    let text = Message::new(
-        format!("cannot run {PROGRAM}: {cause}"),
-        "put the Android SDK's build-tools folder on PATH, or run `apt install apksigner`",
-    );
-    Error::at(code::SIGNING, output, text)
 }
 
 /// The first stored entry that is not where a device needs it.

@@ -5,14 +5,13 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::Path;
-use std::process::Command;
 
 use rpak_archive::{AtomicFile, AtomicFolder, Message, Pack};
 use rpak_pipeline::{Error, code};
 use zip::ZipArchive;
 
 use super::apksigner::Signer;
-use super::{PACK, add_assets, asset_names, check_zip32, play_warnings};
+use super::{PACK, aapt2, add_assets, asset_names, check_zip32, play_warnings};
 use crate::job::Job;
 use crate::output::zipped::Zipped;
 
@@ -38,10 +37,6 @@ pub(crate) fn is_bundle(output: &Path) -> bool {
         .is_some_and(|end| end.eq_ignore_ascii_case("aab"))
 }
 
-pub(crate) fn require_aapt2(output: &Path) -> Result<(), Error> {
-    aapt2(Command::new("aapt2").arg("version"), output).map(drop)
-}
-
 /// `keep` chooses among the template's entries.
 pub(super) fn write(
     job: &mut Job,
@@ -52,9 +47,10 @@ pub(super) fn write(
     let output = job.output;
     let work = AtomicFolder::create(output.with_added_extension("work.rpak-tmp"))?;
     let (base, assets) = (work.path().join("base.apk"), work.path().join("assets.apk"));
-    let mut convert = Command::new("aapt2");
-    convert.args(["convert", "--output-format", "proto", "-o"]);
-    aapt2(convert.arg(&base).arg(job.runtime), job.runtime)?;
+    aapt2(job.runtime, |it| {
+        it.args(["convert", "--output-format", "proto", "-o"]);
+        it.arg(&base).arg(job.runtime)
+    })?;
     link_asset_pack(job.runtime, &assets)?;
 
     let bundle = AtomicFile::create(output)?;
@@ -77,19 +73,16 @@ pub(super) fn write(
     }
     if let Some(signer) = signer {
         check_zip32(output, count, size)?;
-        signer.sign(bundle.file(), output, &work.path().join("signing"))?;
+        signer.sign(bundle.file(), output)?;
     }
     Ok(bundle.commit()?)
 }
 
 /// Writes to `apk` the manifest of an asset pack for the app `template`.
 fn link_asset_pack(template: &Path, apk: &Path) -> Result<(), Error> {
-    let package = aapt2(
-        Command::new("aapt2")
-            .args(["dump", "packagename"])
-            .arg(template),
-        template,
-    )?;
+    let package = aapt2(template, |it| {
+        it.args(["dump", "packagename"]).arg(template)
+    })?;
     let package = package.trim();
     if !package
         .chars()
@@ -108,10 +101,11 @@ fn link_asset_pack(template: &Path, apk: &Path) -> Result<(), Error> {
     );
     let file = apk.with_file_name(MANIFEST);
     fs::write(&file, manifest).map_err(Error::io(&file))?;
-    let mut link = Command::new("aapt2");
-    link.args(["link", "--proto-format", "--manifest"])
-        .arg(file);
-    aapt2(link.arg("-o").arg(apk), template).map(drop)
+    aapt2(template, |it| {
+        it.args(["link", "--proto-format", "--manifest"]).arg(file);
+        it.arg("-o").arg(apk)
+    })?;
+    Ok(())
 }
 
 /// Copies the files of `apk` that `keep` accepts to where a module has them, and gives their names in `apk`.
@@ -207,28 +201,4 @@ fn field(number: u8, content: &[u8]) -> Vec<u8> {
 
 fn add_bytes(out: &mut Zipped, name: &str, mut bytes: &[u8]) -> Result<(), Error> {
     out.file(name, 0o644, bytes.len() as u64, None, &mut bytes)
-}
-
-/// Gives what it printed. An error names `file`.
-fn aapt2(command: &mut Command, file: &Path) -> Result<String, Error> {
-    let run = command.output().map_err(|cause| {
-        let fix = "put the Android SDK's build-tools folder on PATH, or run `apt install aapt`";
-        Error::at(
-            code::TOOLCHAIN,
-            file,
-            Message::new(
-                format!("an app bundle needs aapt2, which cannot be run: {cause}"),
-                fix,
-            ),
-        )
-    })?;
-    if !run.status.success() {
-        let said = String::from_utf8_lossy(&run.stderr);
-        return Err(Error::at(
-            code::RUNTIME,
-            file,
-            format!("aapt2 cannot make a bundle of it:\n  {}", said.trim()),
-        ));
-    }
-    Ok(String::from_utf8_lossy(&run.stdout).into())
 }

@@ -1,11 +1,18 @@
-//! Android: an app bundle, or an APK and the asset pack that a Gradle build takes.
+//! Android: an app bundle, or an APK. That of a template comes with the asset pack that a Gradle build takes.
 
 mod apksigner;
+pub(crate) mod app;
 mod bundle;
+pub(crate) mod debug_key;
+mod libraries;
+mod manifest;
+pub(crate) mod ndk;
 mod page_size;
+pub(crate) mod sdk;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use rpak_archive::{AtomicFile, AtomicFolder, Message, Pack};
 use rpak_pipeline::internal::Blocks;
@@ -15,18 +22,25 @@ use crate::contents::unpacked;
 use crate::job::{Job, Platform};
 use crate::output::zipped::{PAGE, Zipped};
 use crate::targets::template::Template;
+pub(crate) use apksigner::PASSWORDS;
 use apksigner::Signer;
-pub(crate) use apksigner::require_apksigner;
-pub(crate) use bundle::{is_bundle, require_aapt2};
+pub(crate) use bundle::is_bundle;
 
 /// Bevy reads loose assets from here, whatever its `file_path` says.
 const ASSETS: &str = "assets";
 const PACK: &str = "assets/game.rpak";
+/// Android 8, the first that has the sound API that Bevy uses.
+const LEAST_API: u32 = 26;
+
+pub(crate) const ON_GAME_ACTIVITY: &str =
+    "the game is built on GameActivity, whose Java classes only Gradle can add";
+pub(crate) const GAME_ACTIVITY: &str = "have Bevy's feature `android-native-activity` in place of `android-game-activity`, \
+    or build an APK with Gradle and give it with --runtime";
 
 fn wrong_kind() -> Message {
     Message::new(
         "this is not an APK, a zip with AndroidManifest.xml at its top",
-        "give the game's template APK as the runtime",
+        "give the game's template APK as the runtime, or its library to `rpak ship`",
     )
 }
 
@@ -85,8 +99,9 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let mut name = job.output.file_stem().unwrap_or_default().to_owned();
     name.push("-gradle");
     let gradle = job.output.with_file_name(name);
-    job.check_output(&gradle)?;
-    let signer = Signer::of(job, &gradle)?;
+    let gradle = job.has_own_runtime().then_some(gradle);
+    gradle.iter().try_for_each(|it| job.check_output(it))?;
+    let signer = Signer::of(job, gradle.as_deref())?;
     if let Some(keystore) = &job.options.keystore {
         job.guard.protect(keystore);
     }
@@ -104,6 +119,13 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let keep = |name: &str| is_kept(name) && !left_out.contains(name);
     template.require_none_private(job, keep)?;
     if is_bundle(job.output) {
+        if !job.has_own_runtime() && job.listing.is_some_and(|it| it.identifier.is_none()) {
+            let text = Message::new(
+                "the app's identifier is a stand-in, and Google Play never lets it change",
+                "set `identifier` under [rpak.ship]",
+            );
+            job.warn(code::STORE_LIMIT, text)?;
+        }
         bundle::write(job, &pack, keep, signer)?;
         return Ok(vec![job.output.to_owned()]);
     }
@@ -112,10 +134,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let entries = template.names().filter(|name| keep(name)).count() + 3;
     let entries = entries + asset_names(job, &pack)?.len();
     check_zip32(job.output, entries, job.pack_bytes)?;
-    let (apk, folder) = (
-        AtomicFile::create(job.output)?,
-        AtomicFolder::create(&gradle)?,
-    );
+    let apk = AtomicFile::create(job.output)?;
     let mut out = Zipped::new(apk.file(), job.output);
     template.copy_to(&mut out, keep, alignment)?;
     add_assets(job, &pack, &mut out, "")?;
@@ -127,12 +146,23 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         job.warn(code::STORE_LIMIT, warning)?;
     }
     if let Some(signer) = signer {
-        signer.sign(apk.file(), job.output, &folder.path().join("signing"))?;
+        signer.sign(apk.file(), job.output)?;
     }
-    write_asset_pack(job, &pack, folder.path())?;
-    job.commit(folder, &gradle, None)?;
+    if let Some(gradle) = &gradle {
+        let folder = AtomicFolder::create(gradle)?;
+        write_asset_pack(job, &pack, folder.path())?;
+        job.commit(folder, gradle, None)?;
+    }
     apk.commit()?;
-    Ok(vec![job.output.to_owned(), gradle])
+    Ok([job.output.to_owned()].into_iter().chain(gradle).collect())
+}
+
+/// Runs aapt2 with the arguments that `add` gives it, and gives what it printed. An error names `file`.
+fn aapt2(file: &Path, add: impl FnOnce(&mut Command) -> &mut Command) -> Result<String, Error> {
+    let mut command = sdk::Tool::Aapt2
+        .command()
+        .map_err(|it| Error::at(code::TOOLCHAIN, file, it))?;
+    crate::outside::run(add(&mut command)).map_err(|cause| Error::at(code::RUNTIME, file, cause))
 }
 
 /// The names of what `add_assets` adds to a module.

@@ -51,20 +51,19 @@ pub(super) fn write(job: &Job, contents: &Path, exe: &Path) -> Result<(), Error>
     written.map_err(|cause| Error::at(code::IO, job.output, cause.to_string()))
 }
 
-fn least_keys(job: &Job, exe: &str) -> Dictionary {
-    let local = || {
-        format!(
+/// Apple's form of the project's `own` identifier, which has no underscores, or else one for the executable `exe`.
+pub(crate) fn identifier(own: Option<&str>, exe: &str) -> String {
+    match own {
+        Some(own) => own.replace('_', "-"),
+        None => format!(
             "local.{}",
             exe.replace(|it: char| !it.is_ascii_alphanumeric(), "-")
-        )
-    };
-    let identifier = job
-        .setup
-        .config
-        .ship
-        .identifier
-        .clone()
-        .unwrap_or_else(local);
+        ),
+    }
+}
+
+fn least_keys(job: &Job, exe: &str) -> Dictionary {
+    let identifier = identifier(job.setup.config.ship.identifier.as_deref(), exe);
     let name = job.setup.project.name().replace(char::is_control, " ");
     Dictionary::from_iter([
         ("CFBundleExecutable", Value::from(exe)),

@@ -1,7 +1,9 @@
 //! macOS: an `.app`, made around an executable or copied from a template.
 
+mod halves;
 mod info;
 mod seal;
+mod universal;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,7 +15,7 @@ use rpak_archive::Message;
 use rpak_pipeline::internal::Blocks;
 use rpak_pipeline::{Error, code};
 
-use crate::contents::libraries;
+pub(crate) use self::info::identifier;
 use crate::contents::notices;
 use crate::contents::opened;
 use crate::contents::plugins;
@@ -21,7 +23,7 @@ use crate::contents::unpacked;
 use crate::job::{Job, Platform};
 use crate::output::archive::Archive;
 use crate::output::copy::copy_file;
-use crate::targets::desktop::{MACOS, check_runtime, write_game};
+use crate::targets::desktop::write_game;
 
 const INFO: &str = "Contents/Info.plist";
 
@@ -35,9 +37,7 @@ pub(crate) const PLATFORM: Platform = Platform {
 fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let template = Some(job.runtime).filter(|it| it.is_dir());
     let exe = template.map_or(Ok(job.runtime.into()), executable_of)?;
-    check_runtime(job, &exe, &MACOS)?;
-    let plugins = plugins::choose(job, &exe, MACOS.library)?;
-    let libraries = libraries::choose(job, &exe)?;
+    let halves = halves::Code::choose(job, &exe)?;
     let name = Path::new(exe.file_name().unwrap_or_default());
     let app_name = app_name(job);
     let is_archive = Archive::named(job.output).is_some();
@@ -78,9 +78,9 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     }
     fs::create_dir_all(&resources).map_err(Error::io(&app))?;
     info::write(job, &contents, name)?;
-    write_game(job, &exe, &pack, &code.join(name), &contents.join(beside))?;
-    plugins::copy(&plugins, &code)?;
-    libraries::copy(&libraries, &code)?;
+    let written = code.join(name);
+    halves.write(job, &written)?;
+    write_game(job, &written, &pack, &written, &contents.join(beside))?;
     // Bevy knows nothing of bundles, and looks beside the executable.
     if let Some(folder) = job.loose_folder.clone() {
         unpacked::write(job, &pack, out.path(), &code.join(folder))?;
@@ -88,7 +88,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     opened::add(job, out.path(), &code)?;
     notices::add(job, &resources)?;
     if job.listing.is_some() {
-        seal::seal(&contents, &code.join(name))?;
+        seal::seal(&contents, &written)?;
     }
     job.commit(out, &app, Some(&|path| path.starts_with("Contents")))?;
     Ok(vec![app])

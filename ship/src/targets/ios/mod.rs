@@ -1,14 +1,19 @@
-//! iOS: an IPA that is ready for `codesign`.
+//! iOS: an IPA, which `codesign` may sign.
+
+pub(crate) mod app;
+mod codesign;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
-use std::io::Read;
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{AtomicFile, Message};
+use rpak_archive::{AtomicFile, AtomicFolder, Message, Pack};
 use rpak_pipeline::internal::{Blocks, private};
 use rpak_pipeline::{Error, code};
+use zip::ZipArchive;
 
+pub(crate) use self::codesign::Signer;
 use crate::contents::unpacked;
 use crate::job::{Job, Platform};
 use crate::output::copy::{require_no_key, resolved};
@@ -22,7 +27,7 @@ fn wrong_kind() -> Message {
     Message::new(
         "this is not an iOS app",
         "give as the runtime an .app folder with \
-    Info.plist at its top, or an IPA with one such folder in Payload/",
+    Info.plist at its top, an IPA with one such folder in Payload/, or to `rpak ship` the game's executable",
     )
 }
 
@@ -30,7 +35,7 @@ fn wrong_kind() -> Message {
 const APP_STORE: u64 = 4_000_000_000;
 
 pub(crate) const PLATFORM: Platform = Platform {
-    flags: &[],
+    flags: &["--identity"],
     takes_split_pack: false,
     reads: Some(Blocks::Astc),
     export,
@@ -97,8 +102,48 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         )?;
     }
     out.finish()?;
+    if let Some(signer) = Signer::of(job.options)? {
+        sign(job, &signer, ipa.file(), &app, &pack)?;
+    }
     ipa.commit()?;
     Ok(vec![job.output.to_owned()])
+}
+
+/// Replaces the bytes of `ipa`, which has the folder `app`.
+fn sign(
+    job: &mut Job,
+    signer: &Signer,
+    mut ipa: &File,
+    app: &str,
+    pack: &Pack,
+) -> Result<(), Error> {
+    let output = job.output;
+    let work = AtomicFolder::create(output.with_added_extension("work.rpak-tmp"))?;
+    let files = std::path::absolute(work.path().join("ipa")).map_err(Error::io(output))?;
+    let unpacked = ZipArchive::new(ipa).and_then(|mut zip| zip.extract(&files));
+    unpacked.map_err(|cause| Error::at(code::IO, output, cause.to_string()))?;
+    let folder = files.join(app);
+    if signer.is_for_app_store() && !folder.join("Assets.car").exists() {
+        let text = Message::new(
+            "the App Store takes icons only in an asset catalogue, which this app lacks",
+            "give an app from Xcode with --runtime, or sign with an ad hoc profile",
+        );
+        job.warn(code::STORE_LIMIT, text)?;
+    }
+    signer.sign(&folder, work.path(), output)?;
+
+    (ipa.set_len(0).and_then(|()| ipa.rewind())).map_err(Error::io(output))?;
+    let mut out = Zipped::new(ipa, output);
+    let packed = format!("{app}/{PACK}");
+    let keep = |name: &str| name != packed;
+    let tops = fs::read_dir(&files).map_err(Error::io(output))?.flatten();
+    for top in BTreeSet::from_iter(tops.map(|it| it.file_name())) {
+        add_tree(&mut out, &files.join(&top), &top.to_string_lossy(), &keep)?;
+    }
+    if job.loose_folder.is_none() {
+        out.pack(&packed, pack)?;
+    }
+    out.finish().map(drop)
 }
 
 /// Enough for any Info.plist.

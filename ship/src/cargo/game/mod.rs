@@ -1,19 +1,22 @@
-//! The game's binary in its cargo project, and how to build it.
+//! The game's binary or library in its cargo project, and what cargo says of it.
+
+mod build;
 
 use std::cell::OnceCell;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use cargo_config2::Config;
-use cargo_metadata::{Message as CargoMessage, Metadata, MetadataCommand, Package};
+use cargo_metadata::{Metadata, MetadataCommand, Package};
 use rpak_archive::Message;
 use rpak_pipeline::internal::{CARGO, Crates, bevy_cli, choose};
 use rpak_pipeline::{Diagnostic, Error, code};
 
-use super::{getrandom, linking, profile, rustc, toolchain, wasm};
+pub(crate) use self::build::Compiled;
+use super::{activity, getrandom, linking, toolchain, wasm};
 use crate::CargoOptions;
 use crate::Target;
+use crate::targets::android::ndk::Ndk;
 
 pub(crate) struct Game<'a> {
     target: Target,
@@ -22,7 +25,8 @@ pub(crate) struct Game<'a> {
     workspace: PathBuf,
     config: Config,
     package: Package,
-    bin: String,
+    /// That of the binary, or for Android the library.
+    name: String,
     triple: Option<String>,
     features: Vec<String>,
     default_features: bool,
@@ -31,15 +35,13 @@ pub(crate) struct Game<'a> {
     crates: OnceCell<Crates>,
 }
 
-/// What cargo built.
-pub(crate) struct Compiled {
-    pub executable: PathBuf,
-    /// Where the linker found libraries that are not the system's.
-    pub library_folders: Vec<PathBuf>,
-}
-
 impl<'a> Game<'a> {
-    pub fn find(target: Target, folder: &Path, options: &'a CargoOptions) -> Result<Self, Error> {
+    /// The game for each CPU that it ships to.
+    pub fn find(
+        target: Target,
+        folder: &Path,
+        options: &'a CargoOptions,
+    ) -> Result<Vec<Self>, Error> {
         let manifest = folder.join(CARGO);
         let failed = |cause: String| Error::at(code::TOOLCHAIN, &manifest, cause.trim());
         toolchain::require_cargo(folder)?;
@@ -47,42 +49,44 @@ impl<'a> Game<'a> {
         read.cargo_path("cargo").current_dir(folder).no_deps();
         let metadata = read.exec().map_err(|it| failed(it.to_string()))?;
         let config = Config::load_with_cwd(folder).map_err(|it| failed(it.to_string()))?;
-        let (package, bin) = choose::binary(
-            &metadata,
-            options.package.as_deref(),
-            options.bin.as_deref(),
-        )
+        let (package, bin) = (options.package.as_deref(), options.bin.as_deref());
+        let (package, name) = match target {
+            Target::Android => choose::library(&metadata, package, bin),
+            _ => choose::binary(&metadata, package, bin),
+        }
         .map_err(|cause| Error::at(code::ARGUMENT, &manifest, cause))?;
 
         let own = bevy_cli::Settings::of_release(package, target == Target::Web)
             .map_err(|cause| Error::at(code::CONFIG, package.manifest_path.as_ref(), cause))?;
         let by_default = config.build.target.iter().flatten().map(|it| it.triple());
         let configured = Vec::from_iter(own.target.as_deref().into_iter().chain(by_default));
-        let mut triple = toolchain::triple(target, options.triple.as_deref(), &configured)
+        let triples = toolchain::triples(target, options.triple.as_deref(), &configured, folder)
             .map_err(|cause| Error::at(code::TOOLCHAIN, folder, cause))?;
-        if triple.is_none() && config.build.target.is_some() {
+        let mut triples = Vec::from_iter(triples.into_iter().map(Some));
+        if triples.is_empty() {
             // Cargo would build for the other platform that its settings name.
-            triple = Some(
-                config
-                    .host_triple()
+            let host = config.build.target.is_some().then(|| config.host_triple());
+            triples.push(
+                host.transpose()
                     .map_err(|it| failed(it.to_string()))?
-                    .into(),
+                    .map(Into::into),
             );
         }
-        Ok(Self {
+        let game = |triple| Self {
             target,
             folder: folder.into(),
             workspace: metadata.workspace_root.clone().into(),
-            config,
+            config: config.clone(),
             package: package.clone(),
-            bin: bin.into(),
+            name: name.into(),
             triple,
             features: [&own.features[..], &options.features].concat(),
             default_features: !options.no_default_features && own.default_features != Some(false),
             rustflags: own.rustflags(),
             options,
             crates: OnceCell::new(),
-        })
+        };
+        Ok(triples.into_iter().map(game).collect())
     }
 
     pub fn manifest(&self) -> &Path {
@@ -104,11 +108,16 @@ impl<'a> Game<'a> {
             .flatten()
     }
 
-    /// An error for each tool that the build needs and this machine lacks.
+    /// An error for each tool or setting that the build needs and lacks.
     pub fn missing_tools(&self) -> Vec<Diagnostic> {
-        let missing = toolchain::missing(&self.config, self.triple.as_deref());
+        let mut missing = toolchain::missing(&self.config, self.triple.as_deref());
+        if self.target == Target::Android {
+            missing.extend(self.crates().ok().and_then(activity::fault));
+            missing.extend(Ndk::find().err());
+        }
         let error = |text| Diagnostic::error(code::TOOLCHAIN, text).in_file(&self.folder);
         let mut errors = Vec::from_iter(missing.into_iter().map(error));
+        errors.extend(self.glibc().err().into_iter().flat_map(|it| it.diagnostics));
         if self.target == Target::Web {
             errors.extend(self.missing_for_web().unwrap_or_else(|it| it.diagnostics));
         }
@@ -131,7 +140,7 @@ impl<'a> Game<'a> {
         if let Some(crates) = self.crates.get() {
             return Ok(crates);
         }
-        let mut tree = self.cargo("tree");
+        let mut tree = self.cargo("tree", self.triple.as_deref());
         tree.args(Crates::TREE_ARGUMENTS).arg("--color=never");
         let run = tree.output().map_err(Error::io(self.manifest()))?;
         if !run.status.success() {
@@ -169,65 +178,6 @@ impl<'a> Game<'a> {
         Ok(crates)
     }
 
-    pub fn build(&self) -> Result<Compiled, Error> {
-        let triple = self.triple()?;
-        let mut command = self.cargo("build");
-        command
-            .args(["--bin", &self.bin])
-            .args(self.profile_flags());
-        command.arg("--message-format=json-render-diagnostics");
-        // The variable hides every other source of flags, so it has to hold them all.
-        let mut rustflags = [linking::rustflags(triple), self.own_rustflags()?].concat();
-        rustflags.extend(getrandom::rustflag(self.crates()?, triple, &rustflags));
-        rustc::wrap(&mut command, &self.config, &mut rustflags);
-        command.env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
-
-        let mut cargo = command
-            .stdout(Stdio::piped())
-            .spawn()
-            .map_err(Error::io(self.manifest()))?;
-        let mut executable = None;
-        let mut library_folders = linking::mingw_folders(&self.config, triple);
-        // A relative folder starts where cargo runs the compiler.
-        library_folders.extend(linking::searched_by(&rustflags).map(|it| self.workspace.join(it)));
-        let messages = cargo
-            .stdout
-            .take()
-            .map(BufReader::new)
-            .map(CargoMessage::parse_stream);
-        for message in messages.into_iter().flatten().flatten() {
-            match message {
-                CargoMessage::CompilerArtifact(it)
-                    if it.target.is_bin() && it.target.name == self.bin =>
-                {
-                    executable = it.executable;
-                }
-                CargoMessage::BuildScriptExecuted(script) => {
-                    let paths = script
-                        .linked_paths
-                        .iter()
-                        .filter_map(|it| linking::own_folder(it.as_str()));
-                    library_folders.extend(paths.map(|it| self.workspace.join(it)));
-                }
-                _ => {}
-            }
-        }
-        let status = cargo.wait().map_err(Error::io(self.manifest()))?;
-        let Some(executable) = executable.filter(|_| status.success()) else {
-            let cause = Message::new(
-                format!("cargo could not build {}", self.bin),
-                "mend what it reports above",
-            );
-            return Err(Error::at(code::TOOLCHAIN, self.manifest(), cause));
-        };
-        // Cargo reports them in the order that the scripts happen to finish.
-        library_folders.sort();
-        Ok(Compiled {
-            executable: executable.into(),
-            library_folders,
-        })
-    }
-
     fn triple(&self) -> Result<&str, Error> {
         match &self.triple {
             Some(triple) => Ok(triple),
@@ -249,26 +199,18 @@ impl<'a> Game<'a> {
         Error::at(code::TOOLCHAIN, self.manifest(), cause.to_string())
     }
 
-    fn profile_flags(&self) -> Vec<String> {
-        match (&self.options.profile, self.target) {
-            (Some(name), _) => vec![format!("--profile={name}")],
-            (None, Target::Web) => profile::for_web(&self.folder, &self.workspace),
-            (None, _) => vec!["--profile=release".into()],
-        }
-    }
-
     fn feature_flags(&self) -> Vec<String> {
         let features = self.features.iter().map(|it| format!("--features={it}"));
         let no_default = (!self.default_features).then(|| "--no-default-features".into());
         features.chain(no_default).collect()
     }
 
-    /// A cargo command for this package, target and set of features.
-    fn cargo(&self, subcommand: &str) -> Command {
+    /// A cargo command for this package and set of features.
+    fn cargo(&self, subcommand: &str, triple: Option<&str>) -> Command {
         let mut command = Command::new("cargo");
         command.current_dir(&self.folder).arg(subcommand);
         command.arg(format!("--package={}", self.package.id));
-        command.args(self.triple.iter().map(|it| format!("--target={it}")));
+        command.args(triple.map(|it| format!("--target={it}")));
         command.args(self.feature_flags());
         let switches = [
             ("--locked", self.options.locked),
