@@ -230,10 +230,10 @@ fn with_zigbuild_a_game_needs_an_old_glibc_and_still_finds_its_libraries() {
     }
     let script = r#"fn main() {
         println!("cargo:rustc-link-search=native={}/sdk", std::env::var("CARGO_MANIFEST_DIR").unwrap());
-        println!("cargo:rustc-link-lib=dylib=store");
+        println!("cargo:rustc-link-lib=dylib=store\ncargo:rustc-link-lib=dylib=z");
     }"#;
-    let main = r#"extern "C" { fn store() -> i32; }
-        fn main() { println!("{}", std::thread::spawn(|| unsafe { store() }).join().unwrap()); }"#;
+    let main = r#"extern "C" { fn store() -> i32; fn zlibVersion(); }
+        fn main() { unsafe { zlibVersion() }; println!("{}", std::thread::spawn(|| unsafe { store() }).join().unwrap()); }"#;
     let scratch = Scratch::with(&[
         ("Cargo.toml", &package("game", "")),
         ("build.rs", script),
@@ -243,6 +243,10 @@ fn with_zigbuild_a_game_needs_an_old_glibc_and_still_finds_its_libraries() {
             "[build]\nrustflags = ['-C', 'link-arg=-fuse-ld=bfd']",
         ),
         ("assets/a.txt", ""),
+        (
+            "sdk/z.c",
+            "int dlclose(void *); void zlibVersion(void) { dlclose(0); }",
+        ),
         ("sdk/base.c", "int base(void) { return 40; }"),
         (
             "sdk/store.c",
@@ -253,6 +257,8 @@ fn with_zigbuild_a_game_needs_an_old_glibc_and_still_finds_its_libraries() {
     scratch.tool(
         "cc -shared -fPIC sdk/store.c -o sdk/libstore.so -Lsdk -lbase -Wl,-soname,libstore.so",
     );
+    // It stands for a library of the system, which needs the system's glibc and does not ship.
+    scratch.tool("cc -shared -fPIC sdk/z.c -o sdk/libz.so -Wl,-soname,libz.so.1");
     let path = scratch.path_with(&zig);
     let newest_symbol = |flags: &str, folder: &str| {
         let line = format!("ship linux --cargo-profile dev --json -o {folder} {flags}");

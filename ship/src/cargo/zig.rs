@@ -37,8 +37,15 @@ pub(super) fn glibc(
     }
 }
 
+/// The game's `rustflags`, made fit for Zig's linker.
+pub(super) fn rustflags(rustflags: Vec<String>) -> Vec<String> {
+    // This machine's libasound and the like need its glibc. A player's need the player's.
+    let own = "-Clink-arg=-Wl,--allow-shlib-undefined".to_owned();
+    [vec![own], without_other_linker(rustflags)].concat()
+}
+
 /// Takes out the flags that choose another linker, as Bevy's settings for fast builds do.
-pub(super) fn without_other_linker(rustflags: Vec<String>) -> Vec<String> {
+fn without_other_linker(rustflags: Vec<String>) -> Vec<String> {
     let mut kept = Vec::<String>::new();
     for flag in rustflags {
         let option = flag.trim_start_matches("-C");

@@ -96,7 +96,7 @@ impl Game<'_> {
         } else if let Some(glibc) = self.glibc()? {
             command = self.cargo("zigbuild", Some(&format!("{triple}.{glibc}")));
             command.args(["--bin", &self.name]);
-            rustflags = zig::without_other_linker(rustflags);
+            rustflags = zig::rustflags(rustflags);
         } else {
             command = self.cargo("build", self.triple.as_deref());
             command.args(["--bin", &self.name]);
