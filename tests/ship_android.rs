@@ -192,6 +192,31 @@ fn a_library_that_would_not_start_is_refused() {
 }
 
 #[test]
+fn odd_versions_and_names_are_kept_right_and_the_keystore_never_ships() {
+    let Some(scratch) = project() else {
+        return;
+    };
+    link(&scratch, "aarch64", ENTRY, "built/lib2048.so");
+    let line = "ship android --runtime built/lib2048.so -o game.apk";
+    scratch.write("project.toml", "[rpak.ship]\nversion = 'V1.2.3rc1'");
+    scratch.ok(line);
+    assert_has(
+        &scratch.tool("aapt2 dump xmltree game.apk --file AndroidManifest.xml"),
+        &["=1002003", "=\"game_2048\"", "local.game_2048"],
+    );
+    scratch.write("project.toml", "[rpak.ship]\nversion = '20270101'");
+    scratch.refuses(line, &["`version_code`"]);
+
+    scratch.write("project.toml", "[rpak.ship]\nfiles = ['extra']");
+    scratch.write("extra/upload", scratch.read(".android/debug.keystore"));
+    scratch.refuses(line, &["extra/upload", "private key"]);
+    scratch.refuses(
+        &line.replace("game.apk", "extra/game.apk"),
+        &["lie in extra"],
+    );
+}
+
+#[test]
 fn adb_from_the_sdk_installs_the_apk() {
     let Some(scratch) = project() else {
         return;

@@ -43,6 +43,10 @@ fn an_executable_alone_becomes_an_ipa() {
     let line = "ship ios --runtime arm64/salt -o game.ipa";
     scratch.refuses(line, &["not an executable for iOS"]);
     link(&scratch, "arm64", "ios", MAIN, "arm64/salt");
+    scratch.refuses(
+        "ship macos --runtime arm64/salt -o game.zip",
+        &["not an executable for macOS"],
+    );
     scratch.ok(line);
     let first = scratch.read("game.ipa");
     scratch.ok(line);

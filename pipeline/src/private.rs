@@ -101,6 +101,7 @@ fn is_text_key(text: &str) -> bool {
 }
 
 /// PKCS #1, PKCS #8 and SEC 1 keys are a sequence that fills the file and starts with the version 0 or 1.
+/// So is PKCS #12, which is what `keytool` writes, with the version 3.
 fn is_der_key(bytes: &[u8]) -> bool {
     let (len, content) = match bytes {
         [0x30, 0x82, high, low, rest @ ..] => {
@@ -111,7 +112,7 @@ fn is_der_key(bytes: &[u8]) -> bool {
         }
         _ => return false,
     };
-    len == content.len() && matches!(content, [0x02, 0x01, 0 | 1, ..])
+    len == content.len() && matches!(content, [0x02, 0x01, 0 | 1 | 3, ..])
 }
 
 /// `NAME=value`, as an environment file has it.

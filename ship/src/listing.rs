@@ -31,10 +31,13 @@ impl Listing {
         let game =
             Some(project.dir()).filter(|it| is_android && package_text(it, "name").is_some());
         let from_cargo = |key| package_text(game.or(package)?, key);
-        let of_cargo_apk = || {
+        let of_cargo_apk = |keys: &[&str]| {
             let manifest = read_manifest(&package.filter(|_| is_android)?.join(CARGO))?;
             let settings = manifest.get("package")?.get("metadata")?.get("android")?;
-            Some(settings.get("package")?.as_str()?.to_owned())
+            let value = keys
+                .iter()
+                .try_fold(settings, |table, key| table.get(key))?;
+            Some(value.as_str()?.to_owned())
         };
         let top = project.manifest().and_then(|it| read_manifest(it.path()));
         let from_top = |key| Some(top.as_ref()?.get(key)?.as_str()?.to_owned());
@@ -45,16 +48,21 @@ impl Listing {
             let mut lines = texts.map(|it| it.replace(char::is_control, " ").trim().to_owned());
             lines.find(|it| !it.is_empty())
         };
+        let label = || from_top("name").or_else(|| of_cargo_apk(&["application", "label"]));
+        let name = own.name.clone().or_else(label);
         let icon = match &own.icon {
             Some(path) => Some(Icon::read(&project.dir().join(path))?),
             // An image of that name may be anything, so one that does not suit is no error.
             None => usual_icons(setup).find_map(|file| Icon::read(&file).ok()),
         };
         Ok(Self {
-            name: text(&own.name, "name").unwrap_or_else(|| project.name().into()),
+            name: text(&name, "name").unwrap_or_else(|| project.name().into()),
             version: text(&own.version, "version"),
             version_code: own.version_code,
-            identifier: own.identifier.clone().or_else(of_cargo_apk),
+            identifier: own
+                .identifier
+                .clone()
+                .or_else(|| of_cargo_apk(&["package"])),
             description: text(&None, "description"),
             icon,
         })
@@ -62,7 +70,7 @@ impl Listing {
 
     /// The number by which a phone tells which release is newer.
     pub(crate) fn version_code(&self) -> Result<u32, Error> {
-        let [major, minor, patch] = self.numbers().map(u32::from);
+        let [major, minor, patch] = self.numbers();
         match self.version_code {
             Some(own) => Ok(own),
             None if major < 2100 && minor < 1000 && patch < 1000 => {
@@ -79,14 +87,21 @@ impl Listing {
     }
 
     /// The numbers that the version starts with: 1, 2 and 0 for `1.2-beta`.
-    pub(crate) fn numbers(&self) -> [u16; 3] {
+    pub(crate) fn numbers(&self) -> [u32; 3] {
         let version = self.version.as_deref().unwrap_or_default();
+        let version = version.trim_start_matches(['v', 'V']);
         let release = version
-            .trim_start_matches('v')
-            .split(['-', '+', ' '])
+            .split(|it: char| !it.is_ascii_digit() && it != '.')
             .next();
-        let mut numbers = release.unwrap_or_default().split('.');
-        [(); 3].map(|()| numbers.next().and_then(|it| it.parse().ok()).unwrap_or(0))
+        let mut numbers = release
+            .unwrap_or_default()
+            .split('.')
+            .filter(|it| !it.is_empty());
+        [(); 3].map(|()| {
+            numbers
+                .next()
+                .map_or(0, |it| it.parse().unwrap_or(u32::MAX))
+        })
     }
 }
 

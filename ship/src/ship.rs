@@ -11,6 +11,7 @@ use crate::advice::Code;
 use crate::cargo::game::{Compiled, Game};
 use crate::cargo::{assets, wasm};
 use crate::checks::plugin;
+use crate::contents::notices;
 use crate::deliver::adb::Install;
 use crate::deliver::itch::Upload;
 use crate::export::{self, Runtime};
@@ -54,8 +55,16 @@ pub fn ship(
     };
     let folder = other.as_deref().unwrap_or(folder);
     let mut setup = export::prepare(target, folder, output, &options.export)?;
-    let listing = Listing::read(&setup, target, package)?;
-    let makes_app = runtimes.iter().all(|it| target.is_bare_code(it));
+    // The package of an Android library has settings for its app, also if the library was built elsewhere.
+    let library = package.filter(|_| target == Target::Android && games.is_empty());
+    let library = library.and_then(|it| Game::find(target, it, &options.cargo).ok()?.pop());
+    let listed = library.as_ref().map(Game::package_folder).or(package);
+    let listing = Listing::read(&setup, target, listed)?;
+    let is_phone = matches!(target, Target::Android | Target::Ios);
+    let makes_app = is_phone && runtimes.iter().all(|it| target.is_bare_code(it));
+    if makes_app {
+        notices::check_output(&setup, output)?;
+    }
     if target == Target::Android && makes_app {
         android::app::check(&listing)?;
     }

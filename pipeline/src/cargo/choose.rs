@@ -73,7 +73,9 @@ pub fn library<'a>(
     );
     found.retain(|it| package.is_none_or(|name| *it.0.name == name));
     let defaults = metadata.workspace_default_packages();
-    prefer(&mut found, |package, _| has_bevy(package));
+    if package.is_none() && metadata.workspace_packages().into_iter().any(has_bevy) {
+        found.retain(|it| has_bevy(it.0));
+    }
     prefer(&mut found, |package, _| {
         package.targets.iter().any(|it| it.is_cdylib())
     });

@@ -104,7 +104,9 @@ impl Shipping {
         {
             refuse("version_code", "a number from 1 to 2,100,000,000", "12");
         }
-        if !self.permissions.iter().all(|it| is_made_of(it, "_.")) {
+        let is_permission =
+            |it: &String| is_made_of(it, "_.") && (it.contains('.') || *it == it.to_uppercase());
+        if !self.permissions.iter().all(is_permission) {
             refuse(
                 "permissions",
                 "a list of Android's names",

@@ -90,9 +90,9 @@ jobs:
         run: |
           cd "$PROJECT"
           targets='"linux", "windows", "macos", "web"'
-          # A game that is meant for phones has a `cdylib`.
+          # A game that is meant for phones turns this feature of Bevy on.
           packages=$(cargo metadata --no-deps --format-version 1)
-          if grep -q '"cdylib"' <<<"$packages"; then targets+=', "android", "ios"'; fi
+          if grep -q 'android-native-activity"' <<<"$packages"; then targets+=', "android", "ios"'; fi
           echo "targets=[$targets]" >>"$GITHUB_OUTPUT"
           if grep -Eqs '^[^#]*\bitch\s*=' project.toml; then echo itch=true >>"$GITHUB_OUTPUT"; fi
 
@@ -195,7 +195,11 @@ jobs:
           if [ -f "$RUNNER_TEMP/identity" ]; then
             flags+=(--identity "$(cat "$RUNNER_TEMP/identity")" --provisioning-profile "$RUNNER_TEMP/game.mobileprovision")
           fi
-          if [ "$UPLOADS" = true ]; then flags+=(--upload); fi
+          if [ "$UPLOADS" = true ] && [ -n "$BUTLER_API_KEY" ]; then
+            flags+=(--upload)
+          elif [ "$UPLOADS" = true ]; then
+            echo "::warning::The game is not uploaded to itch.io, since the secret BUTLER_API_KEY is not set."
+          fi
           rpak ship "$TARGET" "$PROJECT" -o "$NAME.$ending" "${flags[@]}"
       - name: Keep the screenshot, also of a test that failed
         if: ${{ contains('linux web', matrix.target) && !cancelled() }}

@@ -68,8 +68,38 @@ pub(crate) fn find(setup: &Setup) -> Result<BTreeMap<String, PathBuf>, Error> {
 pub(crate) fn for_phones(setup: &Setup) -> Result<Vec<(String, PathBuf)>, Error> {
     let mut files = find(setup)?;
     files.retain(|_, place| matches!(Executable::of(place), Ok(None)));
-    let named = |(name, place)| (format!("notices/{name}"), place);
+    // In an app bundle, a `#` in a folder's name says which devices get it.
+    let named = |(name, place): (String, _)| (format!("notices/{}", name.replace('#', "_")), place);
     Ok(files.into_iter().map(named).collect())
+}
+
+/// Fails if `output` would replace one of them, or be taken for one by the next export.
+pub(crate) fn check_output(setup: &Setup, output: &Path) -> Result<(), Error> {
+    let place = resolved(output);
+    let refused = |cause: String| {
+        Err(Error::at(
+            code::OUTPUT,
+            output,
+            Message::new(cause, "choose another place"),
+        ))
+    };
+    let mut named = setup.config.ship.files.iter();
+    if let Some(folder) =
+        named.find(|it| place.starts_with(resolved(&setup.project.dir().join(it))))
+    {
+        return refused(format!(
+            "the output would replace or lie in {folder}, which ships"
+        ));
+    }
+    match find(setup)?
+        .iter()
+        .find(|it| resolved(it.1).starts_with(&place))
+    {
+        Some((name, _)) => refused(format!(
+            "the output would replace or hold {name}, which ships"
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Copies them into `folder`, which holds the game, unless this is a plain export to a folder.
@@ -78,25 +108,8 @@ pub(crate) fn add(job: &mut Job, folder: &Path) -> Result<(), Error> {
     if !is_for_players || !job.has_project() && game_folder(&job.setup.project).is_none() {
         return Ok(());
     }
-    let output = resolved(job.output);
-    let mut named = job.setup.config.ship.files.iter();
-    if let Some(folder) =
-        named.find(|it| output.starts_with(resolved(&job.setup.project.dir().join(it))))
-    {
-        let cause = Message::new(
-            format!("the output would replace or lie in {folder}, which ships"),
-            "choose another place",
-        );
-        return Err(Error::at(code::OUTPUT, job.output, cause));
-    }
+    check_output(&job.setup, job.output)?;
     for (name, place) in find(&job.setup)? {
-        if resolved(&place).starts_with(&output) {
-            let cause = Message::new(
-                format!("the output would replace or hold {name}, which ships"),
-                "choose another place",
-            );
-            return Err(Error::at(code::OUTPUT, job.output, cause));
-        }
         let to = folder.join(&name);
         if !to.exists() {
             job.guard.protect(&place);

@@ -12,7 +12,9 @@ use rpak_pipeline::{Diagnostic, Error, code};
 
 use crate::listing::Listing;
 use crate::output::archive::Archive;
+use crate::output::copy::resolved;
 use crate::output::earlier::files_below;
+use crate::targets::android::debug_key;
 use crate::{Exported, ShipOptions, Target, outside};
 
 /// butler reads it by itself.
@@ -38,11 +40,12 @@ impl Upload {
         let mut refuse = |code, cause: &str, fix: &str| {
             faults.push(Diagnostic::error(code, Message::new(cause, fix)).in_file(output));
         };
+        let is_debug_key = |it: &Path| resolved(it) == resolved(&debug_key::place());
         let is_android = target == Target::Android;
         if target == Target::Ios || is_android && !super::is_apk(output) {
             let cause = "a player cannot install this kind of file from itch.io";
             refuse(code::ARGUMENT, cause, "leave out --upload");
-        } else if is_android && options.export.keystore.is_none() {
+        } else if is_android && options.export.keystore.as_deref().is_none_or(is_debug_key) {
             let cause = "an APK for players needs your own key, or no update will install";
             refuse(code::SIGNING, cause, "give --keystore");
         }
@@ -91,7 +94,11 @@ impl Upload {
             let cause = format!("it was written, but not uploaded: {cause}");
             Error::at(code::DELIVERY, output, Message::new(cause, fix))
         };
-        let mut source = output.clone();
+        // butler follows no link.
+        let mut source = match output.read_link() {
+            Ok(_) => resolved(output),
+            Err(_) => output.clone(),
+        };
         if let Some(Archive::TarGz) = Archive::named(output) {
             // butler opens only a zip, and would offer players this as one file that no patch fits.
             source = work.join("upload");

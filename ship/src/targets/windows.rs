@@ -135,7 +135,9 @@ fn version_info(mut info: VersionInfo, file: &str, listing: &Listing) -> Version
     ];
     if let Some(version) = listing.version.as_deref() {
         strings.extend([("FileVersion", version), ("ProductVersion", version)]);
-        let [major, minor, patch] = listing.numbers().map(u32::from);
+        let [major, minor, patch] = listing
+            .numbers()
+            .map(|it| u16::try_from(it).map_or(0, u32::from));
         let numbers = VersionU32 {
             major: major << 16 | minor,
             minor: patch << 16,

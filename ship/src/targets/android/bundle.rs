@@ -58,6 +58,20 @@ pub(super) fn write(
     add_bytes(&mut out, "BundleConfig.pb", &config())?;
     let mut names = add_module(&mut out, "base", &base, keep)?;
     let mut count = names.len();
+    let has = |abi: &str| {
+        names
+            .iter()
+            .any(|it| it.starts_with(&format!("lib/{abi}/")))
+    };
+    for (narrow, wide) in [("armeabi-v7a", "arm64-v8a"), ("x86", "x86_64")] {
+        if has(narrow) && !has(wide) {
+            let text = Message::new(
+                format!("it has code for {narrow}, and Google Play then also needs {wide}"),
+                "build the game for both",
+            );
+            job.warn(code::STORE_LIMIT, text)?;
+        }
+    }
     add_directories(&mut out, "base", &names, job.runtime)?;
     names = add_module(&mut out, ASSET_PACK, &assets, |name| name == MANIFEST)?;
     names.extend(asset_names(job, pack)?);

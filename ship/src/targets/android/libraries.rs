@@ -44,6 +44,14 @@ impl Libraries {
         let stem = games[0].executable.file_stem().unwrap_or_default();
         let stem = stem.to_string_lossy();
         let name = stem.strip_prefix("lib").unwrap_or(&stem);
+        // aapt2 would write any other as a number or a truth value, where Android reads a string.
+        let is_word = name.starts_with(|it: char| it.is_ascii_alphabetic())
+            && !["true", "false"].contains(&name.to_lowercase().as_str());
+        let name = if is_word {
+            name.into()
+        } else {
+            format!("game_{name}")
+        };
         let mut all = Self {
             name: name.replace(|it: char| !it.is_ascii_alphanumeric(), "_"),
             files: BTreeMap::new(),
@@ -74,6 +82,13 @@ impl Libraries {
             let path = format!("lib/{}/{name}", abi.name);
             if ON_ANDROID.contains(&name.as_str()) || self.files.contains_key(&path) {
                 continue;
+            }
+            if !name.ends_with(".so") || name.contains('/') {
+                let cause = Message::new(
+                    format!("it needs {name}, and an app holds only libraries named NAME.so"),
+                    "link it against a build of that library for Android, with such a soname",
+                );
+                return Err(Error::at(code::RUNTIME, file, cause));
             }
             if let Some((place, library)) = find(setup, game, abi, &name)? {
                 self.files.insert(path, place);

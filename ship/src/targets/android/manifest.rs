@@ -97,9 +97,7 @@ pub(super) fn write_resources(listing: &Listing, folder: &Path) -> Result<(), Er
 /// Android's form of the identifier, which has no hyphens.
 pub(super) fn package(listing: &Listing, library: &str) -> Result<String, Error> {
     let Some(identifier) = &listing.identifier else {
-        let library = library.trim_start_matches(|it: char| !it.is_ascii_alphabetic());
-        let name = if library.is_empty() { "game" } else { library };
-        return Ok(format!("local.{name}"));
+        return Ok(format!("local.{library}"));
     };
     let package = identifier.replace('-', "_");
     let is_name = |part: &str| {

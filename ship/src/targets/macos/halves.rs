@@ -25,6 +25,13 @@ impl Code {
         for (at, game) in job.games.iter().enumerate() {
             let exe = if at == 0 { first } else { &game.executable };
             check_runtime(job, exe, &MACOS)?;
+            if universal::is_for_other_system(exe)? {
+                let cause = Message::new(
+                    "this is not an executable for macOS, but one for another of Apple's systems",
+                    "give the game as built for a target that ends in apple-darwin",
+                );
+                return Err(Error::at(code::RUNTIME, exe, cause));
+            }
             if !universal::cpus(exe)?.into_iter().all(|it| cpus.insert(it)) {
                 let cause = Message::new(
                     "an earlier runtime is for the same CPU",

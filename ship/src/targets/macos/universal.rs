@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use goblin::mach::Mach;
 use goblin::mach::fat::FAT_MAGIC;
+use goblin::mach::load_command::{CommandVariant, PLATFORM_MACCATALYST, PLATFORM_MACOS};
+use goblin::mach::{Mach, MachO};
 use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 
@@ -24,6 +25,22 @@ struct Half<'a> {
 pub(super) fn cpus(file: &Path) -> Result<Vec<u32>, Error> {
     let bytes = fs::read(file).map_err(Error::io(file))?;
     Ok(halves(&bytes).unwrap_or_default().into_keys().collect())
+}
+
+/// Whether any half of `file` was built for another of Apple's systems, such as iOS.
+pub(super) fn is_for_other_system(file: &Path) -> Result<bool, Error> {
+    let bytes = fs::read(file).map_err(Error::io(file))?;
+    let halves = halves(&bytes).unwrap_or_default().into_values();
+    let code = halves.filter_map(|it| MachO::parse(it.bytes, 0).ok());
+    Ok(code
+        .flat_map(|it| it.load_commands)
+        .any(|it| match it.command {
+            CommandVariant::BuildVersion(it) => {
+                ![PLATFORM_MACOS, PLATFORM_MACCATALYST].contains(&it.platform)
+            }
+            CommandVariant::VersionMinIphoneos(_) => true,
+            _ => false,
+        }))
 }
 
 /// Adds to the file `to` the code that `from` has for other CPUs.
