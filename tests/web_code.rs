@@ -46,7 +46,14 @@ fn set_up(scratch: &Scratch, name: &str, rest: &str) {
 /// wasm-bindgen's script is fetched in its compressed form, so the plain one does not count.
 fn size_of(scratch: &Scratch, folder: &str, ends: &[&str]) -> u64 {
     let mut names = files(scratch, folder);
-    names.retain(|it| ends.iter().any(|end| it.ends_with(end)) && !it.starts_with("painter."));
+    let is_plain_script = |name: &str| {
+        scratch
+            .read(&format!("{folder}/{name}"))
+            .starts_with(b"{\nconst [init")
+    };
+    names.retain(|it| {
+        ends.iter().any(|end| it.ends_with(end)) && it != "painter.js" && !is_plain_script(it)
+    });
     names
         .iter()
         .map(|it| scratch.read(&format!("{folder}/{it}")).len() as u64)
@@ -102,7 +109,7 @@ fn a_second_visit_downloads_only_the_page_and_an_update_of_the_assets_no_code() 
     };
     assert_eq!(
         seen["first"],
-        json!(["code", "game", "index", "rpak-loader"])
+        json!(["code", "game", "index", "painter", "rpak-loader"])
     );
     assert_eq!(seen["second"], json!(["index"]));
     assert_eq!(seen["update"], json!(["game", "index", "painter"]));

@@ -84,23 +84,54 @@ impl Glue {
         compact(&(PREFIX.replace("{argument}", argument) + &self.text))
     }
 
-    /// Writes the script under a name with its hash, which it gives. The plain name leads there, for
-    /// whatever an import map does not reach.
-    pub fn write(&self, folder: &Path) -> Result<AssetPath, Error> {
-        let text = self.shipped_text();
+    /// Writes the script under a name with its hash, and gives what the page is to import. That is a small file that
+    /// asks the loader, if the script `is_compressed`. The plain name leads there, for whatever an import map does not reach.
+    pub fn write(&self, folder: &Path, is_compressed: bool) -> Result<AssetPath, Error> {
         let plain = folder.join(self.script.as_str());
         let stem = self.script.file_name().trim_end_matches(".js");
-        let name = write_hashed(
-            plain.parent().unwrap_or(folder),
-            stem,
-            "js",
-            text.as_bytes(),
-        )?;
-        let address = url(&name.parse().map_err(Error::internal)?);
+        let write = |text: &str| -> Result<_, Error> {
+            let name = write_hashed(
+                plain.parent().unwrap_or(folder),
+                stem,
+                "js",
+                text.as_bytes(),
+            )?;
+            Ok((url(&name.parse().map_err(Error::internal)?), name))
+        };
+        let (mut address, mut name) = write(&self.shipped_text())?;
+        if is_compressed {
+            let names = self.exports().join(", ");
+            (address, name) = write(&format!(
+                "const rpakScript = await globalThis.rpakLoader.script(() => import(\"./{address}\"));\n\
+                export default rpakScript.default;\nexport const {{ {names} }} = rpakScript;\n"
+            ))?;
+        }
         let lead =
             format!("export * from \"./{address}\";\nexport {{ default }} from \"./{address}\";\n");
         fs::write(&plain, lead).map_err(Error::io(&plain))?;
         let parent = self.script.parent().unwrap_or_else(AssetPath::root);
         parent.join(&name).map_err(Error::internal)
+    }
+
+    /// The names that it exports, but for the default.
+    fn exports(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for line in self
+            .text
+            .lines()
+            .filter_map(|it| it.strip_prefix("export "))
+        {
+            match line.strip_prefix('{').and_then(|it| it.split_once('}')) {
+                Some((list, _)) => names.extend(
+                    list.split(',')
+                        .filter_map(|it| it.split_whitespace().last()),
+                ),
+                None if line.starts_with("default ") => {}
+                // As in `function NAME(`, `class NAME {` and `const NAME =`.
+                None => names.extend(line.trim_start_matches("async ").split([' ', '(']).nth(1)),
+            }
+        }
+        names.retain(|it| *it != "default");
+        names
     }
 }

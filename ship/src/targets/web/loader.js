@@ -131,7 +131,7 @@
     script(plain) {
       isStarting = true;
       // A Content-Security-Policy may forbid the copy.
-      return (data.script ? code.importScript().catch(plain) : plain()).catch(failedToLoad("The game"));
+      return code.importScript().catch(plain).catch(failedToLoad("The game"));
     },
     exports: /** @type {(() => WebAssembly.Exports) | undefined} */ (undefined),
     /** wasm-bindgen's script calls this. @type {(init: (module: Response) => Promise<unknown>, exports: () => WebAssembly.Exports) => Promise<unknown>} */

@@ -18,8 +18,6 @@ use crate::output::earlier::{GENERATOR, files_below};
 
 /// In the script that rpak adds to a page, which waits for the pack by itself.
 const WAITS: &str = "rpakLoader?.ready";
-/// In the same script, which takes wasm-bindgen's from the loader.
-const IMPORTS: &str = "rpakLoader?.script";
 
 #[derive(Default)]
 pub(super) struct Loader {
@@ -90,15 +88,13 @@ impl Loader {
 
         let parts = super::code::write(job, &glue.module, folder)?;
         fs::remove_file(&glue.module).map_err(Error::io(job.output))?;
-        let script = glue.write(folder)?;
-        self.add_first_code(parts[0].bytes);
         let is_compressed = is_only_importer(&page.content()) && glue.is_movable();
+        let script = glue.write(folder, is_compressed)?;
+        self.add_first_code(parts[0].bytes + size_of(&folder.join(script.as_str()))?);
         if is_compressed {
             let part = super::code::write_script(&glue.shipped_text(), folder)?;
             self.add_first_code(part.bytes);
             self.attributes += &format!(" data-script='{}'", json!(part));
-        } else {
-            self.add_first_code(size_of(&folder.join(script.as_str()))?);
         }
         self.download.code += parts[1..].iter().map(|it| it.bytes).sum::<u64>();
         self.attributes += &format!(" data-code='{}'", json!(parts));
@@ -120,9 +116,7 @@ impl Loader {
                 "<script type=\"importmap\">{}</script>",
                 json!({ "imports": { plain: hashed } })
             );
-            if !is_compressed {
-                self.links += &format!("<link rel=\"modulepreload\" href=\"{hashed}\">");
-            }
+            self.links += &format!("<link rel=\"modulepreload\" href=\"{hashed}\">");
         }
         Ok(())
     }
@@ -174,11 +168,12 @@ impl Loader {
     }
 }
 
-/// Whether rpak's script starts the game, and nothing else can import wasm-bindgen's, which would give it a second copy.
+/// Whether rpak's script starts the game, and nothing else imports. A module that waited for the
+/// compressed script would run too late to hear the page's `load` event.
 fn is_only_importer(page: &Html) -> bool {
     let has_source = |it: &Element| it.name == "script" && it.get("src").is_some();
     let text = page.as_str().replace("important", "");
-    text.contains(IMPORTS)
+    text.contains(WAITS)
         && text.matches("import").count() == 1
         && !page.elements().iter().any(has_source)
 }
