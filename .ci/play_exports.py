@@ -58,6 +58,11 @@ class Failure(Exception):
     """The game did not play as it should."""
 
 
+def add_settings(project: Path, text: str) -> None:
+    with (project / "project.toml").open("a") as settings:
+        settings.write(text)
+
+
 @dataclass
 class Play:
     """What one run of the game left: a folder with its pictures, and its log."""
@@ -94,8 +99,10 @@ class Platform:
         folder = self.scratch / "loose/game"
         assets = folder / "assets"
         shutil.copytree(self.project("loose") / "assets", assets)
-        model = assets / "models/pier.fbx"
-        subprocess.run([self.rpak, "import", "-q", model, "-o", model.with_suffix(".glb")], check=True)
+        models = assets / "models"
+        for name, flags in (("pier", []), ("keeper/keeper", ["--clips", str(models / "keeper/moves")])):
+            line = [str(self.rpak), "import", "-q", f"{models / name}.fbx", "-o", f"{models / name}.glb"]
+            subprocess.run([*line, *flags], check=True)
         if self.name == "web":
             shutil.copytree(self.runtime, folder, dirs_exist_ok=True)
             (folder / "index.html").write_text(LOOSE_PAGE)
@@ -186,7 +193,7 @@ def check_loose(loose: Play) -> None:
 
 def check_cooked(platform: Platform, loose: Play) -> None:
     project = platform.project("cooked")
-    (project / "project.toml").write_text(COOKING)
+    add_settings(project, COOKING)
     cooked = platform.play_export("cooked", project)
     compare(cooked, loose, CLOSE)
     for path, expected in COOKED_IMAGES.items():
@@ -217,7 +224,7 @@ def check_test_fails(platform: Platform, name: str, picture: Image.Image | None,
         picture.save(project / "assets" / name)
     else:
         (project / "assets" / name).unlink()
-    (project / "project.toml").write_text(LENIENT)
+    add_settings(project, LENIENT)
     line: list[str | Path] = [platform.rpak, "ship", platform.name, project, "--runtime", platform.runtime]
     line += ["--profile=client", "-o", project.parent / "out", "--test", "--seconds=1", "--json"]
     said = json.loads(subprocess.run(line, capture_output=True, check=False).stdout)["diagnostics"]

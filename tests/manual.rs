@@ -84,6 +84,12 @@ fn every_setting_in_the_manual_is_read_without_a_warning() {
             "assets/ui/a.psd",
             crate::drawings::samples::PSD.file(1, &[&[0], &[0], &[0]]),
         );
+        let keeper = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("../engine-glue/harbour/assets/models/keeper");
+        for name in ["keeper.fbx", "moves/wave.fbx"] {
+            let bytes = fs::read(keeper.join(name)).unwrap();
+            scratch.write(format!("assets/models/keeper/{name}"), bytes);
+        }
         // The manual's bucket is nobody's.
         scratch.ok("check --cache= --deny-warnings");
     });

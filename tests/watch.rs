@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::clips;
 use crate::scratch::{Scratch, TRIANGLE, gltf_of};
 
 struct Watch {
@@ -286,4 +287,60 @@ fn a_drawing_follows_its_saves_its_rivals_and_its_rule() {
         "removed art/hero.png",
         "removed art/sea.png",
     ]);
+}
+
+#[test]
+fn saving_adding_or_removing_a_clip_file_reloads_only_its_character() {
+    let scratch = clips::project();
+    let watch = Watch::start(&scratch);
+    let hero =
+        || serde_json::from_slice(&scratch.read(".rpak/imported/.edited/hero.gltf")).unwrap();
+    let first: Value = hero();
+    assert_eq!(clips::clip_names(&first), ["idle", "walk"]);
+
+    let mut longer = clips::PLAIN;
+    longer.stride = 3.0;
+    longer.write_clip(&scratch, "new/walk");
+    fs::rename(
+        scratch.path("new/walk.bin"),
+        scratch.path("assets/moves/walk.bin"),
+    )
+    .unwrap();
+    watch.expect(&["converted hero.gltf"]);
+    assert!(hero() != first);
+
+    fs::copy(
+        scratch.path("assets/moves/walk.gltf"),
+        scratch.path("new/run.gltf"),
+    )
+    .unwrap();
+    fs::rename(
+        scratch.path("new/run.gltf"),
+        scratch.path("assets/moves/run.gltf"),
+    )
+    .unwrap();
+    watch.expect(&["converted hero.gltf"]);
+    assert_eq!(clips::clip_names(&hero()), ["idle", "run", "walk"]);
+
+    fs::remove_file(scratch.path("assets/moves/idle.gltf")).unwrap();
+    watch.expect(&["converted hero.gltf"]);
+    assert_eq!(clips::clip_names(&hero()), ["run", "walk"]);
+}
+
+#[test]
+fn a_saved_map_names_its_converted_tileset() {
+    let scratch = crate::drawings::project(crate::drawings::RULE);
+    scratch.write("assets/world.ldtk", "{}");
+    let watch = Watch::start(&scratch);
+    scratch.write("world.ldtk", r#"{"relPath": "art/sky.psd"}"#);
+    fs::rename(
+        scratch.path("world.ldtk"),
+        scratch.path("assets/world.ldtk"),
+    )
+    .unwrap();
+    watch.expect(&["converted world.ldtk"]);
+    assert_eq!(
+        scratch.read(".rpak/imported/.edited/world.ldtk"),
+        br#"{"relPath": "art/sky.png"}"#
+    );
 }

@@ -14,6 +14,8 @@ pub(crate) struct Job<'a> {
     pub(crate) source: &'a AssetPath,
     pub(crate) settings: &'a Settings,
     pub(crate) passes: &'a Passes,
+    /// Whether the file only gives its clips to a character.
+    pub(crate) only_clips: bool,
 }
 
 /// A conversion under way.

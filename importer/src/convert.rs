@@ -11,7 +11,7 @@ use crate::inputs::placeholder::refuse_placeholder;
 use crate::panics::contain_panic;
 use crate::read::{self, Reader};
 use crate::scene::{Scene, space};
-use crate::warning::Warnings;
+use crate::warning::{WarningKind, Warnings};
 use crate::write::{self, textures};
 use crate::{Converted, ErrorKind, Output, gltf};
 
@@ -47,6 +47,7 @@ impl Conversion<'_> {
             source,
             settings,
             passes,
+            only_clips,
         } = *self.job;
         let (reader, _) = read::converter_for(source).ok_or(ErrorKind::UnknownFormat)?;
         let selected = passes.select(settings, formats::is_authored(source));
@@ -60,6 +61,10 @@ impl Conversion<'_> {
         };
         let mut scene = match reader {
             Reader::Scene(read) => read(bytes, &mut context)?,
+            Reader::Gltf(read) if only_clips => {
+                let file = read(bytes, &mut context)?;
+                return self.keep_clips(&file, true);
+            }
             Reader::Gltf(read) => {
                 return gltf::repack(read(bytes, &mut context)?, &selected, self);
             }
@@ -81,11 +86,29 @@ impl Conversion<'_> {
         }
         let derived = passes.run(&selected, &mut scene, settings, &mut self.warnings)?;
 
+        if only_clips {
+            let glb = write::glb(&mut scene, &BTreeMap::new(), source, &mut self.warnings)?;
+            return self.keep_clips(&glb, false);
+        }
+
         for (suffix, mut scene) in [(String::new(), scene)].into_iter().chain(derived) {
             let path = self.glb_path(&suffix)?;
             let bytes = self.write(&mut scene, &path)?;
             self.models.push(Output { path, bytes });
         }
+        Ok(())
+    }
+
+    fn keep_clips(&mut self, file: &[u8], is_authored: bool) -> Result<(), ErrorKind> {
+        let bytes = gltf::clips::extract(file, is_authored, self)?;
+        let path = self.glb_path("")?;
+        self.models.push(Output { path, bytes });
+        self.warnings.retain(|it| {
+            it.kind != WarningKind::MissingTexture
+                && !["material ", "mesh "]
+                    .iter()
+                    .any(|part| it.cause.starts_with(part))
+        });
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! What goes wrong, as data.
 
 use rpak_archive::Message;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// Why one model was not converted. Its text names the file and the cause.
@@ -15,6 +15,18 @@ pub struct Error {
     pub kind: ErrorKind,
     /// Every file that the attempt read or looked for. A change to one may mend the model.
     pub tried: Vec<PathBuf>,
+}
+
+impl Error {
+    /// One that depends on nothing but `file`.
+    #[doc(hidden)]
+    pub fn new(file: &Path, kind: ErrorKind) -> Self {
+        Self {
+            path: file.into(),
+            kind,
+            tried: vec![file.into()],
+        }
+    }
 }
 
 /// The cause of an [`Error`].
@@ -48,6 +60,16 @@ pub enum ErrorKind {
         /// What is wrong with it.
         cause: Message,
     },
+    /// A file that gives the model clips cannot be used.
+    #[non_exhaustive]
+    Clips {
+        /// The file.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<ErrorKind>,
+    },
+    /// A file's clips do not suit their character.
+    Unfit(Message),
     /// The format needs Blender, and none was found.
     NoBlender,
     /// The format needs the `assimp` feature, which is off.
@@ -159,10 +181,14 @@ impl ErrorKind {
             Self::Needs { name, cause } => cause
                 .clone()
                 .after(format_args!("it needs {name:?}, which ")),
+            Self::Clips { name, cause } => cause
+                .message()
+                .after(format_args!("it takes clips from {name}: ")),
             Self::Program { name, cause } => cause.clone().after(format_args!("{name} ")),
-            Self::UnsupportedDrawing(message) | Self::Cook(message) | Self::Setting(message) => {
-                message.clone()
-            }
+            Self::UnsupportedDrawing(message)
+            | Self::Unfit(message)
+            | Self::Cook(message)
+            | Self::Setting(message) => message.clone(),
             Self::Passes(error) => error.message(),
         }
     }
@@ -178,6 +204,8 @@ impl ErrorKind {
                 "malformed"
             }
             Self::Needs { .. } => "missing-input",
+            Self::Clips { cause, .. } => cause.code(),
+            Self::Unfit(_) => "unfit-clips",
             Self::NoBlender | Self::NoAssimp | Self::NoWorker => "missing-converter",
             Self::Program { .. } => "converter-failed",
             Self::Cook(_) => "cook-failed",

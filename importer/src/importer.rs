@@ -60,10 +60,23 @@ impl Importer {
         file: &Path,
         settings: &Settings,
     ) -> Result<Imported, Error> {
+        self.import_with_clips(project, source, file, settings, &[])
+    }
+
+    /// Converts one file of a model that may have several.
+    pub(crate) fn import_part(
+        &self,
+        project: &Project<'_>,
+        source: &AssetPath,
+        file: &Path,
+        settings: &Settings,
+        only_clips: bool,
+    ) -> Result<Imported, Error> {
         let job = Job {
             source,
             settings,
             passes: &self.passes,
+            only_clips,
         };
         let mut inputs = Inputs::in_project(file, project, settings);
         let entry = CacheEntry::new(project, &job);
@@ -92,6 +105,16 @@ pub struct Batch<'a> {
 impl Batch<'_> {
     /// Gives what [`Importer::convert`] does.
     pub fn convert(&self, file: &Path, settings: &Settings) -> Result<Converted, Error> {
+        self.convert_with_clips(file, settings, &[])
+    }
+
+    /// Converts one file of a model that may have several.
+    pub(crate) fn convert_part(
+        &self,
+        file: &Path,
+        settings: &Settings,
+        only_clips: bool,
+    ) -> Result<Converted, Error> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let mut inputs = Inputs::anywhere(file).with_folders(&self.folders);
         AssetPath::new(&name)
@@ -101,6 +124,7 @@ impl Batch<'_> {
                     source: &source,
                     settings,
                     passes: self.passes,
+                    only_clips,
                 };
                 convert::run(&job, &mut inputs)
             })

@@ -28,6 +28,7 @@
 #![forbid(unsafe_code)]
 
 mod cache;
+mod character;
 mod conversion;
 mod convert;
 mod drawing;
@@ -60,6 +61,7 @@ pub mod revision;
 pub use {formats::is_authored, panics::contain_panic, warning::Warnings, write::buffer::Buffer};
 
 pub use cache::{CacheSize, SharedCache};
+pub use character::ClipFile;
 pub use drawing::drawing_outputs;
 pub use error::{Error, ErrorKind, PassError};
 pub use formats::{extensions, is_model, shipped_path};
@@ -69,5 +71,5 @@ pub use passes::{PassContext, PassResult, Passes};
 pub use project::Project;
 pub use read::enable_worker;
 pub use rpak_archive::ContentHash;
-pub use settings::{Normals, SettingError, Settings, UpAxis};
+pub use settings::{AlphaMode, Filter, Normals, SettingError, Settings, UpAxis};
 pub use warning::{Warning, WarningKind};

@@ -159,6 +159,7 @@ impl<'a> CacheEntry<'a> {
             source,
             settings,
             passes,
+            only_clips,
         } = self.job;
         let (_, revision) = read::converter_for(source)?;
         let places = (
@@ -178,6 +179,7 @@ impl<'a> CacheEntry<'a> {
                 },
                 read::program_version(source, settings),
                 passes.switches(),
+                only_clips,
             ),
         )
     }

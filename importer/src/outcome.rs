@@ -44,6 +44,20 @@ pub struct Imported {
     pub dependencies: Dependencies,
 }
 
+impl Imported {
+    /// That of a source which needed nothing.
+    #[doc(hidden)]
+    pub fn unchanged() -> Self {
+        Self {
+            cached: true,
+            ships_source: true,
+            outputs: Vec::new(),
+            warnings: Vec::new(),
+            dependencies: Dependencies::default(),
+        }
+    }
+}
+
 /// A converted file in the cache.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -24,6 +24,12 @@ pub struct Settings {
     pub lods: Vec<f32>,
     /// Switches passes on or off by name. An unknown name is an error.
     pub passes: BTreeMap<String, bool>,
+    /// The filter of every texture, in place of the file's or the game's default.
+    pub filter: Option<Filter>,
+    /// The alpha mode of every material, in place of what the file says or its textures suggest.
+    pub alpha_mode: Option<AlphaMode>,
+    /// Takes the root's travel along the ground out of each clip.
+    pub in_place: bool,
     /// Rewrites what Bevy would refuse or misread in a glTF or GLB. It is on by default.
     pub mend: bool,
     /// Folders outside the project that a model may read, absolute or relative to the project folder.
@@ -41,6 +47,9 @@ impl Default for Settings {
             normals: Normals::Keep,
             lods: Vec::new(),
             passes: BTreeMap::new(),
+            filter: None,
+            alpha_mode: None,
+            in_place: false,
             mend: true,
             allow_folders: Vec::new(),
             blender: None,
@@ -90,4 +99,37 @@ pub enum Normals {
     Smooth,
     /// `"flat"`: replaces them with each triangle's own.
     Flat,
+}
+
+/// What lies between a texture's texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Filter {
+    /// `"linear"`: a blend of them.
+    Linear,
+    /// `"nearest"`: the nearest, as for pixel art.
+    Nearest,
+}
+
+impl From<Filter> for crate::scene::Filter {
+    fn from(filter: Filter) -> Self {
+        match filter {
+            Filter::Linear => Self::Linear,
+            Filter::Nearest => Self::Nearest,
+        }
+    }
+}
+
+/// What a material does with the alpha of its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// `"opaque"`: ignores it.
+    Opaque,
+    /// `"mask"`: cuts holes where it is low.
+    Mask,
+    /// `"blend"`: lets what is behind show through.
+    Blend,
 }

@@ -97,6 +97,10 @@ impl Warnings {
         self.0.insert(Warning { kind, cause, fix });
     }
 
+    pub(crate) fn retain(&mut self, keep: impl FnMut(&Warning) -> bool) {
+        self.0.retain(keep);
+    }
+
     /// All, in the order in which they came.
     pub fn into_vec(self) -> Vec<Warning> {
         Vec::from_iter(self.0)

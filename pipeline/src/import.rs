@@ -11,7 +11,7 @@ use rpak_registry::Index;
 use crate::diagnostic::Findings;
 use crate::files::{path_under, write_whole};
 use crate::stages::choose;
-use crate::{Diagnostic, Error, Progress, Stage, code};
+use crate::{Diagnostic, Error, Progress, Stage, clip_files, code};
 
 /// How [`import`] converts.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ use crate::{Diagnostic, Error, Progress, Stage, code};
 pub struct ImportOptions {
     /// The settings for every model.
     pub settings: Settings,
+    /// The files, folders and patterns of the models whose clips are added to the one that is converted.
+    pub clips: Vec<PathBuf>,
     /// Hears how far the job has come.
     pub progress: Progress,
 }
@@ -42,6 +44,13 @@ pub fn import(
 ) -> Result<ImportedModels, Error> {
     let mut findings = Findings::default();
     let jobs = if source.is_dir() {
+        if !options.clips.is_empty() {
+            let text = Message::new(
+                "clips are added to one model, and this is a folder",
+                "give the character's file",
+            );
+            return Err(Error::at(code::ARGUMENT, source, text));
+        }
         folder_jobs(source, output, &mut findings)?
     } else if output.is_dir() {
         vec![(
@@ -63,7 +72,7 @@ pub fn import(
     let batch = importer.batch();
     let advance = options.progress.start(Stage::Import, jobs.len() as u64);
     let results = jobs.par_iter().with_max_len(1).map(|(model, glb)| {
-        let result = convert(&batch, model, glb, &options.settings, &guard, &glbs);
+        let result = convert(&batch, model, glb, options, &guard, &glbs);
         advance(1);
         result
     });
@@ -105,7 +114,7 @@ fn folder_jobs(
     });
     index.faults.iter().for_each(|fault| findings.add(fault));
     let mut jobs = BTreeMap::new();
-    for file in choose::models(&index, &|_| false, findings) {
+    for file in choose::models(index.files.iter(), &|_| false, findings) {
         // Only a `.gltf` beside another source gets here twice: a build ships it under its own name.
         let glb = output.join(file.path.as_str()).with_extension("glb");
         if let Some(other) = jobs.insert(glb.clone(), index.location(file)) {
@@ -141,7 +150,7 @@ fn convert(
     batch: &Batch,
     model: &Path,
     glb: &Path,
-    settings: &Settings,
+    options: &ImportOptions,
     guard: &Guard,
     glbs: &HashSet<&Path>,
 ) -> Result<(Vec<PathBuf>, Vec<Diagnostic>), Error> {
@@ -156,8 +165,9 @@ fn convert(
         ));
     }
     guard.check(glb)?;
+    let clips = clip_files::find(&options.clips, &options.settings, model, glb)?;
     let converted = batch
-        .convert(model, settings)
+        .convert_with_clips(model, &options.settings, &clips)
         .map_err(|error| Diagnostic::from(&error))?;
     let (model_stem, glb_stem) = (
         converted.outputs[0]

@@ -21,6 +21,7 @@ mod build;
 mod cache;
 mod cargo;
 mod check;
+mod clip_files;
 mod config;
 mod diagnostic;
 mod error;

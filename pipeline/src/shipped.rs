@@ -33,9 +33,16 @@ impl Shipped {
     /// A source, with its hash if that is known without reading it.
     pub fn on_disk(path: &AssetPath, place: PathBuf, stamp: Stamp, hashes: &Hashes) -> Self {
         Self {
-            path: path.clone(),
-            size: stamp.size,
             hash: hashes.known(&place, stamp),
+            ..Self::unhashed(path.clone(), place, stamp)
+        }
+    }
+
+    pub fn unhashed(path: AssetPath, place: PathBuf, stamp: Stamp) -> Self {
+        Self {
+            path,
+            size: stamp.size,
+            hash: None,
             stamp: Some(stamp),
             place: place.into(),
             model: None,

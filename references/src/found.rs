@@ -15,6 +15,7 @@ pub(crate) struct Found<'a> {
     pub folder: AssetPath,
     line_at: Box<dyn FnMut(usize) -> usize + 'a>,
     references: Vec<Reference>,
+    offsets: Vec<usize>,
     /// The strings so far, unless repeats are kept. A map may name one tree ten thousand times.
     seen: Option<foldhash::HashMap<String, Kind>>,
 }
@@ -26,12 +27,18 @@ impl<'a> Found<'a> {
             folder: path.parent().unwrap_or_else(AssetPath::root),
             line_at: Box::new(line_counter(text)),
             references: Vec::new(),
+            offsets: Vec::new(),
             seen: Some(Default::default()),
         }
     }
 
     pub fn into_references(self) -> Vec<Reference> {
         self.references
+    }
+
+    /// Each reference, after its offset.
+    pub fn with_offsets(self) -> impl Iterator<Item = (usize, Reference)> + use<> {
+        self.offsets.into_iter().zip(self.references)
     }
 
     /// Makes [`string`](Self::string) report each mention of a path, and not only the first.
@@ -42,6 +49,7 @@ impl<'a> Found<'a> {
     /// A reference whose `places` the scanner has worked out.
     pub fn add(&mut self, at: usize, text: &str, kind: Kind, places: Vec<AssetPath>) {
         let line = (self.line_at)(at);
+        self.offsets.push(at);
         self.references
             .push(Reference::new(text, line, kind, places));
     }

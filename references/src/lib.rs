@@ -16,6 +16,7 @@ mod components;
 mod format;
 mod found;
 pub mod gltf;
+pub mod maps;
 mod reference;
 mod rust;
 mod scanners;

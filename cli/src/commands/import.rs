@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rpak_cli::ImportOptions;
-use rpak_importer::{Normals, Passes, UpAxis};
+use rpak_importer::{AlphaMode, Filter, Normals, Passes, UpAxis};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
@@ -12,7 +12,7 @@ use crate::console::{Console, Failure, Outcome, count, texts};
 /// Convert a model to one self-contained GLB, or a folder of them to a folder
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  rpak import hero.fbx -o hero.glb\n  rpak import prop.obj -o prop.glb --scale 0.01 --up-axis z\n  rpak import downloads -o converted"
+    after_help = "Examples:\n  rpak import hero.fbx -o hero.glb\n  rpak import prop.obj -o prop.glb --scale 0.01 --up-axis z\n  rpak import hero.fbx -o hero.glb --clips moves --in-place\n  rpak import downloads -o converted"
 )]
 pub struct Import {
     /// A model, or a folder of models
@@ -35,6 +35,18 @@ pub struct Import {
     /// Also write NAME_lod1.glb and so on, with these shares of the triangles
     #[arg(long, value_name = "0.5,0.25", value_delimiter = ',')]
     lods: Vec<f32>,
+    /// Add the clips of these files, each named after its file. Give files, folders or patterns
+    #[arg(long, value_name = "FILES", num_args = 1..)]
+    clips: Vec<PathBuf>,
+    /// Take the root's travel out of each clip
+    #[arg(long)]
+    in_place: bool,
+    /// Give every texture this filter: nearest or linear
+    #[arg(long, value_name = "FILTER", value_parser = word::<Filter>)]
+    filter: Option<Filter>,
+    /// Give every material this alpha mode: opaque, mask or blend
+    #[arg(long, value_name = "MODE", value_parser = word::<AlphaMode>)]
+    alpha_mode: Option<AlphaMode>,
     /// Switch passes on by name
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     enable: Vec<String>,
@@ -60,6 +72,9 @@ impl Import {
         settings.flip_uvs = self.flip_uvs;
         settings.normals = self.normals;
         settings.lods = self.lods;
+        settings.in_place = self.in_place;
+        settings.filter = self.filter;
+        settings.alpha_mode = self.alpha_mode;
         settings.blender = self.blender;
         settings
             .passes
@@ -70,6 +85,7 @@ impl Import {
         settings
             .check(&Passes::default())
             .map_err(|cause| Failure::Usage(cause.to_string()))?;
+        options.clips = self.clips;
         options.progress = console.bar().progress();
         let imported = rpak_cli::import(&self.model, &self.output, &options)?;
         console.report(&imported.warnings);

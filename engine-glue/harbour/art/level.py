@@ -1,4 +1,4 @@
-"""The 3D level: a pier, a lighthouse, and a keeper who waves."""
+"""The 3D level: a pier and a lighthouse, and a keeper with a file for each of his moves."""
 
 from pathlib import Path
 from typing import Any
@@ -73,7 +73,7 @@ def add_lighthouse() -> None:
     cone("Roof", paints[1], (3, 0, 3.85), (0.55, 0), 0.5)
 
 
-def add_keeper() -> None:
+def add_keeper() -> Any:
     coat, skin = plain("coat", (0.9, 0.6, 0.02)), plain("skin", (0.8, 0.45, 0.3))
     boots = plain("boots", (0.03, 0.05, 0.15))
     limbs = [
@@ -98,24 +98,42 @@ def add_keeper() -> None:
     bpy.ops.object.mode_set(mode="OBJECT")
     figure.parent = rig
     figure.modifiers.new("Skin", "ARMATURE").object = rig
-    rig.location = (-1.2, -0.5, 0)
+    return rig
 
-    pose = rig.pose.bones["Arm"]
+
+def export(assets: Path, name: str, **options: Any) -> None:
+    fbx = assets / "models" / name
+    fbx.parent.mkdir(parents=True, exist_ok=True)
+    bpy.ops.export_scene.fbx(filepath=str(fbx), path_mode="RELATIVE", add_leaf_bones=False, **options)
+    # FBX always records a texture's absolute path too. A filler of the same length keeps its offsets.
+    here = str(assets).encode()
+    fbx.write_bytes(fbx.read_bytes().replace(here, b"D:/art".ljust(len(here), b"_")))
+
+
+def write_move(assets: Path, name: str, bone: str, turn: Triple) -> None:
+    """As animation stores give it: the skeleton alone, with a namespace in its names."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    rig = add_keeper()
+    for each in rig.data.bones:
+        each.name = f"store:{each.name}"
+    pose = rig.pose.bones[f"store:{bone}"]
     pose.rotation_mode = "XYZ"
-    for frame, angle in ((0, 0), (12, -2.4), (24, 0)):
-        pose.rotation_euler.z = angle
+    for frame, angles in ((0, (0, 0, 0)), (12, turn), (24, (0, 0, 0))):
+        pose.rotation_euler = angles
         pose.keyframe_insert("rotation_euler", frame=frame)
     bpy.context.scene.frame_start, bpy.context.scene.frame_end = 0, 24
     bpy.context.scene.frame_set(0)
+    export(assets, f"keeper/moves/{name}.fbx", object_types={"ARMATURE"})
 
 
 def write(assets: Path) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     add_pier(wood(assets / "textures"))
     add_lighthouse()
+    export(assets, "pier.fbx")
+
+    bpy.ops.wm.read_factory_settings(use_empty=True)
     add_keeper()
-    fbx = assets / "models/pier.fbx"
-    bpy.ops.export_scene.fbx(filepath=str(fbx), path_mode="RELATIVE", add_leaf_bones=False)
-    # FBX always records a texture's absolute path too. A filler of the same length keeps its offsets.
-    here = str(assets).encode()
-    fbx.write_bytes(fbx.read_bytes().replace(here, b"D:/art".ljust(len(here), b"_")))
+    export(assets, "keeper/keeper.fbx", bake_anim=False)
+    write_move(assets, "wave", "Arm", (0, 0, -2.4))
+    write_move(assets, "look", "Body", (0, 0.9, 0))

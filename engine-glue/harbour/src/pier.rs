@@ -14,6 +14,9 @@ pub struct PierAssets {
     /// rpak converts `models/pier.fbx` to this.
     #[asset(path = "models/pier.glb")]
     pub level: Handle<Gltf>,
+    /// project.toml gives him the clips in `models/keeper/moves/`.
+    #[asset(path = "models/keeper/keeper.glb")]
+    pub keeper: Handle<Gltf>,
     /// Six faces, one above the other.
     #[asset(path = "textures/sky.png")]
     pub sky: Handle<Image>,
@@ -94,9 +97,18 @@ fn spawn_level(
     assets: Res<PierAssets>,
     models: Res<Assets<Gltf>>,
 ) -> Result {
-    let level = models.get(&assets.level).ok_or("the level is not loaded")?;
-    let scene = level.scenes.first().ok_or("the level has no scene")?;
-    commands.spawn((WorldAssetRoot(scene.clone()), DespawnOnExit(Screen::Pier)));
+    for (model, place) in [
+        (&assets.level, Vec3::ZERO),
+        (&assets.keeper, Vec3::new(-1.2, 0.0, 0.5)),
+    ] {
+        let model = models.get(model).ok_or("a model is not loaded")?;
+        let scene = model.scenes.first().ok_or("a model has no scene")?;
+        commands.spawn((
+            WorldAssetRoot(scene.clone()),
+            Transform::from_translation(place),
+            DespawnOnExit(Screen::Pier),
+        ));
+    }
     Ok(())
 }
 
@@ -129,8 +141,13 @@ fn start_waving(
     mut graphs: ResMut<Assets<AnimationGraph>>,
 ) -> Result {
     for (entity, mut player) in &mut players {
-        let level = models.get(&assets.level).ok_or("the level is not loaded")?;
-        let wave = level.animations.first().ok_or("the level has no clip")?;
+        let keeper = models
+            .get(&assets.keeper)
+            .ok_or("the keeper is not loaded")?;
+        let wave = keeper
+            .named_animations
+            .get("wave")
+            .ok_or("the keeper cannot wave")?;
         let (graph, node) = AnimationGraph::from_clip(wave.clone());
         player.play(node).repeat();
         let graph = AnimationGraphHandle(graphs.add(graph));

@@ -76,6 +76,33 @@ impl Project<'_> {
             })
     }
 
+    /// The first frame of an Aseprite document, as its name with `.png` added. Any other drawing is
+    /// the same as its sheet, and gives no output.
+    pub fn import_first_frame(&self, source: &AssetPath, file: &Path) -> Result<Imported, Error> {
+        let work = |bytes: Vec<u8>| {
+            let mut outputs = Vec::new();
+            contain_panic(|| {
+                if !source.has_extension(&["psd"])
+                    && let Some(frame) = aseprite::first_of_several(&bytes)?
+                {
+                    let path = AssetPath::new(&format!("{source}.png")).map_err(damaged)?;
+                    outputs.push(Output {
+                        path,
+                        bytes: png(frame)?,
+                    });
+                }
+                Ok(())
+            })?;
+            Ok(Converted {
+                outputs,
+                warnings: Vec::new(),
+                dependencies: Dependencies::default(),
+            })
+        };
+        let frame = self.derive(&REVISION, Some("first frame"), (source, file), work);
+        frame.map_err(|kind| Error::new(file, kind))
+    }
+
     fn recall_drawing(&self, source: &AssetPath, file: &Path) -> Option<Imported> {
         let hash = (self.cache.hash_file)(file).ok()?;
         let file = file.to_owned();

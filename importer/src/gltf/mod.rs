@@ -5,13 +5,16 @@
 //! A file that needs no edit ships byte for byte.
 
 pub mod accessor;
+pub(crate) mod clips;
 pub mod document;
 mod fixups;
 mod geometry;
 mod images;
+mod look;
 mod prune;
 mod rewrite;
 mod roots;
+mod tree;
 pub mod usage;
 
 use rpak_archive::Message;
@@ -34,12 +37,14 @@ pub(crate) fn repack(
         source,
         settings,
         passes,
+        ..
     } = *conversion.job;
     let mut document = Gltf::parse(&file, conversion.inputs)?;
     let as_authored = document.json.clone();
     if settings.mend {
         fixups::apply(&mut document, settings.flip_uvs, conversion)?;
     }
+    look::apply(&mut document.json, settings);
     let is_fixed = document.json != as_authored;
     let mut scene = geometry::read(&document)?;
     scene.check().map_err(ErrorKind::Malformed)?;
@@ -118,6 +123,7 @@ pub(crate) fn fix_converted(
     let as_written = document.json.clone();
     // The UVs were flipped before they were written.
     fixups::apply(&mut document, false, conversion)?;
+    look::apply(&mut document.json, conversion.job.settings);
     fixups::limits::warn(&document.json, &mut conversion.warnings);
     if document.json == as_written {
         return Ok(glb);

@@ -65,7 +65,7 @@ impl TexelCounts {
         } = self;
         let coverage = if clear + partial == 0 {
             Coverage::Full
-        } else if partial * 8 <= solid && partial <= clear {
+        } else if solid > 0 && partial * 8 <= solid && partial <= clear {
             Coverage::Cutout
         } else {
             Coverage::Partial

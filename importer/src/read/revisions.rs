@@ -23,7 +23,7 @@ const SHARED_LIBRARIES: &[&[Library]] = &[
 /// Raise its number whenever its results change. It runs in a worker, which a unit test cannot start.
 pub(super) const ASSIMP: Revision = Revision {
     name: "assimp",
-    number: 3,
+    number: 4,
     golden: "",
     libraries: &[
         GLTF_LIBRARIES,
@@ -40,22 +40,22 @@ pub(super) const ASSIMP: Revision = Revision {
 /// Raise its number whenever its scripts give other results. Blender's own version is in the key too.
 pub(super) const BLENDER: Revision = Revision {
     name: "blender",
-    number: 2,
+    number: 3,
     golden: "",
     libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const BVH: Revision = Revision {
     name: "bvh",
-    number: 1,
+    number: 2,
     golden: "447a23c0054d91dc",
     libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const DAE: Revision = Revision {
     name: "dae",
-    number: 3,
-    golden: "eb16f7b5b8161617",
+    number: 4,
+    golden: "e11cbeeafb2ea348",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,
@@ -71,8 +71,8 @@ pub(super) const DAE: Revision = Revision {
 
 pub(super) const FBX: Revision = Revision {
     name: "fbx",
-    number: 4,
-    golden: "e6f862f92ccf9778",
+    number: 5,
+    golden: "b7b21873b5bd24bb",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,
@@ -84,7 +84,7 @@ pub(super) const FBX: Revision = Revision {
 
 pub(super) const GLTF: Revision = Revision {
     name: "gltf",
-    number: 5,
+    number: 6,
     golden: "52344c6795f2ffc0",
     libraries: &[
         GLTF_LIBRARIES,
@@ -100,29 +100,29 @@ pub(super) const GLTF: Revision = Revision {
 
 pub(super) const OBJ: Revision = Revision {
     name: "obj",
-    number: 3,
-    golden: "47d2a4e179e318e9",
+    number: 4,
+    golden: "a4c6dd1e52601c06",
     libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const PLY: Revision = Revision {
     name: "ply",
-    number: 3,
+    number: 4,
     golden: "c00b26b80c988840",
     libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const STL: Revision = Revision {
     name: "stl",
-    number: 2,
+    number: 3,
     golden: "e852cbc905a1c1e3",
     libraries: SHARED_LIBRARIES,
 };
 
 pub(super) const USD: Revision = Revision {
     name: "usd",
-    number: 3,
-    golden: "60c995d2473c034c",
+    number: 4,
+    golden: "20ee9b8efb5aefec",
     libraries: &[
         GLTF_LIBRARIES,
         IMAGE_LIBRARIES,

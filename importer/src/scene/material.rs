@@ -209,8 +209,10 @@ pub enum Wrap {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Filter {
-    /// A blend of them.
+    /// The file does not say, so the game's default holds.
     #[default]
+    Unstated,
+    /// A blend of them.
     Linear,
     /// The nearest.
     Nearest,

@@ -106,11 +106,8 @@ impl Tables {
             Wrap::Clamp => 33071,
             Wrap::Mirror => 33648,
         });
-        let (mag, min) = match texture.sampler.filter {
-            Filter::Linear => (9729, 9987),
-            Filter::Nearest => (9728, 9984),
-        };
-        let sampler = json!({"magFilter": mag, "minFilter": min, "wrapS": wrap_s, "wrapT": wrap_t});
+        let mut sampler = json!({"wrapS": wrap_s, "wrapT": wrap_t});
+        texture.sampler.filter.write_to(&mut sampler);
         let (sampler, _) = self.samplers.insert_full(sampler);
         let (index, _) = self
             .textures
@@ -132,5 +129,16 @@ impl Tables {
                 json!({"offset": offset, "rotation": rotation, "scale": scale});
         }
         Some(slot)
+    }
+}
+
+impl Filter {
+    pub(crate) fn write_to(self, sampler: &mut Value) {
+        let (mag, min) = match self {
+            Self::Unstated => return,
+            Self::Linear => (9729, 9987),
+            Self::Nearest => (9728, 9984),
+        };
+        (sampler["magFilter"], sampler["minFilter"]) = (mag.into(), min.into());
     }
 }

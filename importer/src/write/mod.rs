@@ -1,6 +1,7 @@
 //! The GLB writer.
 
 pub(crate) mod buffer;
+pub(crate) mod clip;
 pub(crate) mod conform;
 mod material;
 pub(crate) mod mesh;
@@ -14,10 +15,7 @@ use rpak_archive::AssetPath;
 use serde_json::{Value, json};
 
 use crate::ErrorKind;
-use crate::scene::{
-    Camera, Clip, Extras, Interpolation, Light, LightKind, Node, Projection, Property, Scene, Skin,
-    Transform,
-};
+use crate::scene::{Camera, Extras, Light, LightKind, Node, Projection, Scene, Skin, Transform};
 use crate::warning::Warnings;
 use buffer::Buffer;
 use textures::PlacedImage;
@@ -32,9 +30,10 @@ pub(crate) fn glb(
     warnings: &mut Warnings,
 ) -> Result<Vec<u8>, ErrorKind> {
     conform::scene(scene, warnings);
-    names::make_addressable(scene, warnings);
+    names::name_animated(scene);
     let scene = &*scene;
     let mut buffer = Buffer::default();
+    let mut clips = clip::ClipWriter::default();
     let mut tables = material::Tables {
         images: images.keys().copied().zip(0..).collect(),
         ..Default::default()
@@ -62,7 +61,7 @@ pub(crate) fn glb(
     put(
         &mut out,
         "animations",
-        Value::from_iter(scene.clips.iter().map(|c| clip(c, &mut buffer))),
+        Value::from_iter(scene.clips.iter().map(|c| clips.clip(c, &mut buffer))),
     );
     put(
         &mut out,
@@ -151,35 +150,6 @@ fn skin<'a>(skin: &'a Skin, buffer: &mut Buffer<'a>) -> Value {
     let matrices = buffer.floats(skin.inverse_binds.as_flattened(), 16, None);
     let mut out = json!({"inverseBindMatrices": matrices, "joints": skin.joints});
     put(&mut out, "name", skin.name.as_str());
-    out
-}
-
-fn clip<'a>(clip: &'a Clip, buffer: &mut Buffer<'a>) -> Value {
-    let mut inputs = BTreeMap::<&[u32], usize>::new();
-    let (mut channels, mut samplers) = (Vec::new(), Vec::new());
-    for channel in &clip.channels {
-        let (path, width) = match channel.property {
-            Property::Translation => ("translation", 3),
-            Property::Rotation => ("rotation", 4),
-            Property::Scale => ("scale", 3),
-            Property::MorphWeights => ("weights", 1),
-        };
-        let interpolation = match channel.interpolation {
-            Interpolation::Step => "STEP",
-            Interpolation::Linear => "LINEAR",
-            Interpolation::CubicSpline => "CUBICSPLINE",
-        };
-        let input = *inputs
-            .entry(bytemuck::cast_slice(&channel.times))
-            .or_insert_with(|| buffer.bounded::<1>(channel.times.as_chunks().0, None));
-        channels.push(
-            json!({"sampler": samplers.len(), "target": {"node": channel.node, "path": path}}),
-        );
-        samplers.push(json!({"input": input, "interpolation": interpolation, "output": buffer.floats(&channel.values, width, None)}));
-    }
-    let mut out = labelled(&clip.name, &clip.extras);
-    out["channels"] = channels.into();
-    out["samplers"] = samplers.into();
     out
 }
 

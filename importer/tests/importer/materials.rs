@@ -375,3 +375,38 @@ fn the_transforms_of_a_converted_model_are_baked_into_its_flipped_uvs() {
     // In glTF's terms the transform is 4v - 3.
     assert_eq!(uvs(&glb, BASE)[..2], [0., -2.]);
 }
+#[test]
+fn a_texture_of_holes_and_solid_texels_makes_a_cutout_unless_a_setting_says_otherwise() {
+    let scratch = Scratch::new();
+    scratch.textured("bush", "leaves.png");
+    for (alphas, settings, wanted) in [
+        ([0, 255], "", Some("MASK")),
+        ([255, 255], "", None),
+        // Neither is a picture of holes: one is an unused channel, and the other may be gloss.
+        ([0, 0], "", None),
+        ([90, 160], "", None),
+        ([0, 255], r#""alpha_mode": "opaque""#, Some("OPAQUE")),
+        ([90, 160], r#""alpha_mode": "blend""#, Some("BLEND")),
+    ] {
+        let image = image::RgbaImage::from_fn(2, 1, |x, _| [0, 200, 0, alphas[x as usize]].into());
+        image.save(scratch.path("leaves.png")).unwrap();
+        let glb = scratch
+            .convert("bush.obj", settings)
+            .unwrap()
+            .outputs
+            .remove(0)
+            .bytes;
+        let json: serde_json::Value =
+            serde_json::from_slice(rpak_archive::glb::chunks(&glb).unwrap().0).unwrap();
+        let material = &json["materials"][0];
+        assert_eq!(
+            material["alphaMode"].as_str(),
+            wanted,
+            "{alphas:?} {settings}"
+        );
+        assert_eq!(
+            material.get("alphaCutoff").is_some(),
+            wanted == Some("MASK")
+        );
+    }
+}

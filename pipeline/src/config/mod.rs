@@ -15,6 +15,7 @@ use rpak_archive::{AssetPath, Message};
 use rpak_cook::{COOKS, Rules};
 use rpak_importer::{Passes, Settings, drawing_outputs, is_model, shipped_path};
 use rpak_references::ScannedFormat;
+use rpak_references::maps::is_map;
 use rpak_vfs::Project;
 use toml::Value;
 use toml::de::DeTable;
@@ -162,7 +163,8 @@ impl Config {
         [("`exclude`", &self.exclude), ("`keep`", &self.keep)]
             .into_iter()
             .chain(profile.pattern_lists().map(|it| ("profile's", it)))
-            .chain(rules.map(|it| ("rule", &it.globs)))
+            .chain(rules.clone().map(|it| ("rule", &it.globs)))
+            .chain(rules.filter_map(|it| Some(("`clips`", it.clips.as_ref()?))))
             .chain(budgets.filter_map(|it| Some(("budget", it.globs.as_ref()?))))
     }
 
@@ -178,7 +180,25 @@ impl Config {
 
     /// The import settings of the rules that match `path`, later ones over earlier ones.
     pub fn settings(&self, path: &AssetPath) -> Settings {
-        let mut merged = self.defaults.clone();
+        self.merge(self.defaults.clone(), path)
+            .try_into()
+            .expect(CHECKED)
+    }
+
+    /// Those of a file that gives `character` clips. It has some of the character's, unless its own rules differ.
+    pub(crate) fn clip_settings(&self, character: &AssetPath, clip: &AssetPath) -> Settings {
+        let mut shared = self.merge(self.defaults.clone(), character);
+        shared.retain(|key, _| ["allow_folders", "blender", "in_place"].contains(&key));
+        self.merge(shared, clip).try_into().expect(CHECKED)
+    }
+
+    /// The position of the last rule that gives `path` clips, and its patterns for them.
+    pub(crate) fn clips_of(&self, path: &AssetPath) -> Option<(usize, &Globs)> {
+        let mut rules = self.rules.positions(&[path]).into_iter().rev();
+        rules.find_map(|at| Some((at, self.rules.all()[at].clips.as_ref()?)))
+    }
+
+    fn merge(&self, mut merged: toml::Table, path: &AssetPath) -> toml::Table {
         let rules = self.rules.matching(&[path]).into_iter();
         for (key, value) in rules.flat_map(|rule| &rule.import) {
             match (merged.get_mut(key), value) {
@@ -186,7 +206,7 @@ impl Config {
                 _ => _ = merged.insert(key.clone(), value.clone()),
             }
         }
-        merged.try_into().expect(CHECKED)
+        merged
     }
 
     /// Whether `path` is a Photoshop or Aseprite document that the rules convert.
@@ -200,7 +220,12 @@ impl Config {
 
     /// Whether `path` goes through the importer.
     pub fn imports(&self, path: &AssetPath) -> bool {
-        is_model(path) || self.is_drawing(path)
+        is_model(path) || self.is_drawing(path) || self.is_map(path)
+    }
+
+    /// Whether `path` is a map that could name a drawing which the rules convert.
+    pub(crate) fn is_map(&self, path: &AssetPath) -> bool {
+        is_map(path) && self.rules.all().iter().any(|it| it.to_png == Some(true))
     }
 
     /// The path that `source` ships under. For a drawing it is that of the PNG.

@@ -15,6 +15,7 @@ pub(super) struct Rule {
     pub globs: Globs,
     pub profiles: Vec<String>,
     pub import: toml::Table,
+    pub clips: Option<Globs>,
     pub to_png: Option<bool>,
     pub cook: Rules,
 }
@@ -36,8 +37,12 @@ impl Rule {
         let names = defaults.as_object().into_iter().flat_map(|it| it.keys());
         let import = import_settings(table, names.map(String::as_str), passes);
         let to_png = table.typed("to_png");
+        let clips = table.globs("clips");
         let first_import_key = import.keys().next().map(String::as_str);
-        if let Some(key) = first_import_key.or(to_png.and(Some("to_png")))
+        let others = to_png
+            .and(Some("to_png"))
+            .or(clips.as_ref().and(Some("clips")));
+        if let Some(key) = first_import_key.or(others)
             && !profiles.is_empty()
         {
             table.fault(Message::new(
@@ -52,6 +57,7 @@ impl Rule {
             globs: globs.unwrap_or_default(),
             profiles,
             import,
+            clips,
             to_png,
             cook,
         }

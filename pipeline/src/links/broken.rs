@@ -160,7 +160,10 @@ impl<'a> Broken<'a> {
             (cause.into(), near.cloned())
         };
         if let Some(near) = &near {
-            cause.fix = Some(format!("did you mean {near}?"));
+            cause.fix = Some(format!(
+                "did you mean {}?",
+                spelled(near, origin, reference)
+            ));
         }
         let code = match other_case {
             Some(_) => code::LETTER_CASE,
@@ -238,6 +241,27 @@ impl<'a> Broken<'a> {
             _ => false,
         }
     }
+}
+
+/// `path` as it would have to be written in place of `reference`, which may start from its file's folder.
+fn spelled(path: &AssetPath, origin: &Origin, reference: &Reference) -> String {
+    let mut folders = std::iter::successors(origin.path.parent(), AssetPath::parent);
+    let leads_there = |folder: &AssetPath| {
+        folder
+            .join(&reference.text)
+            .is_ok_and(|it| reference.places == [it])
+    };
+    let is_from_root = leads_there(&AssetPath::root());
+    let Some(folder) = folders.find(leads_there).filter(|_| !is_from_root) else {
+        return path.to_string();
+    };
+    let (from, to) = (folder.as_str().split('/'), path.as_str().split('/'));
+    let shared = from
+        .clone()
+        .zip(to.clone())
+        .take_while(|(a, b)| a == b)
+        .count();
+    Vec::from_iter(from.skip(shared).map(|_| "..").chain(to.skip(shared))).join("/")
 }
 
 pub(super) fn dropped_data() -> Message {

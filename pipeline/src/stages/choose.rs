@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use rpak_archive::{AssetPath, Message};
-use rpak_importer::{drawing_outputs, is_model, shipped_path};
+use rpak_importer::{ErrorKind, drawing_outputs, is_model, shipped_path};
 use rpak_registry::{File, Index};
 
+use super::clips::Clips;
 use crate::config::Config;
 use crate::diagnostic::Findings;
 use crate::globs::quoted_pattern;
@@ -27,15 +28,18 @@ fn rank(file: &File) -> Rank {
     }
 }
 
-/// The models and drawings of `index` to convert, in path order. Those that lose to another source are warned of,
+/// The models, drawings and maps of `index` to convert, in path order. Those that lose to another source are warned of,
 /// unless their conversion `is_optional`.
 pub(crate) fn sources<'a>(
     config: &Config,
     index: &'a Index,
+    clips: &Clips,
     is_optional: &dyn Fn(&AssetPath) -> bool,
     findings: &mut Findings,
 ) -> Vec<&'a File> {
-    let mut chosen = models(index, is_optional, findings);
+    let files = index.files.iter().filter(|it| !clips.is_spent(&it.path));
+    let mut chosen = models(files, is_optional, findings);
+    chosen.extend(index.files.iter().filter(|it| config.is_map(&it.path)));
     chosen.extend(drawings(config, index, findings));
     chosen.sort_by_key(|file| &file.path);
     chosen
@@ -43,13 +47,13 @@ pub(crate) fn sources<'a>(
 
 /// The models among [`sources`].
 pub(crate) fn models<'a>(
-    index: &'a Index,
+    files: impl Iterator<Item = &'a File>,
     is_optional: &dyn Fn(&AssetPath) -> bool,
     findings: &mut Findings,
 ) -> Vec<&'a File> {
     // By output, in lower case, since `Hero.glb` and `hero.glb` are one file on most artists' machines.
     let mut claims = BTreeMap::<_, Vec<&File>>::new();
-    for file in index.files.iter().filter(|file| is_model(&file.path)) {
+    for file in files.filter(|file| is_model(&file.path)) {
         claims
             .entry(shipped_path(&file.path).as_str().to_lowercase())
             .or_default()
@@ -127,6 +131,18 @@ fn exclude_line(path: &AssetPath) -> String {
     format!("exclude = [{}]", quoted_pattern(path))
 }
 
+/// The error of converting `path`. A game may use only the exports of a file that needs a program.
+pub(crate) fn failure(path: &AssetPath, error: &rpak_importer::Error) -> Diagnostic {
+    let mut text = error.kind.message();
+    if let (ErrorKind::NoBlender, Some(fix)) = (&error.kind, &mut text.fix) {
+        let line = exclude_line(path);
+        *fix += &format!(
+            "; if the game uses only its exports, add this under [rpak] in project.toml: {line}"
+        );
+    }
+    Diagnostic::error(error.kind.code(), text).in_asset(path)
+}
+
 fn report_clash(ours: &AssetPath, theirs: &AssetPath, output: &AssetPath, findings: &mut Findings) {
     let line = exclude_line(ours);
     let text = Message::new(
@@ -143,4 +159,22 @@ fn warn_of_shadow(ours: &AssetPath, theirs: &AssetPath, findings: &mut Findings)
         format!("if that is meant, add this under [rpak] in project.toml: {line}"),
     );
     findings.warn(code::SHADOWED_MODEL, ours, text);
+}
+
+#[test]
+fn a_file_that_needs_blender_gets_the_line_that_excludes_it() {
+    let path: AssetPath = "source/level.blend".parse().unwrap();
+    let said = |kind| {
+        failure(
+            &path,
+            &rpak_importer::Error::new("level.blend".as_ref(), kind),
+        )
+        .to_string()
+    };
+    let text = said(ErrorKind::NoBlender);
+    assert!(
+        text.contains("blender.org") && text.ends_with("exclude = [\"source/level.blend\"]"),
+        "{text}"
+    );
+    assert!(!said(ErrorKind::Empty).contains("exclude"));
 }

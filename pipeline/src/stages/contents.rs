@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use rayon::prelude::*;
 use rpak_archive::{AssetPath, Message};
 use rpak_importer::{Blob, Imported, is_model};
+use rpak_references::maps::is_map;
 use rpak_registry::{File, Index, Kind};
 use rpak_vfs::Manifest;
 
@@ -182,7 +183,8 @@ impl<'a> Contents<'a> {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         // A working file that `keep` names is among the sources too.
         files.dedup_by(|a, b| a.path == b.path);
-        for (file, imported) in self.imports {
+        // A map is read for its references as it ships, like any data.
+        for (file, imported) in self.imports.iter().filter(|it| !is_map(&it.0.path)) {
             let outputs = || imported.outputs.iter().map(|blob| &blob.path);
             // All that a drawing gives is its own, while a model shares its textures.
             let models = outputs().filter(|path| is_model(path) || !is_model(&file.path));

@@ -1,4 +1,4 @@
-//! Converts a project's models, and the drawings that its rules name.
+//! Converts a project's models, the drawings that its rules name, and the maps that name those.
 
 use std::path::Path;
 
@@ -7,8 +7,9 @@ use rpak_archive::AssetPath;
 use rpak_importer::{Imported, Importer};
 use rpak_registry::{File, Index, Stamp};
 
-use super::choose;
+use super::clips::Clips;
 use super::work::Work;
+use super::{choose, maps};
 use crate::cache::Caches;
 use crate::diagnostic::Findings;
 use crate::links::named;
@@ -46,7 +47,8 @@ pub(crate) fn models<'a>(
     let unconverted = named::unconverted(setup, options, candidates);
     // The game reads these itself, so it is no fault if rpak cannot convert one.
     let is_optional = |path: &AssetPath| position(&unconverted, path.as_str()).is_some();
-    let all = choose::sources(&setup.config, sources, &is_optional, findings);
+    let clips = Clips::find(setup, options, sources);
+    let all = choose::sources(&setup.config, sources, &clips, &is_optional, findings);
     let needs_usages = setup.config.needs_usages(&setup.profile);
     let shipped = all.iter().filter(|model| {
         let paths = setup.config.shipped_paths(&model.path);
@@ -69,16 +71,20 @@ pub(crate) fn models<'a>(
             setup,
             caches,
             &options.importer,
-            sources,
+            (sources, &clips),
             &batch,
             &options.pack.progress,
         );
         for (file, result) in batch.into_iter().zip(results) {
-            if result.is_ok() || !is_optional(&file.path) {
-                findings.note(&file.path, &result);
+            match &result {
+                Ok(_) => findings.note(&file.path, &result),
+                Err(_) if is_optional(&file.path) => {}
+                Err(error) => findings.add(choose::failure(&file.path, error)),
             }
             if let Ok(imported) = result {
-                work.count(&imported);
+                if !(imported.ships_source && setup.config.is_map(&file.path)) {
+                    work.count(&imported);
+                }
                 models.push((file, imported));
             }
         }
@@ -125,7 +131,7 @@ pub(crate) fn convert(
     setup: &Setup,
     caches: &Caches,
     importer: &Importer,
-    sources: &Index,
+    (sources, clips): (&Index, &Clips),
     models: &[&File],
     progress: &Progress,
 ) -> Vec<Result<Imported, rpak_importer::Error>> {
@@ -138,8 +144,11 @@ pub(crate) fn convert(
         let (path, location) = (&file.path, sources.location(file));
         let result = if setup.config.is_drawing(path) {
             project.import_drawing(path, &location)
+        } else if setup.config.is_map(path) {
+            maps::import(&setup.config, &project, sources, (path, &location))
         } else {
-            importer.import(&project, path, &location, &setup.config.settings(path))
+            let settings = setup.config.settings(path);
+            importer.import_with_clips(&project, path, &location, &settings, clips.of(path))
         };
         advance(1);
         result

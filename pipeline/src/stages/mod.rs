@@ -2,12 +2,14 @@
 
 pub mod budgets;
 pub mod choose;
+pub mod clips;
 pub mod contents;
 pub mod cook;
 pub mod import;
 mod last_pack;
 pub mod load_order;
 mod manifest;
+mod maps;
 pub mod pack;
 pub mod prune;
 pub mod scan;

@@ -12,14 +12,16 @@ use super::event::{Event, WatchOptions};
 use crate::cache::state::place;
 use crate::cache::{Caches, team_of};
 use crate::setup::Setup;
+use crate::stages::clips::Clips;
 use crate::stages::{choose, import, scan};
-use crate::{Diagnostic, Error, Progress};
+use crate::{BuildOptions, Diagnostic, Error, Progress};
 
 pub(super) struct Watched {
     setup: Setup,
     options: WatchOptions,
     /// As of the last time that a model may have come or gone.
     sources: Index,
+    clips: Clips,
     models: BTreeMap<AssetPath, Model>,
     /// Faults and warnings about the tree that still hold, so that each is told once.
     told: BTreeSet<String>,
@@ -31,12 +33,15 @@ struct Model {
     file: PathBuf,
     last_good: Option<Imported>,
     failure: Option<rpak_importer::Error>,
+    /// Whether a file of its clips has come or gone since it was converted.
+    has_other_clips: bool,
 }
 
 impl Model {
     fn depends_on(&self, changed: &Path) -> bool {
         match (&self.failure, &self.last_good) {
-            (Some(failure), _) => failure.concerns(changed) || self.file == changed,
+            _ if self.has_other_clips || self.file == changed => true,
+            (Some(failure), _) => failure.concerns(changed),
             (None, Some(imported)) => imported.dependencies.concerns(changed),
             (None, None) => true,
         }
@@ -62,6 +67,7 @@ impl Watched {
             setup: read_setup(absolute.as_deref().unwrap_or(folder), &options)?,
             options,
             sources: Index::default(),
+            clips: Clips::default(),
             models: BTreeMap::new(),
             told: BTreeSet::new(),
             in_step: false,
@@ -207,16 +213,17 @@ impl Watched {
         let Some(path) = below.and_then(|below| AssetPath::new(below).ok()) else {
             return false;
         };
-        if self.setup.leaves_out(&path) || self.models.contains_key(&path) && changed.is_file() {
+        let is_known = self.models.contains_key(&path) || self.clips.is_spent(&path);
+        if self.setup.leaves_out(&path) || is_known && changed.is_file() {
             return false;
         }
         self.setup.config.imports(&path)
             || self.competes_with_a_drawing(&path)
             || changed.is_dir()
-            || self
-                .models
-                .values()
-                .any(|model| model.file.starts_with(changed))
+            || self.models.iter().any(|(path, model)| {
+                let mut clips = self.clips.of(path).iter();
+                model.file.starts_with(changed) || clips.any(|it| it.file.starts_with(changed))
+            })
     }
 
     /// Whether a file at `path` keeps a drawing from being converted.
@@ -236,7 +243,14 @@ impl Watched {
         let mut findings = self.setup.findings();
         let index = scan::sources(&self.setup, &mut findings);
         let mut known = std::mem::take(&mut self.models);
-        for file in choose::sources(&self.setup.config, &index, &|_| false, &mut findings) {
+        let clips = Clips::find(&self.setup, &BuildOptions::default(), &index);
+        for file in choose::sources(
+            &self.setup.config,
+            &index,
+            &clips,
+            &|_| false,
+            &mut findings,
+        ) {
             let (last_good, failure) = known
                 .remove(&file.path)
                 .map_or((None, None), |model| (model.last_good, model.failure));
@@ -246,10 +260,11 @@ impl Watched {
                     file: index.location(file),
                     last_good,
                     failure,
+                    has_other_clips: clips.of(&file.path) != self.clips.of(&file.path),
                 },
             );
         }
-        self.sources = index;
+        (self.sources, self.clips) = (index, clips);
         let found = self.setup.conclude(findings, None);
         let told = std::mem::replace(
             &mut self.told,
@@ -275,7 +290,7 @@ impl Watched {
             &self.setup,
             caches,
             importer,
-            &self.sources,
+            (&self.sources, &self.clips),
             &files,
             progress,
         );
@@ -285,14 +300,12 @@ impl Watched {
                 continue;
             };
             let shipped = self.setup.config.shipped_path(path);
+            model.has_other_clips = false;
             let was_broken = model.failure.take().is_some();
             let imported = match result {
                 Ok(imported) => imported,
                 Err(failure) => {
-                    events.push(Event::failed(
-                        shipped,
-                        Diagnostic::from(&failure).in_asset(path),
-                    ));
+                    events.push(Event::failed(shipped, choose::failure(path, &failure)));
                     model.failure = Some(failure);
                     continue;
                 }

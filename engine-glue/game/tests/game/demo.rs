@@ -152,7 +152,7 @@ fn demo() -> tempfile::TempDir {
     project
 }
 
-fn copy(from: &Path, to: &Path) {
+pub fn copy(from: &Path, to: &Path) {
     if from.is_dir() {
         fs::create_dir(to).unwrap();
         for child in fs::read_dir(from).unwrap() {

@@ -1,5 +1,6 @@
 //! The example game's programs and the demo project, in headless Bevy apps.
 
+mod artists;
 mod cooked;
 mod demo;
 mod load_assets;

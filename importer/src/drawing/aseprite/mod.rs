@@ -86,3 +86,17 @@ pub(super) fn read(
         description: description::json(&document, &grid, source, image_path),
     })
 }
+
+/// The first frame, unless it is the only one.
+pub(super) fn first_of_several(bytes: &[u8]) -> Result<Option<RgbaImage>, ErrorKind> {
+    let document = Sprite::parse(bytes, &mut Warnings::default())?;
+    let [first, _, ..] = &document.frames[..] else {
+        return Ok(None);
+    };
+    check_size(
+        "a frame",
+        document.header.width.into(),
+        document.header.height.into(),
+    )?;
+    render::frame(&document, first).map(Some)
+}

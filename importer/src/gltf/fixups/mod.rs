@@ -16,6 +16,8 @@ mod nodes;
 mod pointers;
 mod store;
 mod topology;
+pub(super) mod twins;
+mod unskinned;
 mod weights;
 
 use serde_json::Value;
@@ -23,6 +25,7 @@ use serde_json::Value;
 use super::document::{Gltf, list};
 use crate::ErrorKind;
 use crate::conversion::Conversion;
+use crate::warning::Warnings;
 
 /// Runs every fix-up, in order. `will_flip_uvs` says that the caller turns the UVs over afterwards.
 pub(super) fn apply(
@@ -37,15 +40,28 @@ pub(super) fn apply(
         accessors::convert(document)?;
         topology::unroll(document, &mut conversion.warnings)?;
         weights::keep_four(document, &mut conversion.warnings)?;
+        unskinned::copy_meshes(&mut document.json);
         joints::split_skins(document)?;
         instances::expand(document, &mut conversion.warnings)?;
         nodes::fill_empty_scenes(&mut document.json);
     }
+    twins::rename(&mut document.json, &mut conversion.warnings);
     materials::images::adopt(&mut document.json);
     materials::gloss::convert(document, conversion)?;
     materials::images::convert_embedded(document, conversion)?;
     materials::transforms::bake(document, will_flip_uvs, &mut conversion.warnings)?;
     extensions::relax(&mut document.json, &mut conversion.warnings);
+    Ok(())
+}
+
+/// Runs those that a file needs if only its clips are wanted.
+pub(super) fn make_clips_readable(
+    document: &mut Gltf<'_>,
+    warnings: &mut Warnings,
+) -> Result<(), ErrorKind> {
+    meshopt::decode(document)?;
+    pointers::resolve(document, warnings)?;
+    twins::rename(&mut document.json, warnings);
     Ok(())
 }
 
@@ -72,7 +88,7 @@ fn primitives(json: &Value) -> Vec<(usize, usize, Value)> {
 }
 
 /// Adds `item` to the list `key` of `owner`, and returns its index.
-fn push(owner: &mut Value, key: &str, item: Value) -> usize {
+pub(super) fn push(owner: &mut Value, key: &str, item: Value) -> usize {
     if let Some(items) = owner[key].as_array_mut() {
         items.push(item);
         return items.len() - 1;

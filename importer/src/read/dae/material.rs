@@ -332,7 +332,8 @@ impl<'a> Reader<'a> {
         });
         let filter = match setting("magfilter").as_deref() {
             Some("NEAREST") => Filter::Nearest,
-            _ => Filter::Linear,
+            Some("LINEAR") => Filter::Linear,
+            _ => Filter::Unstated,
         };
         let mut sets = effect.uv_sets.iter();
         let set = sets.find(|(name, _)| Some(*name) == texture.attribute("texcoord"));

@@ -62,6 +62,12 @@ pub(crate) fn place_all(
                 Some(Coverage::Cutout) => AlphaMode::Mask(0.5),
                 Some(Coverage::Partial) | None => AlphaMode::Blend,
             };
+        } else if material.alpha_mode == AlphaMode::Opaque
+            && coverage == Some(Coverage::Cutout)
+            && !tinted
+        {
+            // Block modellers show such a texture with its holes, and their files have no word for that.
+            material.alpha_mode = AlphaMode::Mask(0.5);
         }
     }
     let mut placed = packer.placed;

@@ -1,0 +1,151 @@
+//! The nodes of a document, as far as a clip cares.
+
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+use serde_json::Value;
+
+use super::tracks::are_close;
+use crate::gltf::document::{index, list};
+use crate::gltf::tree::Tree;
+use crate::scene::{Channel, Property};
+
+pub(super) const TRANSFORM: [Property; 3] =
+    [Property::Translation, Property::Rotation, Property::Scale];
+
+#[derive(Clone, Copy)]
+pub(super) struct Pose {
+    pub translation: DVec3,
+    pub rotation: DQuat,
+    pub scale: DVec3,
+}
+
+pub(super) struct Rig {
+    pub tree: Tree,
+    pub nodes: Vec<Node>,
+    /// Each node's place in the scene, at rest.
+    pub world: Vec<DAffine3>,
+}
+
+pub(super) struct Node {
+    pub name: String,
+    pub rest: Pose,
+    pub is_joint: bool,
+    pub has_mesh: bool,
+    pub has_skin: bool,
+    pub morph_names: Vec<String>,
+    /// One for each morph target of its mesh.
+    pub morph_weights: Vec<f32>,
+}
+
+impl Rig {
+    pub fn of(json: &Value) -> Self {
+        let mut nodes = Vec::from_iter(list(&json["nodes"]).iter().map(|it| Node::of(it, json)));
+        let joints = list(&json["skins"])
+            .iter()
+            .flat_map(|it| list(&it["joints"]));
+        for joint in joints.filter_map(index) {
+            if let Some(node) = nodes.get_mut(joint) {
+                node.is_joint = true;
+            }
+        }
+        let tree = Tree::of(json);
+        let mut world = Vec::from_iter(nodes.iter().map(|it| it.rest.matrix()));
+        for &node in &tree.order {
+            if let Some(parent) = tree.parents[node] {
+                world[node] = world[parent] * world[node];
+            }
+        }
+        Self { tree, nodes, world }
+    }
+
+    pub fn has_joints(&self) -> bool {
+        self.nodes.iter().any(|it| it.is_joint)
+    }
+
+    /// The space that the pose of `node` is in, at rest.
+    pub fn space_of(&self, node: usize) -> DAffine3 {
+        self.tree.parents[node].map_or(DAffine3::IDENTITY, |it| self.world[it])
+    }
+
+    pub fn is_at_rest(&self, channel: &Channel) -> bool {
+        let rest = self.nodes[channel.node].rest.get(channel.property);
+        channel.is_constant() && are_close(channel.property, channel.key(0), &rest)
+    }
+}
+
+impl Node {
+    fn of(node: &Value, json: &Value) -> Self {
+        let mesh = index(&node["mesh"]).map_or(&Value::Null, |it| &json["meshes"][it]);
+        let names = list(&mesh["extras"]["targetNames"]).iter();
+        let weights = node.get("weights").unwrap_or(&mesh["weights"]);
+        let targets = 0..list(&mesh["primitives"][0]["targets"]).len();
+        Self {
+            name: node["name"].as_str().unwrap_or_default().into(),
+            rest: Pose::of(node),
+            is_joint: false,
+            has_mesh: node.get("mesh").is_some(),
+            has_skin: node.get("skin").is_some(),
+            morph_names: names
+                .map(|it| it.as_str().unwrap_or_default().into())
+                .collect(),
+            morph_weights: targets
+                .map(|it| weights[it].as_f64().unwrap_or(0.0) as f32)
+                .collect(),
+        }
+    }
+}
+
+impl Pose {
+    fn of(node: &Value) -> Self {
+        if let Some(matrix) = numbers(&node["matrix"]) {
+            return DAffine3::from_mat4(DMat4::from_cols_array(&matrix)).into();
+        }
+        Self {
+            translation: numbers(&node["translation"]).map_or(DVec3::ZERO, DVec3::from),
+            rotation: numbers(&node["rotation"]).map_or(DQuat::IDENTITY, unit_rotation),
+            scale: numbers(&node["scale"]).map_or(DVec3::ONE, DVec3::from),
+        }
+    }
+
+    pub fn matrix(self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// As a key has it.
+    pub fn get(&self, property: Property) -> Vec<f32> {
+        match property {
+            Property::Translation => self.translation.as_vec3().to_array().into(),
+            Property::Rotation => self.rotation.as_quat().to_array().into(),
+            Property::Scale => self.scale.as_vec3().to_array().into(),
+            Property::MorphWeights => Vec::new(),
+        }
+    }
+
+    pub fn set(&mut self, property: Property, key: &[f64]) {
+        match property {
+            Property::Translation => self.translation = DVec3::from_slice(key),
+            Property::Rotation => self.rotation = unit_rotation(DQuat::from_slice(key).to_array()),
+            Property::Scale => self.scale = DVec3::from_slice(key),
+            Property::MorphWeights => {}
+        }
+    }
+}
+
+impl From<DAffine3> for Pose {
+    fn from(matrix: DAffine3) -> Self {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        Self {
+            translation,
+            rotation: unit_rotation(rotation.to_array()),
+            scale,
+        }
+    }
+}
+
+fn unit_rotation(numbers: [f64; 4]) -> DQuat {
+    DQuat::from_vec4(glam::DVec4::from(numbers).normalize_or(glam::DVec4::W))
+}
+
+fn numbers<const N: usize>(value: &Value) -> Option<[f64; N]> {
+    let numbers: Option<Vec<f64>> = list(value).iter().map(Value::as_f64).collect();
+    numbers?.try_into().ok()
+}
