@@ -34,7 +34,7 @@ use crate::console::{Console, Outcome};
 #[derive(clap::Subcommand)]
 pub enum Command {
     Init(init::Init),
-    Ship(ship::Ship),
+    Ship(Box<ship::Ship>),
     Test(test::Test),
     New(new::New),
     Build(build::Build),
