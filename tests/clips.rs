@@ -375,6 +375,8 @@ fn a_clip_that_does_not_suit_is_named() {
     scratch
         .ok("build")
         .says(&["`clips` pattern", "did you mean"]);
+    scratch.write("project.toml", "[[rpak.rule]]\nmatch = '**'\nclips = '**'");
+    scratch.ok("build").says(&["hero.gltf", "gets no clips"]);
     scratch.refuses(
         "import assets/hero.gltf -o a.glb --clips nowhere/*.fbx",
         &["no model is there"],

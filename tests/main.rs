@@ -6,6 +6,7 @@ mod build;
 mod built_in_profiles;
 mod cargo;
 mod check;
+mod clip_rigs;
 mod clips;
 mod collisions;
 mod diagnostics;

@@ -61,6 +61,20 @@ fn a_map_names_the_png_of_the_frame_that_its_editor_shows() {
 }
 
 #[test]
+fn a_map_names_the_export_of_a_drawing_that_is_excluded() {
+    let scratch = project(&format!("[rpak]\nexclude = ['hero.aseprite']\n{RULE}"));
+    let export = image::RgbImage::new(1, 1);
+    export.save(scratch.path("assets/art/hero.png")).unwrap();
+    scratch.write("assets/ground.tsj", r#"{"image": "art/hero.aseprite"}"#);
+    scratch.ok("check");
+    scratch.ok("build");
+    assert_eq!(
+        scratch.ok("cat game.rpak ground.tsj").stdout,
+        br#"{"image": "art/hero.png"}"#
+    );
+}
+
+#[test]
 fn backups_stay_behind_and_a_hint_is_written_from_the_maps_folder() {
     let world = r#"{"relPath": "tiles.ppm"}"#;
     let folder = "assets/world/backups/0a1b2c30-0000-11f0-8000-000000000001_2026-03-04_10-15-00";

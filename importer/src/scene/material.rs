@@ -22,6 +22,8 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// What opacity does.
     pub alpha_mode: AlphaMode,
+    /// Whether the file says that it is opaque, whatever the alpha of its texture.
+    pub(crate) states_opaque: bool,
     /// Whether back faces are drawn.
     pub double_sided: bool,
     /// Whether light is ignored.
@@ -61,6 +63,7 @@ impl Default for Material {
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             alpha_mode: AlphaMode::Opaque,
+            states_opaque: false,
             double_sided: false,
             unlit: false,
             base_color_texture: None,

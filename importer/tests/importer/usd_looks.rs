@@ -41,6 +41,9 @@ fn convert(output: &str, shaders: &[(&str, &str, &str)]) -> (Glb, Vec<String>) {
     image::RgbImage::from_pixel(1, 1, image::Rgb(TEXEL))
         .save(scratch.path("t.png"))
         .unwrap();
+    image::RgbaImage::from_fn(2, 1, |x, _| [9, 9, 9, 255 * x as u8].into())
+        .save(scratch.path("holes.png"))
+        .unwrap();
     let converted = scratch.convert("a.usda", "").unwrap();
     let warnings = converted.warnings.iter().map(ToString::to_string);
     (Glb::new(&converted.outputs[0].bytes), warnings.collect())
@@ -51,6 +54,22 @@ fn texel(glb: &Glb, slot: &Value) -> [u8; 3] {
     let image = index(&glb.json["textures"][index(&slot["index"])]["source"]);
     let png = glb.view(&glb.json["images"][image]["bufferView"]);
     image::load_from_memory(png).unwrap().to_rgb8()[(0, 0)].0
+}
+
+#[test]
+fn a_surface_that_says_it_is_opaque_gets_no_holes_from_its_texture() {
+    for (opacity, wanted) in [
+        ("float inputs:opacity = 1", Value::Null),
+        ("", json!("MASK")),
+    ] {
+        let inputs = format!("color3f inputs:diffuseColor.connect = </M/T.outputs:rgb>\n{opacity}");
+        let shaders = [
+            ("S", "UsdPreviewSurface", &*inputs),
+            ("T", "UsdUVTexture", "asset inputs:file = @holes.png@"),
+        ];
+        let (glb, _) = convert("surface", &shaders);
+        assert_eq!(glb.json["materials"][0]["alphaMode"], wanted);
+    }
 }
 
 #[test]

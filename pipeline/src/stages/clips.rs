@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rpak_archive::AssetPath;
+use rpak_archive::{AssetPath, Message};
 use rpak_importer::{ClipFile, is_model, shipped_path};
 use rpak_registry::{File, Index};
 
-use crate::BuildOptions;
+use crate::diagnostic::Findings;
 use crate::links::named;
 use crate::setup::Setup;
 use crate::shipped::Shipped;
+use crate::{BuildOptions, code};
 
 #[derive(Default)]
 pub(crate) struct Clips {
@@ -20,7 +21,12 @@ pub(crate) struct Clips {
 }
 
 impl Clips {
-    pub fn find(setup: &Setup, options: &BuildOptions, sources: &Index) -> Self {
+    pub fn find(
+        setup: &Setup,
+        options: &BuildOptions,
+        sources: &Index,
+        findings: &mut Findings,
+    ) -> Self {
         let config = &setup.config;
         let models = Vec::from_iter(sources.files.iter().filter(|it| is_model(&it.path)));
         let mut by_rule = BTreeMap::new();
@@ -42,6 +48,13 @@ impl Clips {
             }
             let mut files = models.clone();
             files.retain(|it| globs.matches(&it.path) && !characters.contains(&&it.path));
+            if files.is_empty() && characters.iter().all(|it| globs.matches(it)) {
+                let text = Message::new(
+                    "it gets no clips, since its rule's `match` takes in every file of `clips`",
+                    "let `match` name the character alone",
+                );
+                findings.warn(code::UNMATCHED_PATTERN, characters[0], text);
+            }
             for character in characters {
                 let clip = |file: &&File| ClipFile {
                     path: file.path.clone(),

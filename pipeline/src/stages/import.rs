@@ -47,7 +47,7 @@ pub(crate) fn models<'a>(
     let unconverted = named::unconverted(setup, options, candidates);
     // The game reads these itself, so it is no fault if rpak cannot convert one.
     let is_optional = |path: &AssetPath| position(&unconverted, path.as_str()).is_some();
-    let clips = Clips::find(setup, options, sources);
+    let clips = Clips::find(setup, options, sources, findings);
     let all = choose::sources(&setup.config, sources, &clips, &is_optional, findings);
     let needs_usages = setup.config.needs_usages(&setup.profile);
     let shipped = all.iter().filter(|model| {

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use rpak_archive::AssetPath;
 use rpak_importer::revision::Revision;
-use rpak_importer::{Converted, Dependencies, Error, ErrorKind, Imported, Output, Project};
+use rpak_importer::{
+    Converted, Dependencies, Error, ErrorKind, Imported, Output, Project, drawing_outputs,
+};
 use rpak_references::maps::drawings_in;
 use rpak_registry::Index;
 
@@ -37,6 +39,12 @@ pub(super) fn import(
         }
         drawings.push(sources.root.join(drawing.as_str()));
         let Some(source) = sources.get(&drawing) else {
+            // The drawing may be excluded in favour of its export.
+            let outputs = drawing_outputs(&drawing);
+            if let Some(png) = outputs.first().filter(|it| sources.get(it).is_some()) {
+                extensions.insert(drawing.to_string(), "png".into());
+                drawings.push(sources.root.join(png.as_str()));
+            }
             continue;
         };
         // An editor shows only the first frame, and counts its tiles by that one's width. The

@@ -243,7 +243,7 @@ impl Watched {
         let mut findings = self.setup.findings();
         let index = scan::sources(&self.setup, &mut findings);
         let mut known = std::mem::take(&mut self.models);
-        let clips = Clips::find(&self.setup, &BuildOptions::default(), &index);
+        let clips = Clips::find(&self.setup, &BuildOptions::default(), &index, &mut findings);
         for file in choose::sources(
             &self.setup.config,
             &index,

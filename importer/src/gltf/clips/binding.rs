@@ -23,8 +23,6 @@ pub(super) struct Binding<'a> {
     /// Each comes after its anchor.
     pub bones: Vec<Bone>,
     pub placement: DAffine3,
-    /// Whether the two differ only in their unit, and not in their proportions.
-    pub is_same_build: bool,
     /// Whether the corrections had to be taken from two rest poses that differ.
     pub is_guess: bool,
 }
@@ -38,6 +36,8 @@ pub(super) struct Bone {
     /// The correction: for other axes, and for a unit that lies in a node's scale.
     pub turn: DQuat,
     pub size: f64,
+    /// Whether it keeps the character's offset from its parent, since the two have other proportions.
+    pub keeps_place: bool,
 }
 
 impl Bone {
@@ -62,13 +62,19 @@ impl<'a> Binding<'a> {
             matches: matching::by_name(from, to),
             bones: Vec::new(),
             placement: DAffine3::IDENTITY,
-            is_same_build: true,
             is_guess: false,
         };
         binding.choose_bones(clips);
         let limbs = binding.limbs();
-        let factor = binding.measure(&limbs);
-        binding.place(factor, up_axis);
+        let (factor, is_same_build) = measure(&limbs);
+        let is_posed = from.rests_in(clips);
+        for at in 0..binding.bones.len() {
+            // Where the hips rest in a frame of the clip says nothing of where they stand.
+            let is_anywhere = is_posed && binding.is_free(at);
+            binding.bones[at].keeps_place = !is_same_build && !is_anywhere;
+        }
+        // A BVH states no up axis. A file that rests in a frame may just be lying down.
+        binding.place(factor, up_axis.or((!is_posed).then_some(UpAxis::Z)));
         binding.correct(&limbs, factor);
         binding
     }
@@ -106,11 +112,21 @@ impl<'a> Binding<'a> {
                     anchor: nearest[node].replace(self.bones.len()),
                     turn: DQuat::IDENTITY,
                     size: 1.0,
+                    keeps_place: false,
                 });
             }
         }
     }
 
+    /// Whether `bone` is the top one, or hangs from a root at the origin.
+    fn is_free(&self, bone: usize) -> bool {
+        let rest = |anchor: usize| self.to.nodes[self.bones[anchor].to].rest.translation;
+        self.bones[bone]
+            .anchor
+            .is_none_or(|it| rest(it).length() < 1e-6)
+    }
+
+    /// Those that show the build. What hangs from the top bone does not: hips and IK targets rest wherever a frame had them.
     fn limbs(&self) -> Vec<Limb> {
         let limb = |bone: &Bone| {
             let above = self.bones[bone.anchor?];
@@ -120,32 +136,13 @@ impl<'a> Binding<'a> {
             let anchor = bone.anchor?;
             (from.length().min(to.length()) > 1e-6).then_some(Limb { anchor, from, to })
         };
-        self.bones.iter().filter_map(limb).collect()
-    }
-
-    /// Gives how many times larger the character is.
-    fn measure(&mut self, limbs: &[Limb]) -> f64 {
-        let mut ratios = Vec::from_iter(limbs.iter().map(|it| it.to.length() / it.from.length()));
-        ratios.sort_by(f64::total_cmp);
-        let Some(&median) = ratios.get(ratios.len() / 2) else {
-            return 1.0;
-        };
-        self.is_same_build = few(ratios.iter().map(|it| (it / median - 1.0).abs() > 0.01));
-        let total = |way: fn(&Limb) -> DVec3| limbs.iter().map(|it| way(it).length()).sum::<f64>();
-        let factor = if self.is_same_build {
-            median
-        } else {
-            total(|it| it.to) / total(|it| it.from)
-        };
-        if (factor - 1.0).abs() < 1e-4 {
-            1.0
-        } else {
-            factor
-        }
+        let (inner, top): (Vec<_>, _) = (self.bones.iter().filter_map(limb))
+            .partition(|it| self.bones[it.anchor].anchor.is_some());
+        if inner.is_empty() { top } else { inner }
     }
 
     /// The clip stays where its file has it, unless the two skeletons plainly meet in another way: with the nodes
-    /// around them set aside, or with the character's up axis.
+    /// around them set aside, or with another up axis.
     fn place(&mut self, factor: f64, up_axis: Option<UpAxis>) {
         let scaled = DAffine3::from_scale(DVec3::splat(factor));
         self.placement = scaled;
@@ -230,9 +227,34 @@ impl<'a> Binding<'a> {
         }
         let is_above = self.from.tree.above(&is_bone);
         channels.into_iter().any(|it| match it.property {
-            Property::MorphWeights => self.matches[it.node].is_some(),
+            Property::MorphWeights => !self.morph_sources(it.node).is_empty(),
             _ => is_bone[it.node] || is_above[it.node],
         })
+    }
+
+    /// Those morph targets of the file's `node` that the character has.
+    fn morph_sources(&self, node: usize) -> Vec<usize> {
+        let of = |to: usize| matching::morph_targets(&self.from.nodes[node], &self.to.nodes[to]);
+        let sources = self.matches[node].map(of).unwrap_or_default();
+        sources.into_iter().flatten().collect()
+    }
+
+    /// The names of the morph targets that `clips` give a weight, and that a mesh of the character lacks.
+    pub fn lacking_targets(&self, clips: &[Clip]) -> BTreeSet<&str> {
+        let mut lacking = BTreeSet::new();
+        for channel in clips.iter().flat_map(|it| &it.channels) {
+            if channel.property != Property::MorphWeights || self.matches[channel.node].is_none() {
+                continue;
+            }
+            let sources = self.morph_sources(channel.node);
+            for (at, name) in self.from.nodes[channel.node].morph_names.iter().enumerate() {
+                let mut weights = channel.values.iter().skip(at).step_by(channel.width());
+                if !sources.contains(&at) && weights.any(|it| *it != 0.0) {
+                    lacking.insert(name.as_str());
+                }
+            }
+        }
+        lacking
     }
 
     /// The names of the nodes that `clips` key and the character lacks. What a wrapping node does is not lost.
@@ -249,6 +271,25 @@ impl<'a> Binding<'a> {
             .map(|it| self.from.nodes[it].name.as_str())
             .collect()
     }
+}
+
+/// How many times larger the character is, and whether that is all the difference in their proportions.
+fn measure(limbs: &[Limb]) -> (f64, bool) {
+    let mut ratios = Vec::from_iter(limbs.iter().map(|it| it.to.length() / it.from.length()));
+    ratios.sort_by(f64::total_cmp);
+    let Some(&median) = ratios.get(ratios.len() / 2) else {
+        return (1.0, true);
+    };
+    let is_same_build = few(ratios.iter().map(|it| (it / median - 1.0).abs() > 0.01));
+    let total = |way: fn(&Limb) -> DVec3| limbs.iter().map(|it| way(it).length()).sum::<f64>();
+    let mut factor = median;
+    if !is_same_build {
+        factor = total(|it| it.to) / total(|it| it.from);
+    }
+    if (factor - 1.0).abs() < 1e-4 {
+        factor = 1.0;
+    }
+    (factor, is_same_build)
 }
 
 /// The nodes whose transform has keys.

@@ -131,17 +131,19 @@ fn adapt(
         );
     }
     let binding = Binding::new(&rig, &clips, character, settings.up_axis);
-    let lacking = binding.lacking(&clips).join(", ");
+    let mut lacking = binding.lacking(&clips);
+    lacking.extend(binding.lacking_targets(&clips));
+    let lacking = lacking.join(", ");
     if !binding.is_moved_by(&clips) {
-        let cause = format!("the character has none of its bones ({lacking})");
+        let cause = format!("the character has none of its bones or morph targets ({lacking})");
         return unfit(
             &cause,
-            "give the bones the same names, or leave it out of `clips`",
+            "give them the same names, or leave it out of `clips`",
         );
     }
     if !lacking.is_empty() {
         let cause = format!(
-            "{} moves bones that the character lacks: {lacking}",
+            "{} moves bones or morph targets that the character lacks: {lacking}",
             file.path
         );
         warnings.add(
@@ -162,17 +164,21 @@ fn adapt(
 
     let name = file.path.rsplit(['/', '\\']).next().unwrap_or_default();
     let stem = name.rsplit_once('.').map_or(name, |it| it.0);
-    let mut adapted = Vec::new();
+    // Some stores put a still pose beside the motion in each file.
+    let moves = |clip: &Clip| !clip.channels.iter().all(|it| it.is_constant());
+    let has_one_motion = clips.iter().filter(|it| moves(it)).count() == 1;
+    let mut adapted = Vec::<Clip>::new();
     for (number, clip) in clips
         .iter()
         .enumerate()
         .filter(|it| !it.1.channels.is_empty())
     {
-        let name = match clip.name.as_str() {
-            _ if clips.len() == 1 => stem.into(),
-            "" => format!("{stem}/{number}"),
-            own => format!("{stem}/{own}"),
-        };
+        let mut name = format!("{stem}/{}", clip.name);
+        if clips.len() == 1 || has_one_motion && moves(clip) {
+            name = stem.into();
+        } else if clip.name.is_empty() || adapted.iter().any(|it| it.name == name) {
+            name = format!("{stem}/{number}");
+        }
         let channels = retarget::channels(&binding, clip);
         if channels
             .iter()

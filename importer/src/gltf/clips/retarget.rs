@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::binding::{Binding, Bone};
+use super::matching;
 use super::rig::{Pose, TRANSFORM};
 use crate::scene::{Channel, Clip, Interpolation, Property};
 
@@ -107,7 +108,7 @@ impl Player<'_> {
         let way = self.way(bone);
         // A character of other proportions keeps them.
         let mut shift = DVec3::ZERO;
-        if !self.binding.is_same_build {
+        if bone.keeps_place {
             let own = self.pose(bone.from, None).translation;
             let wanted = self.binding.to.nodes[bone.to].rest.translation;
             shift = wanted - self.space(bone, &way, None).transform_point3(own);
@@ -208,20 +209,12 @@ impl Player<'_> {
     }
 }
 
-/// The weights of the character's morph targets, which are matched by name, or else by their order.
+/// The weights of the character's morph targets.
 fn morph(binding: &Binding, channel: &Channel) -> Option<Channel> {
     let node = binding.matches[channel.node]?;
     let (from, to) = (&binding.from.nodes[channel.node], &binding.to.nodes[node]);
-    let has_names = !from.morph_names.is_empty() && !to.morph_names.is_empty();
-    let sources = Vec::from_iter((0..to.morph_weights.len()).map(|at| {
-        let by_name = || {
-            from.morph_names
-                .iter()
-                .position(|it| Some(it) == to.morph_names.get(at))
-        };
-        if has_names { by_name() } else { Some(at) }
-    }));
-    if sources.is_empty() {
+    let sources = matching::morph_targets(from, to);
+    if sources.iter().all(Option::is_none) {
         return None;
     }
     let mut channel = Channel {

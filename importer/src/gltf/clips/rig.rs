@@ -1,12 +1,13 @@
 //! The nodes of a document, as far as a clip cares.
 
-use glam::{DAffine3, DMat4, DQuat, DVec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3, Quat};
 use serde_json::Value;
 
 use super::tracks::are_close;
 use crate::gltf::document::{index, list};
+use crate::gltf::fixups::twins;
 use crate::gltf::tree::Tree;
-use crate::scene::{Channel, Property};
+use crate::scene::{Channel, Clip, Property};
 
 pub(super) const TRANSFORM: [Property; 3] =
     [Property::Translation, Property::Rotation, Property::Scale];
@@ -48,6 +49,12 @@ impl Rig {
             }
         }
         let tree = Tree::of(json);
+        for (node, name) in twins::find(json, &tree)
+            .into_iter()
+            .flat_map(|it| it.others)
+        {
+            nodes[node].name = name;
+        }
         let mut world = Vec::from_iter(nodes.iter().map(|it| it.rest.matrix()));
         for &node in &tree.order {
             if let Some(parent) = tree.parents[node] {
@@ -64,6 +71,37 @@ impl Rig {
     /// The space that the pose of `node` is in, at rest.
     pub fn space_of(&self, node: usize) -> DAffine3 {
         self.tree.parents[node].map_or(DAffine3::IDENTITY, |it| self.world[it])
+    }
+
+    /// The nodes that carry most of a skeleton, from the top down.
+    pub fn roots(&self) -> Vec<usize> {
+        let has_joints = self.has_joints();
+        let counts_once = |it: &Node| usize::from(it.is_joint || !has_joints);
+        let mut counts = Vec::from_iter(self.nodes.iter().map(counts_once));
+        for &node in self.tree.order.iter().rev() {
+            if let Some(parent) = self.tree.parents[node] {
+                counts[parent] += counts[node];
+            }
+        }
+        let top = |node: usize| self.tree.ancestors(node).last().unwrap_or(node);
+        let mut roots = self.tree.order.clone();
+        roots.retain(|it| 2 * counts[*it] > counts[top(*it)]);
+        roots
+    }
+
+    /// Whether the rest pose is a frame of `clips`, as in Blender's exports of a bare skeleton.
+    pub fn rests_in(&self, clips: &[Clip]) -> bool {
+        let is_in = |clip: &Clip| {
+            let mut turns = Vec::from_iter(&clip.channels);
+            turns.retain(|it| it.property == Property::Rotation && !it.is_constant());
+            let passes_rest = |channel: &&Channel| {
+                let rest = self.nodes[channel.node].rest.rotation.as_quat();
+                let mut keys = (0..channel.times.len()).map(|it| Quat::from_slice(channel.key(it)));
+                keys.any(|it| it.angle_between(rest) < 0.02)
+            };
+            !turns.is_empty() && turns.iter().all(passes_rest)
+        };
+        clips.iter().any(is_in)
     }
 
     pub fn is_at_rest(&self, channel: &Channel) -> bool {

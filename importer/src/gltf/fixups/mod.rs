@@ -60,9 +60,7 @@ pub(super) fn make_clips_readable(
     warnings: &mut Warnings,
 ) -> Result<(), ErrorKind> {
     meshopt::decode(document)?;
-    pointers::resolve(document, warnings)?;
-    twins::rename(&mut document.json, warnings);
-    Ok(())
+    pointers::resolve(document, warnings)
 }
 
 /// Whether a compression that rpak does not know hides the data, which only looks absent.

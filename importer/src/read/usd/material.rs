@@ -229,6 +229,7 @@ impl Builder<'_> {
             _ if varies || alpha < 1.0 => AlphaMode::Blend,
             _ => AlphaMode::Opaque,
         };
+        material.states_opaque = constant("opacity", 0.0) >= 1.0;
 
         let roughness = self.factor(shader, "roughness", [0.5], uv_names);
         material.roughness = roughness.value[0].clamp(0.0, 1.0);

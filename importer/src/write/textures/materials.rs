@@ -63,6 +63,7 @@ pub(crate) fn place_all(
                 Some(Coverage::Partial) | None => AlphaMode::Blend,
             };
         } else if material.alpha_mode == AlphaMode::Opaque
+            && !material.states_opaque
             && coverage == Some(Coverage::Cutout)
             && !tinted
         {
