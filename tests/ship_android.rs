@@ -192,6 +192,16 @@ fn a_library_that_would_not_start_is_refused() {
 }
 
 #[test]
+fn an_android_library_is_no_game_for_linux() {
+    let Some(scratch) = project() else {
+        return;
+    };
+    link(&scratch, "x86_64", ENTRY, "built/libsalt.so");
+    let line = "ship linux --runtime built/libsalt.so -o game.tar.gz";
+    scratch.refuses(line, &["libsalt.so", "is a library"]);
+}
+
+#[test]
 fn odd_versions_and_names_are_kept_right_and_the_keystore_never_ships() {
     let Some(scratch) = project() else {
         return;

@@ -190,7 +190,7 @@ jobs:
             rpak ship android "$PROJECT" -o "$NAME.aab" "${flags[@]}"
           elif [ "$TARGET" = android ]; then
             # It gets a debug key, which is not for players.
-            UPLOADS=false
+            UPLOADS=false ending=debug.apk
           fi
           if [ -f "$RUNNER_TEMP/identity" ]; then
             flags+=(--identity "$(cat "$RUNNER_TEMP/identity")" --provisioning-profile "$RUNNER_TEMP/game.mobileprovision")

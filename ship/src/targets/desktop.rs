@@ -117,6 +117,13 @@ pub(crate) fn check_runtime(job: &Job, exe: &Path, system: &System) -> Result<()
         let cause = Message::new(format!("this is not an executable for {name}{is}"), fix);
         return Err(Error::at(code::RUNTIME, exe, cause));
     }
+    if format == Some(Executable::Elf) && linux::is_library(exe)? {
+        let cause = Message::new(
+            "this is a library, such as an Android game is, and not an executable",
+            "give the game's binary as built for Linux",
+        );
+        return Err(Error::at(code::RUNTIME, exe, cause));
+    }
     if !job.options.embed && job.opener().open_embedded(exe)?.is_some() {
         let cause = Message::new(
             "it embeds a pack, which the game would read in place of the one beside it",

@@ -1,10 +1,12 @@
 //! What `ship` adds to a Linux game: its desktop entry, its icon and the way to its libraries.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::Path;
 
 use goblin::elf::Elf;
 use goblin::elf::dynamic::{DT_RPATH, DT_RUNPATH};
+use goblin::elf::header::ET_DYN;
 use goblin::elf::program_header::PT_DYNAMIC;
 use rpak_pipeline::Error;
 
@@ -36,6 +38,14 @@ pub(crate) fn add_desktop_entry(listing: &Listing, exe: &Path) -> Result<(), Err
         String::from_iter(keys.into_iter().map(line))
     );
     fs::write(exe.with_added_extension("desktop"), entry).map_err(Error::io(exe))
+}
+
+/// Whether the ELF `file` is a shared object with nowhere to start.
+pub(crate) fn is_library(file: &Path) -> Result<bool, Error> {
+    let mut start = Vec::new();
+    let read = File::open(file).and_then(|it| it.take(64).read_to_end(&mut start));
+    read.map_err(Error::io(file))?;
+    Ok(Elf::parse_header(&start).is_ok_and(|it| it.e_type == ET_DYN && it.e_entry == 0))
 }
 
 /// Makes the search path of `exe` the older kind, which also serves the libraries that its libraries need.

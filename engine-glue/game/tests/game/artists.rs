@@ -9,58 +9,30 @@ use bevy_animation::graph::{AnimationGraph, AnimationGraphHandle};
 use bevy_animation::{AnimatedBy, AnimationPlayer, AnimationPlugin, AnimationTargetId};
 use bevy_app::App;
 use bevy_asset::{AssetPlugin, AssetServer, Assets, Handle};
-use bevy_camera::primitives::Aabb;
-use bevy_camera::visibility::{
-    DynamicSkinnedMeshBounds, InheritedVisibility, ViewVisibility, Visibility, VisibilityClass,
-};
+use bevy_camera::visibility::DynamicSkinnedMeshBounds;
 use bevy_ecs::prelude::*;
-use bevy_gltf::{
-    DefaultGltfImageSampler, Gltf, GltfExtras, GltfMaterialName, GltfMesh, GltfMeshName,
-    GltfSceneName,
-};
+use bevy_gltf::{DefaultGltfImageSampler, Gltf, GltfExtras, GltfMesh};
 use bevy_image::{Image, ImageFilterMode, ImageSampler, ImageSamplerDescriptor};
+use bevy_mesh::Mesh;
 use bevy_mesh::skinning::SkinnedMesh;
-use bevy_mesh::{Mesh, Mesh3d};
 use bevy_rpak::RpakPlugin;
 use bevy_rpak::vfs::Vfs;
 use bevy_time::TimePlugin;
-use bevy_transform::components::TransformTreeChanged;
 use bevy_transform::prelude::*;
-use bevy_world_serialization::{WorldAssetRoot, WorldSerializationPlugin};
+use bevy_world_serialization::WorldAssetRoot;
 use rpak_example_game::headless_app;
 
-use crate::demo::copy;
+use crate::demo::{add_scenes, copy};
 
 /// An app over the pack of the project in `folder`.
 fn app(folder: &Path) -> App {
     let built = rpak_cli::build(folder, &Default::default()).unwrap();
     let pack = Vfs::builder().pack(built.output).pack_only();
     let mut app = headless_app(RpakPlugin::new(pack), AssetPlugin::default());
-    app.add_plugins((
-        TimePlugin,
-        TransformPlugin,
-        WorldSerializationPlugin,
-        AnimationPlugin,
-    ))
-    // What a glTF scene holds. `DefaultPlugins` registers these by itself.
-    .register_type::<(
-        Name,
-        ChildOf,
-        Children,
-        Mesh3d,
-        Aabb,
-        SkinnedMesh,
-        DynamicSkinnedMeshBounds,
-    )>()
-    .register_type::<(Transform, GlobalTransform, TransformTreeChanged)>()
-    .register_type::<(
-        Visibility,
-        InheritedVisibility,
-        ViewVisibility,
-        VisibilityClass,
-    )>()
-    .register_type::<(AnimationPlayer, AnimationTargetId, AnimatedBy)>()
-    .register_type::<(GltfExtras, GltfMaterialName, GltfMeshName, GltfSceneName)>();
+    add_scenes(&mut app);
+    app.add_plugins((TimePlugin, AnimationPlugin))
+        .register_type::<(SkinnedMesh, DynamicSkinnedMeshBounds, GltfExtras)>()
+        .register_type::<(AnimationPlayer, AnimationTargetId, AnimatedBy)>();
     app.finish();
     app.cleanup();
     app

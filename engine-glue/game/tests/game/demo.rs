@@ -192,8 +192,16 @@ fn places(app: &mut App) -> Vec<(String, [i32; 3])> {
 
 fn app(settings: VfsBuilder) -> App {
     let mut app = headless_app(RpakPlugin::new(settings), AssetPlugin::default());
+    add_scenes(&mut app);
+    app.insert_resource(SceneSettings::default());
+    app.finish();
+    app.cleanup();
+    app
+}
+
+/// Lets `app` spawn the scenes of a glTF.
+pub fn add_scenes(app: &mut App) {
     app.add_plugins((TransformPlugin, WorldSerializationPlugin))
-        .insert_resource(SceneSettings::default())
         // What a glTF scene holds. `DefaultPlugins` registers these by itself.
         .register_type::<(Name, ChildOf, Children, WorldAssetRoot, Mesh3d, Aabb)>()
         .register_type::<(Transform, GlobalTransform, TransformTreeChanged)>()
@@ -204,7 +212,4 @@ fn app(settings: VfsBuilder) -> App {
             VisibilityClass,
         )>()
         .register_type::<(GltfMaterialName, GltfMeshName, GltfSceneName)>();
-    app.finish();
-    app.cleanup();
-    app
 }
