@@ -150,12 +150,16 @@ fn a_clip_moves_the_twin_that_it_moves_in_its_own_file() {
         {"name": "Wheel", "translation": [1, 0, 0]},
         {"name": "Wheel", "translation": [-1, 0, 0]},
     ]});
-    write(&scratch, "hero", cart.clone(), &[]);
     let bump: Track = (2, "translation", &[&[-1.0, 0.0, 0.0], &[-1.0, 1.0, 0.0]]);
-    write(&scratch, "move", cart, &[("bump", &[bump])]);
-    scratch.ok(JOIN);
-    assert_at(&scratch, 1.0, 1, [1.0, 0.0, 0.0]);
-    assert_at(&scratch, 1.0, 2, [-1.0, 1.0, 0.0]);
+    write(&scratch, "move", cart.clone(), &[("bump", &[bump])]);
+    // The twin that the cart's own clip moves keeps its name.
+    for node in [0, 1, 2] {
+        let own: Track = (node, "scale", &[&[1.0; 3]]);
+        write(&scratch, "hero", cart.clone(), &[("own", &[own])]);
+        scratch.ok(JOIN);
+        assert_at(&scratch, 1.0, 1, [1.0, 0.0, 0.0]);
+        assert_at(&scratch, 1.0, 2, [-1.0, 1.0, 0.0]);
+    }
 }
 
 #[test]

@@ -1,15 +1,16 @@
 //! Finds the character's node for each node of a clip's file, by its name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::rig::{Node, Rig};
 
 /// For each node of `from`, the node of `to`. None is given twice.
 pub(super) fn by_name(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
+    let unnumbered = unnumbered_names(from, to);
     let mut namesakes = HashMap::<_, Vec<usize>>::new();
     for &node in &to.tree.order {
         namesakes
-            .entry(plain(&to.nodes[node].name))
+            .entry(plain(unnumbered[node]))
             .or_default()
             .push(node);
     }
@@ -41,7 +42,7 @@ pub(super) fn by_name(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
             (
                 is_elsewhere,
                 other.has_mesh != own.has_mesh,
-                other.name != own.name,
+                unnumbered[candidates[*at]] != own.name,
                 !other.is_joint,
             )
         };
@@ -50,6 +51,22 @@ pub(super) fn by_name(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
             .map(|at| candidates.remove(at));
     }
     found
+}
+
+/// The names of the nodes of `to`. Where `from` has siblings of one name, a fix-up may have numbered them in `to`.
+fn unnumbered_names<'a>(from: &Rig, to: &'a Rig) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    let places = from
+        .nodes
+        .iter()
+        .map(|it| &*it.name)
+        .zip(&from.tree.parents);
+    let twins = HashSet::<&str>::from_iter(places.filter(|it| !seen.insert(*it)).map(|it| it.0));
+    let unnumbered = |node: &'a Node| match node.name.rsplit_once('.') {
+        Some((stem, number)) if twins.contains(stem) && number.parse::<u32>().is_ok() => stem,
+        _ => &node.name,
+    };
+    to.nodes.iter().map(unnumbered).collect()
 }
 
 /// For each morph target of `to`, that of `from`. They are matched by name, or else by their order.

@@ -5,7 +5,6 @@ use serde_json::Value;
 
 use super::tracks::are_close;
 use crate::gltf::document::{index, list};
-use crate::gltf::fixups::twins;
 use crate::gltf::tree::Tree;
 use crate::scene::{Channel, Clip, Property};
 
@@ -49,12 +48,6 @@ impl Rig {
             }
         }
         let tree = Tree::of(json);
-        for (node, name) in twins::find(json, &tree)
-            .into_iter()
-            .flat_map(|it| it.others)
-        {
-            nodes[node].name = name;
-        }
         let mut world = Vec::from_iter(nodes.iter().map(|it| it.rest.matrix()));
         for &node in &tree.order {
             if let Some(parent) = tree.parents[node] {

@@ -9,43 +9,11 @@ use crate::gltf::document::{index, list};
 use crate::gltf::tree::Tree;
 use crate::warning::{WarningKind, Warnings};
 
-/// Siblings of one name.
-pub(in crate::gltf) struct Twins {
-    name: String,
-    /// It keeps the name.
-    first: usize,
-    /// Each with its numbered name.
-    pub others: Vec<(usize, String)>,
-}
-
-/// Numbers the siblings of one name that lead to such nodes.
+/// Numbers the siblings of one name that lead to such nodes. The first that does keeps its name.
 pub(in crate::gltf) fn rename(json: &mut Value, warnings: &mut Warnings) {
     let tree = Tree::of(json);
     let is_confused = confused(json, &tree);
     let is_above = tree.above(&is_confused);
-    let matters = |node: usize| is_confused[node] || is_above[node];
-    for Twins {
-        name,
-        first,
-        others,
-    } in find(json, &tree)
-    {
-        if !matters(first) && !others.iter().any(|it| matters(it.0)) {
-            continue;
-        }
-        for (node, new) in others {
-            json["nodes"][node]["name"] = new.into();
-        }
-        let text = Message::new(
-            format!("sibling nodes named {name:?} were numbered, as Bevy animates nodes by name"),
-            "give each its own",
-        );
-        warnings.add(WarningKind::RepairedValue, text);
-    }
-}
-
-/// The numbers do not depend on what is animated, so a character and a file of its clips get the same.
-pub(in crate::gltf) fn find(json: &Value, tree: &Tree) -> Vec<Twins> {
     let mut siblings = BTreeMap::<_, Vec<usize>>::new();
     for (at, node) in list(&json["nodes"]).iter().enumerate() {
         if let Some(name) = node["name"].as_str() {
@@ -54,22 +22,24 @@ pub(in crate::gltf) fn find(json: &Value, tree: &Tree) -> Vec<Twins> {
         }
     }
     let mut taken: BTreeSet<_> = siblings.keys().cloned().collect();
-    let mut found = Vec::new();
-    for ((parent, name), mut nodes) in siblings.into_iter().filter(|it| it.1.len() > 1) {
-        // A mesh may be named after a bone, and is often missing from a file of clips.
-        nodes.sort_by_key(|it| json["nodes"][it].get("mesh").is_some());
-        let first = nodes.remove(0);
+    for ((parent, name), mut nodes) in siblings {
+        let keeper = nodes.iter().position(|&it| is_confused[it] || is_above[it]);
+        let Some(keeper) = keeper.filter(|_| nodes.len() > 1) else {
+            continue;
+        };
+        nodes.remove(keeper);
         let free = (1..)
             .map(|number| format!("{name}.{number:03}"))
             .filter(|new| taken.insert((parent, new.clone())));
-        let others = nodes.into_iter().zip(free).collect();
-        found.push(Twins {
-            name,
-            first,
-            others,
-        });
+        for (node, new) in nodes.into_iter().zip(free) {
+            json["nodes"][node]["name"] = new.into();
+        }
+        let text = Message::new(
+            format!("sibling nodes named {name:?} were numbered, as Bevy animates nodes by name"),
+            "give each its own",
+        );
+        warnings.add(WarningKind::RepairedValue, text);
     }
-    found
 }
 
 /// For each node, whether it is animated and another has its path.
