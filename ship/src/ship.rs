@@ -16,6 +16,7 @@ use crate::deliver::adb::Install;
 use crate::deliver::itch::Upload;
 use crate::export::{self, Runtime};
 use crate::listing::Listing;
+use crate::output::place;
 use crate::targets::{android, ios};
 use crate::{Exported, ShipOptions, Target, code_sizes, tools};
 
@@ -33,6 +34,8 @@ pub fn ship(
         Target::Web => "web",
     };
     options.export.build.profile.get_or_insert(profile.into());
+    // What the output is decides which tools it needs.
+    place::check_format(target, output)?;
     let runtimes = given_runtimes(target, &options)?;
     let given = Project::open(folder)?;
     let crate_folder = game_folder(&given);
