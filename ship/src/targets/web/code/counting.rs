@@ -13,6 +13,7 @@ use super::module::Module;
 /// A zero in three bytes, as no encoder writes it.
 const MARK: [u8; 3] = [0x80, 0x80, 0];
 const RUNS: usize = 2;
+#[cfg(feature = "run")]
 const RUN_LEN: usize = 12;
 
 pub(super) fn fold(bytes: &[u8]) -> Vec<u8> {
