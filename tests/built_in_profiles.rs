@@ -7,7 +7,7 @@ use image::{ImageFormat, RgbaImage};
 use serde_json::json;
 
 use crate::media::tiny;
-use crate::programs::{assert_khronos_valid, browse};
+use crate::programs::{assert_khronos_valid, browse, has_cargo};
 use crate::scratch::{Scratch, fixture, gltf_of};
 
 const PROFILES: [&str; 3] = ["desktop", "mobile", "web"];
@@ -223,6 +223,9 @@ fn why_says_what_each_image_is_taken_for() {
 
 #[test]
 fn a_game_without_ktx2_gets_no_blocks() {
+    if !has_cargo() {
+        return;
+    }
     let scratch = project();
     let bevy = "bevy = { path = 'bevy', default-features = false, features = ['2d'] }";
     crate::cargo::write_game(&scratch, bevy);

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::programs::has_cargo;
 use crate::scratch::{Scratch, fixture};
 
 /// Crates with the names of Bevy's, which hand features on as those do and need no network.
@@ -81,6 +82,9 @@ fn texture(scratch: &Scratch, profile: &str) -> (String, String) {
 
 #[test]
 fn a_format_needs_its_feature_in_the_release() {
+    if !has_cargo() {
+        return;
+    }
     let scratch = media();
     for (more, lacking) in [
         ("", "a.jpg b.wav"),
@@ -130,6 +134,9 @@ fn a_format_needs_its_feature_in_the_release() {
 
 #[test]
 fn a_profile_has_the_features_of_its_platform() {
+    if !has_cargo() {
+        return;
+    }
     let scratch = Scratch::new();
     let manifest = "bevy = { path = 'bevy', default-features = false, features = ['2d'] }
         [target.'cfg(not(target_os = \"ios\"))'.dependencies]
@@ -141,6 +148,9 @@ fn a_profile_has_the_features_of_its_platform() {
 
 #[test]
 fn a_workspace_gives_its_game_dependencies_and_patches() {
+    if !has_cargo() {
+        return;
+    }
     let scratch = media();
     write_crates(&scratch, "0.19.0");
     scratch.write(
@@ -164,6 +174,9 @@ fn a_workspace_gives_its_game_dependencies_and_patches() {
 
 #[test]
 fn the_real_bevy_image_names_its_features_as_rpak_does_and_the_lock_stays() {
+    if !has_cargo() {
+        return;
+    }
     let scratch = media();
     write_game(
         &scratch,
@@ -177,6 +190,9 @@ fn the_real_bevy_image_names_its_features_as_rpak_does_and_the_lock_stays() {
 
 #[test]
 fn in_doubt_no_image_needs_a_feature_that_its_source_does_not() {
+    if !has_cargo() {
+        return;
+    }
     let scratch = Scratch::new();
     write_game(&scratch, "bevy.path = 'bevy'");
     assert_eq!(texture(&scratch, "desktop").0, "color");
@@ -201,6 +217,9 @@ fn in_doubt_no_image_needs_a_feature_that_its_source_does_not() {
 
 #[test]
 fn only_the_files_that_a_crate_includes_are_read() {
+    if !has_cargo() {
+        return;
+    }
     let main = r#"
         // mod commented;
         mod flat; mod folder;
@@ -268,6 +287,9 @@ fn a_comment_is_no_evidence() {
 
 #[test]
 fn the_plugins_own_code_is_no_evidence() {
+    if !has_cargo() {
+        return;
+    }
     let load = r#"fn f(a: Res<AssetServer>) { StandardMaterial { base_color_texture: a.load("rock_albedo.png") }; }"#;
     for (name, usage) in [("bevy_rpak", "color"), ("bevy_kira_audio", "exact")] {
         let scratch = Scratch::new();

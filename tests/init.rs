@@ -1,11 +1,10 @@
 //! `rpak init`.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::Value;
 
-use crate::programs::installed;
+use crate::programs::{has_cargo, installed};
 use crate::scratch::Scratch;
 
 fn game(folder: &str, bevy: &str) -> Scratch {
@@ -123,7 +122,7 @@ fn the_printed_commands_run_as_printed() {
     let programs = std::path::Path::new(env!("CARGO_BIN_EXE_rpak")).with_file_name("");
     let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
     for line in [&done["ship"], &done["dependency"]] {
-        let mut shell = Command::new("sh");
+        let mut shell = std::process::Command::new("sh");
         shell.args(["-c", line.as_str().unwrap()]);
         shell.envs([("PATH", &*path), ("CARGO_NET_OFFLINE", "true")]);
         let run = shell.current_dir(scratch.path("")).output().unwrap();
@@ -150,7 +149,7 @@ fn an_rpak_from_git_gives_the_plugin_of_its_own_commit() {
     fs::write(root.path().join(".crates.toml"), record).unwrap();
 
     let scratch = workspace("0.20.1");
-    let mut init = Command::new(program);
+    let mut init = std::process::Command::new(program);
     let run = init.arg("init").current_dir(scratch.path("my game"));
     let said = String::from_utf8(run.output().unwrap().stdout).unwrap();
     let line = "  cargo add bevy_rpak --git 'https://example.org/a&b' --rev 0123abc --package harbour \
@@ -160,6 +159,9 @@ fn an_rpak_from_git_gives_the_plugin_of_its_own_commit() {
 
 #[test]
 fn a_game_that_the_plugin_would_break_is_only_told_how_to_ship() {
+    if !has_cargo() {
+        return;
+    }
     for bevy in ["0.17.3", "0.21.0", "0.20.0-dev"] {
         let scratch = workspace(bevy);
         let run = scratch.command("init").arg("my game").output().unwrap();

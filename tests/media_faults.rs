@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::media::tiny;
 use crate::player_faults::found;
+use crate::programs::has_cargo;
 use crate::scratch::{Scratch, fixture, noise};
 
 const NOTHING: [&str; 0] = [];
@@ -111,6 +112,9 @@ fn the_zeros_of_an_interrupted_copy_are_damage() {
 
 #[test]
 fn a_sound_needs_a_codec_that_the_game_plays() {
+    if !has_cargo() {
+        return;
+    }
     let scratch = Scratch::new();
     scratch.write("assets/a.ogg", stored("media/opus.ogg"));
     scratch.write("assets/b.wav", stored("media/adpcm.wav"));

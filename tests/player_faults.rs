@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::export_desktop::project;
 use crate::media::tiny;
+use crate::programs::has_cargo;
 use crate::scratch::{Scratch, TRIANGLE};
 
 const POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a214614ab2935c943f9e0ff69d22eadbb8f32b1258daaa5e2ca24d17e2393\nsize 12345\n";
@@ -164,6 +165,9 @@ fn an_export_warns_of_textures_that_its_gpu_cannot_read() {
 
 #[test]
 fn an_image_inside_a_model_needs_its_bevy_feature() {
+    if !has_cargo() {
+        return;
+    }
     // The start of a JPEG, which is all that the check reads.
     let gltf = r#"{"asset": {"version": "2.0"}, "images": [{"uri": "data:image/jpeg;base64,/9j/4AAQSkZJRgAB"}]}"#;
     let scratch = Scratch::with(&[("assets/m.gltf", gltf)]);

@@ -25,6 +25,11 @@ pub fn installed(programs: &str) -> bool {
     )
 }
 
+/// There is none under Wine, where the tests are run but not built.
+pub fn has_cargo() -> bool {
+    available("cargo", Command::new("cargo").arg("--version"))
+}
+
 /// What a scenario of `browser.cjs` saw in `folder`, unless there is no browser.
 pub fn browse(scenario: &str, folder: &Path) -> Option<serde_json::Value> {
     browse_with("browser.cjs", scenario, folder)

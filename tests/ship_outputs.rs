@@ -138,7 +138,7 @@ fn a_run_that_waits_says_so() {
             said.starts_with("Waiting for another run"),
             "{line}: {said}"
         );
-        held.unlock().unwrap();
+        drop(held);
         assert!(run.wait().unwrap().success());
     }
 }
