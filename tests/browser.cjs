@@ -1,9 +1,8 @@
 // `node browser.cjs SCENARIO` serves the working directory on loopback, plays the scenario in headless
 // Chromium, and prints what it saw as JSON.
-const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const http = require("node:http");
-const { chromium } = require("playwright-core");
+const { runScenario } = require("./scenario.cjs");
 
 const TYPES = { css: "text/css", html: "text/html", js: "text/javascript", wasm: "application/wasm" };
 let release;
@@ -89,14 +88,7 @@ const scenarios = {
   },
 };
 
-server.listen(0, "127.0.0.1", async () => {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"] });
-  try {
-    const site = `http://127.0.0.1:${server.address().port}`;
-    console.log(JSON.stringify(await scenarios[process.argv[2]](await browser.newPage(), site)));
-  } finally {
-    await browser.close();
-    server.close();
-  }
+runScenario(server, async (browser) => {
+  const site = `http://127.0.0.1:${server.address().port}`;
+  return scenarios[process.argv[2]](await browser.newPage(), site);
 });

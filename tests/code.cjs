@@ -1,10 +1,9 @@
 // `node code.cjs SCENARIO` serves the web exports in the working directory on loopback, as a host does that knows
 // a file only by its date. It plays the scenario in headless Chromium, and prints what it saw as JSON.
-const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const http = require("node:http");
 const zlib = require("node:zlib");
-const { chromium } = require("playwright-core");
+const { runScenario } = require("./scenario.cjs");
 
 const TYPES = { html: "text/html", js: "text/javascript" };
 const host = { folder: "v1", asked: [], spoil: (/** @type {Buffer} */ bytes) => bytes };
@@ -64,14 +63,4 @@ const scenarios = {
   },
 };
 
-server.listen(0, "127.0.0.1", async () => {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"] });
-  try {
-    console.log(JSON.stringify(await scenarios[process.argv[2]](browser)));
-  } finally {
-    await browser.close();
-    server.close();
-    server.closeAllConnections();
-  }
-});
+runScenario(server, scenarios[process.argv[2]]);

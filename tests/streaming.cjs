@@ -1,9 +1,8 @@
 // `node streaming.cjs SCENARIO` serves the web exports in the working directory on loopback, plays the
 // scenario in headless Chromium, and prints what it saw as JSON.
-const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const http = require("node:http");
-const { chromium } = require("playwright-core");
+const { runScenario } = require("./scenario.cjs");
 
 const TYPES = { html: "text/html", js: "text/javascript", bin: "application/octet-stream" };
 const host = { folder: "v1", isSlow: false, asked: [], bytes: 0, attributes: "" };
@@ -110,14 +109,4 @@ const scenarios = {
   },
 };
 
-server.listen(0, "127.0.0.1", async () => {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"] });
-  try {
-    console.log(JSON.stringify(await scenarios[process.argv[2]](browser)));
-  } finally {
-    await browser.close();
-    server.close();
-    server.closeAllConnections();
-  }
-});
+runScenario(server, scenarios[process.argv[2]]);

@@ -119,9 +119,10 @@ fn adapt(
 ) -> Result<Vec<Clip>, ErrorKind> {
     let document = Gltf::parse(file.glb, inputs)?;
     let (rig, mut clips) = (Rig::of(&document.json), tracks::read_clips(&document)?);
+    let moves = |clip: &Clip| !clip.channels.iter().all(|it| it.is_constant());
     if clips.len() > 1 {
         // Mixamo and MotionBuilder leave this take beside the real one.
-        clips.retain(|it| it.name != "Take 001" || !it.channels.iter().all(|it| it.is_constant()));
+        clips.retain(|it| it.name != "Take 001" || moves(it));
     }
     let unfit = |cause: &str, fix: &str| Err(ErrorKind::Unfit(Message::new(cause, fix)));
     if clips.iter().all(|it| it.channels.is_empty()) {
@@ -141,31 +142,22 @@ fn adapt(
             "give them the same names, or leave it out of `clips`",
         );
     }
+    let mut warn = |kind, fault: &str| {
+        let cause = format!("{} {fault}", file.path);
+        warnings.add(kind, Message::new(cause, "export both from one skeleton"));
+    };
     if !lacking.is_empty() {
-        let cause = format!(
-            "{} moves bones or morph targets that the character lacks: {lacking}",
-            file.path
-        );
-        warnings.add(
-            WarningKind::MissingData,
-            Message::new(cause, "export both from one skeleton"),
-        );
+        let fault = format!("moves bones or morph targets that the character lacks: {lacking}");
+        warn(WarningKind::MissingData, &fault);
     }
     if binding.is_guess {
-        let cause = format!(
-            "{} has other bone axes and another rest pose, so its poses may be twisted",
-            file.path
-        );
-        warnings.add(
-            WarningKind::GuessedValue,
-            Message::new(cause, "export both from one skeleton"),
-        );
+        let fault = "has other bone axes and another rest pose, so its poses may be twisted";
+        warn(WarningKind::GuessedValue, fault);
     }
 
     let name = file.path.rsplit(['/', '\\']).next().unwrap_or_default();
     let stem = name.rsplit_once('.').map_or(name, |it| it.0);
     // Some stores put a still pose beside the motion in each file.
-    let moves = |clip: &Clip| !clip.channels.iter().all(|it| it.is_constant());
     let has_one_motion = clips.iter().filter(|it| moves(it)).count() == 1;
     let mut adapted = Vec::<Clip>::new();
     for (number, clip) in clips
