@@ -21,13 +21,9 @@ pub fn print(diagnostics: &[Diagnostic]) {
 
 fn command(diagnostic: &Diagnostic, checkout: &Path) -> String {
     let mut properties = format!("title={}", diagnostic.code);
-    let file = diagnostic
-        .file
-        .as_ref()
-        .and_then(|file| path::absolute(file).ok());
-    if let Some(file) = file
-        .as_ref()
-        .and_then(|file| file.strip_prefix(checkout).ok())
+    if let Some(file) = &diagnostic.file
+        && let Ok(file) = path::absolute(file)
+        && let Ok(file) = file.strip_prefix(checkout)
     {
         let file = file.to_string_lossy().replace(path::MAIN_SEPARATOR, "/");
         let file = escaped(&file).replace(':', "%3A").replace(',', "%2C");

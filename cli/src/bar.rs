@@ -37,14 +37,8 @@ impl Bar {
         pack: &rpak_archive::Pack,
     ) -> impl Fn(u64) + Send + Sync + use<> {
         if !self.0.is_hidden() {
-            self.start(
-                label,
-                BYTES,
-                pack.entries()
-                    .flatten()
-                    .map(|entry| entry.size())
-                    .fold(0, u64::saturating_add),
-            );
+            let sizes = pack.entries().flatten().map(|entry| entry.size());
+            self.start(label, BYTES, sizes.fold(0, u64::saturating_add));
         }
         move |bytes| self.0.inc(bytes)
     }

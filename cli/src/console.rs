@@ -1,8 +1,9 @@
 //! All that reaches the terminal, and the one place where a failure becomes an exit status.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rpak_cli::{Diagnostic, Message, Severity, code};
@@ -47,10 +48,8 @@ impl From<rpak_cli::Error> for Failure {
 impl From<rpak_archive::Error> for Failure {
     fn from(error: rpak_archive::Error) -> Self {
         let mut diagnostic = Diagnostic::from(&error);
-        if let Some(fix) = diagnostic
-            .fix
-            .as_mut()
-            .filter(|_| diagnostic.code == code::ENCRYPTED)
+        if diagnostic.code == code::ENCRYPTED
+            && let Some(fix) = &mut diagnostic.fix
         {
             fix.push_str(", with --secret FILE or in RPAK_SECRET");
         }
@@ -66,7 +65,7 @@ impl From<rpak_vfs::Error> for Failure {
 
 pub struct Console {
     pub json: bool,
-    quiet: bool,
+    pub quiet: bool,
     bar: Bar,
 }
 
@@ -77,10 +76,6 @@ impl Console {
             quiet,
             bar: Bar::new(quiet),
         }
-    }
-
-    pub fn is_quiet(&self) -> bool {
-        self.quiet
     }
 
     pub fn bar(&self) -> Bar {
@@ -142,7 +137,7 @@ impl Console {
         self.complain("warning", warnings);
     }
 
-    pub fn complain(&self, label: &str, messages: impl IntoIterator<Item = impl Display>) {
+    fn complain(&self, label: &str, messages: impl IntoIterator<Item = impl Display>) {
         self.bar.clear();
         let mut out = BufWriter::new(io::stderr().lock());
         // With stderr gone there is nowhere left to say so.
@@ -214,4 +209,9 @@ pub fn count(number: u64, noun: &str) -> String {
 /// Each diagnostic as it is printed, for `--json`.
 pub fn texts<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<String> {
     diagnostics.into_iter().map(ToString::to_string).collect()
+}
+
+/// For `--json` and for messages.
+pub fn path_texts(paths: &[PathBuf]) -> Vec<Cow<'_, str>> {
+    paths.iter().map(|path| path.to_string_lossy()).collect()
 }

@@ -55,24 +55,19 @@ fn main() -> ExitCode {
     rpak_importer::enable_worker();
     rpak_archive::on_wait(console::say_waiting);
     let matches = help::grouped(Cli::command()).get_matches();
-    let Cli {
-        command,
-        json,
-        quiet,
-        jobs,
-    } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let console = Console::new(json, quiet);
-    if command.starts_programs() {
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let console = Console::new(cli.json, cli.quiet);
+    if cli.command.starts_programs() {
         // Most runs start no outside program, and one that does reports its own lack of a folder.
         _ = work_folder::open();
     }
     // Model readers recurse as deep as a file nests, so workers get the stack of a main thread.
     let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(jobs.map_or(0, |jobs| jobs.get().min(256)))
+        .num_threads(cli.jobs.map_or(0, |jobs| jobs.get().min(256)))
         .stack_size(8 << 20);
-    let is_object = command.prints_object();
+    let is_object = cli.command.prints_object();
     let outcome = match pool.build_global() {
-        Ok(()) => run(command, &console),
+        Ok(()) => run(cli.command, &console),
         Err(cause) => Err(Failure::fault(code::IO, cause.to_string())),
     };
     drop(work_folder::close());

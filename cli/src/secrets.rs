@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use rpak_archive::{Guard, Opener, Pack, Secret};
+use rpak_archive::{Guard, Opener, Pack, PublicKey, Secret};
 
 use crate::console::Failure;
 
@@ -62,4 +62,9 @@ pub fn open_pack(opener: &Opener, place: &Path) -> Result<Pack, Failure> {
         Some(url) => rpak_http::Client::default().open(opener, url)?,
         None => opener.open(place)?,
     })
+}
+
+/// The public keys in the `files` that `--key` names.
+pub fn trusted_keys(files: &[PathBuf]) -> Result<Vec<PublicKey>, rpak_cli::Error> {
+    files.iter().map(|file| rpak_cli::read_key(file)).collect()
 }

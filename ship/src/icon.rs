@@ -58,16 +58,16 @@ impl Icon {
         for [red, green, blue, alpha] in image.pixels_mut().map(|pixel| &mut pixel.0) {
             [*red, *green, *blue] = [*red, *green, *blue].map(|colour| colour / alpha.max(1e-6));
         }
-        encode(DynamicImage::from(image).into_rgba8().into())
+        to_png(DynamicImage::from(image).into_rgba8().into())
     }
 
     /// On black, with no alpha, as iOS needs it.
     pub fn opaque_png(&self, side: u32) -> Result<Vec<u8>, Error> {
-        encode(DynamicImage::from(self.resized(side)).into_rgb8().into())
+        to_png(DynamicImage::from(self.resized(side)).into_rgb8().into())
     }
 }
 
-fn encode(image: DynamicImage) -> Result<Vec<u8>, Error> {
+pub(crate) fn to_png(image: DynamicImage) -> Result<Vec<u8>, Error> {
     let mut png = Cursor::new(Vec::new());
     let written = image.write_to(&mut png, ImageFormat::Png);
     written.map_err(Error::internal)?;

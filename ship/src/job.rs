@@ -4,16 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{Guard, Message, Opener, Pack};
-use rpak_pipeline::internal::{Blocks, Setup, build_and_open, warnings_denied};
+use rpak_pipeline::internal::{Blocks, Setup, build_and_open, loose_folder, warnings_denied};
 use rpak_pipeline::{Diagnostic, Error, code};
 
-use crate::Download;
-use crate::ExportedFile;
-use crate::Target;
 use crate::advice::sound::Oggs;
-use crate::cargo::game::Compiled;
 use crate::listing::Listing;
 use crate::options::ExportOptions;
+use crate::{Exported, Target};
 
 /// What a target supports, and how it is exported.
 pub(crate) struct Platform {
@@ -26,40 +23,76 @@ pub(crate) struct Platform {
     pub export: fn(&mut Job) -> Result<Vec<PathBuf>, Error>,
 }
 
+/// What cargo built, or the user gave.
+pub(crate) struct Compiled {
+    /// For Android, it is a library.
+    pub executable: PathBuf,
+    /// Where the linker found libraries that are not the system's.
+    pub library_folders: Vec<PathBuf>,
+}
+
+impl From<PathBuf> for Compiled {
+    fn from(executable: PathBuf) -> Self {
+        Self {
+            executable,
+            library_folders: Vec::new(),
+        }
+    }
+}
+
 pub(crate) struct Job<'a> {
     pub target: Target,
-    pub platform: &'static Platform,
     pub setup: Setup,
     pub runtime: &'a Path,
     pub output: &'a Path,
     pub options: &'a ExportOptions,
-    /// Only `ship` has one.
+    /// Only `ship` has one. With it, the game is also finished as its platform's players expect it.
     pub listing: Option<&'a Listing>,
     /// What the `runtime` is or was made from, for each CPU.
     pub games: &'a [Compiled],
     /// Whether the output goes straight to a device.
     pub must_install: bool,
-    pub glibc: Option<String>,
-    pub warnings: Vec<Diagnostic>,
-    pub files: Vec<ExportedFile>,
-    pub removed: Vec<String>,
+    /// The results so far.
+    pub done: Exported,
     /// Where the project's own licences and `files` were staged.
     pub notices: BTreeSet<PathBuf>,
     /// For a game with no plugin, where Bevy looks for its assets, from the folder of its executable or its page.
     pub loose_folder: Option<String>,
     /// Where such a game's assets were staged.
     pub unpacked: BTreeSet<PathBuf>,
-    pub pack_bytes: u64,
-    pub download: Option<Download>,
-    pub loose_asset_bytes: Option<u64>,
-    pub loose_files: u64,
     /// Counted only for advice.
     pub oggs: Oggs,
     /// Protects every file that the export reads.
     pub guard: Guard,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub fn new(
+        target: Target,
+        setup: Setup,
+        runtime: &'a Path,
+        games: &'a [Compiled],
+        output: &'a Path,
+        options: &'a ExportOptions,
+    ) -> Self {
+        Self {
+            target,
+            loose_folder: setup.profile.is_loose.then(|| loose_folder(&setup)),
+            setup,
+            runtime,
+            output,
+            options,
+            listing: None,
+            games,
+            must_install: false,
+            done: Exported::default(),
+            notices: BTreeSet::new(),
+            unpacked: BTreeSet::new(),
+            oggs: Oggs::default(),
+            guard: Guard::default(),
+        }
+    }
+
     pub fn opener(&self) -> Opener {
         let mut opener = self.options.build.pack.opener();
         opener.secrets.extend_from_slice(&self.options.secrets);
@@ -71,7 +104,12 @@ impl Job<'_> {
     pub fn pack(&mut self) -> Result<Pack, Error> {
         let pack = match &self.options.pack {
             Some(file) => self.opener().open(file)?,
-            None => self.build()?,
+            None => {
+                let (pack, warnings) =
+                    build_and_open(&self.setup, &self.options.build, &self.opener())?;
+                self.done.warnings.extend(warnings);
+                pack
+            }
         };
         pack.require_whole()?;
         if self.options.build.pack.secret.is_some() && !pack.is_encrypted() {
@@ -81,7 +119,7 @@ impl Job<'_> {
             );
             return Err(Error::at(code::ARGUMENT, pack.name().as_ref(), cause));
         }
-        if pack.is_split() && !self.platform.takes_split_pack {
+        if pack.is_split() && !self.target.platform().takes_split_pack {
             let cause = Message::new(
                 "only a desktop export and a streamed web export take a split pack",
                 "leave out --split and --max-size, and give the parts in project.toml a `profile` that this export does not use",
@@ -92,10 +130,10 @@ impl Job<'_> {
         crate::checks::textures::warn_of_unreadable(self, &pack)?;
         if self.loose_folder.is_some() {
             let sizes = pack.entries().map(|entry| entry.map(|it| it.size()));
-            self.loose_asset_bytes = Some(sizes.sum::<Result<u64, _>>()?);
+            self.done.loose_asset_bytes = Some(sizes.sum::<Result<u64, _>>()?);
         } else {
             crate::checks::fitness::warn_of_unfit_game(self, &pack)?;
-            self.pack_bytes = pack.size();
+            self.done.pack_bytes = pack.size();
         }
         if self.gives_advice() && self.options.pack.is_none() {
             self.oggs = Oggs::of(&self.setup, &pack)?;
@@ -113,33 +151,13 @@ impl Job<'_> {
         self.target == Target::Web && self.listing.is_some()
     }
 
-    fn build(&mut self) -> Result<Pack, Error> {
-        let (pack, warnings) = build_and_open(&self.setup, &self.options.build, &self.opener())?;
-        self.warnings.extend(warnings);
-        Ok(pack)
-    }
-
-    /// Fails with an error about `file`, unless the project allows its code.
-    pub fn refuse(
-        &self,
-        code: &'static str,
-        file: &Path,
-        text: impl Into<Message>,
-    ) -> Result<(), Error> {
-        let error = Diagnostic::error(code, text).in_file(file);
-        if self.setup.allows(&error) {
-            return Ok(());
-        }
-        Err(error.into())
-    }
-
     /// Notes a warning about the output, or fails if they are denied. It comes before the commit.
     pub fn warn(&mut self, code: &'static str, text: impl Into<Message>) -> Result<(), Error> {
         let warning = Diagnostic::warning(code, text).in_file(self.output);
         if self.setup.allows(&warning) {
             return Ok(());
         }
-        self.warnings.push(warning);
+        self.done.warnings.push(warning);
         if self.options.build.deny_warnings {
             return Err(warnings_denied(self.output).into());
         }

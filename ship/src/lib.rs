@@ -19,6 +19,7 @@ mod code_sizes;
 mod contents;
 mod deliver;
 mod export;
+mod exported;
 #[cfg(feature = "run")]
 mod host;
 mod icon;
@@ -27,6 +28,7 @@ mod listing;
 mod options;
 mod output;
 mod outside;
+mod paths;
 mod ship;
 mod targets;
 #[cfg(feature = "run")]
@@ -34,12 +36,12 @@ mod test;
 mod tools;
 
 pub use cargo::rustc::enable_rustc_wrapper;
-pub use export::{Exported, ExportedFile, export};
+pub use export::export;
+pub use exported::{Download, Exported, ExportedFile};
 #[cfg(feature = "run")]
 pub use host::Site;
 pub use options::{CargoOptions, ExportOptions, ShipOptions};
 pub use ship::ship;
 pub use targets::Target;
-pub use targets::web::download::Download;
 #[cfg(feature = "run")]
 pub use test::{Browser, TestOptions, Tested, end_programs_in, test};

@@ -1,6 +1,6 @@
 //! What players see of a game outside it: its name, version and icon.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rpak_archive::Message;
 use rpak_pipeline::internal::{CARGO, Setup, package_text, read_manifest};
@@ -53,7 +53,9 @@ impl Listing {
         let icon = match &own.icon {
             Some(path) => Some(Icon::read(&project.dir().join(path))?),
             // An image of that name may be anything, so one that does not suit is no error.
-            None => usual_icons(setup).find_map(|file| Icon::read(&file).ok()),
+            None => [project.dir(), project.asset_root()]
+                .iter()
+                .find_map(|folder| Icon::read(&folder.join("icon.png")).ok()),
         };
         Ok(Self {
             name: text(&name, "name").unwrap_or_else(|| project.name().into()),
@@ -90,22 +92,15 @@ impl Listing {
     pub(crate) fn numbers(&self) -> [u32; 3] {
         let version = self.version.as_deref().unwrap_or_default();
         let version = version.trim_start_matches(['v', 'V']);
-        let release = version
-            .split(|it: char| !it.is_ascii_digit() && it != '.')
-            .next();
-        let mut numbers = release
-            .unwrap_or_default()
-            .split('.')
-            .filter(|it| !it.is_empty());
-        [(); 3].map(|()| {
-            numbers
-                .next()
-                .map_or(0, |it| it.parse().unwrap_or(u32::MAX))
-        })
+        let is_suffix = |it: char| !it.is_ascii_digit() && it != '.';
+        let release = version.split(is_suffix).next().unwrap_or_default();
+        let words = release.split('.').filter(|it| !it.is_empty());
+        let mut numbers = words.map(|it| it.parse().unwrap_or(u32::MAX));
+        [(); 3].map(|()| numbers.next().unwrap_or(0))
     }
 }
 
-fn usual_icons(setup: &Setup) -> impl Iterator<Item = PathBuf> {
-    let folders = [setup.project.dir(), setup.project.asset_root()];
-    folders.map(|folder| folder.join("icon.png")).into_iter()
+/// A version's `numbers` as text, such as `1.2.0`.
+pub(crate) fn dotted(numbers: &[u32]) -> String {
+    Vec::from_iter(numbers.iter().map(u32::to_string)).join(".")
 }

@@ -14,9 +14,8 @@ pub struct ShipOptions {
     pub export: ExportOptions,
     /// A game that was built elsewhere, in place of building one with cargo. For the web, it is cargo's
     /// `.wasm` or the folder that wasm-bindgen wrote. For a phone, it may also be a whole app.
-    pub runtime: Option<PathBuf>,
-    /// The same game as `runtime` for other CPUs, on Android and macOS.
-    pub other_runtimes: Vec<PathBuf>,
+    /// Android and macOS take one for each CPU.
+    pub runtimes: Vec<PathBuf>,
     /// Installs the APK with adb.
     pub install: bool,
     /// Uploads the output with butler, to the itch.io project that project.toml names.
@@ -42,9 +41,9 @@ pub struct CargoOptions {
     /// Cargo's profile. The default is `release`. For the web, it is `web-release` if the game has that,
     /// and else `release` with settings for size.
     pub profile: Option<String>,
-    /// The target triple, or for Android and macOS several with commas between them. The default is this
-    /// machine's, or the usual one for another platform.
-    pub triple: Option<String>,
+    /// The target triple, or for Android and macOS several. An item may have commas between triples. The
+    /// default is this machine's, or the usual one for another platform.
+    pub triples: Vec<String>,
     /// The oldest glibc that a Linux game runs on, or `system` for this machine's. The default is 2.28 where
     /// cargo-zigbuild is installed.
     pub glibc: Option<String>,
@@ -80,17 +79,4 @@ pub struct ExportOptions {
     /// Has the game pass [`test`](crate::test()) before the output is put in place.
     #[cfg(feature = "run")]
     pub test: Option<crate::TestOptions>,
-}
-
-impl ExportOptions {
-    /// The flags of those options that are set and that only some targets take.
-    pub(crate) fn target_flags(&self) -> impl Iterator<Item = &'static str> {
-        let flags = [
-            ("--embed", self.embed),
-            ("--whole-pack", self.whole_pack),
-            ("--keystore", self.keystore.is_some()),
-            ("--identity", self.identity.is_some()),
-        ];
-        flags.into_iter().filter(|it| it.1).map(|it| it.0)
-    }
 }

@@ -1,4 +1,4 @@
-//! Runs the programs of platforms and stores.
+//! Runs the programs of toolchains, platforms and stores.
 
 use std::io;
 use std::path::Path;
@@ -18,6 +18,12 @@ pub(crate) fn run(command: &mut Command) -> Result<String, Message> {
     // Java's stack frames are the lines that start with a tab.
     let said = Vec::from_iter(said.lines().filter(|line| !line.starts_with('\t'))).join("\n  ");
     Err(format!("{name} failed:\n  {said}").into())
+}
+
+/// What `command` prints, if it runs and succeeds.
+pub(crate) fn printed(command: &mut Command) -> Option<String> {
+    let run = command.output().ok().filter(|run| run.status.success())?;
+    Some(String::from_utf8_lossy(&run.stdout).trim().into())
 }
 
 /// For one that takes long. What it prints goes to stderr, and it can ask nothing.

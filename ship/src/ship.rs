@@ -8,17 +8,17 @@ use rpak_pipeline::{Diagnostic, Error, code};
 use rpak_vfs::Project;
 
 use crate::advice::Code;
-use crate::cargo::game::{Compiled, Game};
+use crate::cargo::game::Game;
 use crate::cargo::{assets, wasm};
 use crate::checks::plugin;
 use crate::contents::notices;
 use crate::deliver::adb::Install;
 use crate::deliver::itch::Upload;
-use crate::export::{self, Runtime};
+use crate::job::{Compiled, Job};
 use crate::listing::Listing;
 use crate::output::place;
 use crate::targets::{android, ios};
-use crate::{Exported, ShipOptions, Target, code_sizes, tools};
+use crate::{Exported, ShipOptions, Target, code_sizes, export, tools};
 
 /// Checks the project in `folder`, builds its game with cargo, and exports both to `output`, with the
 /// game's name, version, icon and licences. Cargo prints its progress and errors to stderr.
@@ -36,7 +36,8 @@ pub fn ship(
     options.export.build.profile.get_or_insert(profile.into());
     // What the output is decides which tools it needs.
     place::check_format(target, output)?;
-    let runtimes = given_runtimes(target, &options)?;
+    let runtimes = &options.runtimes;
+    check_can_be_joined(target, runtimes)?;
     let given = Project::open(folder)?;
     let crate_folder = game_folder(&given);
     let games = match &crate_folder {
@@ -50,14 +51,15 @@ pub fn ship(
             return Err(Error::at(code::ARGUMENT, folder, cause));
         }
     };
-    Error::if_any(tools::missing(target, &games, &runtimes, output, &options))?;
+    Error::if_any(tools::missing(target, &games, output, &options))?;
     let package = (games.first().map(Game::package_folder)).or(crate_folder.as_deref());
     let other = match crate_folder.as_deref().zip(package) {
         Some((start, package)) => assets::other_project(&given, start, package)?,
         None => None,
     };
     let folder = other.as_deref().unwrap_or(folder);
-    let mut setup = export::prepare(target, folder, output, &options.export)?;
+    let mut setup = export::read_project(folder, &options.export)?;
+    export::check_request(target, &setup, output, &options.export)?;
     // The package of an Android library has settings for its app, also if the library was built elsewhere.
     let library = package.filter(|_| target == Target::Android && games.is_empty());
     let library = library.and_then(|it| Game::find(target, it, &options.cargo).ok()?.pop());
@@ -76,12 +78,12 @@ pub fn ship(
     let upload =
         (options.upload).then(|| Upload::prepare(target, &setup, &listing, output, &options));
     let upload = upload.transpose()?;
-    check_code(&mut setup, &games, &runtimes, &options)?;
+    check_code(&mut setup, &games, &options)?;
     let mut warnings = export::check_assets(&setup, folder, &options.export)?;
 
     // It also keeps a second run away from wasm-bindgen's folder until the export is done.
     let work = AtomicFolder::create(setup.project.state_dir().join("ship"))?;
-    let mut compiled = Vec::from_iter(runtimes.into_iter().map(Compiled::from));
+    let mut compiled = Vec::from_iter(runtimes.iter().cloned().map(Compiled::from));
     for game in &games {
         let built = game.build()?;
         warnings.extend(setup.unless_allowed(builder_paths(game, &built.executable)?));
@@ -113,14 +115,10 @@ pub fn ship(
         }
         _ => first.clone(),
     };
-    let runtime = Runtime {
-        path: &runtime,
-        games: &compiled,
-        code,
-        must_install: options.install,
-    };
-    let (settings, listing) = (&options.export, Some(&listing));
-    let mut done = export::run(target, setup, runtime, output, settings, listing, warnings)?;
+    let mut job = Job::new(target, setup, &runtime, &compiled, output, &options.export);
+    job.listing = Some(&listing);
+    job.must_install = options.install;
+    let mut done = export::run(job, code, warnings)?;
     done.advice
         .extend(games.first().and_then(|it| it.reach_advice(&done)));
 
@@ -131,14 +129,7 @@ pub fn ship(
     Ok(done)
 }
 
-fn given_runtimes(target: Target, options: &ShipOptions) -> Result<Vec<PathBuf>, Error> {
-    let runtimes = Vec::from_iter(
-        options
-            .runtime
-            .iter()
-            .chain(&options.other_runtimes)
-            .cloned(),
-    );
+fn check_can_be_joined(target: Target, runtimes: &[PathBuf]) -> Result<(), Error> {
     for runtime in runtimes.iter().filter(|_| runtimes.len() > 1) {
         runtime.metadata().map_err(Error::io(runtime))?;
         if !(target.takes_several_cpus() && target.is_bare_code(runtime)) {
@@ -149,23 +140,18 @@ fn given_runtimes(target: Target, options: &ShipOptions) -> Result<Vec<PathBuf>,
             return Err(Error::at(code::ARGUMENT, runtime, cause));
         }
     }
-    Ok(runtimes)
+    Ok(())
 }
 
 /// Learns what it can of the game before that is built.
-fn check_code(
-    setup: &mut Setup,
-    games: &[Game],
-    runtimes: &[PathBuf],
-    options: &ShipOptions,
-) -> Result<(), Error> {
+fn check_code(setup: &mut Setup, games: &[Game], options: &ShipOptions) -> Result<(), Error> {
     for game in games {
         let dynamic = Diagnostic::error(code::DYNAMIC_LINKING, "");
         let crates = game.check_crates(setup.allows(&dynamic))?;
         setup.set_crates(crates);
         plugin::check_crates(setup, crates, game.manifest(), &options.export)?;
     }
-    (runtimes.iter()).try_for_each(|it| plugin::check_runtime(setup, it, &options.export))
+    (options.runtimes.iter()).try_for_each(|it| plugin::check_runtime(setup, it, &options.export))
 }
 
 /// A warning for each folder of this machine that the game's own code, or C code, has put into `executable`.

@@ -1,6 +1,6 @@
 //! The outside programs that `ship` will need, so that it names all that are missing before it builds anything.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rpak_pipeline::{Diagnostic, code};
 
@@ -10,11 +10,10 @@ use crate::targets::android::sdk::{Framework, Tool};
 use crate::targets::android::{debug_key, is_bundle};
 use crate::{ShipOptions, Target};
 
-/// An error for each. `runtimes` are those that were given in place of `games`.
+/// An error for each. There are no `games` if the `options` give runtimes.
 pub(crate) fn missing(
     target: Target,
     games: &[Game],
-    runtimes: &[PathBuf],
     output: &Path,
     options: &ShipOptions,
 ) -> Vec<Diagnostic> {
@@ -24,24 +23,26 @@ pub(crate) fn missing(
             missing.push(error);
         }
     }
-    let mut faults = Vec::new();
-    let file = runtimes.first().filter(|it| it.is_file());
-    if let Some(module) = file.filter(|_| target == Target::Web) {
-        faults.extend(wasm::require_bindgen_for(module).err());
+    let file = options.runtimes.first().filter(|it| it.is_file());
+    if let Some(module) = file.filter(|_| target == Target::Web)
+        && let Err(error) = wasm::require_bindgen_for(module)
+    {
+        missing.extend(error.diagnostics);
     }
     #[cfg(feature = "run")]
-    if let Some(test) = &options.export.test {
-        faults.extend(crate::test::prepare(target, test).err());
+    if let Some(test) = &options.export.test
+        && let Err(error) = crate::test::prepare(target, test)
+    {
+        missing.extend(error.diagnostics);
     }
-    missing.extend(faults.into_iter().flat_map(|it| it.diagnostics));
     if target == Target::Android {
-        let makes_app = runtimes.iter().all(|it| target.is_bare_code(it));
-        missing.extend(for_android(makes_app, output, options));
+        missing.extend(for_android(output, options));
     }
     missing
 }
 
-fn for_android(makes_app: bool, output: &Path, options: &ShipOptions) -> Vec<Diagnostic> {
+fn for_android(output: &Path, options: &ShipOptions) -> Vec<Diagnostic> {
+    let makes_app = (options.runtimes.iter()).all(|it| Target::Android.is_bare_code(it));
     let has_keystore = options.export.keystore.is_some();
     let is_for_debugging = (makes_app || options.install) && !has_keystore && !is_bundle(output);
     let tools = [

@@ -23,10 +23,8 @@ pub fn shell(line: &str) -> Cost {
         .stdout(Stdio::null())
         .output()
         .expect("GNU time is installed");
-    let (seconds, said) = (
-        start.elapsed().as_secs_f64(),
-        String::from_utf8_lossy(&output.stderr),
-    );
+    let seconds = start.elapsed().as_secs_f64();
+    let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{line}: {said}");
     let kibibytes: f64 = said
         .lines()

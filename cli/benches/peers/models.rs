@@ -20,28 +20,20 @@ pub fn run() {
         );
         let name = format!("Million-triangle {}", format.to_uppercase());
         let times = format!("{:.2} s, Assimp {:.2} s", ours.seconds, theirs.seconds);
-        row(
-            &format!("{name}: speed against Assimp"),
-            AtLeast(2.0),
-            theirs.seconds / ours.seconds,
-            &times,
-        );
         let memory = format!(
             "{:.0} MB, Assimp {:.0} MB",
             ours.megabytes, theirs.megabytes
         );
-        row(
-            &format!("{name}: memory against Assimp"),
-            AtMost(1.0),
-            ours.megabytes / theirs.megabytes,
-            &memory,
-        );
-        let growth = format!("{:.3} s for a tenth", tenth.seconds);
-        row(
-            &format!("{name}: time against a tenth of it"),
-            AtMost(12.0),
-            ours.seconds / tenth.seconds,
-            &growth,
-        );
+        let small = format!("{:.3} s for a tenth", tenth.seconds);
+        let speed = theirs.seconds / ours.seconds;
+        let share = ours.megabytes / theirs.megabytes;
+        let growth = ours.seconds / tenth.seconds;
+        for (what, target, ratio, figures) in [
+            ("speed against Assimp", AtLeast(2.0), speed, times),
+            ("memory against Assimp", AtMost(1.0), share, memory),
+            ("time against a tenth of it", AtMost(12.0), growth, small),
+        ] {
+            row(&format!("{name}: {what}"), target, ratio, &figures);
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! Packing, rebuilding and unpacking two real games, beside other archivers.
 
 use crate::measure::Target::{Above, AtLeast, AtMost, Below, Under};
-use crate::measure::{Cost, in_turn, row, shell};
+use crate::measure::{Target, in_turn, row, shell};
 
 pub const GAMES: [(&str, &str); 2] = [("stk", "SuperTuxKart"), ("0ad", "0 A.D.")];
 /// Leaves no dirty pages for the next run to wait on. No timed run syncs.
 const CLEAN: &str = "rm -rf out; mkdir out; sync";
+
+const MEMORY: Target = Under(256.0, " MB");
 
 pub fn fetch() {
     shell(concat!(
@@ -16,12 +18,8 @@ pub fn fetch() {
 }
 
 fn megabytes(file: &str) -> f64 {
-    std::fs::read_to_string(format!("{file}.size"))
-        .unwrap()
-        .trim()
-        .parse::<f64>()
-        .unwrap()
-        / 1e6
+    let bytes = std::fs::read_to_string(format!("{file}.size")).unwrap();
+    bytes.trim().parse::<f64>().unwrap() / 1e6
 }
 
 /// `line` writes `out/NAME`, whose size is kept for [`megabytes`].
@@ -65,67 +63,39 @@ pub fn pack_games() {
             [&sized("a.zip", &format!("zip -q -r -1 out/a.zip {tree}"))],
         );
         let peers = [
-            ("mksquashfs", squashfs, "squashfs"),
-            ("tar+zstd", tar, "tar"),
-            ("zip", zip, "a.zip"),
+            ("mksquashfs", squashfs.seconds, megabytes("squashfs")),
+            ("tar+zstd", tar.seconds, megabytes("tar")),
+            ("zip", zip.seconds, megabytes("a.zip")),
         ];
-        let lowest = |figure: fn(&(&str, Cost, &str)) -> f64| {
-            peers.iter().map(figure).fold(f64::MAX, f64::min)
-        };
-        let (fastest, smallest) = (
-            lowest(|peer| peer.1.seconds),
-            lowest(|peer| megabytes(peer.2)),
-        );
-        let times = peers
-            .map(|(name, cost, _)| format!("{name} {:.2} s", cost.seconds))
-            .join(", ");
-        let sizes = peers
-            .map(|(name, _, file)| format!("{name} {:.1} MB", megabytes(file)))
-            .join(", ");
+        let fastest = peers.iter().map(|it| it.1).fold(f64::MAX, f64::min);
+        let smallest = peers.iter().map(|it| it.2).fold(f64::MAX, f64::min);
+        let times = peers.map(|(name, seconds, _)| format!("{name} {seconds:.2} s"));
+        let sizes = peers.map(|(name, _, size)| format!("{name} {size:.1} MB"));
+        let (times, sizes) = (times.join(", "), sizes.join(", "));
 
         let (speed, size) = if tree == "stk" {
             (AtLeast(1.3), AtMost(1.01))
         } else {
             (Above(1.0), AtMost(0.94))
         };
+        let report = |what: &str, target, result, figures: &str| {
+            row(&format!("Pack {game}{what}"), target, result, figures);
+        };
         let figures = format!(
             "{:.2} s; {times}; cp -r {:.2} s",
             ours.seconds, copy.seconds
         );
-        row(
-            &format!("Pack {game}: speed"),
-            speed,
-            fastest / ours.seconds,
-            &figures,
-        );
+        report(": speed", speed, fastest / ours.seconds, &figures);
         let figures = format!("{:.1} MB; {sizes}", megabytes("rpak"));
-        row(
-            &format!("Pack {game}: size"),
-            size,
-            megabytes("rpak") / smallest,
-            &figures,
-        );
+        report(": size", size, megabytes("rpak") / smallest, &figures);
         if tree == "0ad" {
-            let (seconds, size) = (level_1.seconds, megabytes("level-1"));
-            row(
-                "Pack 0 A.D., level 1: speed",
-                AtLeast(1.3),
-                fastest / seconds,
-                &format!("{seconds:.2} s"),
-            );
-            row(
-                "Pack 0 A.D., level 1: size",
-                Below(1.0),
-                size / smallest,
-                &format!("{size:.1} MB"),
-            );
+            let (speed, size) = (fastest / level_1.seconds, megabytes("level-1"));
+            let figures = format!("{:.2} s", level_1.seconds);
+            report(", level 1: speed", AtLeast(1.3), speed, &figures);
+            let figures = format!("{size:.1} MB");
+            report(", level 1: size", Below(1.0), size / smallest, &figures);
         }
-        row(
-            &format!("Pack {game}: peak memory"),
-            Under(256.0, " MB"),
-            ours.megabytes,
-            "",
-        );
+        report(": peak memory", MEMORY, ours.megabytes, "");
     }
 }
 
@@ -165,7 +135,7 @@ pub fn memory() {
     shell("rm -rf large");
     row(
         "Pack one 5 GB file: peak memory",
-        Under(256.0, " MB"),
+        MEMORY,
         large.megabytes,
         "",
     );

@@ -10,27 +10,13 @@ pub fn run() {
          cargo run --quiet -p rpak-example-game --bin reload-latency -- \"$project\" \"$RPAK\" >\"$project.txt\"",
     );
     let report = std::fs::read_to_string("reload.txt").unwrap();
-    let figures = Vec::from_iter(
-        report
-            .split_whitespace()
-            .map(|figure| figure.parse::<f64>().unwrap()),
-    );
-    row(
-        "Saved texture to Bevy's event",
-        Under(100.0, " ms"),
-        figures[0],
-        "median of 21",
-    );
-    row(
-        "Saved FBX to Bevy's event",
-        Under(250.0, " ms"),
-        figures[1],
-        "median of 21",
-    );
-    row(
-        "CPU time of an idle watch",
-        Under(10.0, " ms"),
-        figures[2],
-        "over 3 s",
-    );
+    let figures = Vec::from_iter(report.split_whitespace());
+    for (at, measure, bound, note) in [
+        (0, "Saved texture to Bevy's event", 100.0, "median of 21"),
+        (1, "Saved FBX to Bevy's event", 250.0, "median of 21"),
+        (2, "CPU time of an idle watch", 10.0, "over 3 s"),
+    ] {
+        let milliseconds = figures[at].parse().unwrap();
+        row(measure, Under(bound, " ms"), milliseconds, note);
+    }
 }

@@ -22,10 +22,8 @@ fn replace(file: &std::path::Path, edit: impl FnOnce(&mut Vec<u8>)) {
 
 pub fn patch() {
     prepare();
-    let (mut rng, mut index) = (
-        fastrand::Rng::with_seed(1),
-        rpak_registry::Index::scan("next", |_| false),
-    );
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut index = rpak_registry::Index::scan("next", |_| false);
     index
         .files
         .sort_by_key(|file| std::cmp::Reverse(file.stamp.size));

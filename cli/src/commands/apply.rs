@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::console::{Console, Outcome, count};
 use crate::rewrite::Rewrite;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, trusted_keys};
 
 /// Write the pack that a patch leads to, byte for byte
 #[derive(clap::Args)]
@@ -36,28 +36,19 @@ impl Apply {
             guard.protect(file);
         }
         let rewrite = Rewrite::new(&self.old, &self.output, guard, opener.clone())?;
-        opener.trusted = self
-            .key
-            .iter()
-            .map(|file| rpak_cli::read_key(file))
-            .collect::<Result<_, _>>()?;
+        opener.trusted = trusted_keys(&self.key)?;
         let patch = opener.open(&self.patch)?;
         patch.signer()?;
         let (written, is_split) = rewrite.run(|old, output| {
             let progress = console.bar().over("Applying", old);
-            Ok((
-                rpak_archive::apply(old, &patch, output, progress)?,
-                old.is_split(),
-            ))
+            let written = rpak_archive::apply(old, &patch, output, progress)?;
+            Ok((written, old.is_split()))
         })?;
-        console.warn(is_split.then(|| {
-            let output = self.output.display();
-            format!("{output}: it opens once its parts are patched too")
-        }));
-        let (output, root_hash) = (
-            self.output.display(),
-            written.root_hash.map(|it| it.to_string()),
-        );
+        let output = self.output.display();
+        if is_split {
+            console.warn([format!("{output}: it opens once its parts are patched too")]);
+        }
+        let root_hash = written.root_hash.map(|it| it.to_string());
         console.summary(
             &json!({ "output": output.to_string(), "files": written.files, "bytes": written.pack_bytes, "root_hash": root_hash }),
             format_args!("Wrote {output}: {}, {}", count(written.files, "file"), HumanBytes(written.pack_bytes)),

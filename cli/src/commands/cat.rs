@@ -27,13 +27,9 @@ impl Cat {
         let path = AssetPath::new(&self.path)
             .map_err(|cause| Failure::fault(code::ARGUMENT, cause.message()))?;
         let Some(entry) = pack.entry(&path)? else {
-            return Err(Failure::fault(
-                code::ARGUMENT,
-                Message::new(
-                    format!("{}: {path} not found", pack.name()),
-                    advice(&pack, &path)?,
-                ),
-            ));
+            let cause = format!("{}: {path} not found", pack.name());
+            let text = Message::new(cause, advice(&pack, &path)?);
+            return Err(Failure::fault(code::ARGUMENT, text));
         };
         let mut out = io::stdout().lock();
         entry

@@ -7,7 +7,7 @@ use rpak_cli::{Download, ExportOptions, Exported, ExportedFile, Target};
 use serde_json::json;
 
 use super::build::BuildFlags;
-use crate::console::{Console, Failure, Outcome, count, texts};
+use crate::console::{Console, Failure, Outcome, count, path_texts, texts};
 
 const WITH_PLUGIN: &str = "With the plugin bevy_rpak, the assets would be one smaller pack, with GPU textures, \
     checksums and patches. `rpak init` shows how to add it";
@@ -108,7 +108,7 @@ impl Export {
 
 pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
     console.report(&done.warnings);
-    let outputs = Vec::from_iter(done.outputs.iter().map(|file| file.to_string_lossy()));
+    let outputs = path_texts(&done.outputs);
     let value = json!({
         "outputs": outputs,
         "files": done.files,
@@ -123,49 +123,45 @@ pub fn report(console: &Console, verb: &str, done: &Exported) -> Outcome {
         "warnings": texts(&done.warnings),
         "diagnostics": done.warnings,
     });
-    let loose = (done.loose_files > 0).then(|| {
+    let mut lines = Vec::new();
+    if done.loose_files > 0 {
         let files = count(done.loose_files, "file");
-        format!("Left out {files} of the runtime: copies of assets, and what is not meant to ship")
-    });
-    let removed = (!done.removed.is_empty())
-        .then(|| format!("Removed what no longer ships: {}", done.removed.join(", ")));
-    let plugin = done.loose_asset_bytes.map(|_| WITH_PLUGIN.to_owned());
+        lines.push(format!(
+            "Left out {files} of the runtime: copies of assets, and what is not meant to ship"
+        ));
+    }
+    if !done.removed.is_empty() {
+        let removed = done.removed.join(", ");
+        lines.push(format!("Removed what no longer ships: {removed}"));
+    }
+    lines.extend(done.loose_asset_bytes.map(|_| WITH_PLUGIN.to_owned()));
     let assets = match done.loose_asset_bytes {
         Some(bytes) => format!("{} of loose assets", HumanBytes(bytes)),
         None => format!("a pack of {}", HumanBytes(done.pack_bytes)),
     };
-    let last = format!("{verb} {}, with {assets}:", outputs.join(" and "));
-    console.summaries(
-        &value,
-        loose
-            .into_iter()
-            .chain(removed)
-            .chain(plugin)
-            .chain([last])
-            .chain(listing(&done.files))
-            .chain(done.download.iter().flat_map(download_lines))
-            .chain(
-                done.glibc
-                    .iter()
-                    .map(|it| format!("It needs glibc {it} or later")),
-            )
-            .chain(done.advice.iter().cloned())
-            .chain(
-                done.uploaded
-                    .iter()
-                    .map(|it| format!("Uploaded it to {it} on itch.io")),
-            ),
-    )
+    lines.push(format!("{verb} {}, with {assets}:", outputs.join(" and ")));
+    lines.extend(listing(&done.files));
+    lines.extend(done.download.iter().flat_map(download_lines));
+    if let Some(version) = &done.glibc {
+        lines.push(format!("It needs glibc {version} or later"));
+    }
+    lines.extend_from_slice(&done.advice);
+    if let Some(address) = &done.uploaded {
+        lines.push(format!("Uploaded it to {address} on itch.io"));
+    }
+    console.summaries(&value, lines)
+}
+
+/// A line that starts with a column of sizes.
+fn sized(bytes: u64, what: &str) -> String {
+    format!("{:>12}  {what}", HumanBytes(bytes).to_string())
 }
 
 fn download_lines(download: &Download) -> [String; 4] {
     const BYTES_A_SECOND: f64 = 20e6 / 8.0;
     let line = |bytes: u64, what: &str| {
         let seconds = bytes as f64 / BYTES_A_SECOND;
-        format!(
-            "{:>12}  {seconds:>5.1} s  {what}",
-            HumanBytes(bytes).to_string()
-        )
+        sized(bytes, &format!("{seconds:>5.1} s  {what}"))
     };
     [
         "A player downloads, at 20 Mbit/s:".into(),
@@ -178,20 +174,13 @@ fn download_lines(download: &Download) -> [String; 4] {
 /// A line for each file, or one line for a folder that holds many and no pack.
 fn listing(files: &[ExportedFile]) -> Vec<String> {
     const MOST_IN_FOLDER: usize = 12;
-    let line = |bytes, what: &str| format!("{:>12}  {what}", HumanBytes(bytes).to_string());
     let mut lines = Vec::new();
     let mut rest = files;
     while let Some(first) = rest.first() {
-        let folders = first
-            .path
-            .match_indices('/')
-            .map(|(at, _)| &first.path[..=at]);
-        let mut groups = folders.map(|folder| {
-            let count = rest
-                .iter()
-                .take_while(|it| it.path.starts_with(folder))
-                .count();
-            (folder, &rest[..count])
+        let mut groups = first.path.match_indices('/').map(|(at, _)| {
+            let folder = &first.path[..=at];
+            let inside = rest.iter().take_while(|it| it.path.starts_with(folder));
+            (folder, &rest[..inside.count()])
         });
         let crowded = groups.find(|(_, files)| {
             files.len() > MOST_IN_FOLDER && !files.iter().any(|it| it.path.ends_with(".rpak"))
@@ -199,11 +188,11 @@ fn listing(files: &[ExportedFile]) -> Vec<String> {
         match crowded {
             Some((folder, files)) => {
                 let bytes = files.iter().map(|it| it.bytes).sum();
-                lines.push(line(bytes, &format!("{folder} ({} files)", files.len())));
+                lines.push(sized(bytes, &format!("{folder} ({} files)", files.len())));
                 rest = &rest[files.len()..];
             }
             None => {
-                lines.push(line(first.bytes, &first.path));
+                lines.push(sized(first.bytes, &first.path));
                 rest = &rest[1..];
             }
         }

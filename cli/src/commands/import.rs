@@ -7,7 +7,7 @@ use rpak_importer::{AlphaMode, Filter, Normals, Passes, UpAxis};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::console::{Console, Failure, Outcome, count, texts};
+use crate::console::{Console, Failure, Outcome, count, path_texts, texts};
 
 /// Convert a model to one self-contained GLB, or a folder of them to a folder
 #[derive(clap::Args)]
@@ -76,12 +76,9 @@ impl Import {
         settings.filter = self.filter;
         settings.alpha_mode = self.alpha_mode;
         settings.blender = self.blender;
-        settings
-            .passes
-            .extend(self.enable.into_iter().map(|name| (name, true)));
-        settings
-            .passes
-            .extend(self.disable.into_iter().map(|name| (name, false)));
+        let on = self.enable.into_iter().map(|name| (name, true));
+        let off = self.disable.into_iter().map(|name| (name, false));
+        settings.passes.extend(on.chain(off));
         settings
             .check(&Passes::default())
             .map_err(|cause| Failure::Usage(cause.to_string()))?;
@@ -89,11 +86,7 @@ impl Import {
         options.progress = console.bar().progress();
         let imported = rpak_cli::import(&self.model, &self.output, &options)?;
         console.report(&imported.warnings);
-        let outputs: Vec<_> = imported
-            .outputs
-            .iter()
-            .map(|file| file.to_string_lossy())
-            .collect();
+        let outputs = path_texts(&imported.outputs);
         let line = match &outputs[..] {
             [only] => format!("Wrote {only}"),
             many => format!(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rpak_cli::InitOptions;
 use serde_json::json;
 
-use crate::console::{Console, Outcome};
+use crate::console::{Console, Outcome, path_texts};
 
 /// Set up an existing game; no file is replaced
 #[derive(clap::Args)]
@@ -24,8 +24,7 @@ impl Init {
         let mut options = InitOptions::default();
         options.github = self.ci.is_some();
         let done = rpak_cli::init(&self.project, &options)?;
-        let [files, kept] = [&done.files, &done.kept]
-            .map(|files| Vec::from_iter(files.iter().map(|it| it.to_string_lossy())));
+        let (files, kept) = (path_texts(&done.files), path_texts(&done.kept));
         let dependency = done.dependency.as_ref().ok();
         let value = json!({
             "files": files,

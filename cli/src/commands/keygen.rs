@@ -22,22 +22,17 @@ pub struct Keygen {
 
 impl Keygen {
     pub fn run(self, console: &Console) -> Outcome {
+        let output = self.output.display();
+        let mut line = format!("Wrote {output}, which must stay private");
         let public = if self.encryption {
-            rpak_cli::new_secret(&self.output).map(|()| None)
+            rpak_cli::new_secret(&self.output)?;
+            None
         } else {
-            rpak_cli::new_signing_key(&self.output).map(Some)
+            let public = rpak_cli::new_signing_key(&self.output)?;
+            line += &format!(", and the public key {}", public.display());
+            Some(public.display().to_string())
         };
-        let (output, public) = (
-            self.output.display(),
-            public?.map(|it| it.display().to_string()),
-        );
-        let and = public.as_ref().map_or(String::new(), |public| {
-            format!(", and the public key {public}")
-        });
         let value = json!({ "output": output.to_string(), "public": public });
-        console.summary(
-            &value,
-            format_args!("Wrote {output}, which must stay private{and}"),
-        )
+        console.summary(&value, line)
     }
 }

@@ -34,11 +34,8 @@ fn write_page(out: &mut dyn Write) -> io::Result<()> {
         page.render_extra_section(&mut section)?;
         writeln!(out, ".SH \"rpak {name}\"")?;
         for line in String::from_utf8_lossy(&section).lines() {
-            writeln!(
-                out,
-                "{}",
-                if line.starts_with(".SH") { ".PP" } else { line }
-            )?;
+            let line = if line.starts_with(".SH") { ".PP" } else { line };
+            writeln!(out, "{line}")?;
         }
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::console::{Console, Outcome};
+use crate::console::{Console, Outcome, path_texts};
 
 /// Write a starter project
 #[derive(clap::Args)]
@@ -17,13 +17,8 @@ pub struct New {
 impl New {
     pub fn run(self, console: &Console) -> Outcome {
         let files = rpak_cli::new_project(&self.dir)?;
-        let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-        console.summary(
-            &json!({ "files": files }),
-            format_args!(
-                "Made a project in {}; `rpak build` packs it",
-                self.dir.display()
-            ),
-        )
+        let dir = self.dir.display();
+        let line = format!("Made a project in {dir}; `rpak build` packs it");
+        console.summary(&json!({ "files": path_texts(&files) }), line)
     }
 }

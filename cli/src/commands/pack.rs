@@ -97,17 +97,8 @@ impl Pack {
             "content_bytes": written.content_bytes,
             "root_hash": written.root_hash.map(|hash| hash.to_string()),
         });
-        let (from, to) = (
-            HumanBytes(written.content_bytes),
-            HumanBytes(written.pack_bytes),
-        );
-        console.summary(
-            &value,
-            format_args!(
-                "Packed {}: {}, {from} in {to}",
-                self.output.display(),
-                count(written.files, "file")
-            ),
-        )
+        let (output, files) = (self.output.display(), count(written.files, "file"));
+        let [from, to] = [written.content_bytes, written.pack_bytes].map(HumanBytes);
+        console.summary(&value, format!("Packed {output}: {files}, {from} in {to}"))
     }
 }

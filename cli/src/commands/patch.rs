@@ -37,17 +37,10 @@ impl Patch {
             new.name()
         );
         console.warn(new.is_split().then_some(split));
-        let rpak_archive::PatchSummary {
-            added,
-            changed,
-            moved,
-            removed,
-            bytes,
-            ..
-        } = made;
-        let (output, size) = (self.output.display(), HumanBytes(bytes));
+        let (added, changed, moved, removed) = (made.added, made.changed, made.moved, made.removed);
+        let (output, size) = (self.output.display(), HumanBytes(made.bytes));
         console.summary(
-            &json!({ "output": output.to_string(), "bytes": bytes, "added": added, "changed": changed, "moved": moved, "removed": removed }),
+            &json!({ "output": output.to_string(), "bytes": made.bytes, "added": added, "changed": changed, "moved": moved, "removed": removed }),
             format_args!("Wrote {output}, {size}: {added} added, {changed} changed, {moved} moved, {removed} removed"),
         )
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rpak_vfs::{Vfs, VfsBuilder};
+use rpak_vfs::Vfs;
 use serde_json::json;
 
 use crate::console::{Console, Outcome};
@@ -38,12 +38,10 @@ pub struct Resolve {
 
 impl Resolve {
     pub fn run(self, console: &Console) -> Outcome {
-        let mut builder = self
-            .rpak
-            .iter()
-            .fold(Vfs::builder().project(&self.project), |builder, pack| {
-                builder.pack(pack)
-            });
+        let mut builder = Vfs::builder().project(&self.project);
+        for pack in &self.rpak {
+            builder = builder.pack(pack);
+        }
         if let Some(exe) = &self.exe {
             builder = builder.exe(exe);
         }
@@ -53,11 +51,9 @@ impl Resolve {
         for file in &self.key {
             builder = builder.trust(rpak_cli::read_key(file)?);
         }
-        builder = self
-            .secrets
-            .read()?
-            .into_iter()
-            .fold(builder, VfsBuilder::secret);
+        for secret in self.secrets.read()? {
+            builder = builder.secret(secret);
+        }
         if self.no_rpak {
             builder = builder.no_packs();
         }
@@ -77,15 +73,11 @@ impl Resolve {
             ),
             (None, None) => format!("{}: not found", found.path),
         };
-        let steps = found
-            .tried
-            .iter()
-            .chain(&found.shadowed)
-            .map(|step| format!("  {:<8} {} ({})", step.layer, step.place, step.outcome));
-        console.verdict(
-            found.layer.is_some(),
-            &value,
-            std::iter::once(verdict).chain(steps),
-        )
+        let mut lines = vec![verdict];
+        for step in found.tried.iter().chain(&found.shadowed) {
+            let (layer, place, outcome) = (&step.layer, &step.place, &step.outcome);
+            lines.push(format!("  {layer:<8} {place} ({outcome})"));
+        }
+        console.verdict(found.layer.is_some(), &value, lines)
     }
 }

@@ -80,9 +80,7 @@ impl Ship {
         let mut options = ShipOptions::default();
         options.export = self.export.options(console)?;
         options.export.test = self.test.then(|| self.test_flags.options());
-        let mut runtimes = self.runtime.into_iter();
-        options.runtime = runtimes.next();
-        options.other_runtimes = runtimes.collect();
+        options.runtimes = self.runtime;
         options.install = self.install;
         options.upload = self.upload;
         options.channel = self.channel;
@@ -91,11 +89,10 @@ impl Ship {
         options.cargo.features = self.cargo.features;
         options.cargo.no_default_features = self.cargo.no_default_features;
         options.cargo.profile = self.cargo.cargo_profile;
-        options.cargo.triple =
-            (!self.cargo.triples.is_empty()).then(|| self.cargo.triples.join(","));
+        options.cargo.triples = self.cargo.triples;
         options.cargo.glibc = self.cargo.glibc;
         options.cargo.locked = self.cargo.locked;
-        options.cargo.quiet = console.is_quiet();
+        options.cargo.quiet = console.quiet;
         let done = rpak_cli::ship(self.target, &self.project, &self.output, options)?;
         let verb = if self.test {
             "Tested and shipped"

@@ -6,7 +6,7 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use crate::console::{Console, Failure, Outcome, count};
-use crate::secrets::{Secrets, open_pack};
+use crate::secrets::{Secrets, open_pack, trusted_keys};
 
 /// Check every byte of a pack, and its signature
 #[derive(clap::Args)]
@@ -24,11 +24,7 @@ pub struct Verify {
 impl Verify {
     pub fn run(self, console: &Console) -> Outcome {
         let mut opener = self.secrets.opener()?;
-        opener.trusted = self
-            .key
-            .iter()
-            .map(|file| rpak_cli::read_key(file))
-            .collect::<Result<_, _>>()?;
+        opener.trusted = trusted_keys(&self.key)?;
         let pack = open_pack(&opener, &self.pack)?;
         let found = pack.verify(console.bar().over("Verifying", &pack))?;
         if !found.damaged.is_empty() {
@@ -51,14 +47,8 @@ impl Verify {
             ),
         };
         let value = json!({ "files": found.files, "bytes": found.bytes, "unchecked": found.unchecked, "root_hash": root_hash, "signer": signer });
-        console.summary(
-            &value,
-            format_args!(
-                "{}: {}, {}; {verdict}",
-                pack.name(),
-                count(found.files, "file"),
-                HumanBytes(found.bytes)
-            ),
-        )
+        let (files, size) = (count(found.files, "file"), HumanBytes(found.bytes));
+        let line = format!("{}: {files}, {size}; {verdict}", pack.name());
+        console.summary(&value, line)
     }
 }

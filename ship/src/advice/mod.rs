@@ -27,7 +27,7 @@ struct Saving {
 /// A line for each change that would save over a tenth of the download of the finished `job`.
 /// It also notes the code's sizes for `rpak report`.
 pub(crate) fn for_web(job: &Job, code: Option<&Code>) -> Vec<String> {
-    let sizes = job.download.unwrap_or_default();
+    let sizes = job.done.download.unwrap_or_default();
     let (code_bytes, asset_bytes) = (sizes.code as f64, sizes.assets as f64);
     let download = code_bytes + asset_bytes;
     note_for_report(&job.setup, code, code_bytes);

@@ -7,7 +7,7 @@ use std::process::Command;
 use cargo_config2::Config;
 use cargo_metadata::Package;
 
-use super::toolchain::printed;
+use crate::outside::printed;
 
 /// They come before the game's own flags, which can undo them.
 pub(super) fn rustflags(triple: &str) -> Vec<String> {
@@ -63,12 +63,8 @@ pub(super) fn mingw_folders(config: &Config, triple: &str) -> Vec<PathBuf> {
     let linker = linker.unwrap_or(format!("{cpu}-w64-mingw32-gcc").into());
     let folder_of = |name| {
         let file = printed(Command::new(&linker).arg(format!("-print-file-name={name}")))?;
-        Some(
-            Path::new(&file)
-                .parent()
-                .filter(|it| it.is_absolute())?
-                .to_owned(),
-        )
+        let folder = Path::new(&file).parent()?;
+        folder.is_absolute().then(|| folder.to_owned())
     };
     ["libstdc++-6.dll", "libwinpthread-1.dll"]
         .into_iter()
@@ -109,14 +105,8 @@ fn turns_it_on(package: &Package, feature: &str) -> bool {
             return true;
         }
         if seen.insert(feature) {
-            due.extend(
-                package
-                    .features
-                    .get(feature)
-                    .into_iter()
-                    .flatten()
-                    .map(String::as_str),
-            );
+            let implied = package.features.get(feature).into_iter().flatten();
+            due.extend(implied.map(String::as_str));
         }
     }
     false

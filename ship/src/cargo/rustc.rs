@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use cargo_config2::Config;
 use serde::{Deserialize, Serialize};
 
-use super::toolchain::printed;
+use crate::outside::printed;
 
 const SETTINGS: &str = "RPAK_RUSTC_WRAPPER";
 /// Cargo does not know which wrapper built a crate, so a flag keeps these builds apart from others.
@@ -52,17 +52,11 @@ pub fn enable_rustc_wrapper() {
 /// Has `cargo` compile through this program, and adds the flag that goes with that to `rustflags`.
 pub(super) fn wrap(cargo: &mut Command, config: &Config, rustflags: &mut Vec<String>) {
     let mut rustc = Command::from(config.rustc());
-    let sysroot = printed(
-        rustc
-            .current_dir(config.current_dir())
-            .args(["--print", "sysroot"]),
-    );
+    rustc.current_dir(config.current_dir());
+    let sysroot = printed(rustc.args(["--print", "sysroot"]));
+    let inner = config.build.rustc_wrapper.clone();
     let settings = Settings {
-        inner: config
-            .build
-            .rustc_wrapper
-            .clone()
-            .filter(|it| Some(it) != PROGRAM.get()),
+        inner: inner.filter(|it| Some(it) != PROGRAM.get()),
         cargo_home: config.cargo_home().map(Into::into),
         library_sources: Path::new(&sysroot.unwrap_or_default()).join("lib/rustlib/src/rust"),
     };

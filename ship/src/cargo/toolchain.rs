@@ -11,15 +11,16 @@ use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 
 use crate::Target;
+use crate::outside::printed;
 
 /// The halves of a universal app.
 pub(super) const MAC_TRIPLES: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
 
-/// The triples to build the game in `folder` for. With none, it is this machine's own. `chosen` has commas
-/// between them, and the `configured` ones count if they are for this platform.
+/// The triples to build the game in `folder` for. With none, it is this machine's own. A `chosen` item may list
+/// several with commas, and the `configured` ones count if they are for this platform.
 pub(super) fn triples(
     target: Target,
-    chosen: Option<&str>,
+    chosen: &[String],
     configured: &[&str],
     folder: &Path,
 ) -> Result<Vec<String>, Message> {
@@ -38,10 +39,11 @@ pub(super) fn triples(
     let fits = |triple: &&str| {
         triple.contains(word) && triple.contains("android") == (target == Target::Android)
     };
-    let mut triples = match chosen {
-        Some(list) => Vec::from_iter(BTreeSet::from_iter(list.split(',').map(str::trim))),
-        None => Vec::from_iter(configured.iter().copied().filter(fits)),
-    };
+    let named = chosen.iter().flat_map(|it| it.split(',')).map(str::trim);
+    let mut triples = Vec::from_iter(BTreeSet::from_iter(named));
+    if chosen.is_empty() {
+        triples.extend(configured.iter().copied().filter(fits));
+    }
     if let Some(triple) = triples.iter().find(|it| !fits(it)) {
         return Err(Message::new(
             format!("--target {triple} does not build for {system}"),
@@ -49,7 +51,7 @@ pub(super) fn triples(
         ));
     }
     if triples.len() > 1 && !target.takes_several_cpus() {
-        if chosen.is_some() {
+        if !chosen.is_empty() {
             let cause = format!("a game for {system} is for one CPU");
             return Err(Message::new(cause, "give one --target"));
         }
@@ -158,10 +160,4 @@ fn cargo_settings(folder: &Path) -> String {
     let settings =
         files.filter_map(|file| fs::read_to_string(file).ok()?.parse::<toml::Table>().ok());
     settings.map(|it| it.to_string()).collect()
-}
-
-/// What `command` prints, if it runs and succeeds.
-pub(super) fn printed(command: &mut Command) -> Option<String> {
-    let run = command.output().ok().filter(|run| run.status.success())?;
-    Some(String::from_utf8_lossy(&run.stdout).trim().into())
 }

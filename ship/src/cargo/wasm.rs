@@ -10,7 +10,7 @@ use rpak_pipeline::internal::{read_checked, write_checked};
 use rpak_pipeline::{Error, Progress, Stage, code};
 use rpak_registry::Index;
 
-use super::toolchain::printed;
+use crate::outside::printed;
 
 /// wasm-bindgen reads only what its own version of the crate wrote. `needed` is the game's version.
 pub(crate) fn require_bindgen(needed: Option<&str>, manifest: &Path) -> Result<(), Error> {

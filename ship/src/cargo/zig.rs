@@ -2,6 +2,8 @@
 
 use rpak_archive::Message;
 
+use crate::listing::dotted;
+
 /// That of Debian 10 and Red Hat Enterprise Linux 8. The Steam Runtime's is newer.
 pub(crate) const OLD_GLIBC: [u32; 2] = [2, 28];
 pub(crate) const INSTALL: &str = "run `pip install cargo-zigbuild`";
@@ -21,9 +23,7 @@ pub(super) fn glibc(
     };
     match chosen {
         Some("system") => Ok(None),
-        None => {
-            Ok((has_glibc && is_installed).then(|| OLD_GLIBC.map(|it| it.to_string()).join(".")))
-        }
+        None => Ok((has_glibc && is_installed).then(|| dotted(&OLD_GLIBC))),
         Some(_) if !has_glibc => Err(Message::new(
             format!("this build for {triple} loads no glibc"),
             "leave out --glibc",

@@ -7,7 +7,7 @@ use goblin::elf::Elf;
 use goblin::elf::symver::VER_FLG_WEAK;
 use rpak_archive::Executable;
 
-use crate::output::earlier::files_below;
+use crate::paths::files_below;
 
 /// The oldest that can load every program and library in `folder`, as in `[2, 28]`. None may need it at all.
 pub(crate) fn needed_by(folder: &Path) -> Option<Vec<u32>> {

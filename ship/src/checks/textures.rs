@@ -10,7 +10,7 @@ use crate::job::Job;
 
 pub(crate) fn warn_of_unreadable(job: &mut Job, pack: &Pack) -> Result<(), Error> {
     let entries: Vec<_> = pack.entries().collect::<Result<_, _>>()?;
-    let (reads, setup) = (job.platform.reads, &job.setup);
+    let (reads, setup) = (job.target.platform().reads, &job.setup);
     let unreadable = entries.par_iter().map(|entry| {
         let found = blocks_in(entry).map_err(Error::io(pack.name().as_ref()))?;
         let about = Diagnostic::warning(code::GPU_FORMAT, "").in_asset(entry.path());

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use goblin::Object;
 use goblin::mach::{Mach, MachO, SingleArch};
 use rpak_archive::{Executable, Message};
-use rpak_pipeline::{Error, code};
+use rpak_pipeline::{Diagnostic, Error, code};
 
+use crate::checks::refuse;
 use crate::contents::notices;
 use crate::job::Job;
 use crate::output::copy::copy_file;
@@ -56,10 +57,12 @@ pub(crate) fn choose(
             "it links Bevy dynamically, and will not start on a player's machine",
             "build it without Bevy's feature `dynamic_linking`",
         );
-        job.refuse(code::DYNAMIC_LINKING, exe, text)?;
+        let error = Diagnostic::error(code::DYNAMIC_LINKING, text);
+        refuse(&job.setup, error.in_file(exe))?;
         return Ok(BTreeMap::new());
     }
     let at_hand = at_hand(job, exe, folders)?;
+    let not_found = |text: Message| Diagnostic::error(code::MISSING_LIBRARY, text);
     let (mut chosen, mut seen) = (BTreeMap::new(), BTreeSet::new());
     let mut due = game.names.clone();
     while let Some(name) = due.pop() {
@@ -79,19 +82,16 @@ pub(crate) fn choose(
                 format!("it needs {name}, and would not look for that beside itself"),
                 fix,
             );
-            job.refuse(code::MISSING_LIBRARY, exe, text)?;
+            refuse(&job.setup, not_found(text).in_file(exe))?;
         }
         job.guard.protect(place);
         let library = imports(place)?;
-        let mut others = library
-            .names
-            .iter()
-            .filter(|it| !is_system(format, it) && !game.names.contains(it));
+        let is_its_own = |name: &&String| !is_system(format, name) && !game.names.contains(name);
         // `ship` gives the game the kind of search path that serves its libraries too.
         let is_served = !library.has_run_path && (!game.has_run_path || job.listing.is_some());
-        if let Some(other) = others
-            .next()
-            .filter(|_| !is_served && !library.looks_beside)
+        if !is_served
+            && !library.looks_beside
+            && let Some(other) = library.names.iter().find(is_its_own)
         {
             let text = Message::new(
                 format!(
@@ -99,7 +99,7 @@ pub(crate) fn choose(
                 ),
                 format!("link it with `-Wl,-rpath,$ORIGIN`, or have the game link {other} too"),
             );
-            job.refuse(code::MISSING_LIBRARY, place, text)?;
+            refuse(&job.setup, not_found(text).in_file(place))?;
         }
         due.extend(library.names);
         chosen.insert(file_name.to_owned(), place.clone());
@@ -191,13 +191,6 @@ fn imports(file: &Path) -> Result<Imports, Error> {
         let mut folders = paths.iter().flat_map(|it| it.split(':'));
         folders.any(|it| own.contains(&it.trim_end_matches(['/', '.'])))
     };
-    // The first entry is the file itself.
-    let of_mach_o = |it: &MachO| {
-        new(
-            it.libs.get(1..).unwrap_or_default(),
-            has(&it.rpaths, ["@executable_path", "@loader_path"]),
-        )
-    };
     Ok(match Object::parse(&bytes) {
         Ok(Object::Elf(elf)) => {
             let paths = [&elf.rpaths[..], &elf.runpaths].concat();
@@ -207,11 +200,22 @@ fn imports(file: &Path) -> Result<Imports, Error> {
             }
         }
         Ok(Object::PE(pe)) => new(&pe.libraries, true),
-        Ok(Object::Mach(Mach::Binary(only))) => of_mach_o(&only),
-        Ok(Object::Mach(Mach::Fat(halves))) => match halves.get(0) {
-            Ok(SingleArch::MachO(first)) => of_mach_o(&first),
-            _ => Imports::default(),
-        },
+        Ok(Object::Mach(file)) => first_half(file).map_or_else(Imports::default, |code| {
+            let looks_beside = has(&code.rpaths, ["@executable_path", "@loader_path"]);
+            // The first entry is the file itself.
+            new(code.libs.get(1..).unwrap_or_default(), looks_beside)
+        }),
         _ => Imports::default(),
     })
+}
+
+/// The code for the first CPU of a Mach-O file, which may be its only one.
+pub(crate) fn first_half(file: Mach) -> Option<MachO> {
+    match file {
+        Mach::Binary(only) => Some(only),
+        Mach::Fat(halves) => match halves.get(0) {
+            Ok(SingleArch::MachO(first)) => Some(first),
+            _ => None,
+        },
+    }
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
+use crate::paths::file_name;
+
 #[rustfmt::skip]
 const CREDITS: &[&str] = &["acknowledgements", "acknowledgments", "attribution", "attributions", "authors", "contributors", "credits"];
 #[rustfmt::skip]
@@ -68,11 +70,7 @@ pub(crate) fn in_folder(folder: &Path) -> BTreeMap<String, PathBuf> {
 }
 
 fn is_notice_folder(folder: &Path) -> bool {
-    let name = folder
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let name = file_name(folder).to_lowercase();
     (name == "legal" || is_usual_name(&name)) && !folder.join("Cargo.toml").exists()
 }
 

@@ -8,6 +8,7 @@ use rpak_registry::Index;
 use walkdir::WalkDir;
 
 use crate::job::Job;
+use crate::paths::file_name;
 
 /// The hidden files that a web host reads.
 const FOR_HOSTS: [&str; 3] = [".htaccess", ".nojekyll", ".well-known"];
@@ -20,13 +21,8 @@ impl Job<'_> {
         files: &mut Index,
         needs: impl Fn(&str) -> bool,
     ) {
-        let own_name = self
-            .setup
-            .project
-            .asset_root()
-            .file_name()
-            .unwrap_or_default();
-        let ends = ["assets/".into(), format!("{}/", own_name.display())];
+        let own_name = file_name(self.setup.project.asset_root());
+        let ends = ["assets/".into(), format!("{own_name}/")];
         let before = files.files.len();
         files.files.retain(|file| {
             let name = file.path.as_str();
@@ -38,7 +34,7 @@ impl Job<'_> {
             });
             !self.is_litter(name) && (!is_asset || needs(name))
         });
-        self.loose_files += (before - files.files.len()) as u64;
+        self.done.loose_files += (before - files.files.len()) as u64;
     }
 
     /// Those of the runtime's `names` that do not ship, where its assets are in `folder`.
@@ -51,7 +47,7 @@ impl Job<'_> {
     ) -> BTreeSet<String> {
         let mut left_out = BTreeSet::from_iter(names.into_iter().map(Into::into));
         left_out.retain(|name| self.is_litter(name) || self.is_copied_asset(pack, folder, name));
-        self.loose_files += left_out.iter().filter(|it| !it.ends_with('/')).count() as u64;
+        self.done.loose_files += left_out.iter().filter(|it| !it.ends_with('/')).count() as u64;
         left_out
     }
 

@@ -11,7 +11,9 @@ use rpak_registry::Index;
 use crate::contents::licences;
 use crate::job::Job;
 use crate::output::archive::Archive;
-use crate::output::copy::{copy_file, resolved};
+use crate::output::copy::copy_file;
+use crate::output::place::misplaced;
+use crate::paths::resolved;
 
 /// Each file's place on disk, by its path in the export.
 pub(crate) fn find(setup: &Setup) -> Result<BTreeMap<String, PathBuf>, Error> {
@@ -19,37 +21,28 @@ pub(crate) fn find(setup: &Setup) -> Result<BTreeMap<String, PathBuf>, Error> {
     let workspace = game.as_deref().and_then(workspace_of).map(|it| it.0);
     let mut files = BTreeMap::new();
     // The nearest folder comes last, and so wins.
-    for folder in [workspace, game.as_deref(), Some(setup.project.dir())]
-        .into_iter()
-        .flatten()
-    {
+    let folders = [workspace, game.as_deref(), Some(setup.project.dir())];
+    for folder in folders.into_iter().flatten() {
         files.extend(licences::in_folder(folder));
     }
     let mut named = BTreeMap::new();
     for path in &setup.config.ship.files {
         let place = setup.project.dir().join(path);
-        let refused = |cause: Message| {
-            let text = cause.after("`files` under [rpak.ship] names this, but ");
+        let refused = |cause: &str, fix: &str| {
+            let text = Message::new(cause, fix).after("`files` under [rpak.ship] names this, but ");
             Error::at(code::CONFIG, &place, text)
         };
         let Some(name) = place.file_name().filter(|_| place.exists()) else {
-            return Err(refused(Message::new(
-                "it is not there",
-                "give the path of a file or a folder",
-            )));
+            let fix = "give the path of a file or a folder";
+            return Err(refused("it is not there", fix));
         };
         if resolved(setup.project.asset_root()).starts_with(resolved(&place)) {
-            return Err(refused(Message::new(
-                "it holds the assets, which ship in the pack",
-                "remove it from the list",
-            )));
+            let cause = "it holds the assets, which ship in the pack";
+            return Err(refused(cause, "remove it from the list"));
         }
         let earlier = named.insert(name.to_string_lossy().into_owned(), place.clone());
         if earlier.is_some_and(|it| it != place) {
-            return Err(refused(Message::new(
-                "another of them has the same name",
-                "rename one",
-            )));
+            return Err(refused("another of them has the same name", "rename one"));
         }
     }
     for (name, place) in named {
@@ -76,30 +69,22 @@ pub(crate) fn for_phones(setup: &Setup) -> Result<Vec<(String, PathBuf)>, Error>
 /// Fails if `output` would replace one of them, or be taken for one by the next export.
 pub(crate) fn check_output(setup: &Setup, output: &Path) -> Result<(), Error> {
     let place = resolved(output);
-    let refused = |cause: String| {
-        Err(Error::at(
-            code::OUTPUT,
-            output,
-            Message::new(cause, "choose another place"),
-        ))
-    };
-    let mut named = setup.config.ship.files.iter();
-    if let Some(folder) =
-        named.find(|it| place.starts_with(resolved(&setup.project.dir().join(it))))
-    {
-        return refused(format!(
-            "the output would replace or lie in {folder}, which ships"
-        ));
+    let refused = |cause: String| Err(misplaced(output, &cause, "choose another place"));
+    for folder in &setup.config.ship.files {
+        if place.starts_with(resolved(&setup.project.dir().join(folder))) {
+            return refused(format!(
+                "the output would replace or lie in {folder}, which ships"
+            ));
+        }
     }
-    match find(setup)?
-        .iter()
-        .find(|it| resolved(it.1).starts_with(&place))
-    {
-        Some((name, _)) => refused(format!(
-            "the output would replace or hold {name}, which ships"
-        )),
-        None => Ok(()),
+    for (name, file) in find(setup)? {
+        if resolved(&file).starts_with(&place) {
+            return refused(format!(
+                "the output would replace or hold {name}, which ships"
+            ));
+        }
     }
+    Ok(())
 }
 
 /// Copies them into `folder`, which holds the game, unless this is a plain export to a folder.

@@ -6,8 +6,10 @@ use rpak_archive::Message;
 use rpak_pipeline::internal::{Opened, private};
 use rpak_pipeline::{Diagnostic, Error, code};
 
+use crate::checks::refuse;
 use crate::job::Job;
-use crate::output::copy::{copy_file, resolved};
+use crate::output::copy::copy_file;
+use crate::paths::resolved;
 
 /// `folder` holds the executable, and lies in `staged`.
 pub(crate) fn add(job: &mut Job, staged: &Path, folder: &Path) -> Result<(), Error> {
@@ -30,10 +32,8 @@ pub(crate) fn add(job: &mut Job, staged: &Path, folder: &Path) -> Result<(), Err
     }
     let staged = resolved(staged);
     for file in &files.files {
-        let (from, to) = (
-            files.location(file),
-            folder.join(name).join(file.path.as_str()),
-        );
+        let from = files.location(file);
+        let to = folder.join(name).join(file.path.as_str());
         if !resolved(&to).starts_with(&staged) {
             let cause = Message::new(
                 format!("its {name} is a link to a place outside it"),
@@ -43,11 +43,8 @@ pub(crate) fn add(job: &mut Job, staged: &Path, folder: &Path) -> Result<(), Err
         }
         // The build has only looked at what its profile packs.
         if let Some(what) = private::in_file(&file.path, &from, file.stamp.size) {
-            let error =
-                Diagnostic::error(code::PRIVATE_FILE, private::refusal(what)).in_asset(&file.path);
-            if !job.setup.allows(&error) {
-                return Err(error.into());
-            }
+            let error = Diagnostic::error(code::PRIVATE_FILE, private::refusal(what));
+            refuse(&job.setup, error.in_asset(&file.path))?;
         }
         job.guard.protect(&from);
         copy_file(&from, &to)?;

@@ -10,23 +10,19 @@ use rpak_registry::Index;
 use crate::job::Job;
 use crate::output::copy::copy_file;
 
-/// The bundle whose presence turns the game into the editor.
-fn editor_files() -> impl Iterator<Item = String> {
-    let named = |prefix| ["dll", "so", "dylib"].map(|end| format!("{prefix}renzora_editor.{end}"));
-    ["", "lib"].into_iter().flat_map(named)
-}
-
+/// Whether it is the bundle whose presence turns the game into the editor.
 pub(crate) fn is_editor(name: &str) -> bool {
-    editor_files().any(|editor| editor.eq_ignore_ascii_case(name))
+    let name = name.to_ascii_lowercase();
+    let bare = name.strip_prefix("lib").unwrap_or(&name);
+    let extension = bare.strip_prefix("renzora_editor.");
+    matches!(extension, Some("dll" | "so" | "dylib"))
 }
 
 /// The libraries with this extension in `plugins/` beside `exe`, as project.toml narrows and extends them.
 pub(crate) fn choose(job: &mut Job, exe: &Path, extension: &str) -> Result<Index, Error> {
     let folder = Path::new(".").join(exe.parent().unwrap_or(exe));
-    let (include, exclude) = (
-        &job.setup.config.plugins.include,
-        &job.setup.config.plugins.exclude,
-    );
+    let settings = &job.setup.config.plugins;
+    let (include, exclude) = (&settings.include, &settings.exclude);
     let in_plugins = |path: &AssetPath| path.as_str().split('/').next() == Some("plugins");
     let own = path_under(&folder, job.output);
     let mut index = Index::scan(&folder, |path| {

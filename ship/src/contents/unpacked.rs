@@ -9,8 +9,8 @@ use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
 use crate::job::Job;
-use crate::output::copy::resolved;
 use crate::output::zipped::Zipped;
+use crate::paths::resolved;
 
 /// Writes them below `folder`, which lies in `staged`, in place of any copies that the runtime has brought.
 pub(crate) fn write(job: &mut Job, pack: &Pack, staged: &Path, folder: &Path) -> Result<(), Error> {

@@ -6,6 +6,7 @@ use std::process::Command;
 use rpak_archive::Message;
 use rpak_pipeline::{Error, code};
 
+use crate::paths::has_extension;
 use crate::targets::android::sdk::Tool;
 use crate::{Target, outside};
 
@@ -14,7 +15,7 @@ pub(crate) struct Install(Command);
 impl Install {
     /// Fails on what would stop it, before the game is built.
     pub fn prepare(target: Target, output: &Path) -> Result<Self, Error> {
-        if target != Target::Android || !super::is_apk(output) {
+        if target != Target::Android || !has_extension(output, "apk") {
             let text = Message::new(
                 "--install is for an Android APK",
                 "name an .apk, or leave it out",

@@ -1,19 +1,16 @@
 //! Uploads a release to itch.io with butler.
 
 use std::env;
-use std::fs::File;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-use flate2::read::GzDecoder;
 use rpak_archive::Message;
 use rpak_pipeline::internal::Setup;
 use rpak_pipeline::{Diagnostic, Error, code};
 
 use crate::listing::Listing;
 use crate::output::archive::Archive;
-use crate::output::copy::resolved;
-use crate::output::earlier::files_below;
+use crate::paths::{files_below, has_extension, resolved};
 use crate::targets::android::debug_key;
 use crate::{Exported, ShipOptions, Target, outside};
 
@@ -42,7 +39,7 @@ impl Upload {
         };
         let is_debug_key = |it: &Path| resolved(it) == resolved(&debug_key::place());
         let is_android = target == Target::Android;
-        if target == Target::Ios || is_android && !super::is_apk(output) {
+        if target == Target::Ios || is_android && !has_extension(output, "apk") {
             let cause = "a player cannot install this kind of file from itch.io";
             refuse(code::ARGUMENT, cause, "leave out --upload");
         } else if is_android && options.export.keystore.as_deref().is_none_or(is_debug_key) {
@@ -50,7 +47,7 @@ impl Upload {
             refuse(code::SIGNING, cause, "give --keystore");
         }
         // itch.io tags a channel with the system that its name holds.
-        let usual = format!("{target:?}").to_lowercase();
+        let usual = target.name();
         let channel = options.channel.as_deref().unwrap_or(&usual);
         let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
         if channel.is_empty() || !channel.chars().all(is_plain) {
@@ -102,8 +99,7 @@ impl Upload {
         if let Some(Archive::TarGz) = Archive::named(output) {
             // butler opens only a zip, and would offer players this as one file that no patch fits.
             source = work.join("upload");
-            let file = File::open(output).map_err(Error::io(output))?;
-            let unpacked = tar::Archive::new(GzDecoder::new(file)).unpack(&source);
+            let unpacked = Archive::TarGz.unpack(output, &source);
             unpacked.map_err(Error::io(output))?;
         } else if output.is_dir() {
             let is_ours =

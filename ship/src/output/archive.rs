@@ -1,17 +1,21 @@
 //! Writes an export's folder as one file, whose bytes depend only on the names and contents in it.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read};
+use std::io::{self, BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
+use flate2::read::MultiGzDecoder;
 use rpak_archive::{AtomicFile, Executable, Message};
 use rpak_pipeline::{Error, code};
 use tar::{EntryType, Header};
 use walkdir::WalkDir;
+use zip::ZipArchive;
 
+use crate::output::copy::starts_with;
 use crate::output::gzip::Gzip;
 use crate::output::zipped::Zipped;
+use crate::paths::{file_name, with_slashes};
 
 /// 1 January 1980, the earliest time of a zip. Some programs take a time of zero for none.
 pub(crate) const TIME: u64 = 315_532_800;
@@ -34,7 +38,7 @@ enum Content {
 
 impl Archive {
     pub fn named(output: &Path) -> Option<Self> {
-        let name = output.file_name()?.to_string_lossy().to_lowercase();
+        let name = file_name(output).to_lowercase();
         if name.ends_with(".zip") {
             Some(Self::Zip)
         } else {
@@ -50,20 +54,27 @@ impl Archive {
         }
         Ok(out.commit()?)
     }
+
+    pub fn unpack(self, file: &Path, folder: &Path) -> io::Result<()> {
+        let file = BufReader::new(File::open(file)?);
+        if let Self::Zip = self {
+            return Ok(ZipArchive::new(file)?.extract(folder)?);
+        }
+        let mut tar = tar::Archive::new(MultiGzDecoder::new(file));
+        tar.unpack(folder)?;
+        // The checksum comes after the last file.
+        io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop)
+    }
 }
 
 fn entries(folder: &Path, output: &Path) -> Result<Vec<(String, Content)>, Error> {
     let text = |path: &Path| {
-        let cause = || {
-            Message::new(
-                format!("{} is not a UTF-8 name", path.display()),
-                "rename it",
-            )
-        };
-        let text = path
-            .to_str()
-            .ok_or_else(|| Error::at(code::OUTPUT, output, cause()));
-        text.map(|it| it.replace(std::path::MAIN_SEPARATOR, "/"))
+        if path.to_str().is_none() {
+            let cause = format!("{} is not a UTF-8 name", path.display());
+            let text = Message::new(cause, "rename it");
+            return Err(Error::at(code::OUTPUT, output, text));
+        }
+        Ok(with_slashes(path))
     };
     let mut entries = Vec::new();
     for item in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
@@ -87,9 +98,11 @@ fn entries(folder: &Path, output: &Path) -> Result<Vec<(String, Content)>, Error
 
 /// By its content, since Windows and CI artifacts keep no executable bit.
 fn is_program(file: &Path) -> bool {
-    let mut start = [0; 2];
-    _ = File::open(file).and_then(|mut it| it.read_exact(&mut start));
-    start == *b"#!" || matches!(Executable::of(file), Ok(Some(_)))
+    is_script(file) || matches!(Executable::of(file), Ok(Some(_)))
+}
+
+pub(crate) fn is_script(file: &Path) -> bool {
+    starts_with(file, b"#!")
 }
 
 fn is_pack(name: &str) -> bool {
@@ -131,11 +144,8 @@ fn write_tar(entries: &[(String, Content)], file: &File) -> io::Result<()> {
         })?;
         match content {
             Content::Folder => {
-                tar.append_data(
-                    &mut header(EntryType::Directory, 0, 0o755),
-                    name,
-                    io::empty(),
-                )?;
+                let mut header = header(EntryType::Directory, 0, 0o755);
+                tar.append_data(&mut header, name, io::empty())?;
             }
             Content::Link(target) => {
                 tar.append_link(&mut header(EntryType::Symlink, 0, 0o777), name, target)?;

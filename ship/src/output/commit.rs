@@ -11,8 +11,8 @@ use rpak_pipeline::{Diagnostic, Error, code};
 use crate::ExportedFile;
 use crate::job::Job;
 use crate::output::archive::Archive;
-use crate::output::copy::resolved;
-use crate::output::earlier::{Earlier, files_below};
+use crate::output::earlier::Earlier;
+use crate::paths::{files_below, resolved, with_slashes};
 
 impl Job<'_> {
     /// Moves the files of `out` into `folder`, and removes there what an earlier export wrote and this one
@@ -37,7 +37,7 @@ impl Job<'_> {
             self.check_file_output()?;
             return archive.write(out.path(), self.output);
         }
-        let earlier = Earlier::in_folder(folder, self.record_of(folder), self.target, &new);
+        let mut earlier = Earlier::in_folder(folder, self.record_of(folder), self.target, &new);
         for path in new.iter().filter(|it| folder.join(it).is_file()) {
             // The guard has the better words for an input.
             if !self.guard.is_input(&folder.join(path)) {
@@ -60,7 +60,7 @@ impl Job<'_> {
                 self.warn(code::LEFTOVER_FILE, text)?;
             }
         }
-        let record = earlier.adding(out.path(), &new)?;
+        earlier.add(out.path(), &new)?;
         out.commit_guarded(&self.guard)?;
 
         let lower_case = |path: &Path| path.to_string_lossy().to_lowercase();
@@ -73,28 +73,28 @@ impl Job<'_> {
                 continue;
             }
             fs::remove_file(&file).map_err(Error::io(&file))?;
-            self.removed.push(with_slashes(&path));
+            self.done.removed.push(with_slashes(&path));
             let above = path.ancestors().skip(1);
             // It stops at the first that is not empty.
             _ = above.map(|it| folder.join(it)).try_for_each(fs::remove_dir);
         }
-        record.settle()
+        earlier.settle()
     }
 
     /// Notes the files `paths` of `staged` as written, and fails if any is private.
     fn list_and_check(&mut self, staged: &Path, paths: &BTreeSet<PathBuf>) -> Result<(), Error> {
-        let first = self.files.len();
+        let first = self.done.files.len();
         for path in paths {
             let found = staged
                 .join(path)
                 .symlink_metadata()
                 .map_err(Error::io(self.output))?;
-            self.files.push(ExportedFile {
+            self.done.files.push(ExportedFile {
                 path: with_slashes(path),
                 bytes: found.len(),
             });
         }
-        let names = self.files[first..].iter().map(|it| it.path.as_str());
+        let names = self.done.files[first..].iter().map(|it| it.path.as_str());
         // The build has judged the assets, under the names by which a project allows them.
         let names = names.filter(|it| !self.unpacked.contains(&staged.join(it)));
         self.require_none_private(names, |name| {
@@ -118,12 +118,6 @@ impl Job<'_> {
     /// The list of what exports wrote in `folder`. It is kept in the project, so that it does not ship.
     fn record_of(&self, folder: &Path) -> Option<PathBuf> {
         let name = ContentHash::of(resolved(folder).as_os_str().as_encoded_bytes()).to_string();
-        let state = self.setup.project.state_dir();
-        (self.has_project() && state.exists()).then(|| state.join("exports").join(&name[..32]))
+        Some(self.state_folder("exports")?.join(&name[..32]))
     }
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
 }

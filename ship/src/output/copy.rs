@@ -1,34 +1,17 @@
-//! Copies a runtime's files into an export.
+//! Looks at a runtime's files, and copies them into an export.
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rpak_archive::{Message, is_private_key};
 use rpak_pipeline::{Diagnostic, Error, code};
 
-/// `path` with links followed as far as it exists. It is for comparing and not for messages, since on
-/// Windows it starts with `\\?\`.
-pub(crate) fn resolved(path: &Path) -> PathBuf {
-    let mut place = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_default().components() {
-        match part {
-            std::path::Component::ParentDir => _ = place.pop(),
-            part => place.push(part),
-        }
-        place = place.canonicalize().unwrap_or(place);
-    }
-    place
-}
-
 /// Copies a file with its permissions, and makes the folder for it.
 pub(crate) fn copy_file(from: &Path, to: &Path) -> Result<(), Error> {
     if !from.is_file() {
-        return Err(Error::at(
-            code::RUNTIME,
-            from,
-            Message::new("this is a pipe or device, not a file", "remove it"),
-        ));
+        let cause = Message::new("this is a pipe or device, not a file", "remove it");
+        return Err(Error::at(code::RUNTIME, from, cause));
     }
     require_no_key(from.display(), File::open(from).map_err(Error::io(from))?)?;
     std::fs::create_dir_all(to.parent().unwrap_or(to)).map_err(Error::io(to))?;
@@ -49,4 +32,10 @@ pub(crate) fn require_no_key(
         return Err(Diagnostic::error(code::RUNTIME, text).about(name).into());
     }
     Ok(())
+}
+
+/// Whether `file` can be read, and its first bytes are `magic`.
+pub(crate) fn starts_with(file: &Path, magic: &[u8]) -> bool {
+    let mut start = vec![0; magic.len()];
+    File::open(file).is_ok_and(|mut it| it.read_exact(&mut start).is_ok()) && start == magic
 }

@@ -9,7 +9,6 @@ use flate2::read::GzDecoder;
 use rpak_archive::{ContentHash, Executable, Message, Opener};
 use rpak_pipeline::internal::{read_checked, write_checked};
 use rpak_pipeline::{Error, code};
-use walkdir::WalkDir;
 use zip::{DateTime, ZipArchive};
 
 use crate::Target;
@@ -18,11 +17,13 @@ use crate::output::archive::TIME;
 /// Marks an exported page that has no loader.
 pub(crate) const GENERATOR: &str = r#"<meta name="generator" content="rpak">"#;
 
-fn not_ours() -> Message {
-    Message::new(
-        "the output would replace this file, which rpak did not write",
+/// Refuses to replace `file`. `why` ends the sentence.
+fn not_ours(file: &Path, why: &str) -> Error {
+    let text = Message::new(
+        format!("the output would replace this file, which {why}"),
         "move it away, or choose another output",
-    )
+    );
+    Error::at(code::OUTPUT, file, text)
 }
 
 /// Each file's path in the output folder, the hash of what was written there, and the platform that it was for.
@@ -34,6 +35,8 @@ pub(crate) struct Earlier<'a> {
     record: Option<PathBuf>,
     platform: String,
     written: Written,
+    /// The list of what is in the folder once this export is done.
+    afterwards: Written,
     /// The folder holds this game, but the list is gone, as after `.rpak/` was deleted.
     is_unlisted: bool,
 }
@@ -51,6 +54,7 @@ impl<'a> Earlier<'a> {
         Self {
             is_unlisted: written.is_none() && new.iter().any(|it| is_exported(&folder.join(it))),
             written: written.unwrap_or_default(),
+            afterwards: Written::new(),
             platform: format!("{target:?}"),
             folder,
             record,
@@ -69,36 +73,25 @@ impl<'a> Earlier<'a> {
         {
             return Ok(());
         }
-        let cause = if self.lists(path) {
-            Message::new(
-                "the output would replace this file, which was changed after rpak wrote it",
-                "move it away, or choose another output",
-            )
-        } else {
-            not_ours()
-        };
-        Err(Error::at(code::OUTPUT, &file, cause))
+        if self.lists(path) {
+            return Err(not_ours(&file, "was changed after rpak wrote it"));
+        }
+        Err(not_ours(&file, "rpak did not write"))
     }
 
     /// The files that are still as an export for this platform wrote them, and are not among `new`.
     pub fn unchanged_except(&self, new: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
         let paths = self.written.iter().map(|(path, ..)| path);
-        let paths = paths.filter(|it| {
-            self.entries(it)
-                .all(|(.., platform)| *platform == self.platform)
-        });
-        paths
-            .filter(|it| !new.contains(*it) && self.is_unchanged(it))
-            .cloned()
-            .collect()
+        let stale = paths.filter(|it| self.is_for_this_platform(it) && !new.contains(*it));
+        stale.filter(|it| self.is_unchanged(it)).cloned().collect()
     }
 
     pub fn may_have_written(&self, path: &Path) -> bool {
-        self.is_unlisted || self.lists(path) && self.entries(path).all(|it| it.2 == self.platform)
+        self.is_unlisted || self.lists(path) && self.is_for_this_platform(path)
     }
 
     /// Records the files `new` of `staged` beside the earlier ones, so that a run that is killed forgets none.
-    pub fn adding(mut self, staged: &Path, new: &BTreeSet<PathBuf>) -> Result<Record, Error> {
+    pub fn add(&mut self, staged: &Path, new: &BTreeSet<PathBuf>) -> Result<(), Error> {
         let entries_in = |folder: &Path| -> Written {
             let with_text_names = new.iter().filter(|it| it.to_str().is_some());
             with_text_names
@@ -109,19 +102,23 @@ impl<'a> Earlier<'a> {
             // Once there is a list, only it shows that these may be replaced.
             self.written = entries_in(self.folder);
         }
-        let new = entries_in(staged).into_iter();
-        let of_others = self
-            .written
-            .iter()
-            .filter(|it| it.2 != self.platform)
-            .cloned();
-        let record = Record {
-            file: self.record,
-            written: new.chain(of_others).collect(),
+        self.afterwards = entries_in(staged);
+        let of_others = self.written.iter().filter(|it| it.2 != self.platform);
+        self.afterwards.extend(of_others.cloned());
+        self.written.extend(self.afterwards.iter().cloned());
+        self.save(&self.written)
+    }
+
+    /// Forgets the earlier exports, once their files are gone.
+    pub fn settle(self) -> Result<(), Error> {
+        self.save(&self.afterwards)
+    }
+
+    fn save(&self, written: &Written) -> Result<(), Error> {
+        let Some(file) = &self.record else {
+            return Ok(());
         };
-        self.written.extend(record.written.iter().cloned());
-        record.save(&self.written)?;
-        Ok(record)
+        write_checked(file, &serde_json::to_vec(written).map_err(Error::internal)?)
     }
 
     fn entries(&self, path: &Path) -> impl Iterator<Item = &(PathBuf, String, String)> {
@@ -135,28 +132,12 @@ impl<'a> Earlier<'a> {
         self.entries(path).next().is_some()
     }
 
+    fn is_for_this_platform(&self, path: &Path) -> bool {
+        self.entries(path).all(|it| it.2 == self.platform)
+    }
+
     fn is_unchanged(&self, path: &Path) -> bool {
         hash(&self.folder.join(path)).is_some_and(|now| self.entries(path).any(|it| it.1 == now))
-    }
-}
-
-/// The list of what is in the folder once this export is done.
-pub(crate) struct Record {
-    file: Option<PathBuf>,
-    written: Written,
-}
-
-impl Record {
-    /// Forgets the earlier exports, once their files are gone.
-    pub fn settle(self) -> Result<(), Error> {
-        self.save(&self.written)
-    }
-
-    fn save(&self, written: &Written) -> Result<(), Error> {
-        let Some(file) = &self.file else {
-            return Ok(());
-        };
-        write_checked(file, &serde_json::to_vec(written).map_err(Error::internal)?)
     }
 }
 
@@ -180,16 +161,7 @@ pub(crate) fn require_own_archive(output: &Path) -> Result<(), Error> {
     if is_empty || is_own_tar().or_else(is_own_zip) == Some(true) {
         return Ok(());
     }
-    Err(Error::at(code::OUTPUT, output, not_ours()))
-}
-
-/// The files and links below `root`, as paths from it. No link is followed.
-pub(crate) fn files_below(root: &Path) -> BTreeSet<PathBuf> {
-    let items = WalkDir::new(root).min_depth(1).into_iter().flatten();
-    let files = items.filter(|item| !item.file_type().is_dir());
-    files
-        .filter_map(|item| Some(item.path().strip_prefix(root).ok()?.to_owned()))
-        .collect()
+    Err(not_ours(output, "rpak did not write"))
 }
 
 /// Of a file's content, or of where a link leads.

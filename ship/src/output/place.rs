@@ -1,6 +1,6 @@
 //! Where an export may write.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rpak_archive::{AssetPath, AtomicFolder, Guard, Message};
 use rpak_pipeline::internal::Setup;
@@ -11,14 +11,16 @@ use crate::Target;
 use crate::job::Job;
 use crate::options::ExportOptions;
 use crate::output::archive::Archive;
-use crate::output::copy::resolved;
 use crate::output::earlier;
+use crate::paths::{file_name, resolved};
 
-fn over_input() -> Message {
-    Message::new(
-        "the output would replace, hold or change an input",
-        "choose another place",
-    )
+fn over_input(output: &Path) -> Error {
+    let cause = "the output would replace, hold or change an input";
+    misplaced(output, cause, "choose another place")
+}
+
+pub(crate) fn misplaced(output: &Path, cause: &str, fix: &str) -> Error {
+    Error::at(code::OUTPUT, output, Message::new(cause, fix))
 }
 
 /// The ends of names that promise a file of some format.
@@ -31,11 +33,7 @@ const FORMATS: [&str; 42] = [
 
 /// Refuses a name that promises a format which is not written for `target`.
 pub(crate) fn check_format(target: Target, output: &Path) -> Result<(), Error> {
-    let name = output
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let name = file_name(output).to_lowercase();
     let extension = name.rsplit_once('.').map_or("", |it| it.1);
     let is_archive = Archive::named(output).is_some();
     let (is_written, fix) = match target {
@@ -51,11 +49,8 @@ pub(crate) fn check_format(target: Target, output: &Path) -> Result<(), Error> {
         _ => (is_archive, "a .zip, a .tar.gz or a folder"),
     };
     if FORMATS.contains(&extension) && !is_written {
-        let text = Message::new(
-            format!("rpak writes no .{extension} for this platform"),
-            format!("name {fix}"),
-        );
-        return Err(Error::at(code::OUTPUT, output, text));
+        let cause = format!("rpak writes no .{extension} for this platform");
+        return Err(misplaced(output, &cause, &format!("name {fix}")));
     }
     Ok(())
 }
@@ -75,11 +70,8 @@ pub(crate) fn check_place(
 ) -> Result<(), Error> {
     let place = resolved(output);
     if place.starts_with(resolved(&setup.project.state_dir())) {
-        let cause = Message::new(
-            "the output is inside .rpak/, which holds rpak's own working files",
-            "choose a place outside",
-        );
-        return Err(Error::at(code::OUTPUT, output, cause));
+        let cause = "the output is inside .rpak/, which holds rpak's own working files";
+        return Err(misplaced(output, cause, "choose a place outside"));
     }
     let root = resolved(setup.project.asset_root());
     let skipped = |below: &Path| {
@@ -91,16 +83,13 @@ pub(crate) fn check_place(
     let mut inputs = Vec::from_iter(options.pack.as_deref().map(resolved));
     if has_project(setup, options) {
         if place.strip_prefix(&root).is_ok_and(|below| !skipped(below)) {
-            let cause = Message::new(
-                "the output is inside the asset root, so the next build would pack it",
-                "choose a place outside",
-            );
-            return Err(Error::at(code::OUTPUT, output, cause));
+            let cause = "the output is inside the asset root, so the next build would pack it";
+            return Err(misplaced(output, cause, "choose a place outside"));
         }
         inputs.extend([root, resolved(&setup.project.dir().join("project.toml"))]);
     }
     if inputs.iter().any(|input| input.starts_with(&place)) {
-        return Err(Error::at(code::OUTPUT, output, over_input()));
+        return Err(over_input(output));
     }
     Ok(())
 }
@@ -110,6 +99,12 @@ impl Job<'_> {
         has_project(&self.setup, self.options)
     }
 
+    /// A folder in the project's `.rpak/`, if it has that.
+    pub(crate) fn state_folder(&self, name: &str) -> Option<PathBuf> {
+        let state = self.setup.project.state_dir();
+        (self.has_project() && state.exists()).then(|| state.join(name))
+    }
+
     /// As [`check_place`], and refuses an output that is, holds or lies in the runtime.
     pub(crate) fn check_output(&self, output: &Path) -> Result<(), Error> {
         check_place(&self.setup, self.options, output)?;
@@ -117,7 +112,7 @@ impl Job<'_> {
         let games = self.games.iter().map(|it| it.executable.as_path());
         let mut runtimes = games.chain([self.runtime]).map(resolved);
         if runtimes.any(|it| place.starts_with(&it) || it.starts_with(&place)) {
-            return Err(Error::at(code::OUTPUT, output, over_input()));
+            return Err(over_input(output));
         }
         Ok(())
     }

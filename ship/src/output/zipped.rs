@@ -113,10 +113,14 @@ fn options(mode: u32) -> FullFileOptions<'static> {
         .unix_permissions(mode)
 }
 
+pub(crate) fn open(file: &Path) -> ZipResult<ZipArchive<BufReader<File>>> {
+    ZipArchive::new(BufReader::new(File::open(file)?))
+}
+
 /// The files in the zip that was written to `output`.
 pub(crate) fn files_in(output: &Path) -> Result<Vec<ExportedFile>, Error> {
     let read = || -> ZipResult<_> {
-        let mut zip = ZipArchive::new(BufReader::new(File::open(output)?))?;
+        let mut zip = open(output)?;
         let mut files = Vec::new();
         for index in 0..zip.len() {
             let entry = zip.by_index_raw(index)?;

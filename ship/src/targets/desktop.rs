@@ -7,15 +7,11 @@ use rpak_pipeline::internal::Blocks;
 use rpak_pipeline::{Error, code};
 
 use crate::checks::glibc;
-use crate::contents::libraries;
-use crate::contents::notices;
-use crate::contents::opened;
-use crate::contents::plugins;
-use crate::contents::unpacked;
+use crate::contents::{libraries, notices, opened, plugins, unpacked};
 use crate::job::{Job, Platform};
+use crate::listing::dotted;
 use crate::output::copy::copy_file;
-use crate::targets::linux;
-use crate::targets::windows;
+use crate::targets::{linux, windows};
 
 pub(crate) struct System {
     pub format: Executable,
@@ -48,10 +44,8 @@ pub(crate) const LINUX_PLATFORM: Platform = Platform {
 };
 
 pub(crate) const WINDOWS_PLATFORM: Platform = Platform {
-    flags: &["--embed"],
-    takes_split_pack: true,
-    reads: Some(Blocks::Bc),
     export: |job| export(job, &WINDOWS),
+    ..LINUX_PLATFORM
 };
 
 fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
@@ -78,8 +72,7 @@ fn export(job: &mut Job, system: &System) -> Result<Vec<PathBuf>, Error> {
     }
     plugins::copy(&plugins, out.path())?;
     libraries::copy(&libraries, out.path())?;
-    let glibc = glibc::needed_by(out.path());
-    job.glibc = glibc.map(|it| Vec::from_iter(it.iter().map(u32::to_string)).join("."));
+    job.done.glibc = glibc::needed_by(out.path()).map(|it| dotted(&it));
     let loose = job.loose_folder.clone();
     if let Some(folder) = &loose {
         unpacked::write(job, &pack, out.path(), &out.path().join(folder))?;

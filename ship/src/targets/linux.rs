@@ -11,10 +11,11 @@ use goblin::elf::program_header::PT_DYNAMIC;
 use rpak_pipeline::Error;
 
 use crate::listing::Listing;
+use crate::paths::file_name;
 
 /// Writes them beside the executable `exe`. Both go by its bare name, as packagers expect.
 pub(crate) fn add_desktop_entry(listing: &Listing, exe: &Path) -> Result<(), Error> {
-    let name = exe.file_name().unwrap_or_default().to_string_lossy();
+    let name = file_name(exe);
     let command = command(&name);
     let mut keys = vec![
         ("Type", "Application"),
@@ -27,16 +28,11 @@ pub(crate) fn add_desktop_entry(listing: &Listing, exe: &Path) -> Result<(), Err
         keys.push(("Icon", &name));
         fs::write(exe.with_added_extension("png"), icon.png(256)?).map_err(Error::io(exe))?;
     }
-    let line = |(key, value): (&str, &str)| {
-        format!(
-            "{key}={}\n",
-            value.replace('\\', "\\\\").replace('\n', "\\n")
-        )
-    };
-    let entry = format!(
-        "[Desktop Entry]\n{}",
-        String::from_iter(keys.into_iter().map(line))
-    );
+    let mut entry = "[Desktop Entry]\n".to_owned();
+    for (key, value) in keys {
+        let value = value.replace('\\', "\\\\").replace('\n', "\\n");
+        entry += &format!("{key}={value}\n");
+    }
     fs::write(exe.with_added_extension("desktop"), entry).map_err(Error::io(exe))
 }
 

@@ -15,7 +15,7 @@ use rpak_archive::Executable;
 
 use crate::job::Platform;
 
-/// Makes the enum [`Target`] and the list of each one's record from one table.
+/// Makes the enum [`Target`] and [`Target::platform`] from one table.
 macro_rules! targets {
     ($($name:ident => $platform:path, $about:literal;)*) => {
         /// A platform to export for.
@@ -26,7 +26,15 @@ macro_rules! targets {
             $(#[doc = $about] $name,)*
         }
 
-        pub(crate) const TARGETS: &[(Target, &Platform)] = &[$((Target::$name, &$platform)),*];
+        impl Target {
+            pub(crate) const ALL: &[Self] = &[$(Self::$name),*];
+
+            pub(crate) fn platform(self) -> &'static Platform {
+                match self {
+                    $(Self::$name => &$platform,)*
+                }
+            }
+        }
     };
 }
 
@@ -40,6 +48,11 @@ targets! {
 }
 
 impl Target {
+    /// As on the command line.
+    pub(crate) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
     /// Whether one release has code for several.
     pub(crate) fn takes_several_cpus(self) -> bool {
         matches!(self, Self::Android | Self::Macos)

@@ -12,6 +12,7 @@ use rpak_pipeline::{Error, code};
 use crate::icon::Icon;
 use crate::job::Job;
 use crate::listing::Listing;
+use crate::paths::file_name;
 
 const SIDES: [u32; 6] = [256, 64, 48, 32, 24, 16];
 /// US English in UTF-16, as the key of a table of strings and as a pair of numbers.
@@ -36,25 +37,17 @@ impl ToIcon for Pictures {
 pub(crate) fn add_resources(job: &mut Job, listing: &Listing, to: &Path) -> Result<(), Error> {
     let exe = fs::read(job.runtime).map_err(Error::io(job.runtime))?;
     let pictures = listing.icon.as_ref().map(pictures).transpose()?;
-    let name = to.file_name().unwrap_or_default().to_string_lossy();
-    let written = match edited(
-        &exe,
-        &name,
-        listing,
-        pictures,
-        job.setup.profile.is_server(),
-    ) {
+    let name = file_name(to);
+    let keeps_console = job.setup.profile.is_server();
+    let written = match edited(&exe, &name, listing, pictures, keeps_console) {
         Ok(edited) => edited,
         Err(cause) => {
             let cause = cause
                 .downcast::<Message>()
                 .map_or_else(|other| other.to_string().into(), |it| *it);
-            job.warn(
-                code::SKIPPED_STEP,
-                cause.after(format_args!(
-                    "{name} gets no icon and no version, and keeps any console window: "
-                )),
-            )?;
+            let start =
+                format!("{name} gets no icon and no version, and keeps any console window: ");
+            job.warn(code::SKIPPED_STEP, cause.after(start))?;
             exe
         }
     };
@@ -146,11 +139,9 @@ fn version_info(mut info: VersionInfo, file: &str, listing: &Listing) -> Version
         info.info.product_version = numbers;
     }
     for table in &mut info.strings {
-        (table.strings).extend(
-            strings
-                .iter()
-                .map(|(key, text)| ((*key).into(), (*text).into())),
-        );
+        for (key, text) in &strings {
+            table.strings.insert((*key).into(), (*text).into());
+        }
     }
     info
 }

@@ -293,38 +293,25 @@ fn missing_path(said: &str) -> Option<String> {
 fn fault(code: &'static str, said: &str) -> Diagnostic {
     let said = Vec::from_iter(said.split_whitespace()).join(" ");
     let said = said.trim_end_matches(['.', ';']);
-    let (code, text) = if said.contains("Unable to find a GPU") {
+    let error = |code, cause: &str, fix: &str| Diagnostic::error(code, Message::new(cause, fix));
+    if said.contains("Unable to find a GPU") {
+        let cause = "this machine has no graphics driver that the game can use";
         let fix = "install a software renderer with `apt install mesa-vulkan-drivers`";
-        (
-            code::NO_START,
-            Message::new(
-                "this machine has no graphics driver that the game can use",
-                fix,
-            ),
-        )
+        error(code::NO_START, cause, fix)
     } else if code == code::ASSET_FAILED {
         let fix = "mend the file, or see with `rpak why` why it is missing, or allow `asset-failed` for it";
-        let failure = Diagnostic::error(code, Message::new(said, fix));
-        return match missing_path(said) {
-            Some(path) => failure.about(path),
-            None => failure,
-        };
+        match missing_path(said) {
+            Some(path) => error(code, said, fix).about(path),
+            None => error(code, said, fix),
+        }
     } else if code == code::GPU_ERROR || is_gpu_error(said) {
+        let cause = format!("the renderer failed: {said}");
         let fix = "change the texture, mesh or shader so that it is within what wgpu takes";
-        (
-            code::GPU_ERROR,
-            Message::new(format!("the renderer failed: {said}"), fix),
-        )
+        error(code::GPU_ERROR, &cause, fix)
     } else {
-        (
-            code,
-            Message::new(
-                format!("the game crashed: {said}"),
-                "mend that in the game, and ship it again",
-            ),
-        )
-    };
-    Diagnostic::error(code, text)
+        let fix = "mend that in the game, and ship it again";
+        error(code, &format!("the game crashed: {said}"), fix)
+    }
 }
 
 #[cfg(test)]

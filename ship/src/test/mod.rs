@@ -23,6 +23,8 @@ pub use self::processes::end_programs_in;
 use self::release::Release;
 pub use self::web::Browser;
 use crate::Target;
+use crate::icon::to_png;
+use crate::paths::has_extension;
 use crate::targets::web::code::{Coverage, Keys, instrument};
 use crate::targets::web::stream::add_load_order;
 
@@ -111,7 +113,7 @@ pub(crate) fn test_as(files: &Path, output: &Path, options: &TestOptions) -> Res
     let sandbox_path = sandbox.path().join("game").join("");
     drop(sandbox);
 
-    keep_results(&played, &functions, options, &log)?;
+    keep_results(played, &functions, options, &log)?;
     let shown = |mut it: Diagnostic| {
         it.message = it.message.replace(&*sandbox_path.to_string_lossy(), "");
         if it.path.is_none() {
@@ -137,46 +139,35 @@ fn require_tools(target: Target, options: &TestOptions) -> Result<(), Error> {
         Target::Web => web::missing_tools(options.browser),
         _ => native::missing_tools(target),
     };
-    let errors = missing.into_iter();
-    Error::if_any(
-        errors
-            .map(|it| Diagnostic::error(code::TOOLCHAIN, it))
-            .collect(),
-    )
-    .map(drop)
+    let error = |text| Diagnostic::error(code::TOOLCHAIN, text);
+    Error::if_any(missing.into_iter().map(error).collect()).map(drop)
 }
 
 fn check_options(options: &TestOptions) -> Result<(), Error> {
-    let is_png = |file: &Path| {
-        file.extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("png"))
-    };
-    if let Some(file) = options.screenshot.as_deref().filter(|it| !is_png(it)) {
+    if let Some(file) = &options.screenshot
+        && !has_extension(file, "png")
+    {
         let text = Message::new(
             "a screenshot is a PNG file",
             "give a name that ends in .png",
         );
         return Err(Error::at(code::ARGUMENT, file, text));
     }
-    options
-        .record
-        .as_deref()
-        .map(earlier_lines)
-        .transpose()
-        .map(drop)
+    if let Some(file) = &options.record {
+        earlier_lines(file)?;
+    }
+    Ok(())
 }
 
 /// `functions` has the slot and the key of each function of a web game that was recorded.
 fn keep_results(
-    played: &Played,
+    played: Played,
     functions: &[(u32, Keys)],
     options: &TestOptions,
     log: &Log,
 ) -> Result<(), Error> {
-    match (&options.screenshot, &played.picture) {
-        (Some(file), Some(picture)) => {
-            write_whole(file, &picture::to_png(picture).map_err(Error::internal)?)?
-        }
+    match (&options.screenshot, played.picture) {
+        (Some(file), Some(picture)) => write_whole(file, &to_png(picture.into())?)?,
         (Some(file), None) if file.exists() => {
             let text = "the game showed no picture, so this is still an earlier one";
             log.add(Diagnostic::warning(code::SKIPPED_STEP, text).in_file(file));

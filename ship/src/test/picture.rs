@@ -1,8 +1,6 @@
 //! The game's picture.
 
-use std::io::Cursor;
-
-use image::{ImageFormat, ImageResult, RgbImage};
+use image::RgbImage;
 
 /// Dithering moves a colour by less than this.
 const SAME_COLOUR: u8 = 4;
@@ -24,12 +22,6 @@ pub(super) fn is_blank(picture: &RgbImage) -> bool {
         channels.any(|(value, usual)| value.abs_diff(usual) > SAME_COLOUR)
     });
     others.take(FEWEST_PIXELS).count() < FEWEST_PIXELS
-}
-
-pub(super) fn to_png(picture: &RgbImage) -> ImageResult<Vec<u8>> {
-    let mut png = Cursor::new(Vec::new());
-    picture.write_to(&mut png, ImageFormat::Png)?;
-    Ok(png.into_inner())
 }
 
 #[test]

@@ -49,6 +49,14 @@ pub(super) struct View {
     pub fault: Option<Diagnostic>,
 }
 
+pub(super) const BLANK: &str = "the game's picture stays blank";
+
+/// The fault of a [`View`], which may yet go away.
+pub(super) fn not_running(code: &'static str, cause: &str) -> Option<Diagnostic> {
+    let fix = "if it is only slow to start, give it more time with --seconds";
+    Some(Diagnostic::error(code, Message::new(cause, fix)))
+}
+
 #[derive(Default)]
 pub(super) struct Played {
     /// The last one that was taken.

@@ -1,16 +1,14 @@
 //! A copy of a shipped folder or archive, and what a player starts in it.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use flate2::read::MultiGzDecoder;
 use rpak_archive::{Executable, Message};
 use walkdir::WalkDir;
-use zip::ZipArchive;
 
 use crate::Target;
-use crate::output::archive::Archive;
+use crate::output::archive::{Archive, is_script};
 
 pub(super) struct Release {
     pub target: Target,
@@ -23,8 +21,7 @@ impl Release {
     pub fn unpack(output: &Path, folder: &Path) -> Result<Self, Message> {
         let unpacked = match Archive::named(output) {
             _ if output.is_dir() => copy_folder(output, folder),
-            Some(Archive::Zip) => unzip(output, folder),
-            Some(Archive::TarGz) => untar(output, folder),
+            Some(archive) => archive.unpack(output, folder),
             None => {
                 output.metadata().map_err(|cause| cause.to_string())?;
                 return Err(Message::new(
@@ -111,22 +108,6 @@ impl Release {
         self.start.with_extension("rpak").exists()
             || self.start.with_added_extension("desktop").exists()
     }
-}
-
-fn is_script(file: &Path) -> bool {
-    let mut start = [0; 2];
-    File::open(file).is_ok_and(|mut it| it.read_exact(&mut start).is_ok()) && start == *b"#!"
-}
-
-fn unzip(archive: &Path, folder: &Path) -> io::Result<()> {
-    Ok(ZipArchive::new(BufReader::new(File::open(archive)?))?.extract(folder)?)
-}
-
-fn untar(archive: &Path, folder: &Path) -> io::Result<()> {
-    let mut tar = tar::Archive::new(MultiGzDecoder::new(BufReader::new(File::open(archive)?)));
-    tar.unpack(folder)?;
-    // The checksum comes after the last file.
-    io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop)
 }
 
 fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {

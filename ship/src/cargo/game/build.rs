@@ -12,26 +12,11 @@ use rpak_pipeline::{Error, code};
 use super::Game;
 use crate::cargo::{getrandom, linking, profile, rustc, toolchain, zig};
 use crate::deliver::itch;
+use crate::job::Compiled;
+use crate::listing::dotted;
 use crate::targets::android::{self, ndk::Ndk};
 use crate::targets::ios;
 use crate::{Exported, Target};
-
-/// What cargo built.
-pub(crate) struct Compiled {
-    /// For Android, it is a library.
-    pub executable: PathBuf,
-    /// Where the linker found libraries that are not the system's.
-    pub library_folders: Vec<PathBuf>,
-}
-
-impl From<PathBuf> for Compiled {
-    fn from(executable: PathBuf) -> Self {
-        Self {
-            executable,
-            library_folders: Vec::new(),
-        }
-    }
-}
 
 impl Game<'_> {
     pub fn build(&self) -> Result<Compiled, Error> {
@@ -44,12 +29,8 @@ impl Game<'_> {
         let mut library_folders = linking::mingw_folders(&self.config, self.triple()?);
         // A relative folder starts where cargo runs the compiler.
         library_folders.extend(linking::searched_by(&rustflags).map(|it| self.workspace.join(it)));
-        let messages = cargo
-            .stdout
-            .take()
-            .map(BufReader::new)
-            .map(CargoMessage::parse_stream);
-        for message in messages.into_iter().flatten().flatten() {
+        let printed = cargo.stdout.take().map(BufReader::new).into_iter();
+        for message in printed.flat_map(CargoMessage::parse_stream).flatten() {
             match message {
                 CargoMessage::CompilerArtifact(it) => executable = self.game_in(it).or(executable),
                 CargoMessage::BuildScriptExecuted(script) => {
@@ -110,10 +91,7 @@ impl Game<'_> {
         const LEAST_IOS: &str = "IPHONEOS_DEPLOYMENT_TARGET";
         let is_chosen = env::var_os(LEAST_IOS).is_some() || self.config.env.contains_key(LEAST_IOS);
         if self.target == Target::Ios && !is_chosen {
-            command.env(
-                LEAST_IOS,
-                ios::app::LEAST_VERSION.map(|it| it.to_string()).join("."),
-            );
+            command.env(LEAST_IOS, dotted(&ios::app::LEAST_VERSION));
         }
         // No crate's build script needs them.
         for secret in android::PASSWORDS.into_iter().chain([itch::KEY]) {

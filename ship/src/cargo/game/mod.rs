@@ -12,11 +12,9 @@ use rpak_archive::Message;
 use rpak_pipeline::internal::{CARGO, Crates, bevy_cli, choose};
 use rpak_pipeline::{Diagnostic, Error, code};
 
-pub(crate) use self::build::Compiled;
 use super::{activity, getrandom, linking, toolchain, wasm};
-use crate::CargoOptions;
-use crate::Target;
 use crate::targets::android::ndk::Ndk;
+use crate::{CargoOptions, Target};
 
 pub(crate) struct Game<'a> {
     target: Target,
@@ -60,17 +58,14 @@ impl<'a> Game<'a> {
             .map_err(|cause| Error::at(code::CONFIG, package.manifest_path.as_ref(), cause))?;
         let by_default = config.build.target.iter().flatten().map(|it| it.triple());
         let configured = Vec::from_iter(own.target.as_deref().into_iter().chain(by_default));
-        let triples = toolchain::triples(target, options.triple.as_deref(), &configured, folder)
+        let triples = toolchain::triples(target, &options.triples, &configured, folder)
             .map_err(|cause| Error::at(code::TOOLCHAIN, folder, cause))?;
         let mut triples = Vec::from_iter(triples.into_iter().map(Some));
         if triples.is_empty() {
             // Cargo would build for the other platform that its settings name.
             let host = config.build.target.is_some().then(|| config.host_triple());
-            triples.push(
-                host.transpose()
-                    .map_err(|it| failed(it.to_string()))?
-                    .map(Into::into),
-            );
+            let host = host.transpose().map_err(|it| failed(it.to_string()))?;
+            triples.push(host.map(Into::into));
         }
         let game = |triple| Self {
             target,
@@ -212,11 +207,8 @@ impl<'a> Game<'a> {
         command.arg(format!("--package={}", self.package.id));
         command.args(triple.map(|it| format!("--target={it}")));
         command.args(self.feature_flags());
-        let switches = [
-            ("--locked", self.options.locked),
-            ("--quiet", self.options.quiet),
-        ];
-        command.args(switches.iter().filter(|it| it.1).map(|it| it.0));
+        command.args(self.options.locked.then_some("--locked"));
+        command.args(self.options.quiet.then_some("--quiet"));
         command
     }
 }

@@ -1,19 +1,20 @@
 //! Signs an APK or an app bundle with the Android SDK's `apksigner`.
 
 use std::fs::File;
-use std::io::{self, BufReader, Seek};
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{AtomicFolder, Message, Pack};
 use rpak_pipeline::{Error, code};
+use zip::CompressionMethod;
 use zip::result::ZipResult;
-use zip::{CompressionMethod, ZipArchive};
 
 use super::debug_key;
 use super::sdk::Tool;
 use crate::job::Job;
-use crate::output::copy::resolved;
+use crate::output::zipped;
 use crate::outside;
+use crate::paths::resolved;
 
 const STORE_PASSWORD: &str = "RPAK_KEYSTORE_PASSWORD";
 const KEY_PASSWORD: &str = "RPAK_KEY_PASSWORD";
@@ -73,10 +74,8 @@ impl<'a> Signer<'a> {
 
     /// A keystore in the asset root is packed like any file, and would go to every player.
     pub fn check_not_packed(&self, job: &Job, pack: &Pack) -> Result<(), Error> {
-        let (file, root) = (
-            resolved(&self.keystore),
-            resolved(job.setup.project.asset_root()),
-        );
+        let file = resolved(&self.keystore);
+        let root = resolved(job.setup.project.asset_root());
         let below = file.strip_prefix(root).ok().and_then(Path::to_str);
         let path = below.and_then(|it| it.parse().ok());
         if let Some(Some(_)) = path.map(|path| pack.entry(&path)).transpose()? {
@@ -137,19 +136,15 @@ impl<'a> Signer<'a> {
                     .arg("false");
             }
         }
-        match outside::run(command.arg("--out").arg(signed).arg(unsigned)) {
-            Ok(_) => Ok(()),
-            Err(cause) => Err(failed(cause.after(format_args!(
-                "it could not be signed with {}: ",
-                self.keystore.display()
-            )))),
-        }
+        let signing = outside::run(command.arg("--out").arg(signed).arg(unsigned));
+        let start = format!("it could not be signed with {}: ", self.keystore.display());
+        signing.map(drop).map_err(|it| failed(it.after(start)))
     }
 }
 
 /// The first stored entry that is not where a device needs it.
 fn misaligned(apk: &Path) -> ZipResult<Option<String>> {
-    let mut zip = ZipArchive::new(BufReader::new(File::open(apk)?))?;
+    let mut zip = zipped::open(apk)?;
     for index in 0..zip.len() {
         let entry = zip.by_index_raw(index)?;
         let stored = entry.compression() == CompressionMethod::Stored;

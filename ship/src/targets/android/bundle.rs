@@ -11,9 +11,10 @@ use rpak_pipeline::{Error, code};
 use zip::ZipArchive;
 
 use super::apksigner::Signer;
-use super::{PACK, aapt2, add_assets, asset_names, check_zip32, play_warnings};
+use super::{PACK, aapt2, add_assets, asset_names, check_zip32, warn_of_play_limits};
 use crate::job::Job;
 use crate::output::zipped::Zipped;
+use crate::paths::has_extension;
 
 const ASSET_PACK: &str = "game_assets";
 const MANIFEST: &str = "AndroidManifest.xml";
@@ -32,9 +33,7 @@ const ABIS: [&str; 8] = [
 ];
 
 pub(crate) fn is_bundle(output: &Path) -> bool {
-    output
-        .extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("aab"))
+    has_extension(output, "aab")
 }
 
 /// `keep` chooses among the template's entries.
@@ -80,11 +79,7 @@ pub(super) fn write(
     add_assets(job, pack, &mut out, &format!("{ASSET_PACK}/"))?;
     let size = out.finish()?;
 
-    // Loose assets are compressed in the bundle, so they may take less.
-    let assets = pack.size().min(size);
-    for warning in play_warnings(size - assets, assets, false) {
-        job.warn(code::STORE_LIMIT, warning)?;
-    }
+    warn_of_play_limits(job, pack, size)?;
     if let Some(signer) = signer {
         check_zip32(output, count, size)?;
         signer.sign(bundle.file(), output)?;
@@ -145,13 +140,8 @@ fn add_module(
             _ => "root/",
         };
         let mut entry = zip.by_name(name).map_err(failed)?;
-        out.file(
-            &format!("{module}/{folder}{name}"),
-            0o644,
-            entry.size(),
-            None,
-            &mut entry,
-        )?;
+        let path = format!("{module}/{folder}{name}");
+        out.file(&path, 0o644, entry.size(), None, &mut entry)?;
     }
     Ok(names)
 }
@@ -165,10 +155,8 @@ fn add_directories(
 ) -> Result<(), Error> {
     let folders = BTreeSet::from_iter(names.iter().filter_map(|it| Some(it.rsplit_once('/')?.0)));
     let directory = |path: &str, targeting: &[u8]| {
-        field(
-            1,
-            &[field(1, path.as_bytes()), field(2, targeting)].concat(),
-        )
+        let fields = [field(1, path.as_bytes()), field(2, targeting)];
+        field(1, &fields.concat())
     };
     let (mut assets, mut native) = (Vec::new(), Vec::new());
     for folder in folders {

@@ -11,8 +11,9 @@ use rpak_pipeline::{Diagnostic, Error, code};
 
 use super::ndk::{ABIS, Abi, Ndk};
 use super::{GAME_ACTIVITY, ON_GAME_ACTIVITY};
-use crate::cargo::game::Compiled;
+use crate::checks::refuse;
 use crate::contents::notices;
+use crate::job::Compiled;
 
 /// From "Native APIs" in the NDK's guides.
 #[rustfmt::skip]
@@ -106,9 +107,7 @@ impl Libraries {
                 },
             );
             let error = Diagnostic::error(code::MISSING_LIBRARY, text).in_file(file);
-            if !setup.allows(&error) {
-                return Err(error.into());
-            }
+            refuse(setup, error)?;
         }
         Ok(())
     }

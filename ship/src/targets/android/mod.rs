@@ -133,18 +133,14 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     // The signature adds three entries.
     let entries = template.names().filter(|name| keep(name)).count() + 3;
     let entries = entries + asset_names(job, &pack)?.len();
-    check_zip32(job.output, entries, job.pack_bytes)?;
+    check_zip32(job.output, entries, job.done.pack_bytes)?;
     let apk = AtomicFile::create(job.output)?;
     let mut out = Zipped::new(apk.file(), job.output);
     template.copy_to(&mut out, keep, alignment)?;
     add_assets(job, &pack, &mut out, "")?;
     let size = out.finish()?;
     check_zip32(job.output, entries, size)?;
-    // Loose assets are compressed in the app, so they may take less.
-    let assets = pack.size().min(size);
-    for warning in play_warnings(size - assets, assets, true) {
-        job.warn(code::STORE_LIMIT, warning)?;
-    }
+    warn_of_play_limits(job, &pack, size)?;
     if let Some(signer) = signer {
         signer.sign(apk.file(), job.output)?;
     }
@@ -221,31 +217,36 @@ fn check_zip32(output: &Path, entries: usize, size: u64) -> Result<(), Error> {
     Err(Error::at(code::OUTPUT, output, cause))
 }
 
+/// `size` is that of the app that was written, with its `pack`.
+fn warn_of_play_limits(job: &mut Job, pack: &Pack, size: u64) -> Result<(), Error> {
+    // Loose assets are compressed in the app, so they may take less.
+    let assets = pack.size().min(size);
+    let warnings = play_warnings(size - assets, assets, !is_bundle(job.output));
+    (warnings.into_iter()).try_for_each(|it| job.warn(code::STORE_LIMIT, it))
+}
+
 fn play_warnings(base: u64, pack: u64, is_pack_in_base: bool) -> Vec<Message> {
     let mut warnings = Vec::new();
-    let mut limit = |what: &str, size: u64, most: u64, limit: Message| {
+    let mut check = |what: &str, size: u64, (most, limit): (u64, &str), fix: &str| {
         if size > most {
             let size = size.div_ceil(1_000_000);
-            warnings.push(limit.after(format_args!("{what} is {size} MB, over Google Play's ")));
+            let cause = format!("{what} is {size} MB, over Google Play's {limit}");
+            warnings.push(Message::new(cause, fix));
         }
     };
+    let base_module = (PLAY_BASE_MODULE, "200 MB for a base module");
     if base > PLAY_BASE_MODULE {
-        let text = Message::new("200 MB for a base module", "make the template smaller");
-        limit("the app without its pack", base, PLAY_BASE_MODULE, text);
+        let fix = "make the template smaller";
+        check("the app without its pack", base, base_module, fix);
     } else if is_pack_in_base {
-        let text = Message::new(
-            "200 MB for a base module",
-            "for Play, write an .aab, which ships the pack as the asset pack",
-        );
-        limit("the app", base + pack, PLAY_BASE_MODULE, text);
+        let fix = "for Play, write an .aab, which ships the pack as the asset pack";
+        check("the app", base + pack, base_module, fix);
     }
-    let text = Message::new("1.5 GB for one asset pack", "make it smaller");
-    limit("the pack", pack, PLAY_ASSET_PACK, text);
-    let text = Message::new(
-        "4 GB for all that is installed at once",
-        "deliver part of it on demand",
-    );
-    limit("the app", base + pack, PLAY_INSTALL_TIME, text);
+    let asset_pack = (PLAY_ASSET_PACK, "1.5 GB for one asset pack");
+    check("the pack", pack, asset_pack, "make it smaller");
+    let install = (PLAY_INSTALL_TIME, "4 GB for all that is installed at once");
+    let fix = "deliver part of it on demand";
+    check("the app", base + pack, install, fix);
     warnings
 }
 

@@ -6,6 +6,8 @@ use std::process::Command;
 
 use rpak_archive::Message;
 
+use crate::paths::file_name;
+
 /// Debian's stand-in for a platform's android.jar.
 const DEBIAN_FRAMEWORK: &str = "/usr/share/android-framework-res/framework-res.apk";
 
@@ -92,7 +94,7 @@ pub(super) fn newest(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Option<Pa
 }
 
 fn numbers_in_name(path: &Path) -> Vec<u32> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = file_name(path);
     let words = name.split(|it: char| !it.is_ascii_digit());
     words.filter_map(|it| it.parse().ok()).collect()
 }

@@ -4,14 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use goblin::mach::load_command::{CommandVariant, PLATFORM_IOS, PLATFORM_IOSSIMULATOR};
-use goblin::mach::{Mach, MachO, SingleArch};
+use goblin::mach::{Mach, MachO};
 use plist::{Dictionary, Value};
 use rpak_archive::Message;
 use rpak_pipeline::internal::{Orientation, Setup};
 use rpak_pipeline::{Diagnostic, Error, code};
 
+use crate::checks::refuse;
 use crate::contents::{libraries, notices};
-use crate::listing::Listing;
+use crate::listing::{Listing, dotted};
 use crate::output::copy::copy_file;
 
 /// The first iOS whose launch screen needs no storyboard.
@@ -81,14 +82,7 @@ fn set_modes(app: &Path, exe: &Path) -> std::io::Result<()> {
 /// Fails if iOS could not start `exe`.
 fn read(setup: &Setup, exe: &Path) -> Result<Built, Error> {
     let bytes = fs::read(exe).map_err(Error::io(exe))?;
-    let code = match Mach::parse(&bytes) {
-        Ok(Mach::Binary(only)) => Some(only),
-        Ok(Mach::Fat(parts)) => match parts.get(0) {
-            Ok(SingleArch::MachO(first)) => Some(first),
-            _ => None,
-        },
-        Err(_) => None,
-    };
+    let code = Mach::parse(&bytes).ok().and_then(libraries::first_half);
     let code = code.filter(|it| it.header.filetype == goblin::mach::header::MH_EXECUTE);
     let Some(built) = code.as_ref().and_then(built_for_ios) else {
         let cause = Message::new(
@@ -105,9 +99,7 @@ fn read(setup: &Setup, exe: &Path) -> Result<Built, Error> {
             "link it statically, or give an app from Xcode with --runtime",
         );
         let error = Diagnostic::error(code::MISSING_LIBRARY, text).in_file(exe);
-        if !setup.allows(&error) {
-            return Err(error.into());
-        }
+        refuse(setup, error)?;
     }
     Ok(built)
 }
@@ -127,28 +119,25 @@ fn built_for_ios(code: &MachO) -> Option<Built> {
 }
 
 fn info(setup: &Setup, listing: &Listing, exe: &str, built: &Built) -> Result<Dictionary, Error> {
-    let list = |items: &[&str]| Value::Array(items.iter().map(|it| Value::from(*it)).collect());
+    let list_of = |item: &str| Value::Array(vec![item.into()]);
     let orientation = setup.config.ship.orientation;
-    let sides: &[&str] = match orientation {
-        Orientation::Any => &[
-            "Portrait",
-            "PortraitUpsideDown",
-            "LandscapeLeft",
-            "LandscapeRight",
-        ],
-        Orientation::Landscape => &["LandscapeLeft", "LandscapeRight"],
-        Orientation::Portrait => &["Portrait", "PortraitUpsideDown"],
+    let portrait = ["Portrait", "PortraitUpsideDown"];
+    let landscape = ["LandscapeLeft", "LandscapeRight"];
+    let sides = match orientation {
+        Orientation::Any => [portrait, landscape].concat(),
+        Orientation::Landscape => landscape.into(),
+        Orientation::Portrait => portrait.into(),
     };
-    let sides = sides
-        .iter()
-        .map(|it| format!("UIInterfaceOrientation{it}").into());
+    let side_name = |side| Value::from(format!("UIInterfaceOrientation{side}"));
+    let sides = Vec::from_iter(sides.into_iter().map(side_name));
     let platform = if built.is_for_simulator {
         "iPhoneSimulator"
     } else {
         "iPhoneOS"
     };
-    let version = listing.numbers().map(|it| it.to_string()).join(".");
-    let [major, minor] = built.least_version;
+    let version = dotted(&listing.numbers());
+    let version_code = listing.version_code()?.to_string();
+    let is_fixed = orientation != Orientation::Any;
     let identifier = crate::targets::macos::identifier(listing.identifier.as_deref(), exe);
     let (phone, tablet) = (1.into(), 2.into());
     Ok(Dictionary::from_iter([
@@ -161,27 +150,18 @@ fn info(setup: &Setup, listing: &Listing, exe: &str, built: &Built) -> Result<Di
         ("CFBundleName", listing.name.as_str().into()),
         ("CFBundlePackageType", "APPL".into()),
         ("CFBundleShortVersionString", version.into()),
-        ("CFBundleSupportedPlatforms", list(&[platform])),
-        (
-            "CFBundleVersion",
-            listing.version_code()?.to_string().into(),
-        ),
+        ("CFBundleSupportedPlatforms", list_of(platform)),
+        ("CFBundleVersion", version_code.into()),
         ("DTPlatformName", platform.to_lowercase().into()),
         ("LSRequiresIPhoneOS", true.into()),
-        ("MinimumOSVersion", format!("{major}.{minor}").into()),
+        ("MinimumOSVersion", dotted(&built.least_version).into()),
         ("UIDeviceFamily", vec![phone, tablet].into()),
         // A plain one. An app with none gets only the screen of an old phone.
         ("UILaunchScreen", Dictionary::new().into()),
-        ("UIRequiredDeviceCapabilities", list(&["arm64"])),
-        (
-            "UIRequiresFullScreen",
-            (orientation != Orientation::Any).into(),
-        ),
+        ("UIRequiredDeviceCapabilities", list_of("arm64")),
+        ("UIRequiresFullScreen", is_fixed.into()),
         ("UIStatusBarHidden", true.into()),
-        (
-            "UISupportedInterfaceOrientations",
-            Value::Array(sides.collect()),
-        ),
+        ("UISupportedInterfaceOrientations", sides.into()),
     ]))
 }
 

@@ -16,8 +16,9 @@ use zip::ZipArchive;
 pub(crate) use self::codesign::Signer;
 use crate::contents::unpacked;
 use crate::job::{Job, Platform};
-use crate::output::copy::{require_no_key, resolved};
+use crate::output::copy::require_no_key;
 use crate::output::zipped::Zipped;
+use crate::paths::resolved;
 use crate::targets::macos::executable_name;
 use crate::targets::template::Template;
 
@@ -62,9 +63,10 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
 
     let ipa = AtomicFile::create(job.output)?;
     let mut out = Zipped::new(ipa.file(), job.output);
+    let in_folder = job.runtime_names();
     let names = match &template {
         Some(template) => Vec::from_iter(template.names().map(str::to_owned)),
-        None => Vec::from_iter(job.runtime_names().iter().map(|it| format!("{app}/{it}"))),
+        None => Vec::from_iter(in_folder.iter().map(|it| format!("{app}/{it}"))),
     };
     let assets = format!("{app}/{}", job.loose_folder.as_deref().unwrap_or("assets"));
     let left_out = job.left_out_among(&pack, &format!("{assets}/"), names);
@@ -75,8 +77,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         template.require_none_private(job, keep)?;
         template.copy_to(&mut out, keep, |_, stored| stored.then_some(1))?;
     } else {
-        let names = job.runtime_names();
-        let shipped = names.iter().filter(|it| keep(&format!("{app}/{it}")));
+        let shipped = in_folder.iter().filter(|it| keep(&format!("{app}/{it}")));
         job.require_none_private(shipped.map(String::as_str), |name| {
             let file = Some(job.runtime.join(name)).filter(|it| it.is_file())?;
             private::holds(&name.parse().ok()?, || File::open(file).ok())
@@ -90,16 +91,12 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
         out.pack(&format!("{app}/{PACK}"), &pack)?;
     }
     if out.content_bytes >= APP_STORE {
-        job.warn(
-            code::STORE_LIMIT,
-            Message::new(
-                format!(
-                    "the app is {} MB uncompressed, and the App Store takes under 4 GB",
-                    out.content_bytes / 1_000_000
-                ),
-                "make the pack smaller",
-            ),
-        )?;
+        let size = out.content_bytes / 1_000_000;
+        let text = Message::new(
+            format!("the app is {size} MB uncompressed, and the App Store takes under 4 GB"),
+            "make the pack smaller",
+        );
+        job.warn(code::STORE_LIMIT, text)?;
     }
     out.finish()?;
     if let Some(signer) = Signer::of(job.options)? {

@@ -9,7 +9,7 @@ use rpak_pipeline::{Error, code};
 
 use crate::icon::Icon;
 use crate::job::Job;
-use crate::listing::Listing;
+use crate::listing::{Listing, dotted};
 
 /// The kinds of picture that hold a PNG, with their sides.
 const PICTURES: [(&[u8; 4], u32); 8] = [
@@ -75,7 +75,7 @@ fn least_keys(job: &Job, exe: &str) -> Dictionary {
 }
 
 fn listed_keys(listing: &Listing) -> Dictionary {
-    let version = listing.numbers().map(|it| it.to_string()).join(".");
+    let version = dotted(&listing.numbers());
     let mut keys = vec![
         ("CFBundleName", listing.name.as_str()),
         ("LSApplicationCategoryType", "public.app-category.games"),

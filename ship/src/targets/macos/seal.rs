@@ -11,6 +11,8 @@ use rpak_pipeline::{Error, code};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
+use crate::paths::with_slashes;
+
 /// Where `codesign` expects code with signatures of its own.
 const NESTED: &str = "^(Frameworks|SharedFrameworks|PlugIns|Plug-ins|XPCServices|Helpers|MacOS|Library/(Automator|Spotlight|LoginItems))/";
 
@@ -86,13 +88,8 @@ fn sealed_files(contents: &Path, exe: &Path) -> io::Result<Dictionary> {
     let mut files = Dictionary::new();
     for item in WalkDir::new(contents) {
         let item = item?;
-        let name = item
-            .path()
-            .strip_prefix(contents)
-            .map_err(io::Error::other)?;
-        let name = name
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
+        let below = item.path().strip_prefix(contents);
+        let name = with_slashes(below.map_err(io::Error::other)?);
         let is_omitted = ["Info.plist", "PkgInfo"].contains(&&*name)
             || item.file_name() == ".DS_Store"
             || name.starts_with("Resources/") && name.ends_with(".lproj/locversion.plist");
@@ -100,10 +97,8 @@ fn sealed_files(contents: &Path, exe: &Path) -> io::Result<Dictionary> {
             continue;
         }
         let seal = if item.file_type().is_symlink() {
-            (
-                "symlink",
-                Value::from(&*fs::read_link(item.path())?.to_string_lossy()),
-            )
+            let target = fs::read_link(item.path())?;
+            ("symlink", Value::from(&*target.to_string_lossy()))
         } else {
             ("hash2", Value::Data(hash_of(item.path())?))
         };

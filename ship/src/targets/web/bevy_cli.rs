@@ -8,12 +8,11 @@ use rpak_pipeline::Error;
 use rpak_pipeline::internal::require_sound;
 use rpak_registry::Index;
 
-use super::html::Html;
-use super::page::url;
+use super::html::{Html, url};
 use super::start;
 use super::trunk::Copies;
 use crate::job::Job;
-use crate::output::copy::resolved;
+use crate::paths::resolved;
 
 pub(super) const FOLDER: &str = "web";
 pub(super) const CODE_FOLDER: &str = "build/";

@@ -1,7 +1,5 @@
 //! Chooses the page of a web game, and makes it start the game.
 
-use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{AssetPath, Message};
@@ -9,11 +7,12 @@ use rpak_pipeline::internal::{game_folder, workspace_of};
 use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 
-use super::html::{Html, escape};
-use super::page::{Page, read_text};
+use super::html::{Html, escape, read_text};
+use super::page::Page;
 use super::trunk::{self, Copies};
 use super::{PAGE, bevy_cli, start};
 use crate::job::Job;
+use crate::output::copy::starts_with;
 
 impl Page {
     /// The page that project.toml names, or else the runtime's, one that the project has for another
@@ -161,15 +160,11 @@ impl Page {
 
 /// Whether the runtime has any WebAssembly. A damaged module is an error.
 fn has_sound_module(runtime: &Index) -> Result<bool, Error> {
-    let files = runtime.files.iter();
-    let modules = Vec::from_iter(files.filter(|it| it.path.has_extension(&["wasm"])));
-    for file in modules.iter().map(|module| runtime.location(module)) {
-        let mut magic = [0; 4];
-        _ = fs::File::open(&file).and_then(|mut it| it.read_exact(&mut magic));
-        if magic != *b"\0asm" {
+    for file in start::modules(runtime).map(|module| runtime.location(module)) {
+        if !starts_with(&file, b"\0asm") {
             let cause = Message::new("it is damaged, or is not WebAssembly", "build it again");
             return Err(Error::at(code::RUNTIME, &file, cause));
         }
     }
-    Ok(!modules.is_empty())
+    Ok(start::modules(runtime).next().is_some())
 }

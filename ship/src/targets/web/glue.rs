@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use rpak_archive::AssetPath;
 use rpak_pipeline::Error;
 
-use super::page::url;
-use super::{compact, write_hashed};
-use crate::output::earlier::files_below;
+use super::html::url;
+use super::{compact, hashed};
+use crate::paths::files_below;
 
 /// A function that is declared in a module can be replaced before the module exports it.
 const PREFIX: &str = r#"{
@@ -84,21 +84,22 @@ impl Glue {
         compact(&(PREFIX.replace("{argument}", argument) + &self.text))
     }
 
-    /// Writes the script under a name with its hash, and gives what the page is to import. That is a small file that
-    /// asks the loader, if the script `is_compressed`. The plain name leads there, for whatever an import map does not reach.
-    pub fn write(&self, folder: &Path, is_compressed: bool) -> Result<AssetPath, Error> {
+    /// Writes the shipped `text` under a name with its hash, and gives what the page is to import. That is a small file
+    /// that asks the loader, if the script `is_compressed`. The plain name leads there, for whatever an import map does not reach.
+    pub fn write(
+        &self,
+        text: &str,
+        folder: &Path,
+        is_compressed: bool,
+    ) -> Result<AssetPath, Error> {
         let plain = folder.join(self.script.as_str());
         let stem = self.script.file_name().trim_end_matches(".js");
+        let beside = plain.parent().unwrap_or(folder);
         let write = |text: &str| -> Result<_, Error> {
-            let name = write_hashed(
-                plain.parent().unwrap_or(folder),
-                stem,
-                "js",
-                text.as_bytes(),
-            )?;
+            let name = hashed::write(beside, stem, "js", text.as_bytes())?;
             Ok((url(&name.parse().map_err(Error::internal)?), name))
         };
-        let (mut address, mut name) = write(&self.shipped_text())?;
+        let (mut address, mut name) = write(text)?;
         if is_compressed {
             let names = self.exports().join(", ");
             (address, name) = write(&format!(
@@ -116,11 +117,8 @@ impl Glue {
     /// The names that it exports, but for the default.
     fn exports(&self) -> Vec<&str> {
         let mut names = Vec::new();
-        for line in self
-            .text
-            .lines()
-            .filter_map(|it| it.strip_prefix("export "))
-        {
+        let lines = self.text.lines();
+        for line in lines.filter_map(|it| it.strip_prefix("export ")) {
             match line.strip_prefix('{').and_then(|it| it.split_once('}')) {
                 Some((list, _)) => names.extend(
                     list.split(',')

@@ -1,9 +1,14 @@
 //! Edits a page where a browser would see its tags, and keeps the rest of its text as it is.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::ops::Range;
+use std::path::Path;
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rpak_archive::{AssetPath, Message};
+use rpak_pipeline::{Error, code};
 
 pub(super) struct Html(String);
 
@@ -60,6 +65,12 @@ impl Html {
             }
         }
         elements
+    }
+
+    /// The value of `attribute` in the first element that has it.
+    #[cfg(feature = "run")]
+    pub fn first_value_of(&self, attribute: &str) -> Option<String> {
+        (self.elements().into_iter()).find_map(|mut it| it.attributes.remove(attribute))
     }
 
     /// Puts markup in the place of each element for which `edit` gives some.
@@ -149,6 +160,26 @@ impl Html {
 pub(super) fn escape(text: &str) -> String {
     let text = text.replace('&', "&amp;").replace('<', "&lt;");
     text.replace('"', "&quot;")
+}
+
+/// The address of a file of the export, from the page. It needs no escaping in HTML or JavaScript.
+pub(super) fn url(path: &AssetPath) -> String {
+    const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'-')
+        .remove(b'/');
+    utf8_percent_encode(path.as_str(), ENCODED).to_string()
+}
+
+pub(super) fn read_text(file: &Path) -> Result<String, Error> {
+    let bytes = fs::read(file).map_err(Error::io(file))?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        let cause = Message::new("this is not UTF-8 text", "save it as UTF-8");
+        return Err(Error::at(code::RUNTIME, file, cause));
+    }
+    Ok(text.into())
 }
 
 #[test]

@@ -8,13 +8,14 @@ use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 use serde_json::json;
 
-use super::download::Download;
 use super::glue::Glue;
-use super::html::{Element, Html};
-use super::page::{Page, url};
-use super::{LOADER, PAGE, compact, stream};
+use super::html::{Element, Html, url};
+use super::page::Page;
+use super::{LOADER, PAGE, compact, hashed, stream};
+use crate::Download;
 use crate::job::Job;
-use crate::output::earlier::{GENERATOR, files_below};
+use crate::output::earlier::GENERATOR;
+use crate::paths::{file_name, files_below};
 
 /// In the script that rpak adds to a page, which waits for the pack by itself.
 const WAITS: &str = "rpakLoader?.ready";
@@ -36,19 +37,16 @@ pub(super) struct Loader {
 impl Loader {
     /// `file` is the pack's main file in the export.
     pub fn add_pack(&mut self, job: &Job, file: &Path, is_streamed: bool) -> Result<(), Error> {
-        let (pack, name) = (
-            job.opener().open(file)?,
-            file.file_name().unwrap_or_default().to_string_lossy(),
-        );
+        let (pack, name) = (job.opener().open(file)?, file_name(file));
         self.attributes += &format!(" data-pack=\"{name}\" data-bytes=\"{}\"", pack.size());
         self.pack = Some(name.into());
-        self.download.assets = job.pack_bytes;
+        self.download.assets = job.done.pack_bytes;
         if !is_streamed {
             self.download.first_screen += pack.size();
             return Ok(());
         }
         let start = stream::describe(&pack)?;
-        self.attributes += &start.attributes();
+        self.attributes += &start.attributes;
         self.download.first_screen += start.bytes;
         self.scripts.push(include_str!("stream.js"));
         Ok(())
@@ -89,10 +87,11 @@ impl Loader {
         let parts = super::code::write(job, &glue.module, folder)?;
         fs::remove_file(&glue.module).map_err(Error::io(job.output))?;
         let is_compressed = is_only_importer(&page.content()) && glue.is_movable();
-        let script = glue.write(folder, is_compressed)?;
+        let text = glue.shipped_text();
+        let script = glue.write(&text, folder, is_compressed)?;
         self.add_first_code(parts[0].bytes + size_of(&folder.join(script.as_str()))?);
         if is_compressed {
-            let part = super::code::write_script(&glue.shipped_text(), folder)?;
+            let part = super::code::write_script(&text, folder)?;
             self.add_first_code(part.bytes);
             self.attributes += &format!(" data-script='{}'", json!(part));
         }
@@ -131,14 +130,10 @@ impl Loader {
         let mut head = GENERATOR.to_owned();
         if self.pack.is_some() || self.has_code {
             // The braces keep its names from the page's own scripts.
-            let text = format!(
-                "{{\n{}{}}}\n",
-                self.scripts.concat(),
-                include_str!("loader.js")
-            );
-            let text = compact(&text);
+            let (scripts, own) = (self.scripts.concat(), include_str!("loader.js"));
+            let text = compact(&format!("{{\n{scripts}{own}}}\n"));
             fs::write(folder.join(LOADER), &text).map_err(Error::io(job.output))?;
-            let name = format!("{LOADER}?{}", &blake3::hash(text.as_bytes()).to_hex()[..16]);
+            let name = format!("{LOADER}?{}", hashed::digits(blake3::hash(text.as_bytes())));
             self.add_first_code(text.len() as u64);
             let elements = format!(
                 "{}<script src=\"{name}\"{}></script>",
@@ -150,20 +145,14 @@ impl Loader {
         let text = page.with_head(&head);
         fs::write(folder.join(PAGE), &text).map_err(Error::io(job.output))?;
         self.download.first_screen += text.len() as u64;
-        self.download.assets += job.loose_asset_bytes.unwrap_or(0);
+        self.download.assets += job.done.loose_asset_bytes.unwrap_or(0);
 
-        let Download {
-            code,
-            assets,
-            first_screen,
-        } = self.download;
-        for excess in job
-            .setup
-            .over_download_budgets(code, code + assets, first_screen)
-        {
+        let sizes = self.download;
+        let total = sizes.code + sizes.assets;
+        for excess in (job.setup).over_download_budgets(sizes.code, total, sizes.first_screen) {
             job.warn(code::OVER_BUDGET, excess)?;
         }
-        job.download = Some(self.download);
+        job.done.download = Some(sizes);
         Ok(())
     }
 }
@@ -184,11 +173,7 @@ fn update_check(markup: &str, folder: &Path) -> Result<String, Error> {
     build.update(markup.as_bytes());
     let mut renewed = Vec::new();
     for file in &Index::scan(folder, |it| it.as_str() == LOADER).files {
-        let has_hash = file
-            .path
-            .file_name()
-            .split('.')
-            .any(|it| it.len() == 16 && u64::from_str_radix(it, 16).is_ok());
+        let has_hash = file.path.file_name().split('.').any(hashed::is_hash);
         if file.path.has_extension(&["css", "js", "mjs", "wasm"]) && !has_hash {
             let place = folder.join(file.path.as_str());
             build.update(&fs::read(&place).map_err(Error::io(&place))?);
@@ -197,7 +182,7 @@ fn update_check(markup: &str, folder: &Path) -> Result<String, Error> {
     }
     let script = include_str!("update.html").trim_end();
     Ok(script
-        .replace("{build}", &build.finalize().to_hex()[..16])
+        .replace("{build}", &hashed::digits(build.finalize()))
         .replace("{files}", &renewed.join(" ")))
 }
 

@@ -4,8 +4,8 @@
 mod bevy_cli;
 mod choose;
 pub(crate) mod code;
-pub(crate) mod download;
 mod glue;
+mod hashed;
 mod html;
 mod loader;
 mod page;
@@ -52,7 +52,7 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     if !job.runtime.is_dir() {
         return Err(Error::at(RUNTIME, job.runtime, wrong_kind()));
     }
-    let renewed = |name: &str| [PAGE, LOADER].contains(&name) || is_hashed_pack(name);
+    let renewed = |name: &str| [PAGE, LOADER].contains(&name) || hashed::is_pack_name(name);
     let mut files = require_sound(Index::scan(job.runtime, |path| renewed(path.as_str())))?;
     let mut page = Page::read(job, &files)?;
 
@@ -62,28 +62,24 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     let markup = page.markup(&files);
     job.leave_out_packed(&pack, &mut files, |name| markup.contains(name));
     for file in &files.files {
-        copy_file(
-            &files.location(file),
-            &out.path().join(page.place_of(&file.path)),
-        )?;
+        let to = out.path().join(page.place_of(&file.path));
+        copy_file(&files.location(file), &to)?;
     }
     page.copy_files(job, &markup, out.path())?;
     if let Some(listing) = job.listing {
         page.add_listing(listing, out.path())?;
     }
     let mut loader = Loader::default();
-    match job.loose_folder.clone() {
+    let loose = job.loose_folder.clone();
+    match &loose {
         Some(folder) => unpacked::write(job, &pack, out.path(), &out.path().join(folder))?,
         None => write_pack(job, pack, can_stream, out.path(), &mut loader)?,
     }
-    let modules = files
-        .files
-        .iter()
-        .filter_map(|it| it.path.as_str().strip_suffix("_bg.wasm"));
-    let scripts = Vec::from_iter(modules.map(|stem| format!("{stem}.js")));
-    files
-        .files
-        .retain(|it| scripts.iter().all(|script| script != it.path.as_str()));
+    // wasm-bindgen's script names the module too, and is no part of the page's own markup.
+    let paths = files.files.iter().map(|it| it.path.as_str());
+    let stems = paths.filter_map(|it| it.strip_suffix("_bg.wasm"));
+    let scripts = Vec::from_iter(stems.map(|stem| format!("{stem}.js")));
+    (files.files).retain(|it| scripts.iter().all(|script| script != it.path.as_str()));
     let own_markup = page.markup(&files);
     loader.add_code(job, &mut page, &own_markup, out.path())?;
     let name = loader.pack.clone().unwrap_or_default();
@@ -94,27 +90,30 @@ fn export(job: &mut Job) -> Result<Vec<PathBuf>, Error> {
     for warning in itch_warnings(&sizes) {
         job.warn(STORE_LIMIT, warning)?;
     }
-    let loose = job.loose_folder.clone();
     let is_loaded = |path: &Path| loose.as_ref().is_some_and(|it| path.starts_with(it));
     job.commit(out, job.output, Some(&is_loaded))?;
 
-    // The packs of earlier exports have other names, so none was replaced.
+    remove_earlier_packs(job, &name)?;
+    Ok(vec![job.output.to_owned()])
+}
+
+/// The packs of earlier exports have other names than the `current` one, so none was replaced.
+fn remove_earlier_packs(job: &Job, current: &str) -> Result<(), Error> {
     let present = fs::read_dir(job.output).into_iter().flatten().flatten();
-    let earlier = present.filter(|it| it.file_name() != *name && is_exported_pack(&it.path()));
-    for main in Vec::from_iter(earlier.map(|it| it.path())) {
+    let others = present
+        .filter(|it| it.file_name() != current)
+        .map(|it| it.path());
+    for main in Vec::from_iter(others.filter(|it| hashed::is_exported_pack(it))) {
         let pack = job.opener().open(&main);
         let parts = pack.iter().flat_map(Pack::parts);
-        let parts = Vec::from_iter(parts.map(|part| PathBuf::from(part.name())));
+        let mut files = Vec::from_iter(parts.map(|part| PathBuf::from(part.name())));
         drop(pack);
-        for file in parts
-            .iter()
-            .chain([&main])
-            .filter(|it| !job.guard.is_input(it))
-        {
+        files.push(main);
+        for file in files.iter().filter(|it| !job.guard.is_input(it)) {
             fs::remove_file(file).map_err(Error::io(file))?;
         }
     }
-    Ok(vec![job.output.to_owned()])
+    Ok(())
 }
 
 /// Writes the pack into `folder`, and tells the `loader` of it.
@@ -141,7 +140,7 @@ fn write_pack(
     };
     let mut hasher = blake3::Hasher::new();
     pack.copy_to(&mut hasher)?.map_err(Error::io(job.output))?;
-    let name = hashed_name(&hasher);
+    let name = hashed::pack_name(&hasher);
     pack.write_copy(&folder.join(&name))?;
     loader.add_pack(job, &folder.join(name), is_streamed)
 }
@@ -163,44 +162,6 @@ fn compact(script: &str) -> String {
         .map(str::trim)
         .filter(|it| !it.is_empty() && !is_comment(it));
     lines.flat_map(|line| [line, "\n"]).collect()
-}
-
-/// Writes `content` into `folder` as `STEM.HASH.EXTENSION`, and gives that name.
-fn write_hashed(
-    folder: &Path,
-    stem: &str,
-    extension: &str,
-    content: &[u8],
-) -> Result<String, Error> {
-    let name = format!(
-        "{stem}.{}.{extension}",
-        &blake3::hash(content).to_hex()[..16]
-    );
-    fs::write(folder.join(&name), content).map_err(Error::io(folder))?;
-    Ok(name)
-}
-
-fn hashed_name(content: &blake3::Hasher) -> String {
-    format!("game.{}.rpak", &content.finalize().to_hex()[..16])
-}
-
-/// Whether `file` is named by its own hash, as only an export names one.
-fn is_exported_pack(file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let mut hasher = blake3::Hasher::new();
-    is_hashed_pack(&name)
-        && file.is_file()
-        && fs::File::open(file).is_ok_and(|content| hasher.update_reader(content).is_ok())
-        && hashed_name(&hasher) == name
-}
-
-/// Whether it is the name of an exported pack, or of one of its parts.
-fn is_hashed_pack(name: &str) -> bool {
-    let middle = name
-        .strip_prefix("game.")
-        .and_then(|it| it.strip_suffix(".rpak"));
-    let hash = middle.and_then(|it| it.split('.').next());
-    hash.is_some_and(|hash| hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok())
 }
 
 /// The limits are from "Uploading HTML5 games" in itch.io's documentation.

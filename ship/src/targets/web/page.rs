@@ -4,9 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rpak_archive::{AssetPath, Message};
-use rpak_pipeline::{Error, code};
+use rpak_archive::AssetPath;
+use rpak_pipeline::Error;
 use rpak_registry::Index;
 
 use super::html::{Element, Html, escape};
@@ -127,12 +126,11 @@ impl Page {
     }
 
     /// Its content, with `element` ahead of its scripts.
-    pub fn with_head(mut self, element: &str) -> String {
-        self.html = self.content();
+    pub fn with_head(&self, element: &str) -> String {
+        let mut html = self.content();
         // A browser looks for the encoding only in the first 1,024 bytes, and the loader's tag may be longer.
-        self.html
-            .prepend_to_head(&format!("<meta charset=\"utf-8\">{element}"));
-        self.html.as_str().into()
+        html.prepend_to_head(&format!("<meta charset=\"utf-8\">{element}"));
+        html.as_str().into()
     }
 }
 
@@ -142,28 +140,6 @@ fn is_icon(element: &Element) -> bool {
         .unwrap_or_default()
         .split_ascii_whitespace();
     element.name == "link" && kinds.any(|it| it.eq_ignore_ascii_case("icon"))
-}
-
-/// The address of a file of the export, from the page. It needs no escaping in HTML or JavaScript.
-pub(super) fn url(path: &AssetPath) -> String {
-    const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
-        .remove(b'.')
-        .remove(b'_')
-        .remove(b'-')
-        .remove(b'/');
-    utf8_percent_encode(path.as_str(), ENCODED).to_string()
-}
-
-pub(super) fn read_text(file: &Path) -> Result<String, Error> {
-    let bytes = fs::read(file).map_err(Error::io(file))?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (_, _, true) => Err(Error::at(
-            code::RUNTIME,
-            file,
-            Message::new("this is not UTF-8 text", "save it as UTF-8"),
-        )),
-        (text, ..) => Ok(text.into()),
-    }
 }
 
 /// `text` without its comments, which run from `start` to `end`.

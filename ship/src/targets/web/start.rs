@@ -8,10 +8,9 @@ use percent_encoding::percent_decode_str;
 use rpak_archive::{AssetPath, Message};
 use rpak_pipeline::internal::Role;
 use rpak_pipeline::{Error, code};
-use rpak_registry::Index;
+use rpak_registry::{File, Index};
 
-use super::html::Html;
-use super::page::url;
+use super::html::{Html, url};
 use super::wrong_kind;
 use crate::job::Job;
 
@@ -21,10 +20,12 @@ pub(super) struct Game<'a> {
     pub module: &'a AssetPath,
 }
 
+pub(super) fn modules(runtime: &Index) -> impl Iterator<Item = &File> {
+    (runtime.files.iter()).filter(|it| it.path.has_extension(&["wasm"]))
+}
+
 pub(super) fn games(runtime: &Index) -> Vec<Game<'_>> {
-    let paths = runtime.files.iter().map(|it| &it.path);
-    let modules = paths.filter(|it| it.has_extension(&["wasm"]));
-    let games = modules.filter_map(|module| {
+    let games = modules(runtime).map(|it| &it.path).filter_map(|module| {
         let stem = module.as_str().rsplit_once('.')?.0;
         let script = format!("{}.js", stem.strip_suffix("_bg").unwrap_or(stem));
         let script = &runtime.get(&script.parse().ok()?)?.path;
@@ -41,12 +42,7 @@ pub(super) fn is_in(
     find: impl Fn(&AssetPath) -> Option<PathBuf>,
 ) -> bool {
     let scripts = games(runtime).into_iter().map(|game| game.script);
-    let paths = runtime.files.iter().map(|it| &it.path);
-    let wanted = Vec::from_iter(
-        paths
-            .filter(|it| it.has_extension(&["wasm"]))
-            .chain(scripts),
-    );
+    let wanted = Vec::from_iter(modules(runtime).map(|it| &it.path).chain(scripts));
     leads_to(html, |url, folder| names(url, folder, &wanted), find)
 }
 
@@ -134,11 +130,7 @@ pub(super) fn markup(job: &Job, html: &Html, runtime: &Index) -> Result<String, 
 
 /// The canvas that the game's `Window` names, as in `canvas: Some("#bevy".into())`. Bevy panics without it.
 fn canvas_id(job: &Job) -> Option<String> {
-    let files = job
-        .setup
-        .rust_files()
-        .iter()
-        .filter(|it| it.role == Role::Game);
+    let files = (job.setup.rust_files().iter()).filter(|it| it.role == Role::Game);
     let strings = files.flat_map(|file| &file.outline.strings);
     let is_name = |id: &&str| {
         id.chars()

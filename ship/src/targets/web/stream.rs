@@ -8,7 +8,7 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use rpak_archive::{Extent, Pack};
+use rpak_archive::Pack;
 use rpak_pipeline::Error;
 use rpak_registry::Index;
 use rpak_vfs::Manifest;
@@ -17,6 +17,7 @@ use sha2::{Digest, Sha256};
 
 use super::LARGEST_FILE;
 use crate::job::Job;
+use crate::paths::file_name;
 
 /// In the code of a game that can wait for its files.
 const MARK: &str = "rpakHoldExtents";
@@ -28,11 +29,7 @@ const HEADER: Range<u64> = 0..160;
 
 /// Whether the game among the runtime's `files` streams. One that never fetches an asset cannot wait for it.
 pub(super) fn is_supported(files: &Index) -> Result<bool, Error> {
-    for module in files
-        .files
-        .iter()
-        .filter(|it| it.path.has_extension(&["wasm"]))
-    {
+    for module in super::start::modules(files) {
         let file = files.location(module);
         let code = fs::read(&file).map_err(Error::io(&file))?;
         if memchr::memmem::find(&code, MARK.as_bytes()).is_some() {
@@ -61,39 +58,23 @@ pub(super) fn within_file_limit(job: &Job, pack: Pack, scratch: &Path) -> Result
 
 /// What a page needs of a streamed pack at its start.
 pub(super) struct Start {
-    files: Value,
-    /// The ranges that the recorded plays read.
-    first_assets: Value,
-    /// The size of those, and of what is read before the game starts.
+    /// Those of the loader's element, each after a space: the pack's files, and the ranges that the recorded plays read.
+    pub attributes: String,
+    /// The size of those ranges, and of what is read before the game starts.
     pub bytes: u64,
-}
-
-impl Start {
-    /// Those of the loader's element, each after a space.
-    pub fn attributes(&self) -> String {
-        format!(
-            " data-files='{}' data-first='{}'",
-            self.files, self.first_assets
-        )
-    }
 }
 
 /// Gives the streamed pack beside a copy of the `page` a load order, if it has none. A game runs more of its code for
 /// such a pack, and the release that a recorded play goes into has one. A signed or encrypted pack cannot be changed.
 #[cfg(feature = "run")]
 pub(crate) fn add_load_order(page: &Path) -> Result<(), Error> {
-    let text = super::page::read_text(page)?;
-    let elements = super::html::Html::new(text.clone()).elements();
-    let name = elements.iter().find_map(|it| it.get("data-pack"));
-    let file = page.with_file_name(
-        Path::new(name.unwrap_or_default())
-            .file_name()
-            .unwrap_or_default(),
-    );
+    let text = super::html::read_text(page)?;
+    let name = super::html::Html::new(text.clone()).first_value_of("data-pack");
+    let file = page.with_file_name(&*file_name(name.unwrap_or_default().as_ref()));
     let Ok(pack) = Pack::open(&file) else {
         return Ok(());
     };
-    let old = describe(&pack)?.attributes();
+    let old = describe(&pack)?.attributes;
     if !text.contains(&old) || !pack.load_order().is_empty() || pack.signer()?.is_some() {
         return Ok(());
     }
@@ -102,7 +83,7 @@ pub(crate) fn add_load_order(page: &Path) -> Result<(), Error> {
     let order = Vec::from_iter(smallest.map(|it| it.path().clone()));
     let ordered = page.with_file_name("ordered.rpak");
     pack.write_in_order(&ordered, &order)?;
-    let new = describe(&Pack::open(&ordered)?)?.attributes();
+    let new = describe(&Pack::open(&ordered)?)?.attributes;
     fs::write(page, text.replace(&old, &new)).map_err(Error::io(page))
 }
 
@@ -110,25 +91,18 @@ pub(super) fn describe(pack: &Pack) -> Result<Start, Error> {
     let (mut ranges, mut seen, mut bytes) = (Vec::new(), BTreeSet::new(), 0);
     for path in pack.load_order() {
         let extents = pack.entry(path)?.map_or(Vec::new(), |it| it.extents());
-        for Extent {
-            file, range, key, ..
-        } in extents.into_iter().filter(|it| seen.insert(it.key))
-        {
-            let name = Path::new(&file)
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy();
-            ranges.push(json!([name, range.start, range.end, format!("{key:.32}")]));
+        for extent in extents.into_iter().filter(|it| seen.insert(it.key)) {
+            let (name, range) = (file_name(extent.file.as_ref()), &extent.range);
+            let key = format!("{:.32}", extent.key);
+            ranges.push(json!([name, range.start, range.end, key]));
             bytes += range.end - range.start;
         }
     }
     ranges.truncate(MOST_FIRST_RANGES);
     let files = describe_files(pack, &mut bytes)?;
-    Ok(Start {
-        files,
-        first_assets: ranges.into(),
-        bytes,
-    })
+    let first = Value::from(ranges);
+    let attributes = format!(" data-files='{files}' data-first='{first}'");
+    Ok(Start { attributes, bytes })
 }
 
 /// For each file of the pack: its name, its size, its header, and the ranges that a game reads
@@ -148,7 +122,7 @@ fn describe_files(pack: &Pack, bytes: &mut u64) -> Result<Value, Error> {
             first.push(json!([range.start, range.end, digest]));
         }
         Ok(json!({
-            "name": file.file_name().unwrap_or_default().to_string_lossy(),
+            "name": file_name(file),
             "size": part.size(),
             "header": STANDARD.encode(read(file, &HEADER)?),
             "first": first,

@@ -1,6 +1,7 @@
 //! Does what the `data-trunk` elements of a Trunk source page ask for.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::{AssetPath, Message};
@@ -9,9 +10,8 @@ use rpak_pipeline::{Error, code};
 use rpak_registry::Index;
 use rpak_vfs::Project;
 
-use super::html::{Element, Html, escape};
-use super::page::{read_text, url};
-use crate::output::copy::resolved;
+use super::html::{Element, Html, escape, read_text, url};
+use crate::paths::{file_name, resolved};
 
 /// The files that a page brings along, by their paths in the export.
 #[derive(Default)]
@@ -56,10 +56,7 @@ impl Builder<'_> {
         let rest = other_attributes(element);
         if element.name == "script" {
             if element.is_self_closing {
-                return Err(self.fault(Message::new(
-                    "a script ends in `/>`",
-                    "end it with `></script>`",
-                )));
+                return Err(self.fault("a script ends in `/>`", "end it with `></script>`"));
             }
             let url = self.copy_file(element)?;
             return Ok(format!("<script src=\"{url}\"{rest}></script>"));
@@ -120,11 +117,8 @@ impl Builder<'_> {
         let source = self.source(element)?;
         let (place, assets) = (resolved(&source), resolved(self.project.asset_root()));
         if place != assets && assets.starts_with(&place) {
-            let cause = Message::new(
-                "it copies a folder that holds the assets",
-                "name only the folders that the page needs",
-            );
-            return Err(self.fault(cause));
+            let fix = "name only the folders that the page needs";
+            return Err(self.fault("it copies a folder that holds the assets", fix));
         }
         let name = file_name(&source);
         let folder = element.get("data-target-path").unwrap_or(&name);
@@ -142,54 +136,43 @@ impl Builder<'_> {
 
     fn add(&mut self, path: AssetPath, source: PathBuf) -> Result<(), Error> {
         match self.copies.files.insert(path.clone(), source.clone()) {
-            Some(other) if resolved(&other) != resolved(&source) => Err(self.fault(Message::new(
+            Some(other) if resolved(&other) != resolved(&source) => Err(self.fault(
                 format!("two of its files would ship as {path}"),
                 "give one a data-target-path",
-            ))),
+            )),
             _ => Ok(()),
         }
     }
 
     fn source(&self, element: &Element) -> Result<PathBuf, Error> {
         let Some(name) = element.get("href").or(element.get("src")) else {
-            return Err(self.fault(Message::new(
-                "a data-trunk element names no file",
-                "add its href or src",
-            )));
+            return Err(self.fault("a data-trunk element names no file", "add its href or src"));
         };
         // Trunk starts at the page's folder even after a leading slash.
         let source = self.page.with_file_name(name.trim_start_matches('/'));
         if !source.exists() {
-            return Err(self.fault(Message::new(
+            return Err(self.fault(
                 format!("it names {name}, which is not there"),
                 "correct the path",
-            )));
+            ));
         }
         Ok(source)
     }
 
     fn target(&self, path: &str) -> Result<AssetPath, Error> {
-        let cause = |_| {
-            Message::new(
-                format!("{path} is not a path inside the export"),
-                "correct its data-target-path",
-            )
-        };
-        path.parse().map_err(|it| self.fault(cause(it)))
+        path.parse().map_err(|_| {
+            let cause = format!("{path} is not a path inside the export");
+            self.fault(cause, "correct its data-target-path")
+        })
     }
 
     fn needs_trunk(&self, what: &str) -> Error {
-        self.fault(Message::new(format!("only Trunk can build a page with {what}"), "run `trunk build --release`, and give its folder as --runtime, with no `page` in project.toml"))
+        self.fault(format!("only Trunk can build a page with {what}"), "run `trunk build --release`, and give its folder as --runtime, with no `page` in project.toml")
     }
 
-    fn fault(&self, cause: impl Into<Message>) -> Error {
-        Error::at(code::RUNTIME, self.page, cause)
+    fn fault(&self, cause: impl Display, fix: &str) -> Error {
+        Error::at(code::RUNTIME, self.page, Message::new(cause, fix))
     }
-}
-
-fn file_name(source: &Path) -> String {
-    let name = source.file_name().unwrap_or_default();
-    name.to_string_lossy().into_owned()
 }
 
 /// Those that are meant for the browser, such as `defer` and `media`, each after a space.

@@ -24,7 +24,7 @@ pub(super) use self::desktop::Screen;
 pub(super) use self::x11::Screen;
 use super::log::Log;
 use super::picture::is_blank;
-use super::play::{Ended, Game, View};
+use super::play::{BLANK, Ended, Game, View, not_running};
 use super::processes::{Running, Sandbox, programs_in};
 use super::release::Release;
 use crate::Target;
@@ -55,18 +55,15 @@ pub(super) fn missing_tools(target: Target) -> Vec<Message> {
     let mut missing = Vec::from_iter(Screen::missing_tool());
     match (target, OS) {
         (Target::Linux, "linux") | (Target::Windows, "windows") | (Target::Macos, "macos") => {}
-        (Target::Windows, "linux") => missing.extend(which::which("wine").is_err().then(|| {
-            Message::new(
-                "the test of a Windows game needs Wine",
-                "run `apt install wine wine64`",
-            )
-        })),
+        (Target::Windows, "linux") => {
+            if which::which("wine").is_err() {
+                let cause = "the test of a Windows game needs Wine";
+                missing.push(Message::new(cause, "run `apt install wine wine64`"));
+            }
+        }
         _ => {
-            let system = format!("{target:?}").to_lowercase();
-            return vec![Message::new(
-                format!("this machine cannot start a game for {system}"),
-                "try it on that system",
-            )];
+            let cause = format!("this machine cannot start a game for {}", target.name());
+            return vec![Message::new(cause, "try it on that system")];
         }
     }
     missing
@@ -174,16 +171,13 @@ impl Game for Program {
     fn look(&mut self) -> Result<View, Ended> {
         let picture = self.screen.picture(&programs_in(&self.sandbox));
         self.has_window |= picture.is_some();
-        let slow = "if it is only slow to start, give it more time with --seconds";
         let fault = match &picture {
             None => {
                 let cause = self.log.with_last_lines("the game opened no window");
-                Some(Diagnostic::error(code::NO_START, Message::new(cause, slow)))
+                not_running(code::NO_START, &cause)
             }
-            Some(picture) => is_blank(picture).then(|| {
-                let text = Message::new("the game's picture stays blank", slow);
-                Diagnostic::error(code::BLANK_PICTURE, text)
-            }),
+            Some(picture) if is_blank(picture) => not_running(code::BLANK_PICTURE, BLANK),
+            Some(_) => None,
         };
         Ok(View { picture, fault })
     }

@@ -61,13 +61,9 @@ impl Screen {
     }
 
     pub fn open(sandbox: &Sandbox) -> Result<Self, Error> {
-        match env::var("DISPLAY")
-            .ok()
-            .and_then(|name| Self::connect(name, None))
-        {
-            Some(screen) => Ok(screen),
-            None => Self::hidden(sandbox),
-        }
+        let name = env::var("DISPLAY").ok();
+        let own = name.and_then(|name| Self::connect(name, None));
+        own.map_or_else(|| Self::hidden(sandbox), Ok)
     }
 
     fn hidden(sandbox: &Sandbox) -> Result<Self, Error> {
@@ -77,12 +73,8 @@ impl Screen {
         };
         let mut command = sandbox.command("Xvfb");
         command.args("-displayfd 1 -screen 0 1920x1080x24 -nolisten tcp -terminate".split(' '));
-        let mut server = Running(
-            command
-                .stdout(Stdio::piped())
-                .spawn()
-                .map_err(|_| failed())?,
-        );
+        command.stdout(Stdio::piped());
+        let mut server = Running(command.spawn().map_err(|_| failed())?);
         let printed = server.0.stdout.take().map(BufReader::new);
         let number = printed
             .and_then(|it| it.lines().next()?.ok())
@@ -208,12 +200,8 @@ impl Screen {
         let visible = |at: i16, length: u16, room: u16| {
             let start = at.saturating_neg().max(0);
             let end = i32::from(length).min(i32::from(room) - i32::from(at));
-            Some((
-                start,
-                u16::try_from(end - i32::from(start))
-                    .ok()
-                    .filter(|it| *it > 1)?,
-            ))
+            let length = u16::try_from(end - i32::from(start)).ok()?;
+            (length > 1).then_some((start, length))
         };
         let across = visible(place.dst_x, own.width, screen.width);
         let down = visible(place.dst_y, own.height, screen.height);

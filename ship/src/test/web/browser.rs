@@ -22,6 +22,8 @@ const CHROMIUM_FLAGS: &str = "--headless --no-sandbox --remote-debugging-port=0 
     --disable-background-networking --disable-component-update --disable-sync --disable-quic \
     --disable-breakpad --password-store=basic --use-mock-keychain";
 
+const FIREFOX_FLAGS: &str = "--headless --no-remote --remote-debugging-port=0 --profile";
+
 /// Under remote control, Firefox turns off most of its own requests by itself.
 const FIREFOX_SETTINGS: &str = r#"
 user_pref("webgl.force-enabled", true);
@@ -102,12 +104,7 @@ impl Browser {
             command.arg(format!("--user-data-dir={}", profile.display()));
         } else {
             fs::write(profile.join("user.js"), FIREFOX_SETTINGS).map_err(Error::io(&profile))?;
-            command.args([
-                "--headless",
-                "--no-remote",
-                "--remote-debugging-port=0",
-                "--profile",
-            ]);
+            command.args(FIREFOX_FLAGS.split_whitespace());
             command.arg(&profile);
         }
         let program = PathBuf::from(command.get_program());
@@ -122,18 +119,12 @@ impl Browser {
         let start = Instant::now();
         while start.elapsed() < TIME_TO_START {
             if let Some((port, path)) = self.address(&profile) {
-                return Ok((
-                    running,
-                    Tab::open(self, port, &path, script).map_err(failed)?,
-                ));
+                let tab = Tab::open(self, port, &path, script).map_err(failed)?;
+                return Ok((running, tab));
             }
             // On Windows, the program hands over to another and ends with success.
-            if let Some(status) = running
-                .0
-                .try_wait()
-                .ok()
-                .flatten()
-                .filter(|it| !it.success())
+            if let Ok(Some(status)) = running.0.try_wait()
+                && !status.success()
             {
                 return Err(failed(status.to_string()));
             }
@@ -151,9 +142,7 @@ impl Browser {
         }
         let text = fs::read(profile.join("WebDriverBiDiServer.json")).ok()?;
         let server: Value = serde_json::from_slice(&text).ok()?;
-        Some((
-            server["ws_port"].as_u64()?.try_into().ok()?,
-            "/session".into(),
-        ))
+        let port = server["ws_port"].as_u64()?.try_into().ok()?;
+        Some((port, "/session".into()))
     }
 }

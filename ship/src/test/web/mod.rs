@@ -18,7 +18,7 @@ use self::remote::Tab;
 use super::log::Log;
 use super::native::Screen;
 use super::picture::is_blank;
-use super::play::{Ended, Game, View};
+use super::play::{BLANK, Ended, Game, View, not_running};
 use super::processes::{Running, Sandbox};
 use super::release::Release;
 use crate::host::{Serving, Site};
@@ -89,19 +89,17 @@ impl Page {
         })
     }
 
-    /// `None` until the page has loaded.
-    fn ask<T: DeserializeOwned>(&mut self, expression: &str) -> Result<Option<T>, Ended> {
-        let value = self
-            .tab
-            .evaluate(expression)
-            .map_err(|cause| Ended::with(lost(&cause)))?;
-        Ok(serde_json::from_value(value).ok())
+    /// It gives the default until the page has loaded.
+    fn ask<T: DeserializeOwned + Default>(&mut self, expression: &str) -> Result<T, Ended> {
+        let answer = self.tab.evaluate(expression);
+        let value = answer.map_err(|cause| Ended::with(lost(&cause)))?;
+        Ok(serde_json::from_value(value).unwrap_or_default())
     }
 }
 
 impl Game for Page {
     fn poll(&mut self) -> Result<(), Ended> {
-        let news: News = self.ask("rpakTest.news()")?.unwrap_or_default();
+        let news: News = self.ask("rpakTest.news()")?;
         for entry in news.log {
             self.log.read_entry(&entry);
         }
@@ -120,8 +118,6 @@ impl Game for Page {
         let canvas: Option<Canvas> = self.ask("rpakTest.canvas()")?;
         // A browser may have none to give while it is still opening the page.
         let picture = self.tab.screenshot().ok().and_then(|it| decode(&it));
-        let slow = "if it is only slow to start, give it more time with --seconds";
-        let fault = |code, cause: &str| Some(Diagnostic::error(code, Message::new(cause, slow)));
         let fault = match (canvas, &picture) {
             (Some(canvas), Some(picture)) => {
                 let [left, top, right, bottom] = canvas.edges;
@@ -129,38 +125,28 @@ impl Game for Page {
                     imageops::crop_imm(picture, left, top, right - left, bottom - top).to_image();
                 // The page may show a message over a blank canvas, or hide one that has a picture.
                 if decode(&canvas.png).is_none_or(|it| is_blank(&it)) {
-                    fault(code::BLANK_PICTURE, "the game's picture stays blank")
+                    not_running(code::BLANK_PICTURE, BLANK)
                 } else if is_blank(&seen) {
-                    fault(
-                        code::BLANK_PICTURE,
-                        "the page stays blank, since it hides the game's picture",
-                    )
+                    let cause = "the page stays blank, since it hides the game's picture";
+                    not_running(code::BLANK_PICTURE, cause)
                 } else {
                     None
                 }
             }
-            _ => fault(
-                code::NO_START,
-                &self
-                    .log
-                    .with_last_lines("the page never starts the game: nothing draws on a canvas"),
-            ),
+            _ => {
+                let cause = "the page never starts the game: nothing draws on a canvas";
+                not_running(code::NO_START, &self.log.with_last_lines(cause))
+            }
         };
         Ok(View { picture, fault })
     }
 
     fn recorded(&mut self) -> Vec<String> {
-        self.ask("rpakTest.recorded")
-            .ok()
-            .flatten()
-            .unwrap_or_default()
+        self.ask("rpakTest.recorded").unwrap_or_default()
     }
 
     fn marks(&mut self) -> Vec<u8> {
-        self.ask("rpakTest.marks()")
-            .ok()
-            .flatten()
-            .unwrap_or_default()
+        self.ask("rpakTest.marks()").unwrap_or_default()
     }
 
     fn ask_for_all_files(&mut self) -> Result<(), Ended> {
@@ -184,17 +170,12 @@ fn note_missing(path: &str, log: &Log) {
             format!("the page asks for {path}, which the release lacks"),
             "add the file, or mend its name in the game or the page",
         );
-        log.add(
-            Diagnostic::error(code::ASSET_FAILED, text)
-                .about(path.strip_prefix("assets/").unwrap_or(path)),
-        );
+        let asset = path.strip_prefix("assets/").unwrap_or(path);
+        log.add(Diagnostic::error(code::ASSET_FAILED, text).about(asset));
     }
 }
 
 fn decode(png: &str) -> Option<RgbImage> {
-    Some(
-        image::load_from_memory(&BASE64_STANDARD.decode(png).ok()?)
-            .ok()?
-            .into_rgb8(),
-    )
+    let bytes = BASE64_STANDARD.decode(png).ok()?;
+    Some(image::load_from_memory(&bytes).ok()?.into_rgb8())
 }

@@ -32,23 +32,23 @@ pub(super) fn compress(
         advance(step.len() as u64);
     }
     let compressed = writer.finish()?;
-    let mut sum = Crc::new();
-    sum.update(&compressed);
-    Ok([&sum.sum().to_le_bytes()[..], &compressed].concat())
+    Ok([&checksum(&compressed)[..], &compressed].concat())
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    let mut crc = Crc::new();
+    crc.update(bytes);
+    crc.sum().to_le_bytes()
 }
 
 #[cfg(feature = "run")]
 pub(super) fn decompress(file: &[u8]) -> io::Result<Vec<u8>> {
     let compressed = file.get(4..).unwrap_or_default();
-    let mut sum = Crc::new();
-    sum.update(compressed);
-    if !file.starts_with(&sum.sum().to_le_bytes()) {
+    if !file.starts_with(&checksum(compressed)) {
         return Err(io::Error::other("it is corrupt"));
     }
     let mut module = Vec::new();
-    io::copy(
-        &mut lzma_rust2::LzmaReader::new_mem_limit(compressed, 1 << 17, None)?,
-        &mut module,
-    )?;
+    let mut reader = lzma_rust2::LzmaReader::new_mem_limit(compressed, 1 << 17, None)?;
+    io::copy(&mut reader, &mut module)?;
     counting::unfold(&module).ok_or_else(|| io::Error::other("it is corrupt"))
 }

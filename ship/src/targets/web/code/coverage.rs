@@ -35,15 +35,11 @@ impl Coverage {
     pub fn read<'a>(&mut self, lines: impl Iterator<Item = &'a str>) {
         for line in lines {
             for (start, keys) in [(RAN, &mut self.ran), (IDLE, &mut self.idle)] {
-                let bytes = line
-                    .strip_prefix(start)
-                    .and_then(|it| BASE64_STANDARD.decode(it.trim()).ok());
-                keys.extend(
-                    bytes
-                        .iter()
-                        .flat_map(|it| it.as_chunks().0)
-                        .map(|it| u32::from_be_bytes(*it)),
-                );
+                if let Some(text) = line.strip_prefix(start)
+                    && let Ok(bytes) = BASE64_STANDARD.decode(text.trim())
+                {
+                    keys.extend(bytes.as_chunks().0.iter().map(|it| u32::from_be_bytes(*it)));
+                }
             }
         }
     }
@@ -80,11 +76,9 @@ impl Coverage {
         let mut lines = Vec::new();
         for (start, keys) in [(RAN, ran), (IDLE, idle)] {
             let bytes = Vec::from_iter(keys.into_iter().flat_map(u32::to_be_bytes));
-            lines.extend(
-                bytes
-                    .chunks(4 * KEYS_IN_LINE)
-                    .map(|it| format!("{start}{}", BASE64_STANDARD.encode(it))),
-            );
+            for chunk in bytes.chunks(4 * KEYS_IN_LINE) {
+                lines.push(format!("{start}{}", BASE64_STANDARD.encode(chunk)));
+            }
         }
         lines
     }

@@ -26,7 +26,7 @@ use self::module::Module;
 #[cfg(feature = "run")]
 pub(crate) use self::recording::instrument;
 use self::split::Part;
-use super::{LARGEST_FILE, write_hashed};
+use super::{LARGEST_FILE, hashed};
 use crate::job::Job;
 
 /// One module, as the page lists it.
@@ -44,11 +44,8 @@ pub(super) fn write(job: &mut Job, file: &Path, folder: &Path) -> Result<Vec<Lis
     let whole = fs::read(file).map_err(Error::io(file))?;
     let mut validator = wasmparser::Validator::new_with_features(wasmparser::WasmFeatures::all());
     let damaged = |cause: wasmparser::BinaryReaderError| {
-        Error::at(
-            code::RUNTIME,
-            file,
-            Message::new(format!("it is damaged: {cause}"), "build it again"),
-        )
+        let text = Message::new(format!("it is damaged: {cause}"), "build it again");
+        Error::at(code::RUNTIME, file, text)
     };
     validator.validate_all(&whole).map_err(damaged)?;
     let parts = split_by_plays(job, &whole).map_err(damaged)?;
@@ -64,7 +61,7 @@ pub(super) fn write(job: &mut Job, file: &Path, folder: &Path) -> Result<Vec<Lis
         let pieces = compressed.chunks(LARGEST_FILE as usize);
         listed.push(ListedPart {
             files: pieces
-                .map(|it| write_hashed(folder, "code", "bin", it))
+                .map(|it| hashed::write(folder, "code", "bin", it))
                 .collect::<Result<_, _>>()?,
             bytes: compressed.len() as u64,
             slot: part.first_slot,
@@ -77,19 +74,15 @@ pub(super) fn write(job: &mut Job, file: &Path, folder: &Path) -> Result<Vec<Lis
 pub(super) fn write_script(text: &str, folder: &Path) -> Result<ListedPart, Error> {
     let compressed = compress::compress(text.as_bytes(), false, |_| {}).map_err(Error::internal)?;
     Ok(ListedPart {
-        files: vec![write_hashed(folder, "code", "bin", &compressed)?],
+        files: vec![hashed::write(folder, "code", "bin", &compressed)?],
         bytes: compressed.len() as u64,
         slot: 0,
     })
 }
 
 fn split_by_plays(job: &Job, whole: &[u8]) -> module::Result<Option<Vec<Part>>> {
-    let configured = job
-        .setup
-        .config
-        .recorded
-        .iter()
-        .map(|it| job.setup.project.dir().join(it));
+    let setup = &job.setup;
+    let configured = (setup.config.recorded.iter()).map(|it| setup.project.dir().join(it));
     let mut coverage = Coverage::default();
     for file in configured.chain(job.options.build.recorded.iter().cloned()) {
         // The build has reported one that cannot be read.
@@ -107,14 +100,11 @@ fn split_by_plays(job: &Job, whole: &[u8]) -> module::Result<Option<Vec<Part>>> 
 
 /// The project keeps the results of its last export, since most releases change only assets.
 fn compress_all(job: &Job, parts: &[Part]) -> Result<Vec<Vec<u8>>, Error> {
-    let state = job.setup.project.state_dir();
-    let cache = (job.has_project() && state.exists()).then(|| state.join("web-code"));
+    let cache = job.state_folder("web-code");
     let place = |part: &Part| {
-        Some(cache.as_ref()?.join(format!(
-            "{}-{}",
-            compress::VERSION,
-            ContentHash::of(&part.bytes)
-        )))
+        let cache = cache.as_ref()?;
+        let hash = ContentHash::of(&part.bytes);
+        Some(cache.join(format!("{}-{hash}", compress::VERSION)))
     };
     let places: Vec<Option<PathBuf>> = parts.iter().map(place).collect();
     for item in cache.iter().flat_map(fs::read_dir).flatten().flatten() {

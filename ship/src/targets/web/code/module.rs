@@ -3,16 +3,21 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use wasm_encoder::{Encode, RawSection, SectionId};
-use wasmparser::{BinaryReader, FuncType, FunctionBody, Operator, Parser, Payload, TypeRef};
+use wasm_encoder::{Encode, RawSection, Section, SectionId};
+use wasmparser::{
+    BinaryReader, Element, Export, FuncType, FunctionBody, Operator, Parser, Payload, TypeRef,
+};
 
 pub(super) type Result<T> = std::result::Result<T, wasmparser::BinaryReaderError>;
+
+/// A section's id and its content.
+pub(super) type NewSection = (u8, Vec<u8>);
 
 /// The custom section of a module that is one part of a game. It holds a [`Layout`].
 pub(super) const LAYOUT_SECTION: &str = "rpak";
 
 /// Where the game's own functions are in a module. A function's slot is its number in the whole game.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
     pub first_slot: u32,
     pub count: u32,
@@ -20,6 +25,7 @@ pub(super) struct Layout {
     pub table: Option<u32>,
 }
 
+#[derive(Default)]
 pub(super) struct Module<'a> {
     /// Each but the custom ones, by its id.
     pub sections: Vec<(u8, &'a [u8])>,
@@ -29,6 +35,8 @@ pub(super) struct Module<'a> {
     pub imports: Vec<&'a str>,
     /// The type of each function, the imported ones first.
     pub function_types: Vec<u32>,
+    pub exports: Vec<Export<'a>>,
+    pub elements: Vec<Element<'a>>,
     pub bodies: Vec<FunctionBody<'a>>,
     pub layout: Layout,
 }
@@ -55,19 +63,7 @@ pub(super) struct Mention {
 
 impl<'a> Module<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
-        let mut module = Self {
-            sections: Vec::new(),
-            payloads: Vec::new(),
-            types: Vec::new(),
-            imports: Vec::new(),
-            function_types: Vec::new(),
-            bodies: Vec::new(),
-            layout: Layout {
-                first_slot: 0,
-                count: 0,
-                table: None,
-            },
-        };
+        let mut module = Self::default();
         for payload in Parser::new(0).parse_all(bytes) {
             let payload = payload?;
             if let Some((id, range)) = payload.as_section().filter(|it| it.0 != 0) {
@@ -104,6 +100,12 @@ impl<'a> Module<'a> {
                 for kind in kinds.clone() {
                     self.function_types.push(kind?);
                 }
+            }
+            Payload::ExportSection(exports) => {
+                self.exports = exports.clone().into_iter().collect::<Result<_>>()?;
+            }
+            Payload::ElementSection(segments) => {
+                self.elements = segments.clone().into_iter().collect::<Result<_>>()?;
             }
             Payload::CustomSection(section) if section.name() == LAYOUT_SECTION => {
                 let mut reader = BinaryReader::new(section.data(), 0);
@@ -231,10 +233,16 @@ impl<'a> Module<'a> {
             .map_or(index, |it| it + self.layout.first_slot)
     }
 
+    /// Its section of the same kind as `added`, with the entries of that after its own.
+    pub fn extended(&self, added: &impl Section) -> Result<NewSection> {
+        let own = self.sections.iter().find(|it| it.0 == added.id());
+        joined(own.map_or(NO_ENTRIES, |it| it.1), added)
+    }
+
     /// The module with these sections in place of its own, and no custom ones but its `layout`.
-    pub fn with_sections(&self, new: &[(SectionId, Vec<u8>)], layout: Layout) -> Vec<u8> {
+    pub fn with_sections(&self, new: &[NewSection], layout: Layout) -> Vec<u8> {
         let sections = self.sections.iter().map(|&(id, old)| {
-            let new = new.iter().find(|it| it.0 as u8 == id);
+            let new = new.iter().find(|it| it.0 == id);
             (id, new.map_or(old, |it| &it.1))
         });
         assemble(sections, layout)
@@ -262,9 +270,16 @@ pub(super) fn assemble<'a>(
     module.finish()
 }
 
-/// The content of a section that has the entries of the content `old`, and then those of the section `new`.
-pub(super) fn joined(old: Option<&[u8]>, new: &impl Encode) -> Result<Vec<u8>> {
-    let (old, mut encoded) = (old.unwrap_or(&[0]), Vec::new());
+/// The content of an empty section.
+const NO_ENTRIES: &[u8] = &[0];
+
+pub(super) fn encoded(section: &impl Section) -> Result<NewSection> {
+    joined(NO_ENTRIES, section)
+}
+
+/// A section that has the entries of the content `old`, and then those of `new`.
+fn joined(old: &[u8], new: &impl Section) -> Result<NewSection> {
+    let mut encoded = Vec::new();
     new.encode(&mut encoded);
     let [mut first, mut second] = [old, &encoded].map(|it| BinaryReader::new(it, 0));
     let _length = second.read_var_u32()?;
@@ -272,7 +287,7 @@ pub(super) fn joined(old: Option<&[u8]>, new: &impl Encode) -> Result<Vec<u8>> {
     (first.read_var_u32()? + second.read_var_u32()?).encode(&mut content);
     content.extend(&old[first.current_position()..]);
     content.extend(&encoded[second.current_position()..]);
-    Ok(content)
+    Ok((new.id(), content))
 }
 
 pub(super) fn hash(bytes: &[u8]) -> u64 {

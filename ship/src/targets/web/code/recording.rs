@@ -11,41 +11,28 @@ use wasm_encoder::{
 };
 
 use super::compress::{compress, decompress};
-use super::module::{self, Module, joined};
+use super::module::{self, Module, encoded};
 use super::{Keys, ListedPart, coverage};
-use crate::targets::web::html::Html;
-use crate::targets::web::page::read_text;
+use crate::paths::file_name;
+use crate::targets::web::html::{Html, read_text};
 
 /// The memory that has a byte for each slot, which its function sets.
 const MARKS: &str = "rpak:ran";
 
 /// Changes the code beside the `page`. Gives the slot and the keys of each function, or none if the code ships plain.
 pub(crate) fn instrument(page: &Path) -> Result<Vec<(u32, Keys)>, Error> {
-    let elements = Html::new(read_text(page)?).elements();
-    let list = elements.iter().find_map(|it| it.get("data-code"));
-    let parts: Vec<ListedPart> = list
-        .and_then(|it| serde_json::from_str(it).ok())
-        .unwrap_or_default();
-    let file = |name: &String| page.with_file_name(Path::new(name).file_name().unwrap_or_default());
-    let failed = |cause: &dyn std::fmt::Display| {
-        Error::new(
-            code::RUNTIME,
-            format!("the release's code cannot be read: {cause}"),
-        )
-    };
-
+    let list = Html::new(read_text(page)?).first_value_of("data-code");
+    let parts: Vec<ListedPart> =
+        serde_json::from_str(&list.unwrap_or_default()).unwrap_or_default();
+    let file = |name: &String| page.with_file_name(&*file_name(name.as_ref()));
     let unpack = |part: &ListedPart| {
         let pieces: Result<Vec<_>, _> = part.files.iter().map(|it| fs::read(file(it))).collect();
-        pieces
-            .and_then(|it| decompress(&it.concat()))
-            .map_err(|it| failed(&it))
+        decompress(&pieces?.concat())
     };
-    let bytes: Vec<_> = parts.par_iter().map(unpack).collect::<Result<_, _>>()?;
-    let modules = bytes
-        .iter()
-        .map(|it| Module::read(it))
-        .collect::<Result<Vec<_>, _>>();
-    let modules = modules.map_err(|it| failed(&it))?;
+    let bytes: Result<Vec<_>, _> = parts.par_iter().map(unpack).collect();
+    let bytes = bytes.map_err(unreadable)?;
+    let modules: Result<Vec<_>, _> = bytes.iter().map(|it| Module::read(it)).collect();
+    let modules = modules.map_err(unreadable)?;
     // A game with threads imports its memory, and is never split.
     if modules
         .first()
@@ -53,25 +40,26 @@ pub(crate) fn instrument(page: &Path) -> Result<Vec<(u32, Keys)>, Error> {
     {
         return Ok(Vec::new());
     }
-    let functions = modules
-        .iter()
-        .map(Module::functions)
-        .collect::<Result<Vec<_>, _>>();
-    let functions = functions.map_err(|it| failed(&it))?;
-    let keys = coverage::keys(&Vec::from_iter(
-        modules.iter().zip(functions.iter().map(Vec::as_slice)),
-    ));
+    let functions: Result<Vec<_>, _> = modules.iter().map(Module::functions).collect();
+    let functions = functions.map_err(unreadable)?;
+    let both = modules.iter().zip(functions.iter().map(Vec::as_slice));
+    let keys = coverage::keys(&Vec::from_iter(both));
 
     let slots = keys.last().map_or(0, |it| it.0 + 1);
     for (part, module) in parts.iter().zip(&modules) {
-        let marked = instrumented(module, slots).map_err(|it| failed(&it))?;
-        let mut content = compress(&marked, true, |_| {}).map_err(|it| failed(&it))?;
+        let marked = instrumented(module, slots).map_err(unreadable)?;
+        let mut content = compress(&marked, true, |_| {}).map_err(unreadable)?;
         // The page joins a part's files, so the first can hold it all.
         for name in &part.files {
             fs::write(file(name), std::mem::take(&mut content)).map_err(Error::io(page))?;
         }
     }
     Ok(keys)
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    let text = format!("the release's code cannot be read: {cause}");
+    Error::new(code::RUNTIME, text)
 }
 
 /// `part` with a mark at the start of each function. The game has this many `slots`.
@@ -84,24 +72,11 @@ fn instrumented(part: &Module, slots: u32) -> module::Result<Vec<u8>> {
         page_size_log2: None,
     };
     let mut sections = Vec::new();
-    if let Some(own) = part.section(SectionId::Memory) {
-        let (mut memories, mut exports) = (MemorySection::new(), ExportSection::new());
-        sections.push((
-            SectionId::Memory,
-            joined(Some(own), memories.memory(marks))?,
-        ));
-        exports.export(MARKS, ExportKind::Memory, 1);
-        sections.push((
-            SectionId::Export,
-            joined(part.section(SectionId::Export), &exports)?,
-        ));
+    if part.section(SectionId::Memory).is_some() {
+        sections.push(part.extended(MemorySection::new().memory(marks))?);
+        sections.push(part.extended(ExportSection::new().export(MARKS, ExportKind::Memory, 1))?);
     } else {
-        let mut imports = ImportSection::new();
-        imports.import("first", MARKS, marks);
-        sections.push((
-            SectionId::Import,
-            joined(part.section(SectionId::Import), &imports)?,
-        ));
+        sections.push(part.extended(ImportSection::new().import("first", MARKS, marks))?);
     }
 
     let (mut code, own) = (CodeSection::new(), part.own_bodies());
@@ -125,6 +100,6 @@ fn instrumented(part: &Module, slots: u32) -> module::Result<Vec<u8>> {
         new.extend(instructions);
         code.raw(&new);
     }
-    sections.push((SectionId::Code, joined(None, &code)?));
+    sections.push(encoded(&code)?);
     Ok(part.with_sections(&sections, part.layout))
 }

@@ -15,7 +15,7 @@ use wasm_encoder::{
 };
 use wasmparser::{ElementItems, ElementKind, ExternalKind, Payload, TypeRef};
 
-use super::module::{Function, Layout, Module, Result, assemble, joined};
+use super::module::{Function, Layout, Module, Result, assemble, encoded};
 
 /// Chromium compiles at most 8 MB while the page waits, and a recording adds to each function.
 const LARGEST_PART: usize = 5_000_000;
@@ -160,6 +160,7 @@ fn shared_items(module: &Module) -> Result<Option<Vec<(ExportKind, u32, EntityTy
     ]
     .iter()
     .all(|it| module.section(*it).is_some());
+    is_plain &= (module.elements.iter()).all(|it| matches!(it.items, ElementItems::Functions(_)));
     for payload in &module.payloads {
         match payload {
             Payload::TableSection(tables) => {
@@ -182,11 +183,6 @@ fn shared_items(module: &Module) -> Result<Option<Vec<(ExportKind, u32, EntityTy
             Payload::ImportSection(imports) => {
                 is_plain &= imports.clone().into_imports().count() == module.imports.len()
             }
-            Payload::ElementSection(segments) => {
-                for segment in segments.clone() {
-                    is_plain &= matches!(segment?.items, ElementItems::Functions(_));
-                }
-            }
             Payload::StartSection { .. } => is_plain = false,
             _ => {}
         }
@@ -200,32 +196,29 @@ fn shared_items(module: &Module) -> Result<Option<Vec<(ExportKind, u32, EntityTy
 /// The functions that a table, an export or an instruction other than a call names. In the order of the
 /// table, their stubs count upwards, and so compress to almost nothing.
 fn named_functions(module: &Module, functions: &[Function]) -> Result<Vec<u32>> {
-    let (mut in_tables, mut others) = (Vec::new(), Vec::new());
-    for payload in &module.payloads {
-        if let Payload::ElementSection(segments) = payload {
-            for segment in segments.clone() {
-                in_tables.extend(functions_of(segment?.items)?);
-            }
-        } else if let Payload::ExportSection(exports) = payload {
-            for export in exports.clone() {
-                others.extend(
-                    Some(export?)
-                        .filter(|it| it.kind == ExternalKind::Func)
-                        .map(|it| it.index),
-                );
-            }
-        }
+    let mut named = Vec::new();
+    for segment in &module.elements {
+        named.extend(functions_of(&segment.items)?);
     }
+    let exports = (module.exports.iter()).filter(|it| it.kind == ExternalKind::Func);
+    named.extend(exports.map(|it| it.index));
     let mentions = functions.iter().flat_map(|it| &it.mentions);
-    others.extend(mentions.filter(|it| !it.is_call).map(|it| it.slot));
-    Ok([in_tables, others].concat())
+    named.extend(mentions.filter(|it| !it.is_call).map(|it| it.slot));
+    Ok(named)
 }
 
-fn functions_of(items: ElementItems) -> Result<Vec<u32>> {
+fn functions_of(items: &ElementItems) -> Result<Vec<u32>> {
     match items {
-        ElementItems::Functions(indexes) => indexes.into_iter().collect(),
+        ElementItems::Functions(indexes) => indexes.clone().into_iter().collect(),
         ElementItems::Expressions(..) => Ok(Vec::new()),
     }
+}
+
+/// That of the slot function and of the page's function that it calls. It comes after the module's own.
+fn added_type() -> TypeSection {
+    let mut added = TypeSection::new();
+    added.ty().function([ValType::I32], [ValType::I32]);
+    added
 }
 
 fn shared_name(kind: ExportKind, index: u32) -> String {
@@ -248,18 +241,14 @@ impl Splitter<'_> {
         let present = Elements::Functions(Cow::Owned((0..self.offered).collect()));
         elements.active(Some(self.table), &ConstExpr::i32_const(0), present);
 
-        let old = |id| self.module.section(id);
         let sections = [
-            (SectionId::Type, self.types()?),
-            (
-                SectionId::Import,
-                joined(old(SectionId::Import), &self.page_import())?,
-            ),
-            (SectionId::Function, joined(None, &kinds)?),
-            (SectionId::Table, joined(old(SectionId::Table), &tables)?),
-            (SectionId::Export, joined(None, &self.exports()?)?),
-            (SectionId::Element, joined(None, &elements)?),
-            (SectionId::Code, joined(None, &code)?),
+            self.module.extended(&added_type())?,
+            self.module.extended(&self.page_import())?,
+            encoded(&kinds)?,
+            self.module.extended(&tables)?,
+            encoded(&self.exports())?,
+            encoded(&elements)?,
+            encoded(&code)?,
         ];
         let bytes = self.module.with_sections(&sections, self.layout(&own));
         Ok(Part {
@@ -292,22 +281,17 @@ impl Splitter<'_> {
         let (kinds, code) = self.functions_in(own.clone(), 1);
         let mut elements = ElementSection::new();
         let present = Elements::Functions(Cow::Owned((2..).take(own.len()).collect()));
-        elements.active(
-            Some(self.table),
-            &ConstExpr::i32_const(own.start as i32),
-            present,
-        );
+        let offset = ConstExpr::i32_const(own.start as i32);
+        elements.active(Some(self.table), &offset, present);
         let sections = [
-            (SectionId::Type, self.types()?),
-            (SectionId::Import, joined(None, &imports)?),
-            (SectionId::Function, joined(None, &kinds)?),
-            (SectionId::Element, joined(None, &elements)?),
-            (SectionId::Code, joined(None, &code)?),
+            self.module.extended(&added_type())?,
+            encoded(&imports)?,
+            encoded(&kinds)?,
+            encoded(&elements)?,
+            encoded(&code)?,
         ];
-        let bytes = assemble(
-            sections.iter().map(|it| (it.0 as u8, &it.1[..])),
-            self.layout(&own),
-        );
+        let sections = sections.iter().map(|(id, content)| (*id, &content[..]));
+        let bytes = assemble(sections, self.layout(&own));
         Ok(Part {
             bytes,
             first_slot: own.start,
@@ -322,20 +306,10 @@ impl Splitter<'_> {
         }
     }
 
-    /// The module's, and then that of the slot function and of the page's function that it calls.
-    fn types(&self) -> Result<Vec<u8>> {
-        let mut added = TypeSection::new();
-        added.ty().function([ValType::I32], [ValType::I32]);
-        joined(self.module.section(SectionId::Type), &added)
-    }
-
     fn page_import(&self) -> ImportSection {
         let mut imports = ImportSection::new();
-        imports.import(
-            "rpak",
-            "bring",
-            EntityType::Function(self.module.types.len() as u32),
-        );
+        let kind = EntityType::Function(self.module.types.len() as u32);
+        imports.import("rpak", "bring", kind);
         imports
     }
 
@@ -398,10 +372,8 @@ impl Splitter<'_> {
 
     fn stub(&self, slot: u32, slot_function: u32) -> Vec<u8> {
         let mut body = vec![0];
-        for parameter in 0..self.module.types[self.type_of(slot) as usize]
-            .params()
-            .len()
-        {
+        let kind = &self.module.types[self.type_of(slot) as usize];
+        for parameter in 0..kind.params().len() {
             InstructionSink::new(&mut body).local_get(parameter as u32);
         }
         self.call_through_table(slot, slot_function, &mut body);
@@ -409,55 +381,39 @@ impl Splitter<'_> {
         body
     }
 
-    fn exports(&self) -> Result<ExportSection> {
+    fn exports(&self) -> ExportSection {
         let mut section = ExportSection::new();
-        for payload in &self.module.payloads {
-            let Payload::ExportSection(exports) = payload else {
-                continue;
+        for export in &self.module.exports {
+            let index = match export.kind {
+                ExternalKind::Func => self.slots[export.index as usize],
+                _ => export.index,
             };
-            for export in exports.clone() {
-                let export = export?;
-                let is_function = export.kind == ExternalKind::Func;
-                let index = if is_function {
-                    self.slots[export.index as usize]
-                } else {
-                    export.index
-                };
-                section.export(export.name, export.kind.into(), index);
-            }
+            section.export(export.name, export.kind.into(), index);
         }
         for (kind, index, _) in &self.shared {
             section.export(&shared_name(*kind, *index), *kind, *index);
         }
-        Ok(section)
+        section
     }
 
     fn elements(&self) -> Result<ElementSection> {
         let mut section = ElementSection::new();
-        for payload in &self.module.payloads {
-            let Payload::ElementSection(segments) = payload else {
-                continue;
+        for segment in &self.module.elements {
+            let indexes = functions_of(&segment.items)?.into_iter();
+            let items = Elements::Functions(indexes.map(|it| self.slots[it as usize]).collect());
+            match &segment.kind {
+                ElementKind::Passive => section.passive(items),
+                ElementKind::Declared => section.declared(items),
+                ElementKind::Active {
+                    table_index,
+                    offset_expr,
+                } => {
+                    let mut reader = offset_expr.get_binary_reader();
+                    // The encoder adds the `end` again.
+                    let offset = reader.read_bytes(reader.bytes_remaining() - 1)?;
+                    section.active(*table_index, &ConstExpr::raw(offset.iter().copied()), items)
+                }
             };
-            for segment in segments.clone() {
-                let segment = segment?;
-                let slots = functions_of(segment.items)?
-                    .into_iter()
-                    .map(|it| self.slots[it as usize]);
-                let items = Elements::Functions(slots.collect());
-                match segment.kind {
-                    ElementKind::Passive => section.passive(items),
-                    ElementKind::Declared => section.declared(items),
-                    ElementKind::Active {
-                        table_index,
-                        offset_expr,
-                    } => {
-                        let mut reader = offset_expr.get_binary_reader();
-                        // The encoder adds the `end` again.
-                        let offset = reader.read_bytes(reader.bytes_remaining() - 1)?;
-                        section.active(table_index, &ConstExpr::raw(offset.iter().copied()), items)
-                    }
-                };
-            }
         }
         Ok(section)
     }
