@@ -1,18 +1,14 @@
 //! Which formats the game's Bevy can load, by the features that cargo resolves for it.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use rpak_cook::Platform;
 use rpak_registry::Kind;
 
-use crate::cargo::Crates;
+use crate::cargo::{CargoProject, Crates, NEWEST, minor_version};
 use crate::media::MediaFormat;
-use crate::setup::Setup;
 
-/// The minor version of the newest Bevy that is known to load what rpak cooks.
-pub(crate) const NEWEST: u32 = 20;
-/// That of the oldest Bevy that the plugin supports.
-pub(crate) const OLDEST: u32 = 18;
 /// The crates whose features choose the formats. Before 0.15, the renderer had those of images.
 const LOADERS: [&str; 3] = ["bevy_audio", "bevy_image", "bevy_render"];
 /// A crate with one of these in its name plays sounds.
@@ -50,19 +46,16 @@ struct Build {
 }
 
 impl Bevy {
-    /// For the platform of the profile, with the game's settings for a release.
-    pub fn of(setup: &Setup) -> Self {
-        let Some(cargo) = &setup.cargo else {
-            return Self::default();
-        };
-        let triples: &[_] = match setup.profile.platform() {
+    /// For `platform`, with the game's settings for a release. Cargo's answers are kept in `state`.
+    pub fn of(cargo: &CargoProject, platform: Option<Platform>, state: &Path) -> Self {
+        let triples: &[_] = match platform {
             Some(Platform::Web) => &[Some("wasm32-unknown-unknown")],
             Some(Platform::Mobile) => &[Some("aarch64-linux-android"), Some("aarch64-apple-ios")],
             _ => &[None],
         };
         let mut builds = Vec::new();
         for triple in triples {
-            match cargo.crates(*triple, &setup.project.state_dir()) {
+            match cargo.crates(*triple, state) {
                 Ok(crates) => builds.extend(crates),
                 Err(cause) => {
                     let cause = format!("cargo cannot tell Bevy's features ({cause})");
@@ -106,11 +99,9 @@ impl Bevy {
     /// Whether a crate or a feature is named after this sound codec, such as Opus.
     pub fn has_codec(&self, codec: &str) -> bool {
         let codec = codec.to_lowercase();
-        let mut names = self
-            .builds
-            .iter()
-            .flat_map(|it| it.crates.iter().chain(&it.features));
-        names.any(|name| name.contains(&codec) || name == "mp4" && codec == "aac")
+        let is_named = |name: &String| name.contains(&codec) || name == "mp4" && codec == "aac";
+        let has = |it: &Build| it.crates.iter().chain(&it.features).any(is_named);
+        self.builds.iter().any(has)
     }
 }
 
@@ -156,25 +147,12 @@ impl Build {
     }
 
     fn has_symphonia_for(&self, format: &MediaFormat) -> bool {
-        let names = [format.feature.unwrap_or_default(), "all"];
-        names
-            .iter()
-            .any(|it| self.features.contains(&format!("symphonia-{it}")))
+        let has = |name| self.features.contains(&format!("symphonia-{name}"));
+        has(format.feature.unwrap_or_default()) || has("all")
     }
 
     fn has_own_player(&self) -> bool {
         let is_player = |name: &String| PLAYERS.iter().any(|it| name.contains(it));
         self.crates.iter().any(is_player)
-    }
-}
-
-/// The 19 of `0.19.1` or `^0.19`. Bevy 1.0 counts as later than any of those.
-pub(crate) fn minor_version(version: &str) -> Option<u32> {
-    let mut numbers = version
-        .trim_start_matches(['=', '^', '~', '>'])
-        .split(['.', ',']);
-    match numbers.next()?.parse::<u32>().ok()? {
-        0 => numbers.next()?.parse().ok(),
-        _ => Some(u32::MAX),
     }
 }

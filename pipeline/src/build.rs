@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use rpak_archive::{AssetPath, Opener, Pack};
 
 use crate::cache::Caches;
-use crate::check::{Depth, Unmatched, file_problems};
-
+use crate::check::{Unmatched, file_problems};
 use crate::links::Links;
 use crate::packs::output::PackOutput;
 use crate::setup::Setup;
@@ -41,10 +40,7 @@ pub struct Built {
 pub fn build(folder: &Path, options: &BuildOptions) -> Result<Built, Error> {
     let setup = Setup::of_build(folder, options)?;
     let caches = Caches::of_build(&setup, options)?;
-    let output = options
-        .output
-        .clone()
-        .unwrap_or_else(|| folder.join("game.rpak"));
+    let output = options.output.clone().unwrap_or(folder.join("game.rpak"));
     run(&setup, &caches, options, Steps::Run, output)
 }
 
@@ -74,7 +70,7 @@ pub(crate) fn run(
     findings.0.extend(caches.unshared(options.shard));
     let place = PackOutput::new(&output, setup.project.dir(), &options.pack)?;
 
-    let (mut sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
+    let (mut sources, left_out) = scan::sources(setup, &mut findings);
     place.leave_out_of(&mut sources)?;
     let imports = import::models(setup, caches, options, &sources, &left_out, &mut findings);
     place.require_none_of(imports.files_read())?;
@@ -93,8 +89,8 @@ pub(crate) fn run(
         prune::warn_of_dropped_data(&links, &mut findings);
     }
     drop(sources);
-    let mut problems = file_problems(setup, &files, Depth::Build);
-    work += cooking.run(caches, &mut files, &mut findings)?;
+    let mut problems = file_problems(setup, &files, None);
+    work += cooking.run(caches, &mut files, &mut findings);
     // Only a whole build, with its outside steps, knows the sizes that ship.
     if is_whole && steps == Steps::Run {
         unmatched.strike_shipped(&files);

@@ -53,19 +53,13 @@ fn models_in(place: &Path) -> Result<Vec<PathBuf>, String> {
     if place.is_file() {
         return Ok(vec![place.into()]);
     }
-    let folder = place
-        .ancestors()
-        .find(|it| it.is_dir())
-        .unwrap_or(Path::new("."));
-    let rest = place
-        .strip_prefix(folder)
-        .unwrap_or(place)
-        .to_string_lossy();
+    let folder = place.ancestors().find(|it| it.is_dir());
+    let folder = folder.unwrap_or(Path::new("."));
+    let rest = place.strip_prefix(folder).unwrap_or(place);
+    let rest = rest.to_string_lossy();
     let pattern = Pattern::new(&format!("/{}", if rest.is_empty() { "*" } else { &rest }))?;
     let index = Index::scan(folder, |path| path.file_name().starts_with('.'));
-    let models = index
-        .files
-        .iter()
-        .filter(|it| is_model(&it.path) && pattern.matches(&it.path));
+    let models = index.files.iter().filter(|it| is_model(&it.path));
+    let models = models.filter(|it| pattern.matches(&it.path));
     Ok(models.map(|it| index.location(it)).collect())
 }

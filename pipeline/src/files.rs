@@ -1,12 +1,17 @@
-//! Writes small files whole, and places a file in a tree.
+//! Reads and writes small files whole, and places a file in a tree.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use rpak_archive::{AssetPath, AtomicFile};
 use rpak_registry::Index;
 
 use crate::{Diagnostic, Error};
+
+/// The text of `file`, which is in UTF-8 unless a byte order mark says otherwise.
+pub(crate) fn read_text(file: &Path) -> io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(file)?).0.into())
+}
 
 /// Writes all of `file`, or leaves it as it was.
 pub fn write_whole(file: &Path, bytes: &[u8]) -> Result<(), Error> {
@@ -31,13 +36,13 @@ pub fn read_checked(file: &Path) -> Option<Vec<u8>> {
 pub fn path_under(root: &Path, output: &Path) -> Option<AssetPath> {
     let folder = Path::new(".").join(output.parent()?).canonicalize().ok()?;
     let output = folder.join(output.file_name()?);
-    AssetPath::new(
-        output
-            .strip_prefix(root.canonicalize().ok()?)
-            .ok()?
-            .to_str()?,
-    )
-    .ok()
+    let below = output.strip_prefix(root.canonicalize().ok()?).ok()?;
+    AssetPath::new(below.to_str()?).ok()
+}
+
+/// The file name up to its first dot.
+pub(crate) fn stem(path: &AssetPath) -> &str {
+    path.file_name().split('.').next().unwrap_or_default()
 }
 
 /// `index`, unless some of its tree could not be indexed.

@@ -28,11 +28,8 @@ pub(crate) struct Pattern {
 impl Pattern {
     pub fn new(written: &str) -> Result<Self, String> {
         let negated = written.strip_prefix('!');
-        let text: String = negated
-            .unwrap_or(written)
-            .replace('\\', "/")
-            .nfc()
-            .collect();
+        let text = negated.unwrap_or(written).replace('\\', "/");
+        let text: String = text.nfc().collect();
         let text = text.trim_end_matches('/');
         let glob = match text.strip_prefix("./").or(text.strip_prefix('/')) {
             Some(anchored) => anchored.to_owned(),
@@ -42,18 +39,14 @@ impl Pattern {
         let fault = |error: globset::Error| {
             format!("the pattern {written:?} is not valid: {}", error.kind())
         };
-        let build = |glob: &str| {
-            GlobBuilder::new(glob)
-                .literal_separator(true)
-                .build()
-                .map_err(fault)
-        };
-        let globs = [build(&glob)?, build(&format!("{glob}/**"))?];
+        let build = |glob: &str| GlobBuilder::new(glob).literal_separator(true).build();
+        let own = build(&glob).map_err(fault)?;
+        let below = build(&format!("{glob}/**")).map_err(fault)?;
         Ok(Self {
             text: written.into(),
             line: None,
             is_negated: negated.is_some(),
-            set: GlobSet::new(&globs).map_err(fault)?,
+            set: GlobSet::new([own, below]).map_err(fault)?,
             glob,
         })
     }
@@ -103,7 +96,7 @@ impl Globs {
         })
     }
 
-    pub fn on_lines(mut self, lines: impl Iterator<Item = usize>) -> Self {
+    pub(crate) fn on_lines(mut self, lines: impl Iterator<Item = usize>) -> Self {
         for (pattern, line) in self.patterns.iter_mut().zip(lines) {
             pattern.line = Some(line);
         }
@@ -126,12 +119,12 @@ impl Globs {
         last.is_some_and(|it| !it.is_negated)
     }
 
-    pub fn may_spare_any(&self) -> bool {
+    pub(crate) fn may_spare_any(&self) -> bool {
         self.patterns.iter().any(|it| it.is_negated)
     }
 
     /// Whether a `!` may take back something inside `folder`.
-    pub fn may_spare_below(&self, folder: &AssetPath) -> bool {
+    pub(crate) fn may_spare_below(&self, folder: &AssetPath) -> bool {
         self.patterns
             .iter()
             .any(|it| it.is_negated && it.may_match_below(folder))
@@ -139,7 +132,6 @@ impl Globs {
 }
 
 /// Tables of project.toml that each have a `match`. Finding those for a path does not try them all.
-#[derive(Debug)]
 pub(crate) struct ByMatch<T> {
     tables: Vec<T>,
     /// A table without patterns is for every path.
@@ -194,11 +186,8 @@ impl<T> ByMatch<T> {
 
 /// A TOML string with the pattern that matches `path` alone.
 pub(crate) fn quoted_pattern(path: &AssetPath) -> String {
-    let anchor = if path.as_str().contains('/') && !path.as_str().starts_with('!') {
-        ""
-    } else {
-        "/"
-    };
+    let is_anchored = path.as_str().contains('/') && !path.as_str().starts_with('!');
+    let anchor = if is_anchored { "" } else { "/" };
     toml::Value::from(format!("{anchor}{}", globset::escape(path.as_str()))).to_string()
 }
 
@@ -207,9 +196,8 @@ mod tests {
     use super::*;
 
     fn matches(pattern: &str, path: &str) -> bool {
-        Globs::new([pattern])
-            .unwrap()
-            .matches(&AssetPath::new(path).unwrap())
+        let globs = Globs::new([pattern]).unwrap();
+        globs.matches(&path.parse().unwrap())
     }
 
     #[test]
@@ -250,13 +238,9 @@ mod tests {
                 else {
                     continue;
                 };
-                let expected = globs.patterns[0].matches(&path);
-                assert_eq!(
-                    globs.matches(&path),
-                    expected,
-                    "{} on {path}",
-                    globs.patterns[0].text
-                );
+                let pattern = &globs.patterns[0];
+                let expected = pattern.matches(&path);
+                assert_eq!(globs.matches(&path), expected, "{} on {path}", pattern.text);
                 matched += usize::from(expected);
             }
         }
@@ -266,13 +250,9 @@ mod tests {
     #[test]
     fn a_quoted_pattern_matches_its_path_alone() {
         let path = "a[1] {b} \"c\".obj";
-        let pattern: toml::Value = quoted_pattern(&AssetPath::new(path).unwrap())
-            .parse()
-            .unwrap();
-        assert!(matches(pattern.as_str().unwrap(), path));
-        assert!(!matches(
-            pattern.as_str().unwrap(),
-            &format!("other/{path}")
-        ));
+        let quoted: toml::Value = quoted_pattern(&path.parse().unwrap()).parse().unwrap();
+        let pattern = quoted.as_str().unwrap();
+        assert!(matches(pattern, path));
+        assert!(!matches(pattern, &format!("other/{path}")));
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use rpak_archive::{AssetPath, Guard, Message};
 use rpak_importer::{Batch, Importer, Settings};
 use rpak_registry::Index;
@@ -53,12 +52,8 @@ pub fn import(
         }
         folder_jobs(source, output, &mut findings)?
     } else if output.is_dir() {
-        vec![(
-            source.to_owned(),
-            output
-                .join(source.file_name().unwrap_or_default())
-                .with_extension("glb"),
-        )]
+        let glb = output.join(source.file_name().unwrap_or_default());
+        vec![(source.to_owned(), glb.with_extension("glb"))]
     } else {
         vec![(source.to_owned(), output.to_owned())]
     };
@@ -70,14 +65,11 @@ pub fn import(
     let glbs = HashSet::from_iter(jobs.iter().map(|(_, glb)| glb.as_path()));
     let importer = Importer::new();
     let batch = importer.batch();
-    let advance = options.progress.start(Stage::Import, jobs.len() as u64);
-    let results = jobs.par_iter().with_max_len(1).map(|(model, glb)| {
-        let result = convert(&batch, model, glb, options, &guard, &glbs);
-        advance(1);
-        result
+    let results = options.progress.map(Stage::Import, &jobs, |(model, glb)| {
+        convert(&batch, model, glb, options, &guard, &glbs)
     });
     let mut outputs = Vec::new();
-    for result in results.collect::<Vec<_>>() {
+    for result in results {
         match result {
             Ok((files, warnings)) => {
                 outputs.extend(files);
@@ -86,11 +78,8 @@ pub fn import(
             Err(error) => findings.0.extend(error.diagnostics),
         }
     }
-    let diagnostics = Error::if_any(findings.0)?;
-    Ok(ImportedModels {
-        outputs,
-        warnings: diagnostics,
-    })
+    let warnings = Error::if_any(findings.0)?;
+    Ok(ImportedModels { outputs, warnings })
 }
 
 fn folder_jobs(
@@ -99,14 +88,9 @@ fn folder_jobs(
     findings: &mut Findings,
 ) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
     if Guard::default().protect(source).is_input(output) {
-        return Err(Error::at(
-            code::OUTPUT,
-            output,
-            Message::new(
-                "the GLBs would be taken for sources by the next run",
-                "give another folder as the output",
-            ),
-        ));
+        let cause = "the GLBs would be taken for sources by the next run";
+        let text = Message::new(cause, "give another folder as the output");
+        return Err(Error::at(code::OUTPUT, output, text));
     }
     let own = path_under(source, output);
     let index = Index::scan(source, |path: &AssetPath| {
@@ -117,30 +101,22 @@ fn folder_jobs(
     for file in choose::models(index.files.iter(), &|_| false, findings) {
         // Only a `.gltf` beside another source gets here twice: a build ships it under its own name.
         let glb = output.join(file.path.as_str()).with_extension("glb");
-        if let Some(other) = jobs.insert(glb.clone(), index.location(file)) {
-            let text = Message::new(
-                format!(
-                    "{} and {} would both become {}",
-                    other.display(),
-                    index.location(file).display(),
-                    glb.display()
-                ),
-                "rename one",
-            );
-            findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
+        let model = index.location(file);
+        if let Some(other) = jobs.insert(glb.clone(), model.clone()) {
+            let [first, second, both] = [&other, &model, &glb].map(|it| it.display());
+            let cause = format!("{first} and {second} would both become {both}");
+            findings.add(Diagnostic::error(
+                code::OUTPUT_CLASH,
+                Message::new(cause, "rename one"),
+            ));
             jobs.remove(&glb);
         }
     }
     if jobs.is_empty() && !findings.has_errors() {
         let formats = Vec::from_iter(rpak_importer::extensions()).join(", ");
-        return Err(Error::at(
-            code::ARGUMENT,
-            source,
-            Message::new(
-                "no model is in this folder",
-                format!("rpak converts {formats}"),
-            ),
-        ));
+        let fix = format!("rpak converts {formats}");
+        let text = Message::new("no model is in this folder", fix);
+        return Err(Error::at(code::ARGUMENT, source, text));
     }
     Ok(jobs.into_iter().map(|(glb, model)| (model, glb)).collect())
 }
@@ -154,30 +130,19 @@ fn convert(
     guard: &Guard,
     glbs: &HashSet<&Path>,
 ) -> Result<(Vec<PathBuf>, Vec<Diagnostic>), Error> {
-    if !glb
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("glb"))
-    {
-        return Err(Error::at(
-            code::OUTPUT,
-            glb,
-            Message::new("the output is a GLB", "give it a name that ends in .glb"),
-        ));
+    let extension = glb.extension().unwrap_or_default();
+    if !extension.eq_ignore_ascii_case("glb") {
+        let text = Message::new("the output is a GLB", "give it a name that ends in .glb");
+        return Err(Error::at(code::OUTPUT, glb, text));
     }
     guard.check(glb)?;
     let clips = clip_files::find(&options.clips, &options.settings, model, glb)?;
     let converted = batch
         .convert_with_clips(model, &options.settings, &clips)
         .map_err(|error| Diagnostic::from(&error))?;
-    let (model_stem, glb_stem) = (
-        converted.outputs[0]
-            .path
-            .file_name()
-            .rsplit_once('.')
-            .unwrap_or_default()
-            .0,
-        glb.file_stem().unwrap_or_default(),
-    );
+    let model_name = converted.outputs[0].path.file_name();
+    let (model_stem, _) = model_name.rsplit_once('.').unwrap_or_default();
+    let glb_stem = glb.file_stem().unwrap_or_default();
     let mut read = Guard::default();
     for input in &converted.dependencies.read {
         read.protect(&input.file);
@@ -194,12 +159,9 @@ fn convert(
             glb.with_file_name(renamed)
         };
         if number > 0 && glbs.contains(file.as_path()) {
-            let model = model.display();
-            let cause = Message::new(
-                format!("{model} and another model would both write it"),
-                "rename one",
-            );
-            return Err(Error::at(code::OUTPUT, &file, cause));
+            let cause = format!("{} and another model would both write it", model.display());
+            let text = Message::new(cause, "rename one");
+            return Err(Error::at(code::OUTPUT, &file, text));
         }
         guard.check(&file)?;
         read.check(&file)?;
@@ -208,10 +170,6 @@ fn convert(
     for (file, output) in outputs.iter().zip(&converted.outputs) {
         write_whole(file, &output.bytes)?;
     }
-    let warnings = converted
-        .warnings
-        .iter()
-        .map(|warning| Diagnostic::from(warning).in_file(model))
-        .collect();
-    Ok((outputs, warnings))
+    let in_model = |warning| Diagnostic::from(warning).in_file(model);
+    Ok((outputs, converted.warnings.iter().map(in_model).collect()))
 }

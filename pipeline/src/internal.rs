@@ -4,8 +4,9 @@ pub use crate::build::build_and_open;
 pub use crate::cargo::{
     CARGO, Crates, Role, bevy_cli, choose, game_folder, package_text, read_manifest, workspace_of,
 };
-pub use crate::check::{check_project, first_of};
+pub use crate::check::check_project;
 pub use crate::config::Orientation;
+pub use crate::diagnostic::first_of;
 pub use crate::files::{path_under, read_checked, require_sound, write_checked, write_whole};
 pub use crate::links::Opened;
 pub use crate::loose::loose_folder;

@@ -3,32 +3,17 @@
 use std::collections::BTreeMap;
 
 use rpak_archive::{AssetPath, Message};
-use rpak_cook::is_image;
-use rpak_importer::{WarningKind, is_authored};
+use rpak_importer::WarningKind;
+use rpak_references::StringLiteral;
 use serde_json::Value;
 
 use crate::cargo::Role;
-use crate::check::first_of;
+use crate::config::needs_plugin;
+use crate::diagnostic::first_of;
 use crate::links::asset_folder;
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Diagnostic, code};
-
-/// Whether this key of a rule would give the file at `path` one of rpak's codings, or a format that its name does not say.
-pub(crate) fn needs_plugin(key: &str, value: &Value, path: &AssetPath) -> bool {
-    let has_images = is_image(path) || is_authored(path);
-    match key {
-        "compress" => has_images && value != "none",
-        "mipmaps" => has_images && value == true,
-        "exact" => has_images && value == false,
-        "quality" => has_images,
-        // Any other image would become a PNG.
-        "max_size" => is_image(path) && !path.has_extension(&["png", "jpg", "jpeg"]),
-        "round_geometry" => is_authored(path) && value == true,
-        "sound_quality" => path.has_extension(&["wav", "flac"]),
-        _ => false,
-    }
-}
 
 /// The warnings about what the project asks for and does not get without the plugin.
 pub(crate) fn warnings(setup: &Setup, files: &[Shipped]) -> Vec<Diagnostic> {
@@ -50,7 +35,7 @@ fn unapplied_rules(setup: &Setup, files: &[Shipped]) -> Vec<Diagnostic> {
     for file in files {
         let rules = setup.config.asked_of_cooks(&setup.profile, file.names());
         let is_exact = rules.get("exact") == Some(&Value::Bool(true));
-        let source = file.names()[1];
+        let source = file.source();
         for (key, value) in rules {
             if needs_plugin(&key, &value, &file.path)
                 && !is_exact
@@ -75,7 +60,7 @@ fn unapplied_rules(setup: &Setup, files: &[Shipped]) -> Vec<Diagnostic> {
 pub fn loose_folder(setup: &Setup) -> String {
     let root = setup.project.asset_root();
     let named = file_paths(setup).into_iter();
-    let mut named = named.filter_map(|it| AssetPath::new(it.text).ok());
+    let mut named = named.filter_map(|it| AssetPath::new(&it.1.value).ok());
     if let Some(path) = named.find(|it| !it.is_root() && root.ends_with(it.as_str())) {
         return path.to_string();
     }
@@ -86,25 +71,15 @@ pub fn loose_folder(setup: &Setup) -> String {
     }
 }
 
-/// A string in the `file_path` of an `AssetPlugin`.
-struct FilePath<'a> {
-    text: &'a str,
-    file: &'a AssetPath,
-    line: usize,
-}
-
-fn file_paths(setup: &Setup) -> Vec<FilePath<'_>> {
+/// Each string in the `file_path` of an `AssetPlugin`, after its file.
+fn file_paths(setup: &Setup) -> Vec<(&AssetPath, &StringLiteral)> {
     let mut found = Vec::new();
     for file in setup.rust_files().iter().filter(|it| it.role == Role::Game) {
         for string in &file.outline.strings {
             if string.place.structure.as_deref() == Some("AssetPlugin")
                 && string.place.field.as_deref() == Some("file_path")
             {
-                found.push(FilePath {
-                    text: &string.value,
-                    file: &file.path,
-                    line: string.line,
-                });
+                found.push((&file.path, string));
             }
         }
     }
@@ -114,16 +89,17 @@ fn file_paths(setup: &Setup) -> Vec<FilePath<'_>> {
 /// A warning if the code names folders for Bevy, and the assets ship in none of them.
 fn other_folder(setup: &Setup) -> Option<Diagnostic> {
     let (named, folder) = (file_paths(setup), loose_folder(setup));
-    let is_right = |it: &FilePath| AssetPath::new(it.text).is_ok_and(|it| it.as_str() == folder);
-    if named.iter().any(is_right) {
+    let mut paths = named.iter().flat_map(|it| AssetPath::new(&it.1.value));
+    if paths.any(|it| it.as_str() == folder) {
         return None;
     }
-    let FilePath { text, file, line } = named.first()?;
+    let (file, StringLiteral { value, line, .. }) = named.first()?;
     let text = Message::new(
-        format!("`file_path` has Bevy look in {text:?}, and the assets ship in {folder}/"),
+        format!("`file_path` has Bevy look in {value:?}, and the assets ship in {folder}/"),
         "give it a folder inside the project, and set `root` under [rpak] in project.toml to the same",
     );
-    Some(Diagnostic::at(code::POSSIBLY_MISSING_FILE, file, Some(*line), text).into_warning())
+    let warning = Diagnostic::warning(code::POSSIBLY_MISSING_FILE, text);
+    Some(warning.in_asset(file).on_line(Some(*line)))
 }
 
 /// A warning if the game reads what Bevy's processor wrote, and the sources ship in its place.

@@ -20,13 +20,10 @@ impl FromStr for PartRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let usage = || {
-            Error::new(
-                code::ARGUMENT,
-                "a part is NAME=PATTERN, such as fr=voice/fr/**",
-            )
+        let Some((name, pattern)) = text.split_once('=') else {
+            let usage = "a part is NAME=PATTERN, such as fr=voice/fr/**";
+            return Err(Error::new(code::ARGUMENT, usage));
         };
-        let (name, pattern) = text.split_once('=').ok_or_else(usage)?;
         Ok(Self {
             part: Part::new(name),
             globs: Globs::new([pattern]).map_err(|(_, cause)| Error::new(code::ARGUMENT, cause))?,

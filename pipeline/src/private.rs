@@ -90,10 +90,8 @@ pub fn refusal(what: &str) -> Message {
 
 fn is_text_key(text: &str) -> bool {
     // Code that reads keys has the first line too, but no lines after it.
-    let mut blocks = text
-        .split("-----begin ")
-        .skip(1)
-        .filter_map(|it| it.split_once("-----"));
+    let blocks = text.split("-----begin ").skip(1);
+    let mut blocks = blocks.filter_map(|it| it.split_once("-----"));
     blocks
         .any(|(label, rest)| label.contains("private key") && rest.starts_with(['\r', '\n', '\\']))
         || text.starts_with("putty-user-key-file-")
@@ -120,10 +118,8 @@ fn sets_variable(line: &str) -> bool {
     let line = line.trim().trim_start_matches("export ");
     line.split_once('=').is_some_and(|(name, value)| {
         let name = name.trim_end();
-        let is_name = name
-            .chars()
-            .all(|it| it.is_ascii_alphanumeric() || it == '_');
-        is_name && !name.is_empty() && !value.is_empty()
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || it == '_';
+        name.chars().all(is_plain) && !name.is_empty() && !value.is_empty()
     })
 }
 
@@ -134,11 +130,8 @@ fn sets_secret(text: &str) -> bool {
         let value = rest.trim_start_matches(is_filler).strip_prefix(['=', ':']);
         let value = value.unwrap_or_default().trim_start();
         let value = value.strip_prefix(['"', '\'']).unwrap_or(value);
-        let value = value
-            .split(['"', '\'', ',', '\r', '\n'])
-            .next()
-            .unwrap_or_default()
-            .trim_end();
+        let value = value.split(['"', '\'', ',', '\r', '\n']).next();
+        let value = value.unwrap_or_default().trim_end();
         // A label in a translation has spaces, and a template has none of the value yet.
         !value.contains([' ', '$', '<']) && !["", "none", "null"].contains(&value)
     };
@@ -151,76 +144,53 @@ fn sets_secret(text: &str) -> bool {
 fn keys_and_credentials_are_told_from_a_games_data() {
     let folder = tempfile::tempdir().unwrap();
     let pem = "-----BEGIN EC PRIVATE KEY-----\nAAAA\n-----END EC PRIVATE KEY-----\n";
-    let utf16 = [0xff, 0xfe]
-        .into_iter()
-        .chain(pem.bytes().flat_map(|it| [it, 0]));
-    let cases: [(&str, &[u8], _); 22] = [
-        ("api.example.com", pem.as_bytes(), Some(KEY)),
-        (
-            "oauth.ron",
-            b"(client_secret:\n  \"_a1\")",
-            Some(CREDENTIALS),
-        ),
-        (
-            "ci.csv",
-            b"Access key ID,Secret access key\nA,B",
-            Some(CREDENTIALS),
-        ),
-        (
-            "gradle.properties",
-            b"RELEASE_STORE_PASSWORD=abc",
-            Some(CREDENTIALS),
-        ),
-        ("en.json", br#"{"storePassword": "Enter a password"}"#, None),
-        (
-            "pem.js",
-            b"if (it == '-----BEGIN PRIVATE KEY-----') {}",
-            None,
-        ),
-        ("server.pem", pem.as_bytes(), Some(KEY)),
-        ("notes.txt", &Vec::from_iter(utf16), Some(KEY)),
-        (
-            "account.json",
-            br#"{"private_key": "-----BEGIN PRIVATE KEY-----\nAA"}"#,
-            Some(KEY),
-        ),
-        ("upload.pk8", b"\x30\x05\x02\x01\x00\x05\x00", Some(KEY)),
-        ("a/ID_RSA", b"", Some(KEY)),
-        ("release.KeyStore", b"", Some(KEYSTORE)),
-        ("upload", b"\xfe\xed\xfe\xed\0\0\0\x02", Some(KEYSTORE)),
-        ("prod.env", b"# Ours\nexport TOKEN=abc\n", Some(CREDENTIALS)),
-        (
-            "aws.ini",
-            b"[default]\naws_secret_access_key = abc",
-            Some(CREDENTIALS),
-        ),
-        (
-            "oauth.json",
-            br#"{"client_secret":"abc"}"#,
-            Some(CREDENTIALS),
-        ),
-        ("oauth.json", br#"{"client_secret": ""}"#, None),
-        ("roots.pem", b"-----BEGIN CERTIFICATE-----\nAAAA", None),
-        ("gold.key", b"(opens: \"door\")", None),
+    let utf16 = pem.bytes().flat_map(|it| [it, 0]);
+    let utf16 = Vec::from_iter([0xff, 0xfe].into_iter().chain(utf16));
+    let account = br#"{"private_key": "-----BEGIN PRIVATE KEY-----\nAA"}"#;
+    let keys: &[(&str, &[u8])] = &[
+        ("api.example.com", pem.as_bytes()),
+        ("server.pem", pem.as_bytes()),
+        ("notes.txt", &utf16),
+        ("account.json", account),
+        ("upload.pk8", b"\x30\x05\x02\x01\x00\x05\x00"),
+        ("a/ID_RSA", b""),
+    ];
+    let keystores: &[(&str, &[u8])] = &[
+        ("release.KeyStore", b""),
+        ("upload", b"\xfe\xed\xfe\xed\0\0\0\x02"),
+    ];
+    let credentials: &[(&str, &[u8])] = &[
+        ("oauth.ron", b"(client_secret:\n  \"_a1\")"),
+        ("ci.csv", b"Access key ID,Secret access key\nA,B"),
+        ("gradle.properties", b"RELEASE_STORE_PASSWORD=abc"),
+        ("prod.env", b"# Ours\nexport TOKEN=abc\n"),
+        ("aws.ini", b"[default]\naws_secret_access_key = abc"),
+        ("oauth.json", br#"{"client_secret":"abc"}"#),
+    ];
+    let harmless: &[(&str, &[u8])] = &[
+        ("en.json", br#"{"storePassword": "Enter a password"}"#),
+        ("pem.js", b"if (it == '-----BEGIN PRIVATE KEY-----') {}"),
+        ("oauth.json", br#"{"client_secret": ""}"#),
+        ("roots.pem", b"-----BEGIN CERTIFICATE-----\nAAAA"),
+        ("gold.key", b"(opens: \"door\")"),
         (
             "sky.env",
             b"\x86\x16\x87\x96\xf6\xd6\x96\x36{\"version\":2}",
-            None,
         ),
-        ("cave.env.toml", b"fog = 3", None),
-        (
-            "secrets.json",
-            br#"{"level": 9, "password": "swordfish"}"#,
-            None,
-        ),
+        ("cave.env.toml", b"fog = 3"),
+        ("secrets.json", br#"{"level": 9, "password": "swordfish"}"#),
     ];
-    for (name, bytes, expected) in cases {
-        let place = folder.path().join("file");
-        std::fs::write(&place, bytes).unwrap();
-        assert_eq!(
-            in_file(&name.parse().unwrap(), &place, bytes.len() as u64),
-            expected,
-            "{name}"
-        );
+    let place = folder.path().join("file");
+    for (cases, expected) in [
+        (keys, Some(KEY)),
+        (keystores, Some(KEYSTORE)),
+        (credentials, Some(CREDENTIALS)),
+        (harmless, None),
+    ] {
+        for (name, bytes) in cases {
+            std::fs::write(&place, bytes).unwrap();
+            let found = in_file(&name.parse().unwrap(), &place, bytes.len() as u64);
+            assert_eq!(found, expected, "{name}");
+        }
     }
 }

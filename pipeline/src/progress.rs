@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use rayon::prelude::*;
+
 /// A part of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -43,6 +45,18 @@ impl Progress {
         };
         advance(0);
         advance
+    }
+
+    /// Runs a stage that does `work` on each of `items`, in parallel. The results are in their order.
+    pub(crate) fn map<T: Sync, R: Send>(
+        &self,
+        stage: Stage,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        let advance = self.start(stage, items.len() as u64);
+        let results = items.par_iter().with_max_len(1).map(&work);
+        results.inspect(|_| advance(1)).collect()
     }
 }
 

@@ -58,7 +58,7 @@ impl Purposes {
         let (mut in_models, mut buffers) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (model, uses) in files.iter().zip(uses.collect::<Vec<_>>()) {
             for (image, used) in uses.images {
-                let first = || (model.names()[1], used.clone());
+                let first = || (model.source(), used.clone());
                 let (_, known): &mut (_, ImageUse) = in_models.entry(image).or_insert_with(first);
                 known.add(used);
             }
@@ -67,37 +67,29 @@ impl Purposes {
             }
         }
         if self.own_buffers.is_empty() {
-            for (buffer, users) in buffers
-                .into_iter()
-                .filter(|it| it.0.has_extension(&["bin"]))
-            {
-                if let [model] = users[..] {
-                    self.own_buffers
-                        .entry(model.clone())
-                        .or_default()
-                        .push(buffer);
+            for (buffer, users) in buffers {
+                if let [model] = users[..]
+                    && buffer.has_extension(&["bin"])
+                {
+                    let own = self.own_buffers.entry(model.clone()).or_default();
+                    own.push(buffer);
                 }
             }
             self.own_buffers.values_mut().for_each(|it| it.sort());
         }
         for (at, file) in files.iter().enumerate() {
             if is_image(&file.path) && !self.images.contains_key(&file.path) {
-                let found = Evidence {
-                    models: in_models
-                        .get(&file.path)
-                        .map(|(model, used)| (*model, used)),
-                    ..evidence(mentions, at)
-                };
+                let mut found = evidence(mentions, at);
+                found.models = in_models.get(&file.path).map(|(user, used)| (*user, used));
                 let ships = |path: &str| position(files, path).is_some();
                 let (mut purpose, mut cause) = Purpose::of(&file.path, found, &self.habits, ships);
                 // It decodes to a PNG, so it needs no feature that its source does not.
                 let loads_as_before = self.is_for_web && file.path.has_extension(&["png"]);
-                if let Some(obstacle) = self
-                    .obstacle
-                    .clone()
-                    .filter(|_| !purpose.is_exact && !loads_as_before)
+                if let Some(obstacle) = &self.obstacle
+                    && !purpose.is_exact
+                    && !loads_as_before
                 {
-                    (purpose.is_exact, cause) = (true, obstacle);
+                    (purpose.is_exact, cause) = (true, obstacle.clone());
                 }
                 self.images.insert(file.path.clone(), (purpose, cause));
             }

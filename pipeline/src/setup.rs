@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use rpak_archive::{AssetPath, Message};
+use rpak_cook::Rules;
 use rpak_importer::Passes;
 use rpak_registry::Role;
 use rpak_vfs::{Manifest, Project};
@@ -13,6 +14,7 @@ use crate::cargo::{CARGO, CargoProject, Crates, RustFile};
 use crate::config::{Config, Profile};
 use crate::diagnostic::Findings;
 use crate::files::path_under;
+use crate::shipped::Shipped;
 use crate::{BuildOptions, Diagnostic, Error, code};
 
 /// A project with its settings.
@@ -23,7 +25,7 @@ pub struct Setup {
     pub config: Config,
     /// The profile that is built.
     pub profile: Profile,
-    pub(crate) cargo: Option<CargoProject>,
+    cargo: Option<CargoProject>,
     bevy: OnceLock<Bevy>,
     /// The team's caches that are folders among the assets.
     cache_folders: Vec<AssetPath>,
@@ -52,12 +54,12 @@ impl Setup {
         let project = Project::open(folder)?;
         let config = Config::read(&project, passes)?;
         let configured = config.cache.url.as_ref().map(|url| project.dir().join(url));
-        let caches = [configured.as_deref(), cache.map(Path::new)]
+        let caches = configured
+            .as_deref()
             .into_iter()
-            .flatten();
-        let cache_folders = caches
-            .filter_map(|it| path_under(project.asset_root(), it))
-            .collect();
+            .chain(cache.map(Path::new));
+        let among_assets = |folder| path_under(project.asset_root(), folder);
+        let cache_folders = caches.filter_map(among_assets).collect();
         Ok(Self {
             profile: config.profiles.get(profile)?,
             cargo: CargoProject::of(&project),
@@ -69,7 +71,7 @@ impl Setup {
     }
 
     /// As [`Setup::read`], with what `options` name.
-    pub fn of_build(folder: &Path, options: &BuildOptions) -> Result<Self, Error> {
+    pub(crate) fn of_build(folder: &Path, options: &BuildOptions) -> Result<Self, Error> {
         let (profile, cache) = (options.profile.as_deref(), options.cache.as_deref());
         Self::read(folder, options.importer.passes(), profile, cache)
     }
@@ -81,7 +83,15 @@ impl Setup {
 
     /// The first call may run cargo.
     pub(crate) fn bevy(&self) -> &Bevy {
-        self.bevy.get_or_init(|| Bevy::of(self))
+        self.bevy.get_or_init(|| match &self.cargo {
+            Some(cargo) => Bevy::of(cargo, self.profile.platform(), &self.project.state_dir()),
+            None => Bevy::default(),
+        })
+    }
+
+    /// What the cooks get of the rules for `file`.
+    pub(crate) fn cooking(&self, file: &Shipped) -> Rules {
+        self.config.cooking(&self.profile, file.names())
     }
 
     /// Whether the game's Cargo.toml files name Bevy, and no crate that reads packs.
@@ -91,8 +101,7 @@ impl Setup {
 
     /// Whether project.toml splits this profile's pack.
     pub fn has_parts(&self) -> bool {
-        let mut parts = self.config.parts.iter();
-        parts.any(|part| self.profile.is_among(&part.profiles))
+        self.config.parts_in(&self.profile).next().is_some()
     }
 
     /// The game's code. The first call runs cargo.
@@ -126,13 +135,8 @@ impl Setup {
 
     /// Whether `path` is the code of a cargo package that lies among the assets, or what cargo made of it.
     fn is_cargo_file(&self, path: &AssetPath) -> bool {
-        let is_package = |folder: AssetPath| {
-            self.project
-                .asset_root()
-                .join(folder.as_str())
-                .join(CARGO)
-                .exists()
-        };
+        let root = self.project.asset_root();
+        let is_package = |folder: AssetPath| root.join(folder.as_str()).join(CARGO).exists();
         match path.file_name() {
             CARGO | "Cargo.lock" => true,
             "target" => path.parent().is_some_and(is_package),
@@ -141,6 +145,11 @@ impl Setup {
             }
             _ => false,
         }
+    }
+
+    /// Whether the asset root has a file at `path`, be it left out or not.
+    pub(crate) fn is_on_disk(&self, path: &AssetPath) -> bool {
+        self.project.asset_root().join(path.as_str()).is_file()
     }
 
     /// Whether no build looks at this file or folder.
@@ -156,7 +165,7 @@ impl Setup {
     }
 
     /// Whether `path` is an artist's document, and nothing but that is a reason to leave it out.
-    pub fn is_working_file(&self, path: &AssetPath) -> bool {
+    pub(crate) fn is_working_file(&self, path: &AssetPath) -> bool {
         Role::of(path) == Role::WorkingFile
             && !self.project.skips(path)
             && !self.config.exclude.matches(path)
@@ -188,10 +197,8 @@ impl Setup {
         for diagnostic in diagnostics.iter_mut().filter(|it| it.file.is_none()) {
             // project.toml, Rust files and recordings are named from the project folder.
             let folders = [self.project.asset_root(), self.project.dir()];
-            let mut places = diagnostic
-                .path
-                .iter()
-                .flat_map(|path| folders.map(|it| it.join(path)));
+            let paths = diagnostic.path.iter();
+            let mut places = paths.flat_map(|path| folders.map(|it| it.join(path)));
             diagnostic.file = places.find(|file| file.exists());
         }
         diagnostics

@@ -26,11 +26,7 @@ impl FromStr for Shard {
             let (index, count) = (number(index)?.checked_sub(1)?, number(count)?);
             (index < count).then_some(Self { index, count })
         });
-        shard.ok_or_else(|| {
-            Error::new(
-                code::ARGUMENT,
-                "a shard is I/N with I from 1 to N, such as 2/3",
-            )
-        })
+        let usage = "a shard is I/N with I from 1 to N, such as 2/3";
+        shard.ok_or_else(|| Error::new(code::ARGUMENT, usage))
     }
 }

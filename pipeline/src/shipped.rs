@@ -54,14 +54,14 @@ impl Shipped {
         self.model.is_some() && rpak_importer::shipped_path(&self.path) != self.path
     }
 
-    /// Its path, and that of its source.
+    /// The file that it was made from, or else itself.
+    pub fn source(&self) -> &AssetPath {
+        self.model.as_ref().map_or(&self.path, |it| &it.source)
+    }
+
+    /// The paths by which a pattern may mean it.
     pub fn names(&self) -> [&AssetPath; 2] {
-        [
-            &self.path,
-            self.model
-                .as_ref()
-                .map_or(&self.path, |model| &model.source),
-        ]
+        [&self.path, self.source()]
     }
 }
 
@@ -78,9 +78,12 @@ impl From<&Blob> for Shipped {
     }
 }
 
+/// Puts `files` in path order.
+pub(crate) fn sort(files: &mut [Shipped]) {
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+}
+
 /// Where `path` is in `files`, which are in path order.
 pub(crate) fn position(files: &[Shipped], path: &str) -> Option<usize> {
-    files
-        .binary_search_by(|file| file.path.as_str().cmp(path))
-        .ok()
+    files.binary_search_by(|it| it.path.as_str().cmp(path)).ok()
 }

@@ -17,7 +17,12 @@ impl Shortlist {
     pub fn new<P: AsRef<str>>(patterns: impl IntoIterator<Item = (usize, P)>) -> Self {
         // The slashes tie a piece to the start or the end of a name, and give every pattern a piece.
         let patterns = patterns.into_iter();
-        let patterns = Vec::from_iter(patterns.map(|(at, it)| (at, format!("/{}/", it.as_ref()))));
+        let patterns = patterns.map(|(at, it)| (at, format!("/{}/", it.as_ref())));
+        Self::of_enclosed(patterns.collect())
+    }
+
+    /// Apart from `new`, so that it is compiled once.
+    fn of_enclosed(patterns: Vec<(usize, String)>) -> Self {
         let mut counts = HashMap::<&str, usize>::new();
         for piece in patterns.iter().flat_map(|(_, it)| it.split('*')) {
             *counts.entry(piece).or_default() += 1;

@@ -22,28 +22,18 @@ pub struct Chain {
     pub files: Vec<(AssetPath, Option<usize>)>,
 }
 
-/// The shortest chain that leads to `path`, a shipped file or its source, in the project in `folder`.
-/// `None` if pruning leaves it out.
-pub fn why(
-    folder: &Path,
-    path: &AssetPath,
-    options: &BuildOptions,
-) -> Result<Option<Chain>, Error> {
-    explain(folder, path, options).map(|explanation| explanation.chain)
-}
-
 /// What [`explain`] found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// What [`why`] gives.
+    /// The shortest chain that leads to the file. `None` if pruning leaves it out.
     pub chain: Option<Chain>,
     /// For an image, what a built-in profile takes it for, and why. The first is `exact`, the `usage`
     /// of a texture, or `rule` if a rule compresses it. Under any other profile, the answer is that of `web`.
     pub image: Option<(String, String)>,
 }
 
-/// As [`why`], with what is decided about an image.
+/// Why the project in `folder` ships `path`, a shipped file or its source, and what is decided about an image.
 pub fn explain(
     folder: &Path,
     path: &AssetPath,
@@ -52,23 +42,19 @@ pub fn explain(
     let setup = &Setup::of_build(folder, options)?;
     let caches = &Caches::of_build(setup, options)?;
     let mut findings = setup.findings();
-    let (sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
+    let (sources, left_out) = scan::sources(setup, &mut findings);
     let imports = import::models(setup, caches, options, &sources, &left_out, &mut findings);
     let files = contents::shipped(setup, caches, options, &sources, imports, &mut findings)?;
     let made_from_it = || files.iter().position(|file| file.names().contains(&path));
     let Some(at) = position(&files, path.as_str()).or_else(made_from_it) else {
         Error::if_any(setup.conclude(findings, None))?;
-        let cause = if setup.project.asset_root().join(path.as_str()).is_file() {
+        let cause = if setup.is_on_disk(path) {
             "the build leaves it out, with or without --prune".into()
         } else {
-            Message::new(
-                "the project has no such file",
-                "give its path from the asset root",
-            )
+            let fix = "give its path from the asset root";
+            Message::new("the project has no such file", fix)
         };
-        return Err(Diagnostic::error(code::ARGUMENT, cause)
-            .in_asset(path)
-            .into());
+        return Err(Diagnostic::at(code::ARGUMENT, path, cause).into());
     };
     let links = Links::of(setup, options, &sources, &files, true)?;
     Ok(Explanation {
@@ -94,7 +80,7 @@ fn decision(
     }
     let purposes = crate::purposes::Purposes::of(setup, sources, files);
     let (purpose, evidence) = purposes.get(&file.path)?.clone();
-    let rules = setup.config.cooking(&setup.profile, file.names());
+    let rules = setup.cooking(file);
     if let Some(blocks) = rules.get("compress").filter(|it| *it != "none") {
         return Some(("rule".into(), format!("a rule says compress = {blocks}")));
     }

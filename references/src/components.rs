@@ -9,7 +9,7 @@ use crate::tokens::Kind::{Mark, Text, Word};
 use crate::tokens::{Syntax, line_counter, tokens};
 
 const MAX_DEPTH: usize = 1024;
-const SCENES: &[&str] = &["ron", "bsn", "scn"];
+pub(crate) const SCENES: &[&str] = &["ron", "bsn", "scn"];
 
 /// Which components a scene keeps, by the start of their type paths. The default keeps all.
 ///
@@ -52,29 +52,20 @@ impl Components {
 
     /// `scene`, in RON or BSN, without the other components. The error has the line and the cause.
     pub fn filter(&self, scene: &str) -> Result<String, String> {
-        Ok(replaced(
-            scene,
-            &self.cuts(scene).map_err(|it| it.to_string())?,
-            |_| String::new(),
-        ))
+        let cuts = self.cuts(scene).map_err(|it| it.to_string())?;
+        Ok(replaced(scene, &cuts, |_| String::new()))
     }
 
     /// A scene with empty lines in place of what goes, so that the rest keeps its line numbers.
-    pub(crate) fn blanked(&self, path: &AssetPath, text: &str) -> Result<Option<String>, Message> {
-        let cuts = path
-            .has_extension(SCENES)
-            .then(|| self.cuts(text))
-            .transpose()?;
-        Ok(cuts.map(|cuts| replaced(text, &cuts, |cut| cut.matches('\n').collect())))
+    pub(crate) fn blanked(&self, scene: &str) -> Result<String, Message> {
+        let cuts = self.cuts(scene)?;
+        Ok(replaced(scene, &cuts, |cut| cut.matches('\n').collect()))
     }
 
     fn cuts(&self, text: &str) -> Result<Vec<Range<usize>>, Message> {
         let fault = |at: usize, cause: &str| {
-            let line = line_counter(text)(at);
-            Err(Message::new(
-                format!("line {line}: {cause}"),
-                "mend the file",
-            ))
+            let cause = format!("line {}: {cause}", line_counter(text)(at));
+            Err(Message::new(cause, "mend the file"))
         };
         let mut open: Vec<(Level, u8, usize)> = Vec::new();
         // The last two tokens, and the end of the last.

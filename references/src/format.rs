@@ -6,23 +6,31 @@ use std::path::Path;
 
 use rpak_archive::{AssetPath, Message};
 
+use crate::components::SCENES;
 use crate::found::Found;
-use crate::scanners::{self, Scanner};
+use crate::scanners::{SCANNERS, Scanner};
 use crate::{Components, Reference};
 
 /// A kind of file that can be read for references.
 #[derive(Clone, Copy)]
-pub struct ScannedFormat(&'static Scanner);
+pub struct ScannedFormat(pub(crate) &'static Scanner);
 
 impl ScannedFormat {
     /// The format of the files with this extension, in any letter case.
     pub fn of_extension(extension: &str) -> Option<Self> {
-        scanners::for_extension(extension).map(Self)
+        let is_it = |name: &&str| name.eq_ignore_ascii_case(extension);
+        let scanner = SCANNERS.iter().find(|it| it.extensions.iter().any(is_it));
+        scanner.map(Self)
+    }
+
+    /// The format of the asset `path`, by its extension.
+    pub fn of_path(path: &AssetPath) -> Option<Self> {
+        Self::of_extension(path.extension()?)
     }
 
     /// Every extension that has a format.
     pub fn extensions() -> impl Iterator<Item = &'static str> {
-        scanners::extensions()
+        SCANNERS.iter().flat_map(|it| it.extensions).copied()
     }
 
     /// Text of no known grammar. A binary file has no references in this format.
@@ -50,26 +58,24 @@ impl ScannedFormat {
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         // A scene or script that only seems to name nothing would have all that it names pruned.
         if text.bytes().take(2).any(|byte| byte == 0) {
-            return Err(io::Error::other(Message::new(
-                "it is not UTF-8 text",
-                "save it as UTF-8",
-            )));
+            let cause = Message::new("it is not UTF-8 text", "save it as UTF-8");
+            return Err(io::Error::other(cause));
         }
         if path.has_extension(&["ron"]) && text.trim().is_empty() {
-            return Err(io::Error::other(Message::new(
-                "it is empty",
-                "save it again, or delete it",
-            )));
+            let cause = Message::new("it is empty", "save it again, or delete it");
+            return Err(io::Error::other(cause));
         }
-        let stripped = kept.blanked(path, &text).map_err(io::Error::other)?;
-        Ok(self.scan(path, stripped.as_deref().unwrap_or(&text)))
+        if path.has_extension(SCENES) {
+            return Ok(self.scan(path, &kept.blanked(&text).map_err(io::Error::other)?));
+        }
+        Ok(self.scan(path, &text))
     }
 
     /// The references of the asset `path`, whose content is `text`.
-    pub fn scan(self, path: &AssetPath, text: &str) -> Vec<Reference> {
+    pub(crate) fn scan(self, path: &AssetPath, text: &str) -> Vec<Reference> {
         let mut found = Found::new(path, text);
         (self.0.scan)(text, &mut found);
-        found.into_references()
+        found.references
     }
 
     /// Why [`read`](Self::read) may miss some references of `file`, if it may.
@@ -79,12 +85,6 @@ impl ScannedFormat {
         }
         let bytes = (self.0.read)(file)?;
         Ok((self.0.check)(&encoding_rs::UTF_8.decode(&bytes).0).err())
-    }
-}
-
-impl std::fmt::Debug for ScannedFormat {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ScannedFormat").finish_non_exhaustive()
     }
 }
 

@@ -14,8 +14,9 @@ pub(crate) struct Found<'a> {
     pub path: &'a AssetPath,
     pub folder: AssetPath,
     line_at: Box<dyn FnMut(usize) -> usize + 'a>,
-    references: Vec<Reference>,
-    offsets: Vec<usize>,
+    pub references: Vec<Reference>,
+    /// Where each of them is in the text.
+    pub offsets: Vec<usize>,
     /// The strings so far, unless repeats are kept. A map may name one tree ten thousand times.
     seen: Option<foldhash::HashMap<String, Kind>>,
 }
@@ -32,15 +33,6 @@ impl<'a> Found<'a> {
         }
     }
 
-    pub fn into_references(self) -> Vec<Reference> {
-        self.references
-    }
-
-    /// Each reference, after its offset.
-    pub fn with_offsets(self) -> impl Iterator<Item = (usize, Reference)> + use<> {
-        self.offsets.into_iter().zip(self.references)
-    }
-
     /// Makes [`string`](Self::string) report each mention of a path, and not only the first.
     pub fn keep_repeats(&mut self) {
         self.seen = None;
@@ -50,8 +42,8 @@ impl<'a> Found<'a> {
     pub fn add(&mut self, at: usize, text: &str, kind: Kind, places: Vec<AssetPath>) {
         let line = (self.line_at)(at);
         self.offsets.push(at);
-        self.references
-            .push(Reference::new(text, line, kind, places));
+        let reference = Reference::new(text, line, kind, places);
+        self.references.push(reference);
     }
 
     /// The folder of the file, and each above it.
@@ -74,10 +66,8 @@ impl<'a> Found<'a> {
             || text.len() > LONGEST
             || text.contains('\n')
             || text.contains("://")
+            || self.is_repeat(text, kind)
         {
-            return;
-        }
-        if self.is_repeat(text, kind) {
             return;
         }
         let bases = [AssetPath::root(), self.folder.clone()];
@@ -95,13 +85,8 @@ impl<'a> Found<'a> {
     /// A file that the syntax names from the file's own folder.
     pub fn relative(&mut self, at: usize, path: &str) {
         if !path.is_empty() && !path.contains("://") && !self.is_repeat(path, Kind::Certain) {
-            let place = self
-                .folder
-                .join(path)
-                .or_else(|error| match path.strip_prefix('/') {
-                    Some(from_root) => AssetPath::new(from_root),
-                    None => Err(error),
-                });
+            let place = self.folder.join(path).ok();
+            let place = place.or_else(|| AssetPath::new(path.strip_prefix('/')?).ok());
             self.add(at, path, Kind::Certain, Vec::from_iter(place));
         }
     }
@@ -135,9 +120,8 @@ pub(crate) fn has_extension(text: &str) -> bool {
 /// Whether a key or a function of this name may take a folder's name.
 pub(crate) fn names_folder(name: &str) -> bool {
     let has = |word: &&str| {
-        name.as_bytes()
-            .windows(word.len())
-            .any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+        let mut pieces = name.as_bytes().windows(word.len());
+        pieces.any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
     };
     ["dir", "folder", "path"].iter().any(has)
 }

@@ -10,9 +10,8 @@ use rpak_archive::glb::Header;
 /// The JSON of the glTF or GLB at `file`, without reading a GLB's buffer.
 pub fn read_json(file: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(file)?, Vec::new());
-    file.by_ref()
-        .take(Header::LEN as u64)
-        .read_to_end(&mut bytes)?;
+    let mut start = file.by_ref().take(Header::LEN as u64);
+    start.read_to_end(&mut bytes)?;
     let len = match Header::parse(&bytes) {
         Some(header) => {
             bytes.clear();
@@ -25,10 +24,8 @@ pub fn read_json(file: &Path) -> io::Result<Vec<u8>> {
 
 /// The path that a URI means, then the URI itself, as some exporters do not escape.
 pub fn spellings(uri: &str) -> Vec<String> {
-    let mut paths = vec![
-        percent_decode_str(uri).decode_utf8_lossy().into_owned(),
-        uri.into(),
-    ];
+    let decoded = percent_decode_str(uri).decode_utf8_lossy();
+    let mut paths = vec![decoded.into_owned(), uri.into()];
     paths.dedup();
     paths
 }

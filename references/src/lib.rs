@@ -22,9 +22,6 @@ mod rust;
 mod scanners;
 pub mod tokens;
 
-use std::io;
-use std::path::Path;
-
 use rpak_archive::AssetPath;
 
 pub use components::Components;
@@ -32,17 +29,7 @@ pub use format::ScannedFormat;
 pub use reference::{Kind, Reference};
 pub use rust::{Included, Location, Outline, Place, StringLiteral, in_rust, opened_in_rust};
 
-/// The references of the asset `path`, which is at `file`. One of a kind that has none is not opened.
-/// In a scene, only the components that `kept` keeps count, and brackets that do not pair are an error.
-pub fn in_file(path: &AssetPath, file: &Path, kept: &Components) -> io::Result<Vec<Reference>> {
-    match path.extension().and_then(ScannedFormat::of_extension) {
-        Some(format) => format.read(path, file, kept),
-        None => Ok(Vec::new()),
-    }
-}
-
 /// The references of the asset `path`, whose content is `text`.
 pub fn in_text(path: &AssetPath, text: &str) -> Vec<Reference> {
-    let format = path.extension().and_then(ScannedFormat::of_extension);
-    format.map_or(Vec::new(), |format| format.scan(path, text))
+    ScannedFormat::of_path(path).map_or(Vec::new(), |format| format.scan(path, text))
 }

@@ -6,7 +6,7 @@ use memchr::memmem;
 use rpak_archive::AssetPath;
 
 use crate::found::Found;
-use crate::{Kind, scanners};
+use crate::{Kind, ScannedFormat};
 
 const MAPS: [&str; 8] = ["ldtk", "ldtkl", "tj", "tmj", "tmx", "tsj", "tsx", "tx"];
 const DRAWINGS: [&str; 3] = ["ase", "aseprite", "psd"];
@@ -19,11 +19,9 @@ pub fn is_map(path: &AssetPath) -> bool {
 /// Each mention of a drawing in the map `path`, with the place of its extension among the `bytes`, in their order.
 pub fn drawings_in(path: &AssetPath, bytes: &[u8]) -> Vec<(AssetPath, Range<usize>)> {
     let lower = bytes.to_ascii_lowercase();
-    let has_any = [".ase", ".psd"]
-        .iter()
-        .any(|it| memmem::find(&lower, it.as_bytes()).is_some());
-    let scanner = path.extension().and_then(scanners::for_extension);
-    let (Some(scanner), Ok(text), true) = (scanner, str::from_utf8(bytes), has_any) else {
+    let has = |end: &[u8]| memmem::find(&lower, end).is_some();
+    let format = ScannedFormat::of_path(path).filter(|_| has(b".ase") || has(b".psd"));
+    let (Some(ScannedFormat(scanner)), Ok(text)) = (format, str::from_utf8(bytes)) else {
         return Vec::new();
     };
     let mut found = Found::new(path, text);
@@ -42,5 +40,6 @@ pub fn drawings_in(path: &AssetPath, bytes: &[u8]) -> Vec<(AssetPath, Range<usiz
         let place = end - extension.len()..end;
         Some((drawing, place))
     };
-    found.with_offsets().filter_map(mention).collect()
+    let mentions = found.offsets.into_iter().zip(found.references);
+    mentions.filter_map(mention).collect()
 }

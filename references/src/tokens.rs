@@ -120,10 +120,8 @@ fn quoted(rest: &str, escapes: bool, spans_lines: bool) -> (Kind<'_>, usize) {
         at += if escapes && bytes[at] == b'\\' { 2 } else { 1 };
     }
     let end = at.min(rest.len());
-    (
-        Kind::Text(&rest[1..end], escapes),
-        (end + 1).min(rest.len()),
-    )
+    let len = (end + 1).min(rest.len());
+    (Kind::Text(&rest[1..end], escapes), len)
 }
 
 fn word(rest: &str) -> (Kind<'_>, usize) {

@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rpak_archive::ContentHash;
 use rpak_registry::Stamp;
@@ -34,14 +34,11 @@ impl Hashes {
     pub fn open(folder: &Path, trust: bool) -> Result<Self, Error> {
         let (file, clock) = (folder.join("hashes"), folder.join("clock"));
         let now = fs::write(&clock, "\n").and_then(|()| clock.metadata());
-        let kept = trust
-            .then(|| read_checked(&file))
-            .flatten()
-            .unwrap_or_default();
+        let kept = if trust { read_checked(&file) } else { None };
+        let kept = kept.unwrap_or_default();
+        let count = kept.len() / size_of::<Record>();
         Ok(Self {
-            used: (0..kept.len() / size_of::<Record>())
-                .map(|_| false.into())
-                .collect(),
+            used: (0..count).map(|_| false.into()).collect(),
             kept,
             file,
             fresh: Mutex::default(),
@@ -53,18 +50,18 @@ impl Hashes {
         self.kept.as_chunks().0
     }
 
+    fn fresh(&self) -> MutexGuard<'_, Vec<Record>> {
+        self.fresh.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The hash of the file at `place`, if it had this stamp when it was last hashed.
     pub fn known(&self, place: &Path, stamp: Stamp) -> Option<ContentHash> {
         let key = u128::from_be_bytes(key(place, stamp));
         let key_of = |record: &Record| record.first_chunk().map(|key| u128::from_be_bytes(*key));
-        let at = self
-            .records()
-            .binary_search_by_key(&Some(key), key_of)
-            .ok()?;
+        let records = self.records();
+        let at = records.binary_search_by_key(&Some(key), key_of).ok()?;
         self.used[at].store(true, Relaxed);
-        self.records()[at]
-            .last_chunk()
-            .map(|hash| ContentHash::from_bytes(*hash))
+        Some(ContentHash::from_bytes(*records[at].last_chunk()?))
     }
 
     /// The hash of `file`, which is read only if it is not known.
@@ -81,11 +78,8 @@ impl Hashes {
     /// The key to remember a file by, unless it is so new that it could change and keep its stamp.
     pub fn lasting_key(&self, place: &Path, stamp: Stamp) -> Option<Key> {
         // Whole seconds mean a file system whose tick may be two of them.
-        let tick = if stamp.changed % SECOND == 0 {
-            2 * SECOND
-        } else {
-            0
-        };
+        let is_coarse = stamp.changed % SECOND == 0;
+        let tick = if is_coarse { 2 * SECOND } else { 0 };
         (stamp.changed.saturating_add(tick) < self.start).then(|| key(place, stamp))
     }
 
@@ -95,25 +89,21 @@ impl Hashes {
             let mut record = [0; _];
             record[..KEY_LEN].copy_from_slice(&key);
             record[KEY_LEN..].copy_from_slice(hash.as_bytes());
-            self.fresh
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(record);
+            self.fresh().push(record);
         }
     }
 
     /// Keeps what this run used or learned, and forgets the rest.
     pub fn save(&self) -> Result<(), Error> {
-        let mut records =
-            std::mem::take(&mut *self.fresh.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut records = std::mem::take(&mut *self.fresh());
         if records.is_empty() && self.used.iter().all(|used| used.load(Relaxed)) {
             return Ok(());
         }
-        let kept = self.records().iter().zip(&self.used);
-        records.extend(
-            kept.filter(|(_, used)| used.load(Relaxed))
-                .map(|(record, _)| record),
-        );
+        for (record, used) in self.records().iter().zip(&self.used) {
+            if used.load(Relaxed) {
+                records.push(*record);
+            }
+        }
         records.sort_unstable();
         records.dedup();
         write_checked(&self.file, records.as_flattened())
@@ -138,13 +128,8 @@ fn key(place: &Path, stamp: Stamp) -> Key {
 }
 
 pub(crate) fn stamp_bytes(stamp: Stamp) -> [[u8; 8]; 4] {
-    [
-        stamp.size,
-        stamp.modified as u64,
-        stamp.changed as u64,
-        stamp.identity,
-    ]
-    .map(u64::to_le_bytes)
+    let (modified, changed) = (stamp.modified as u64, stamp.changed as u64);
+    [stamp.size, modified, changed, stamp.identity].map(u64::to_le_bytes)
 }
 
 #[cfg(test)]
@@ -154,10 +139,8 @@ mod tests {
     #[test]
     fn a_stamp_from_the_present_tick_is_not_remembered() {
         let dir = tempfile::tempdir().unwrap();
-        let (hashes, hash) = (
-            Hashes::open(dir.path(), true).unwrap(),
-            ContentHash::of(b"a"),
-        );
+        let hashes = Hashes::open(dir.path(), true).unwrap();
+        let hash = ContentHash::of(b"a");
         let at = |changed| {
             let mut stamp = Stamp::from(&dir.path().metadata().unwrap());
             (stamp.modified, stamp.changed, stamp.size) = (0, changed, 1);

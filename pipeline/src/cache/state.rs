@@ -31,24 +31,15 @@ impl State {
     pub fn lock(project: &Project, trust_hashes: bool) -> Result<Self, Error> {
         let folder = project.state_dir();
         let open = || {
-            fs::create_dir_all(&folder).and_then(|()| {
-                File::options()
-                    // Windows locks no file that is open only for appending.
-                    .write(true)
-                    .truncate(false)
-                    .create(true)
-                    .open(folder.join("lock"))
-            })
+            fs::create_dir_all(&folder)?;
+            let mut options = File::options();
+            // Windows locks no file that is open only for appending.
+            options.write(true).truncate(false).create(true);
+            options.open(folder.join("lock"))
         };
         let lock = open().map_err(|cause| {
-            Error::at(
-                code::IO,
-                &folder,
-                Message::new(
-                    cause,
-                    "a build keeps its cache here, so it must be writable",
-                ),
-            )
+            let fix = "a build keeps its cache here, so it must be writable";
+            Error::at(code::IO, &folder, Message::new(cause, fix))
         })?;
         // Some network file systems have no locks. Every write below is whole even then.
         let warning = rpak_archive::lock(&lock, project.dir()).err().map(|cause| {
@@ -83,40 +74,33 @@ impl State {
     /// Removes the files whose [`place`] is not in `wanted`, and gives their shipped paths.
     pub fn sweep(&self, wanted: &HashSet<String>) -> Result<Vec<AssetPath>, Error> {
         let present = Index::scan(&self.imported, |_| false);
-        let stale = present
-            .files
-            .iter()
-            .filter(|file| !wanted.contains(file.path.as_str()));
-        let remove = |stale: &rpak_registry::File| {
-            let file = present.location(stale);
+        let mut removed = Vec::new();
+        for found in &present.files {
+            let path = found.path.as_str();
+            if wanted.contains(path) {
+                continue;
+            }
+            let file = present.location(found);
             fs::remove_file(&file).map_err(Error::io(&file))?;
-            _ = file
-                .ancestors()
-                .skip(1)
-                .take_while(|folder| *folder != self.imported)
-                .try_for_each(fs::remove_dir);
-            let path = stale.path.as_str();
-            AssetPath::new(path.strip_prefix(EDITED).unwrap_or(path)).map_err(Error::internal)
-        };
-        stale.map(remove).collect()
+            let folders = file.ancestors().skip(1);
+            let mut folders = folders.take_while(|folder| *folder != self.imported);
+            _ = folders.try_for_each(fs::remove_dir);
+            let shipped = path.strip_prefix(EDITED).unwrap_or(path);
+            removed.push(AssetPath::new(shipped).map_err(Error::internal)?);
+        }
+        Ok(removed)
     }
 }
 
 /// Where an output of `model` goes under `.rpak/imported/`.
 pub(crate) fn place(model: &AssetPath, blob: &Blob) -> String {
-    format!(
-        "{}{}",
-        if blob.path == *model { EDITED } else { "" },
-        blob.path
-    )
+    let folder = if blob.path == *model { EDITED } else { "" };
+    format!("{folder}{}", blob.path)
 }
 
 fn copy(from: &Path, to: &Path) -> Result<(), Error> {
     let out = AtomicFile::create(to)?;
-    io::copy(
-        &mut File::open(from).map_err(Error::io(from))?,
-        &mut out.file(),
-    )
-    .map_err(Error::io(to))?;
+    let mut source = File::open(from).map_err(Error::io(from))?;
+    io::copy(&mut source, &mut out.file()).map_err(Error::io(to))?;
     Ok(out.commit()?)
 }

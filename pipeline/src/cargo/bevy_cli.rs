@@ -15,7 +15,7 @@ pub struct Settings {
     /// Whether the default features are on.
     #[serde(alias = "default_features")]
     pub default_features: Option<bool>,
-    rustflags: Rustflags,
+    rustflags: Option<Rustflags>,
 }
 
 /// A list, or one text with spaces. The Bevy CLI joins them with spaces either way.
@@ -26,26 +26,15 @@ enum Rustflags {
     Text(String),
 }
 
-impl Default for Rustflags {
-    fn default() -> Self {
-        Self::List(Vec::new())
-    }
-}
-
-impl Rustflags {
-    fn words(&self) -> Vec<String> {
-        let text = match self {
-            Self::List(list) => &list.join(" "),
-            Self::Text(text) => text,
-        };
-        text.split_whitespace().map(Into::into).collect()
-    }
-}
-
 impl Settings {
     /// The flags for the compiler.
     pub fn rustflags(&self) -> Vec<String> {
-        self.rustflags.words()
+        let text = match &self.rustflags {
+            Some(Rustflags::List(list)) => &list.join(" "),
+            Some(Rustflags::Text(text)) => text,
+            None => return Vec::new(),
+        };
+        text.split_whitespace().map(Into::into).collect()
     }
 
     /// Lists add up, and of other keys the table that is more particular wins.
@@ -69,11 +58,11 @@ impl Settings {
                     "correct it",
                 )
             })?;
+            let rustflags = [merged.rustflags(), own.rustflags()].concat();
+            merged.rustflags = Some(Rustflags::List(rustflags));
             merged.target = own.target.or(merged.target);
             merged.default_features = own.default_features.or(merged.default_features);
             merged.features.extend(own.features);
-            merged.rustflags =
-                Rustflags::List([merged.rustflags.words(), own.rustflags.words()].concat());
         }
         Ok(merged)
     }

@@ -18,10 +18,7 @@ pub fn binary<'a>(
     found.retain(|it| {
         package.is_none_or(|name| *it.0.name == name) && bin.is_none_or(|name| it.1 == name)
     });
-    let defaults = metadata.workspace_default_packages();
-    prefer(&mut found, |package, _| {
-        defaults.iter().any(|it| it.id == package.id)
-    });
+    prefer_default_members(&mut found, metadata);
     prefer(&mut found, |package, _| has_bevy(package));
     if found.iter().all(|it| it.0.id == found[0].0.id) {
         prefer(&mut found, |package, bin| {
@@ -30,11 +27,8 @@ pub fn binary<'a>(
         prefer(&mut found, |package, bin| *package.name == bin);
     }
     let flags = |list: &[(&Package, &str)]| {
-        Vec::from_iter(
-            list.iter()
-                .map(|(package, bin)| format!("`--package {} --bin {bin}`", package.name)),
-        )
-        .join(", ")
+        let flag = |it: &(&Package, &str)| format!("`--package {} --bin {}`", it.0.name, it.1);
+        Vec::from_iter(list.iter().map(flag)).join(", ")
     };
     match found[..] {
         [only] => Ok(only),
@@ -65,23 +59,16 @@ pub fn library<'a>(
             .find(|it| it.is_lib() || it.is_rlib() || it.is_cdylib() || it.is_staticlib())?;
         Some((package, library.name.as_str()))
     };
-    let mut found = Vec::from_iter(
-        metadata
-            .workspace_packages()
-            .into_iter()
-            .filter_map(library),
-    );
+    let members = metadata.workspace_packages();
+    let mut found = Vec::from_iter(members.iter().copied().filter_map(library));
     found.retain(|it| package.is_none_or(|name| *it.0.name == name));
-    let defaults = metadata.workspace_default_packages();
-    if package.is_none() && metadata.workspace_packages().into_iter().any(has_bevy) {
+    if package.is_none() && members.into_iter().any(has_bevy) {
         found.retain(|it| has_bevy(it.0));
     }
     prefer(&mut found, |package, _| {
         package.targets.iter().any(|it| it.is_cdylib())
     });
-    prefer(&mut found, |package, _| {
-        defaults.iter().any(|it| it.id == package.id)
-    });
+    prefer_default_members(&mut found, metadata);
     match found[..] {
         _ if bin.is_some() => Err(Message::new(
             "an Android game is a library",
@@ -105,6 +92,11 @@ pub fn library<'a>(
 fn has_bevy(package: &Package) -> bool {
     let mut names = package.dependencies.iter().map(|it| it.name.as_str());
     names.any(|it| ["bevy", "bevy_rpak"].contains(&it))
+}
+
+fn prefer_default_members(targets: &mut Vec<(&Package, &str)>, metadata: &Metadata) {
+    let defaults = &metadata.workspace_default_members;
+    prefer(targets, |package, _| defaults.contains(&package.id));
 }
 
 /// Keeps only the targets that have this `sign` of being the game, if any has it.

@@ -16,8 +16,6 @@ pub(crate) struct Crate {
     pub source: String,
     /// Its folder, if it is named by path.
     pub folder: Option<PathBuf>,
-    /// Whether it comes from somewhere other than crates.io.
-    has_own_source: bool,
     pub features: Vec<String>,
 }
 
@@ -54,7 +52,8 @@ impl Crates {
 
     /// Whether the game takes a crate of this name from git, a folder or another registry than crates.io.
     pub(crate) fn has_own_source(&self, name: &str) -> bool {
-        self.0.iter().any(|it| it.name == name && it.has_own_source)
+        let mut found = self.0.iter().filter(|it| it.name == name);
+        found.any(|it| !it.source.is_empty())
     }
 }
 
@@ -72,7 +71,6 @@ impl Crate {
             version: version.into(),
             source: source.into(),
             folder: folder.filter(|it| it.is_absolute()),
-            has_own_source: !source.is_empty(),
             features: features.split_terminator(',').map(Into::into).collect(),
         })
     }

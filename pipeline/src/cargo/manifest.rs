@@ -1,19 +1,15 @@
 //! Reads Cargo.toml as it is written, which also works where cargo does not.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
 use super::CARGO;
+use crate::files::read_text;
 
 /// A TOML file, unless it is absent or damaged.
 pub fn read_manifest(file: &Path) -> Option<Table> {
-    encoding_rs::UTF_8
-        .decode(&fs::read(file).ok()?)
-        .0
-        .parse()
-        .ok()
+    read_text(file).ok()?.parse().ok()
 }
 
 /// A text of `[package]` in the Cargo.toml of `folder`, which may come from its workspace.

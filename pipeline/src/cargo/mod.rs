@@ -19,6 +19,7 @@ use rpak_vfs::Project;
 pub use crates::Crates;
 pub(crate) use manifest::dependencies;
 pub use manifest::{package_text, read_manifest, workspace_of};
+pub(crate) use plugin::{NEWEST, OLDEST, minor_version};
 pub use sources::{Role, RustFile};
 
 /// The name of a package's manifest.
@@ -48,9 +49,14 @@ impl CargoProject {
 
     /// The version of `bevy` that the game asks for, as in `0.19`.
     pub fn bevy_requirement(&self) -> Option<String> {
-        let packages = sources::package_folders(&self.folder);
-        let mut all = packages.iter().flat_map(|it| dependencies(it));
+        let mut all = self.all_dependencies();
         all.find_map(|it| it.version.filter(|_| it.name == "bevy"))
+    }
+
+    /// What the game's packages, and those that they name by path, depend on.
+    fn all_dependencies(&self) -> impl Iterator<Item = manifest::Dependency> {
+        let packages = sources::package_folders(&self.folder).into_iter();
+        packages.flat_map(|it| dependencies(&it))
     }
 
     fn metadata(&self) -> Option<&Metadata> {
@@ -92,23 +98,15 @@ fn printed(cargo: &mut Command) -> Result<String, String> {
 pub fn game_folder(project: &Project) -> Option<PathBuf> {
     let dir = project.dir().canonicalize().ok()?;
     let parent = dir.parent().filter(|_| dir.ends_with("assets"));
-    let found = [Some(&*dir), parent]
-        .into_iter()
-        .flatten()
-        .find(|it| it.join(CARGO).is_file());
-    found.map(Into::into)
+    let mut folders = [&*dir].into_iter().chain(parent);
+    folders.find(|it| it.join(CARGO).is_file()).map(Into::into)
 }
 
 /// `file` from `dir`, or if it lies outside, from the last folder that both are in.
 pub(crate) fn name_in(dir: &Path, file: &Path) -> Option<AssetPath> {
-    let shared = dir
-        .components()
-        .zip(file.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let rest = file
-        .components()
-        .skip(shared)
-        .filter(|it| matches!(it, Component::Normal(_)));
+    let pairs = dir.components().zip(file.components());
+    let shared = pairs.take_while(|(a, b)| a == b).count();
+    let rest = file.components().skip(shared);
+    let rest = rest.filter(|it| matches!(it, Component::Normal(_)));
     AssetPath::new(rest.collect::<PathBuf>().to_str()?).ok()
 }

@@ -2,9 +2,12 @@
 
 use rpak_archive::Message;
 
-use super::{CargoProject, Crates, dependencies, sources};
-use crate::bevy::{NEWEST, OLDEST, minor_version};
+use super::{CargoProject, Crates};
 
+/// The minor version of the newest Bevy that is known to load what rpak cooks.
+pub(crate) const NEWEST: u32 = 20;
+/// That of the oldest Bevy that the plugin supports.
+pub(crate) const OLDEST: u32 = 18;
 const BEVY: [&str; 2] = ["bevy", "bevy_asset"];
 const PLUGIN: &str = "bevy_rpak";
 /// The crates with which a game can read a pack.
@@ -12,8 +15,7 @@ const READERS: [&str; 3] = [PLUGIN, "rpak-archive", "rpak-vfs"];
 
 impl CargoProject {
     pub fn names_bevy_without_plugin(&self) -> bool {
-        let packages = sources::package_folders(&self.folder);
-        let all = Vec::from_iter(packages.iter().flat_map(|it| dependencies(it)));
+        let all = Vec::from_iter(self.all_dependencies());
         let has_any = |names: &[&str]| all.iter().any(|it| names.contains(&&*it.name));
         has_any(&BEVY) && !has_any(&READERS)
     }
@@ -38,11 +40,9 @@ impl Crates {
         // The oldest one that is on wins.
         let built_for = versions.min()?;
         // A game that names Bevy's crates one by one has them nearer to it than the plugin's are.
-        let own = self.0.iter().filter(|it| it.depth <= plugin.depth);
-        let mut own = own
-            .filter(|it| it.name == "bevy_asset")
-            .map(|it| &*it.version);
-        let version = self.version("bevy").or(own.next())?;
+        let mut crates = self.0.iter();
+        let own = crates.find(|it| it.depth <= plugin.depth && it.name == "bevy_asset");
+        let version = self.version("bevy").or(own.map(|it| &*it.version))?;
         let game = minor_version(version)?;
         if game == built_for {
             return self.second_copy_of_bevy(game);
@@ -73,5 +73,15 @@ impl Crates {
             format!("the game and its plugin have two different copies of Bevy 0.{minor}"),
             "name the game's bevy_app, bevy_asset, bevy_ecs, bevy_image and bevy_reflect under [patch.crates-io]",
         ))
+    }
+}
+
+/// The 19 of `0.19.1` or `^0.19`. Bevy 1.0 counts as later than any of those.
+pub(crate) fn minor_version(version: &str) -> Option<u32> {
+    let version = version.trim_start_matches(['=', '^', '~', '>']);
+    let mut numbers = version.split(['.', ',']);
+    match numbers.next()?.parse::<u32>().ok()? {
+        0 => numbers.next()?.parse().ok(),
+        _ => Some(u32::MAX),
     }
 }

@@ -34,21 +34,21 @@ impl CargoProject {
         }
         packages.retain(|(folder, _)| names_bevy(folder));
         let ask = |(folder, settings): (&Path, Settings)| {
-            let mut flags = Vec::from_iter(
-                settings
-                    .features
-                    .iter()
-                    .map(|it| format!("--features={it}")),
-            );
+            let features = settings.features.iter();
+            let mut flags = Vec::from_iter(features.map(|it| format!("--features={it}")));
             if settings.default_features == Some(false) {
                 flags.push("--no-default-features".into());
             }
-            flags.extend(
-                triple
-                    .or(settings.target.as_deref())
-                    .map(|it| format!("--target={it}")),
-            );
-            Question::new(&self.folder, folder, flags).answer(state)
+            if let Some(target) = triple.or(settings.target.as_deref()) {
+                flags.push(format!("--target={target}"));
+            }
+            let question = Question {
+                game: &self.folder,
+                package: folder,
+                workspace: workspace_of(folder).map_or(folder, |it| it.0),
+                flags,
+            };
+            question.answer(state)
         };
         packages.into_iter().map(ask).collect()
     }
@@ -100,17 +100,7 @@ struct Question<'a> {
     flags: Vec<String>,
 }
 
-impl<'a> Question<'a> {
-    fn new(game: &'a Path, package: &'a Path, flags: Vec<String>) -> Self {
-        let workspace = workspace_of(package).map_or(package, |it| it.0);
-        Self {
-            game,
-            package,
-            workspace,
-            flags,
-        }
-    }
-
+impl Question<'_> {
     fn answer(&self, state: &Path) -> Result<Crates, String> {
         let name = blake3::hash(format!("{:?} {:?}", self.package, self.flags).as_bytes());
         let file = state.join("cargo").join(&name.to_hex()[..16]);
@@ -139,12 +129,8 @@ impl<'a> Question<'a> {
         let tree = |network: &[&str]| {
             let mut command = cargo(self.game);
             command.args(["tree", "--manifest-path"]).arg(&manifest);
-            printed(
-                command
-                    .args(Crates::TREE_ARGUMENTS)
-                    .args(&self.flags)
-                    .args(network),
-            )
+            command.args(Crates::TREE_ARGUMENTS).args(&self.flags);
+            printed(command.args(network))
         };
         // Cargo goes to the network only for crates that it does not have, and soon gives up.
         tree(&["--offline"])
@@ -152,10 +138,8 @@ impl<'a> Question<'a> {
     }
 
     fn stand_in(&self) -> Table {
-        let (own, root) = (
-            with_full_paths(self.package),
-            with_full_paths(self.workspace),
-        );
+        let mut own = with_full_paths(self.package);
+        let mut root = with_full_paths(self.workspace);
         let mut workspace = toml! { resolver = "2" };
         if let Some(shared) = root.get("workspace").and_then(|it| it.get("dependencies")) {
             workspace.insert("dependencies".into(), shared.clone());
@@ -175,28 +159,19 @@ impl<'a> Question<'a> {
             "target",
             "features",
         ];
-        stand_in.extend(
-            own.into_iter()
-                .filter(|(key, _)| keys.contains(&key.as_str())),
-        );
-        stand_in.extend(
-            root.into_iter()
-                .filter(|(key, _)| key == "patch" || key == "replace"),
-        );
+        own.retain(|key, _| keys.contains(&key));
+        root.retain(|key, _| key == "patch" || key == "replace");
+        stand_in.extend(own.into_iter().chain(root));
         stand_in
     }
 
     /// Of the lock, and of the manifests and cargo's settings in and above each folder that took part.
     fn hash_of_inputs(&self, crates: &Crates) -> String {
         // The first is the stand-in.
-        let by_path = crates
-            .0
-            .iter()
-            .skip(1)
-            .filter_map(|it| it.folder.as_deref());
-        let folders = by_path
-            .chain([self.game, self.package])
-            .flat_map(Path::ancestors);
+        let others = crates.0.iter().skip(1);
+        let by_path = others.filter_map(|it| it.folder.as_deref());
+        let folders = by_path.chain([self.game, self.package]);
+        let folders = folders.flat_map(Path::ancestors);
         let names = [CARGO, ".cargo/config.toml", ".cargo/config"];
         let mut files =
             BTreeSet::<PathBuf>::from_iter(folders.flat_map(|it| names.map(|name| it.join(name))));

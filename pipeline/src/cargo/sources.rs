@@ -1,7 +1,6 @@
 //! The Rust files of a game: the roots that cargo names, and what they include.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +12,7 @@ use walkdir::WalkDir;
 
 use super::manifest::dependencies;
 use super::{CARGO, metadata, name_in, workspace_of};
+use crate::files::read_text;
 
 /// What a Rust file is to the game. One that is included in several ways has the first of its roles.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,11 +61,8 @@ pub(super) fn of(game: &Path, workspace: Option<&Metadata>) -> Vec<RustFile> {
     let mut files = BTreeMap::new();
     for folder in package_folders(game) {
         let is_here = |package: &Package| {
-            let own = package
-                .manifest_path
-                .parent()
-                .and_then(|it| it.canonicalize().ok());
-            own.is_some_and(|it| it == folder)
+            let own = package.manifest_path.parent();
+            own.is_some_and(|it| it.canonicalize().is_ok_and(|it| it == folder))
         };
         if folder != game && !known.iter().any(is_here) {
             known.extend(metadata(&folder).into_iter().flat_map(|it| it.packages));
@@ -151,9 +148,7 @@ fn add_included(
         let Some(path) = name_in(game, &place).filter(|_| !is_known) else {
             continue;
         };
-        let text = fs::read(&place)
-            .map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-            .map_err(|cause| cause.to_string());
+        let text = read_text(&place).map_err(|cause| cause.to_string());
         let outline = text.as_deref().ok().and_then(Outline::of);
         match &outline {
             Some(outline) => due.extend(included_by(&next, outline, package)),

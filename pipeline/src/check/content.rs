@@ -7,53 +7,36 @@ use rpak_archive::Message;
 use rpak_registry::Kind;
 
 use super::has_meta;
-use super::loading::Loading;
+use super::loading::{self, RESTORE};
+use crate::cache::verdicts::Verdicts;
 use crate::media::{MediaFormat, Window};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Diagnostic, code};
 
-pub(super) const RESTORE: &str = "restore it, or export it again";
-
-/// With `loading`, media are decoded too. Without it, hardly any file is opened.
+/// With `verdicts`, media are decoded too. Without them, hardly any file is opened.
 pub(super) fn problems(
     setup: &Setup,
     file: &Shipped,
     files: &[Shipped],
-    loading: Option<&Loading>,
-) -> Vec<Diagnostic> {
-    inspect(setup, file, files, loading).unwrap_or_else(|cause| {
-        vec![Diagnostic::at(
-            code::IO,
-            &file.path,
-            None,
-            cause.to_string(),
-        )]
-    })
-}
-
-fn inspect(
-    setup: &Setup,
-    file: &Shipped,
-    files: &[Shipped],
-    loading: Option<&Loading>,
+    verdicts: Option<&Verdicts>,
 ) -> io::Result<Vec<Diagnostic>> {
     // The importer has read each model, but not the images that it left as they were.
     let is_source = file.stamp.is_some() && file.model.is_none();
-    if is_source && let Some(problem) = stand_in(file, loading.is_some())? {
+    if is_source && let Some(problem) = stand_in(file, verdicts.is_some())? {
         return Ok(vec![problem]);
     }
-    let Some(loading) = loading else {
+    let Some(verdicts) = verdicts else {
         return Ok(Vec::new());
     };
     if file.path.has_extension(&["glb", "gltf"]) {
-        return loading.of_model(file);
+        return loading::problems(setup, verdicts, file, None);
     }
     let Some(named) = MediaFormat::of_path(&file.path) else {
         return Ok(Vec::new());
     };
 
-    let error = |text| Diagnostic::at(code::WRONG_CONTENT, &file.path, None, text);
+    let error = |text| Diagnostic::at(code::WRONG_CONTENT, &file.path, text);
     let head = Window::open(File::open(&file.place)?, file.size)?.head;
     let is_sound = named.kind == Kind::Audio && may_be_sound(&head);
     let found =
@@ -72,7 +55,7 @@ fn inspect(
             "rename it, or export it again",
         ));
         // Bevy finds a sound's format from its content, and so does a cook an image's.
-        let rules = setup.config.cooking(&setup.profile, file.names());
+        let rules = setup.cooking(file);
         let may_load =
             format.kind == named.kind && (named.kind == Kind::Audio || !rules.is_empty());
         if !may_load {
@@ -80,13 +63,13 @@ fn inspect(
         }
         problems.push(misnamed.into_warning());
     }
-    problems.extend(loading.of_media(file, format)?);
+    problems.extend(loading::problems(setup, verdicts, file, Some(format))?);
     Ok(problems)
 }
 
 /// The problem of an empty media file or a Git LFS pointer.
 fn stand_in(file: &Shipped, is_thorough: bool) -> io::Result<Option<Diagnostic>> {
-    let error = |code, text: Message| Diagnostic::at(code, &file.path, None, text);
+    let error = |code, text: Message| Diagnostic::at(code, &file.path, text);
     let is_media = matches!(
         Kind::of(&file.path),
         Kind::Texture | Kind::Audio | Kind::Font | Kind::Model | Kind::Video

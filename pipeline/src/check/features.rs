@@ -7,15 +7,16 @@ use rayon::prelude::*;
 use rpak_archive::Message;
 use rpak_cook::{COOKS, Platform, Rules};
 
-use super::{Depth, first_of, has_meta};
+use super::has_meta;
 use crate::cargo::CARGO;
+use crate::diagnostic::first_of;
 use crate::media::{MediaFormat, Window, embedded_images};
 use crate::setup::Setup;
 use crate::shipped::Shipped;
 use crate::{Diagnostic, code};
 
-/// One for each feature. `files` are not cooked yet.
-pub(super) fn left_off(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Diagnostic> {
+/// One for each feature. `files` are not cooked yet. Models are opened only if it `is_thorough`.
+pub(super) fn left_off(setup: &Setup, files: &[Shipped], is_thorough: bool) -> Vec<Diagnostic> {
     if setup.profile.is_server() {
         return Vec::new();
     }
@@ -23,14 +24,14 @@ pub(super) fn left_off(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Di
         return vec![problem];
     }
     let needs = files.par_iter().flat_map_iter(|file| {
-        let formats = formats(setup, file, files, depth).into_iter();
+        let formats = formats(setup, file, files, is_thorough).into_iter();
         let lacking =
             formats.filter(|format| format.feature.is_some() && setup.bevy().lacks(format));
-        lacking.filter_map(move |format| Some((format.feature?, file.names()[1])))
+        lacking.filter_map(move |format| Some((format.feature?, file.source())))
     });
     let mut by_feature = BTreeMap::<_, Vec<_>>::new();
     for (feature, path) in needs.collect::<Vec<_>>() {
-        let about = Diagnostic::at(code::BEVY_FEATURE, path, None, String::new());
+        let about = Diagnostic::at(code::BEVY_FEATURE, path, String::new());
         if !setup.allows(&about) {
             by_feature.entry(feature).or_default().push(path);
         }
@@ -44,7 +45,7 @@ pub(super) fn left_off(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Di
             ),
             format!("add \"{feature}\" to the features of `bevy`"),
         );
-        Diagnostic::at(code::BEVY_FEATURE, paths[0], None, text).into_warning()
+        Diagnostic::warning(code::BEVY_FEATURE, text).in_asset(paths[0])
     });
     problems.collect()
 }
@@ -55,16 +56,17 @@ fn unknown_features(setup: &Setup, files: &[Shipped]) -> Option<Diagnostic> {
         file.path.has_extension(&["glb", "gltf"])
             || MediaFormat::of_path(&file.path).is_some_and(is_cookable)
     };
-    if setup.profile.cooks_for().is_none() || !files.iter().any(may_be_texture) {
+    let platform = setup.profile.cooks_for()?;
+    if !files.iter().any(may_be_texture) {
         return None;
     }
     let doubt = setup.bevy().doubt.as_ref()?;
-    let effect = match setup.profile.cooks_for()? {
+    let effect = match platform {
         Platform::Web => "only PNG files become textures",
         _ => "no image becomes a texture",
     };
     let text = Message::new(format!("{}, so {effect}", doubt.cause), doubt.fix);
-    Some(Diagnostic::at(code::BEVY_FEATURE, &CARGO.parse().ok()?, None, text).into_warning())
+    Some(Diagnostic::warning(code::BEVY_FEATURE, text).about(CARGO))
 }
 
 /// What Bevy will have to decode of the file as it ships, as far as that is sure.
@@ -72,11 +74,11 @@ fn formats(
     setup: &Setup,
     file: &Shipped,
     files: &[Shipped],
-    depth: Depth,
+    is_thorough: bool,
 ) -> Vec<&'static MediaFormat> {
     let mut formats =
         Vec::from_iter(MediaFormat::of_path(&file.path).filter(|_| !has_meta(file, files)));
-    if matches!(depth, Depth::Check(_)) && file.path.has_extension(&["glb", "gltf"]) {
+    if is_thorough && file.path.has_extension(&["glb", "gltf"]) {
         let window = File::open(&file.place).and_then(|it| Window::open(it, file.size));
         // The importer has reported a model that cannot be read.
         let heads = window
@@ -87,21 +89,19 @@ fn formats(
     if formats.is_empty() {
         return formats;
     }
-    let rules = setup.config.cooking(&setup.profile, file.names());
+    let rules = setup.cooking(file);
     if runs_step(&rules) {
         return Vec::new();
     }
     let is_ktx2 = rules.get("compress").is_some_and(|it| it != "none")
         || rules.get("mipmaps").is_some_and(|it| it == true);
-    let cooked = formats
-        .into_iter()
-        .filter_map(|format| match is_cookable(format) {
-            true if is_ktx2 => MediaFormat::named("KTX2"),
-            // It becomes a PNG only if it is too large.
-            true if rules.contains_key("max_size") && format.name != "JPEG" => None,
-            _ => Some(format),
-        });
-    cooked.collect()
+    let cooked = |format| match is_cookable(format) {
+        true if is_ktx2 => MediaFormat::named("KTX2"),
+        // It becomes a PNG only if it is too large.
+        true if rules.contains_key("max_size") && format.name != "JPEG" => None,
+        _ => Some(format),
+    };
+    formats.into_iter().filter_map(cooked).collect()
 }
 
 /// Whether these rules give a file to an outside program.

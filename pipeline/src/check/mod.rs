@@ -2,13 +2,10 @@
 
 mod content;
 mod features;
-mod labels;
 mod loading;
 mod names;
 mod patterns;
-mod reproducible;
 
-use std::fmt::Display;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -21,9 +18,7 @@ use crate::shipped::{Shipped, position};
 use crate::stages::cook::{Cooking, Steps};
 use crate::stages::{budgets, contents, import, prune, scan};
 use crate::{BuildOptions, Diagnostic, Error, code, loose};
-use loading::Loading;
 pub(crate) use patterns::Unmatched;
-pub use reproducible::check_reproducible;
 
 /// What [`check`] found.
 #[derive(Debug)]
@@ -66,7 +61,7 @@ pub fn check_project(
 ) -> Result<Checked, Error> {
     let caches = &Caches::of_build(setup, options)?;
     let mut findings = setup.findings();
-    let (sources, left_out) = scan::sources_and_left_out(setup, &mut findings);
+    let (sources, left_out) = scan::sources(setup, &mut findings);
     let imports = import::models(setup, caches, options, &sources, &left_out, &mut findings);
     let mut files = contents::shipped(setup, caches, options, &sources, imports, &mut findings)?;
     let mut cooking = Cooking::plan(setup, options, Steps::Skip, &sources, &files);
@@ -83,18 +78,14 @@ pub fn check_project(
     // A model's LODs have its source.
     problems.sort_by(|a, b| (&a.path, a.line, &a.message).cmp(&(&b.path, b.line, &b.message)));
     problems.dedup();
-    problems.extend(
-        files
-            .iter()
-            .filter_map(|file| names::on_windows(&file.path)),
-    );
+    problems.extend(files.iter().filter_map(|it| names::on_windows(&it.path)));
     let verdicts = Verdicts::open(setup, caches);
-    problems.extend(file_problems(setup, &files, Depth::Check(&verdicts)));
+    problems.extend(file_problems(setup, &files, Some(&verdicts)));
     verdicts.save();
 
     let skipped_steps = cooking.count_outside_steps(&files);
     if !setup.config.budgets.all().is_empty() {
-        cooking.run(caches, &mut files, &mut findings)?;
+        cooking.run(caches, &mut files, &mut findings);
         problems.extend(budgets::exceeded(setup, &files));
     }
     unmatched.strike_shipped(&files);
@@ -124,27 +115,20 @@ pub fn check_project(
     })
 }
 
-/// How much may be read to find problems.
-#[derive(Clone, Copy)]
-pub(crate) enum Depth<'a> {
-    /// Names and sizes, and the few files that are as large as a Git LFS pointer.
-    Build,
-    /// Every media file too, unless it has a verdict already.
-    Check(&'a Verdicts<'a>),
-}
-
-/// What is wrong with `files` themselves, before they are cooked.
-pub(crate) fn file_problems(setup: &Setup, files: &[Shipped], depth: Depth) -> Vec<Diagnostic> {
-    let loading = match depth {
-        Depth::Build => None,
-        Depth::Check(verdicts) => Some(Loading { setup, verdicts }),
-    };
+/// What is wrong with `files` themselves, before they are cooked. With `verdicts`, each media file that
+/// has none yet is decoded. Without them, only the few files as large as a Git LFS pointer are read.
+pub(crate) fn file_problems(
+    setup: &Setup,
+    files: &[Shipped],
+    verdicts: Option<&Verdicts>,
+) -> Vec<Diagnostic> {
     let each = files.par_iter().flat_map_iter(|file| {
-        let content = content::problems(setup, file, files, loading.as_ref());
-        labels::in_name(&file.path).into_iter().chain(content)
+        let content = content::problems(setup, file, files, verdicts)
+            .unwrap_or_else(|cause| vec![Diagnostic::at(code::IO, &file.path, cause.to_string())]);
+        names::with_label(&file.path).into_iter().chain(content)
     });
     let mut problems: Vec<_> = each.collect();
-    problems.extend(features::left_off(setup, files, depth));
+    problems.extend(features::left_off(setup, files, verdicts.is_some()));
     problems.extend(loose::warnings(setup, files));
     problems
 }
@@ -152,12 +136,4 @@ pub(crate) fn file_problems(setup: &Setup, files: &[Shipped], depth: Depth) -> V
 /// A `.meta` file may choose another loader or format than the extension does.
 fn has_meta(file: &Shipped, files: &[Shipped]) -> bool {
     position(files, &format!("{}.meta", file.path)).is_some()
-}
-
-/// Words for `count` files, of which one is named.
-pub fn first_of(first: impl Display, count: usize) -> String {
-    match count {
-        ..=1 => first.to_string(),
-        _ => format!("{first} and {} more", count - 1),
-    }
 }

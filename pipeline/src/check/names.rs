@@ -1,4 +1,4 @@
-//! Names that Windows cannot check out or extract. The registry finds those that differ only in case.
+//! Names that Windows cannot check out or extract, or that Bevy cannot load. The registry finds those that differ only in case.
 
 use rpak_archive::{AssetPath, Message};
 
@@ -16,16 +16,22 @@ pub(super) fn on_windows(path: &AssetPath) -> Option<Diagnostic> {
         } else if part.ends_with(['.', ' ']) {
             Some(format!("Windows drops the dot or space that ends {part:?}"))
         } else {
-            let letter = part
-                .chars()
-                .find(|it| *it < ' ' || "<>:\"|?*".contains(*it))?;
+            let is_refused = |it: &char| *it < ' ' || "<>:\"|?*".contains(*it);
+            let letter = part.chars().find(is_refused)?;
             Some(format!("Windows allows no {letter:?} in a name"))
         }
     })?;
-    Some(Diagnostic::at(
-        code::RESERVED_NAME,
-        path,
-        None,
-        Message::new(cause, "rename it"),
-    ))
+    let text = Message::new(cause, "rename it");
+    Some(Diagnostic::at(code::RESERVED_NAME, path, text))
+}
+
+/// Bevy takes a name with a `#` for a path and a label.
+pub(super) fn with_label(path: &AssetPath) -> Option<Diagnostic> {
+    let (before, _) = path.as_str().rsplit_once('#')?;
+    let text = Message::new(
+        format!("Bevy reads `#` as the start of a label, and so looks for {before:?}"),
+        "rename it",
+    );
+    // The file that a `.meta` file belongs to is reported already.
+    (!path.has_extension(&["meta"])).then(|| Diagnostic::at(code::LABEL_IN_NAME, path, text))
 }

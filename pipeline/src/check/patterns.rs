@@ -1,6 +1,5 @@
 //! Patterns of project.toml that match nothing.
 
-use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
 use rpak_archive::{AssetPath, Message};
@@ -43,18 +42,21 @@ impl<'a> Unmatched<'a> {
     }
 
     fn strike_sources<'p>(&mut self, paths: impl Iterator<Item = &'p AssetPath> + Clone) {
-        self.strike(paths.clone(), true);
+        self.strike(&mut paths.clone().cloned(), true);
         let config = &self.setup.config;
         let converted = paths.filter(|path| config.imports(path));
-        self.strike(converted.flat_map(|path| config.shipped_paths(path)), false);
+        self.strike(
+            &mut converted.flat_map(|it| config.shipped_paths(it)),
+            false,
+        );
     }
 
     pub fn strike_shipped(&mut self, files: &[Shipped]) {
-        self.strike(files.iter().map(|file| &file.path), false);
+        self.strike(&mut files.iter().map(|file| file.path.clone()), false);
     }
 
     /// Strikes the patterns that match any of `paths`. `exclude` sees only those that are on disk.
-    fn strike(&mut self, paths: impl Iterator<Item = impl Borrow<AssetPath>>, are_on_disk: bool) {
+    fn strike(&mut self, paths: &mut dyn Iterator<Item = AssetPath>, are_on_disk: bool) {
         if self.patterns.is_empty() {
             return;
         }
@@ -63,9 +65,8 @@ impl<'a> Unmatched<'a> {
         let shortlist = Shortlist::new(open.map(|(at, (_, pattern))| (at, pattern.outline())));
         let mut is_matched = vec![false; self.patterns.len()];
         for path in paths {
-            let path = path.borrow();
             for at in shortlist.of(path.as_str()) {
-                is_matched[at] = is_matched[at] || self.patterns[at].1.matches(path);
+                is_matched[at] = is_matched[at] || self.patterns[at].1.matches(&path);
             }
         }
         let mut is_matched = is_matched.into_iter();
@@ -84,59 +85,38 @@ impl<'a> Unmatched<'a> {
         // Only now is it worth looking inside the excluded folders.
         let project = &self.setup.project;
         let all = Index::scan(project.asset_root(), |path| project.skips(path));
-        let paths = all
-            .files
-            .iter()
-            .map(|it| &it.path)
-            .chain(&all.empty_folders);
+        let files = all.files.iter().map(|it| &it.path);
+        let paths = files.chain(&all.empty_folders);
         self.strike_sources(paths.clone());
         let names = BTreeSet::from_iter(paths.flat_map(|it| it.as_str().split('/')));
 
-        let manifest = Manifest::FILE_NAME.parse().expect("it is a path");
-        let problem = |(number, (key, pattern)): (usize, &(&str, &Pattern))| {
+        let mut problems = Vec::new();
+        for (number, (key, pattern)) in self.patterns.into_iter().enumerate() {
             let near = (number < MOST_CORRECTED).then(|| corrected(&pattern.text, &names, &all));
             let fix = match near.flatten() {
                 Some(near) => format!("did you mean {near:?}?"),
                 // Such a pattern guards against what may come.
-                None if *key == "`exclude`" && pattern.text.starts_with('*') => return None,
+                None if key == "`exclude`" && pattern.text.starts_with('*') => continue,
                 None => "patterns start at the asset root, so correct it or remove it".into(),
             };
-            let text = Message::new(
-                format!("the {key} pattern {:?} matches no file", pattern.text),
-                fix,
-            );
-            Some(
-                Diagnostic::at(code::UNMATCHED_PATTERN, &manifest, pattern.line, text)
-                    .into_warning(),
-            )
-        };
-        self.patterns
-            .iter()
-            .enumerate()
-            .filter_map(problem)
-            .collect()
+            let cause = format!("the {key} pattern {:?} matches no file", pattern.text);
+            let warning = Diagnostic::warning(code::UNMATCHED_PATTERN, Message::new(cause, fix));
+            problems.push(warning.about(Manifest::FILE_NAME).on_line(pattern.line));
+        }
+        problems
     }
 }
 
 /// A pattern near `text` that does match: with its names respelled, or without its first folder.
 fn corrected(text: &str, names: &BTreeSet<&str>, all: &Index) -> Option<String> {
-    let (mark, text) = text
-        .strip_prefix('!')
-        .map_or(("", text), |rest| ("!", rest));
+    let (mark, text) = text.split_at(usize::from(text.starts_with('!')));
     let extensions = BTreeSet::from_iter(all.files.iter().filter_map(|it| it.path.extension()));
     let respell = |part: &str| match part.strip_prefix("*.") {
         Some(end) => {
-            let is_reordered = |it: &&&str| {
-                it.len() == end.len()
-                    && end
-                        .to_lowercase()
-                        .chars()
-                        .all(|letter| it.to_lowercase().contains(letter))
-            };
-            format!(
-                "*.{}",
-                extensions.iter().find(is_reordered).map_or(end, |it| *it)
-            )
+            let letters = end.to_lowercase();
+            let has_letters = |it: &str| letters.chars().all(|own| it.to_lowercase().contains(own));
+            let mut as_long = extensions.iter().filter(|it| it.len() == end.len());
+            format!("*.{}", as_long.find(|it| has_letters(it)).unwrap_or(&end))
         }
         None if part.len() < 2 || part.contains(['*', '?', '[', '{']) || names.contains(part) => {
             part.into()
@@ -149,10 +129,7 @@ fn corrected(text: &str, names: &BTreeSet<&str>, all: &Index) -> Option<String> 
             .into(),
         None => nearest(part, names).map_or(part, |it| *it).into(),
     };
-    let shorter = text
-        .split_once('/')
-        .filter(|it| it.0 == "assets")
-        .map(|it| it.1.to_owned());
+    let shorter = text.strip_prefix("assets/").map(String::from);
     let respelled = Vec::from_iter(text.split('/').map(respell)).join("/");
     let near = shorter.into_iter().chain([respelled]).find(|text| {
         Pattern::new(text).is_ok_and(|it| all.files.iter().any(|file| it.matches(&file.path)))

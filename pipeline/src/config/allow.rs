@@ -6,9 +6,8 @@ use super::table::{Table, suggestion};
 use crate::code;
 use crate::globs::Globs;
 
-#[derive(Debug)]
 pub(crate) struct Allowed {
-    codes: Vec<String>,
+    pub codes: Vec<String>,
     /// Without them, it holds everywhere.
     pub globs: Option<Globs>,
 }
@@ -16,10 +15,8 @@ pub(crate) struct Allowed {
 impl Allowed {
     pub(super) fn read(table: &mut Table) -> Self {
         if table.get("code").is_none() {
-            table.fault(Message::new(
-                "this table has no `code`",
-                "add one, such as code = \"missing-file\"",
-            ));
+            let fix = "add one, such as code = \"missing-file\"";
+            table.fault(Message::new("this table has no `code`", fix));
         }
         let known = code::allowable();
         let unknown = |name: &str| {
@@ -30,9 +27,5 @@ impl Allowed {
             codes: table.choices("code", &known, unknown),
             globs: table.globs("match"),
         }
-    }
-
-    pub fn has_code(&self, code: &str) -> bool {
-        self.codes.iter().any(|it| it == code)
     }
 }

@@ -4,11 +4,11 @@ use rpak_archive::{AssetPath, Message};
 use rpak_references::ScannedFormat;
 
 use super::table::{Table, suggestion};
+use crate::files::stem;
 use crate::globs::Globs;
 
 const NONE: &str = "none";
 
-#[derive(Debug)]
 pub(super) struct Declared {
     pub globs: Globs,
     /// Without `like`, a file of a known kind is still read as that.
@@ -22,12 +22,7 @@ impl Declared {
     pub fn read(table: &mut Table) -> Self {
         let globs = table.globs("match");
         let like: Option<String> = table.typed("like");
-        let uses = Vec::from_iter(
-            table
-                .strings("uses", "{name}_*.png")
-                .into_iter()
-                .map(|it| it.into_inner().replace('\\', "/")),
-        );
+        let uses = table.paths("uses", "{name}_*.png");
         if globs.is_none() || table.get("like").is_none() && uses.is_empty() {
             table.fault("a format needs `match`, and `like` or `uses`, such as match = \"*.level\" and like = \"json\"");
         }
@@ -35,10 +30,8 @@ impl Declared {
         if let Some(like) = like.as_ref().filter(|it| format.is_none() && *it != NONE) {
             let known = Vec::from_iter(ScannedFormat::extensions().chain([NONE]));
             let fix = suggestion(like, &known, "the formats are");
-            table.fault_at(
-                "like",
-                Message::new(format!("rpak reads no format called `{like}`"), fix),
-            );
+            let cause = format!("rpak reads no format called `{like}`");
+            table.fault_at("like", Message::new(cause, fix));
         }
         Self {
             globs: globs.unwrap_or_default(),
@@ -50,7 +43,7 @@ impl Declared {
 
     /// The patterns of the files that the asset `path` uses.
     pub fn uses(&self, path: &AssetPath) -> impl Iterator<Item = AssetPath> {
-        let name = path.file_name().split('.').next().unwrap_or_default();
+        let name = stem(path);
         self.uses.iter().filter_map(move |pattern| {
             let pattern = pattern.replace("{name}", name);
             match pattern.strip_prefix('/') {

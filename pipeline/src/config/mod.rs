@@ -21,12 +21,13 @@ use toml::Value;
 use toml::de::DeTable;
 
 use crate::globs::{ByMatch, Globs};
-use crate::{Diagnostic, Error, code, loose};
+use crate::{Diagnostic, Error, code};
 use allow::Allowed;
 use format::Declared;
 use profile::Profiles;
 pub(crate) use profile::{Profile, is_editor_camera};
 use rules::Rule;
+pub(crate) use rules::needs_plugin;
 pub(crate) use sections::Budget;
 use sections::{Part, Plugins, TeamCache};
 pub use ship::Orientation;
@@ -44,12 +45,12 @@ const UNMISTAKABLE_KEYS: [&str; 6] = [
 ];
 const CHECKED: &str = "each key was checked when it was read";
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Config {
     pub exclude: Globs,
-    pub keep: Globs,
+    pub(crate) keep: Globs,
     /// What references may name although the project lacks it.
-    pub allow_missing: Globs,
+    pub(crate) allow_missing: Globs,
     allowed: ByMatch<Allowed>,
     /// Recorded plays, from the project folder.
     pub recorded: Vec<String>,
@@ -57,13 +58,13 @@ pub struct Config {
     pub plugins: Plugins,
     pub ship: Shipping,
     pub(crate) budgets: ByMatch<Budget>,
-    pub(crate) parts: Vec<Part>,
+    parts: Vec<Part>,
     pub(crate) cache: TeamCache,
     pub(crate) profiles: Profiles,
     /// The import settings that hold before any rule.
     defaults: toml::Table,
     rules: ByMatch<Rule>,
-    pub warnings: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Config {
@@ -95,14 +96,10 @@ impl Config {
             exclude: table.globs("exclude").unwrap_or_default(),
             keep: table.globs("keep").unwrap_or_default(),
             allow_missing: table.globs("allow_missing").unwrap_or_default(),
-            recorded: table
-                .strings("recorded", "plays/tutorial.txt")
-                .into_iter()
-                .map(|it| it.into_inner().replace('\\', "/"))
-                .collect(),
+            recorded: table.paths("recorded", "plays/tutorial.txt"),
             formats: ByMatch::new(table.list("format", Declared::read), |it| Some(&it.globs)),
             allowed: ByMatch::new(table.list("allow", Allowed::read), |it| it.globs.as_ref()),
-            defaults: rules::import_settings(table, ["allow_folders", "blender"], passes),
+            defaults: rules::import_settings(table, &["allow_folders", "blender"], passes),
             rules: ByMatch::new(
                 table.list("rule", |it| Rule::read(it, &profiles, passes)),
                 |it| Some(&it.globs),
@@ -127,39 +124,31 @@ impl Config {
             Some(path) => self.allowed.matching(&[path]),
             None => Vec::from_iter(self.allowed.all().iter().filter(|it| it.globs.is_none())),
         };
-        tables.iter().any(|it| it.has_code(diagnostic.code))
+        let mut codes = tables.iter().flat_map(|it| &it.codes);
+        codes.any(|it| it == diagnostic.code)
     }
 
     /// How the project says to read `path` for references, if it does. The inner `None` is for a file that has none.
-    pub fn format_of(&self, path: &AssetPath) -> Option<Option<ScannedFormat>> {
+    pub(crate) fn format_of(&self, path: &AssetPath) -> Option<Option<ScannedFormat>> {
         let declared = self.formats.matching(&[path]).pop()?;
         if declared.has_like {
             return Some(declared.format);
         }
-        Some(path.extension().and_then(ScannedFormat::of_extension))
+        Some(ScannedFormat::of_path(path))
     }
 
     /// The patterns of the files that, by its name, `path` uses.
-    pub fn uses_of(&self, path: &AssetPath) -> impl Iterator<Item = AssetPath> {
+    pub(crate) fn uses_of(&self, path: &AssetPath) -> impl Iterator<Item = AssetPath> {
         let declared = self.formats.matching(&[path]).into_iter();
         declared.flat_map(|it| it.uses(path))
     }
 
     /// The lists of patterns that should match files in this profile, each with a name for messages.
-    pub fn pattern_lists<'a>(
+    pub(crate) fn pattern_lists<'a>(
         &'a self,
         profile: &'a Profile,
     ) -> impl Iterator<Item = (&'static str, &'a Globs)> {
-        let rules = self
-            .rules
-            .all()
-            .iter()
-            .filter(|it| profile.is_among(&it.profiles));
-        let budgets = self
-            .budgets
-            .all()
-            .iter()
-            .filter(|it| profile.is_among(&it.profiles));
+        let (rules, budgets) = (self.rules_in(profile), self.budgets_in(profile));
         [("`exclude`", &self.exclude), ("`keep`", &self.keep)]
             .into_iter()
             .chain(profile.pattern_lists().map(|it| ("profile's", it)))
@@ -170,7 +159,7 @@ impl Config {
 
     /// The folders that any `allow_folders` names, as written.
     #[cfg(feature = "watch")]
-    pub fn allowed_folders(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn allowed_folders(&self) -> impl Iterator<Item = &str> {
         let tables = self.rules.all().iter().map(|rule| &rule.import);
         (tables.chain([&self.defaults]))
             .filter_map(|table| table.get("allow_folders")?.as_array())
@@ -179,10 +168,9 @@ impl Config {
     }
 
     /// The import settings of the rules that match `path`, later ones over earlier ones.
-    pub fn settings(&self, path: &AssetPath) -> Settings {
-        self.merge(self.defaults.clone(), path)
-            .try_into()
-            .expect(CHECKED)
+    pub(crate) fn settings(&self, path: &AssetPath) -> Settings {
+        let merged = self.merge(self.defaults.clone(), path);
+        merged.try_into().expect(CHECKED)
     }
 
     /// Those of a file that gives `character` clips. It has some of the character's, unless its own rules differ.
@@ -210,7 +198,7 @@ impl Config {
     }
 
     /// Whether `path` is a Photoshop or Aseprite document that the rules convert.
-    pub fn is_drawing(&self, path: &AssetPath) -> bool {
+    pub(crate) fn is_drawing(&self, path: &AssetPath) -> bool {
         if drawing_outputs(path).is_empty() {
             return false;
         }
@@ -219,7 +207,7 @@ impl Config {
     }
 
     /// Whether `path` goes through the importer.
-    pub fn imports(&self, path: &AssetPath) -> bool {
+    pub(crate) fn imports(&self, path: &AssetPath) -> bool {
         is_model(path) || self.is_drawing(path) || self.is_map(path)
     }
 
@@ -234,7 +222,7 @@ impl Config {
     }
 
     /// The [`shipped_path`](Self::shipped_path), and then that of a sheet's description.
-    pub fn shipped_paths(&self, source: &AssetPath) -> Vec<AssetPath> {
+    pub(crate) fn shipped_paths(&self, source: &AssetPath) -> Vec<AssetPath> {
         if self.is_drawing(source) {
             drawing_outputs(source)
         } else {
@@ -246,7 +234,7 @@ impl Config {
     pub fn cooking(&self, profile: &Profile, names: [&AssetPath; 2]) -> Rules {
         let mut rules = self.asked_of_cooks(profile, names);
         if profile.is_loose {
-            rules.retain(|key, value| !loose::needs_plugin(key, value, names[0]));
+            rules.retain(|key, value| !needs_plugin(key, value, names[0]));
         }
         rules
     }
@@ -259,21 +247,28 @@ impl Config {
     }
 
     /// Whether the profile or a rule asks for a cook that must know what each image is for.
-    pub fn needs_usages(&self, profile: &Profile) -> bool {
+    pub(crate) fn needs_usages(&self, profile: &Profile) -> bool {
         if profile.cooks_for().is_some() {
             return true;
         }
         let cooks = COOKS.iter().filter(|cook| cook.needs_usage());
         let mut keys = cooks.flat_map(|cook| cook.keys());
-        keys.any(|key| {
-            self.cooking_rules(profile)
-                .any(|rule| rule.cook.contains_key(*key))
-        })
+        keys.any(|key| self.rules_in(profile).any(|it| it.cook.contains_key(*key)))
     }
 
-    fn cooking_rules(&self, profile: &Profile) -> impl Iterator<Item = &Rule> {
-        (self.rules.all().iter())
-            .filter(|rule| !rule.cook.is_empty() && profile.is_among(&rule.profiles))
+    fn rules_in(&self, profile: &Profile) -> impl Iterator<Item = &Rule> + Clone {
+        let rules = self.rules.all().iter();
+        rules.filter(|it| profile.is_among(&it.profiles))
+    }
+
+    pub(crate) fn budgets_in(&self, profile: &Profile) -> impl Iterator<Item = &Budget> {
+        let budgets = self.budgets.all().iter();
+        budgets.filter(|it| profile.is_among(&it.profiles))
+    }
+
+    pub(crate) fn parts_in(&self, profile: &Profile) -> impl Iterator<Item = &Part> {
+        let parts = self.parts.iter();
+        parts.filter(|it| profile.is_among(&it.profiles))
     }
 }
 

@@ -6,7 +6,7 @@ use rpak_archive::{AssetPath, Message};
 use rpak_cook::{Components, Platform};
 use rpak_registry::Kind;
 
-use super::renzora::PRESET;
+use super::renzora::{CLIENT_DROPS, SERVER_DROPS, SERVER_EXTENSIONS, SERVER_KEEPS};
 use super::table::{Table, suggestion};
 use crate::globs::Globs;
 use crate::{Error, code};
@@ -21,7 +21,7 @@ const COOKING: [(&str, Platform); 3] = [
 ];
 
 /// One `[rpak.profile.NAME]`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 struct Changes {
     inherits: Option<String>,
     platform: Option<Platform>,
@@ -31,7 +31,6 @@ struct Changes {
     keep_components: Vec<String>,
 }
 
-#[derive(Debug)]
 pub(crate) struct Profiles(BTreeMap<String, Changes>);
 
 /// The default is that of a build with no profile, which leaves nothing out.
@@ -39,7 +38,7 @@ pub(crate) struct Profiles(BTreeMap<String, Changes>);
 pub struct Profile {
     /// From `client` or `server` down to the one that was asked for.
     lineage: Vec<(String, Changes)>,
-    pub components: Components,
+    pub(crate) components: Components,
     /// Whether the game has no plugin, so that the files ship loose and only Bevy's own loaders read them.
     pub is_loose: bool,
 }
@@ -60,19 +59,20 @@ impl Default for Profiles {
 }
 
 impl Profiles {
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+    fn names(&self) -> Vec<&str> {
+        self.0.keys().map(String::as_str).collect()
     }
 
     /// `name` and those that it inherits from, if that ends at `client` or `server`.
     fn lineage(&self, name: &str) -> Option<Vec<(String, Changes)>> {
         let mut lineage = vec![(name.to_owned(), self.0.get(name)?.clone())];
         while let Some(parent) = lineage[0].1.inherits.clone() {
-            let changes = self
-                .0
-                .get(&parent)
-                .filter(|_| lineage.len() < self.0.len())?;
-            lineage.insert(0, (parent, changes.clone()));
+            // One that is longer than the list of all profiles goes round in a circle.
+            if lineage.len() >= self.0.len() {
+                return None;
+            }
+            let changes = self.0.get(&parent)?.clone();
+            lineage.insert(0, (parent, changes));
         }
         Some(lineage)
     }
@@ -82,11 +82,9 @@ impl Profiles {
             return Ok(Profile::default());
         };
         let lineage = self.lineage(name).ok_or_else(|| {
-            let fix = suggestion(name, &Vec::from_iter(self.names()), "the profiles are");
-            Error::new(
-                code::CONFIG,
-                Message::new(format!("project.toml has no [rpak.profile.{name}]"), fix),
-            )
+            let fix = suggestion(name, &self.names(), "the profiles are");
+            let cause = format!("project.toml has no [rpak.profile.{name}]");
+            Error::new(code::CONFIG, Message::new(cause, fix))
         })?;
         if cfg!(not(feature = "textures")) && lineage.iter().any(|it| it.1.platform.is_some()) {
             let text = Message::new(
@@ -96,21 +94,18 @@ impl Profiles {
             return Err(Error::new(code::CONFIG, text));
         }
         let mut components = Components::default();
-        components.drop.clone_from(&PRESET.client.drop_components);
+        components.drop = CLIENT_DROPS.map(String::from).into();
         if lineage[0].0 == SERVER {
-            components.keep = Some(PRESET.server.keep_components.clone());
-            components
-                .drop
-                .extend_from_slice(&PRESET.server.drop_components);
+            components.keep = Some(SERVER_KEEPS.map(String::from).into());
+            components.drop.extend(SERVER_DROPS.map(String::from));
         }
         for (_, changes) in &lineage {
             let kept = &changes.keep_components;
             (components.drop)
                 .retain(|dropped| !kept.iter().any(|start| dropped.starts_with(start)));
-            components
-                .keep
-                .iter_mut()
-                .for_each(|keep| keep.extend(kept.clone()));
+            if let Some(keep) = &mut components.keep {
+                keep.extend(kept.clone());
+            }
             components.drop.extend(changes.drop_components.clone());
         }
         Ok(Profile {
@@ -122,7 +117,7 @@ impl Profiles {
 }
 
 impl Profile {
-    pub fn is_release(&self) -> bool {
+    pub(crate) fn is_release(&self) -> bool {
         !self.lineage.is_empty()
     }
 
@@ -132,17 +127,17 @@ impl Profile {
     }
 
     /// Its platform, if the game can read what is cooked for that.
-    pub fn cooks_for(&self) -> Option<Platform> {
+    pub(crate) fn cooks_for(&self) -> Option<Platform> {
         self.platform().filter(|_| !self.is_loose)
     }
 
     /// Whether what is meant for the profiles `names`, or with none for all, holds in this one.
-    pub fn is_among(&self, names: &[String]) -> bool {
+    pub(crate) fn is_among(&self, names: &[String]) -> bool {
         names.is_empty() || self.lineage.iter().any(|(name, _)| names.contains(name))
     }
 
     /// The `exclude` and `include` lists that make it up.
-    pub fn pattern_lists(&self) -> impl Iterator<Item = &Globs> {
+    pub(crate) fn pattern_lists(&self) -> impl Iterator<Item = &Globs> {
         self.lineage
             .iter()
             .flat_map(|(_, it)| [&it.exclude, &it.include])
@@ -153,7 +148,7 @@ impl Profile {
     }
 
     /// Whether this is a server's profile that leaves out `path` for its extension alone, although it is no media file.
-    pub fn drops_data(&self, path: &AssetPath) -> bool {
+    pub(crate) fn drops_data(&self, path: &AssetPath) -> bool {
         self.is_server()
             && Kind::of(path) == Kind::Other
             && !path.has_extension(&["bin", "meta"])
@@ -162,23 +157,22 @@ impl Profile {
     }
 
     /// Whether it ships `path` although nothing names it.
-    pub fn ships(&self, path: &AssetPath) -> bool {
+    pub(crate) fn ships(&self, path: &AssetPath) -> bool {
         self.with_patterns(path, self.takes_kind_of(path) && !is_editor_camera(path))
     }
 
     /// Whether it ships `path` once something names it.
-    pub fn ships_if_named(&self, path: &AssetPath) -> bool {
+    pub(crate) fn ships_if_named(&self, path: &AssetPath) -> bool {
         self.with_patterns(path, self.takes_kind_of(path))
     }
 
     /// Whether the project's own patterns leave `path` out of it.
-    pub fn excludes(&self, path: &AssetPath) -> bool {
+    pub(crate) fn excludes(&self, path: &AssetPath) -> bool {
         !self.with_patterns(path, true)
     }
 
     fn takes_kind_of(&self, path: &AssetPath) -> bool {
-        let extensions = &PRESET.server.extensions;
-        !self.is_server() || extensions.iter().any(|it| path.has_extension(&[it]))
+        !self.is_server() || path.has_extension(&SERVER_EXTENSIONS)
     }
 
     /// Whether `path` ships once each `include` and `exclude` has had its say.
@@ -203,18 +197,15 @@ impl Profiles {
             return profiles;
         };
         let Some(tables) = item.get_ref().as_table() else {
-            rpak.fault_at(
-                "profile",
-                Message::new("a profile is a table", "start it with [rpak.profile.NAME]"),
-            );
+            let text = Message::new("a profile is a table", "start it with [rpak.profile.NAME]");
+            rpak.fault_at("profile", text);
             return profiles;
         };
         for (name, item) in tables {
             let name: &str = name.get_ref();
             let title = format!("[rpak.profile.{name}]");
-            let changes = rpak
-                .reader
-                .table(&title, item, |it| Changes::read(it, name));
+            let read = |table: &mut Table| Changes::read(table, name);
+            let changes = rpak.reader.table(&title, item, read);
             profiles.0.insert(name.into(), changes);
         }
         for name in tables.keys() {
@@ -231,7 +222,7 @@ impl Profiles {
 
     /// Reads the `profile` key of a rule, a budget or a part.
     pub(super) fn named_in(&self, table: &mut Table) -> Vec<String> {
-        let known = Vec::from_iter(self.names());
+        let known = self.names();
         table.choices("profile", &known, |name| {
             let fix = suggestion(name, &known, "the profiles are");
             Message::new(format!("there is no [rpak.profile.{name}]"), fix)

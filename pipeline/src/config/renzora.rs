@@ -1,27 +1,37 @@
-//! The preset behind the built-in profiles.
+//! What the built-in profiles take out of scenes, by the start of each component's type path. These are the Renzora engine's rules.
 
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
-pub(super) static PRESET: LazyLock<Preset> =
-    LazyLock::new(|| toml::from_str(include_str!("renzora.toml")).expect("the preset is valid"));
-
-#[derive(Deserialize)]
-pub(super) struct Preset {
-    pub client: Client,
-    pub server: Server,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Client {
-    pub drop_components: Vec<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Server {
-    /// Of the only files that ship.
-    pub extensions: Vec<String>,
-    pub keep_components: Vec<String>,
-    pub drop_components: Vec<String>,
-}
+/// A server drops these too.
+pub(super) const CLIENT_DROPS: [&str; 11] = [
+    "renzora_camera::",
+    "renzora_editor_framework::",
+    "renzora_gizmo::",
+    "renzora_grid::",
+    "renzora_hierarchy::",
+    "renzora_inspector::",
+    "renzora_debugger::",
+    "renzora_console::",
+    "renzora_viewport::",
+    "renzora_keybindings::",
+    "renzora_settings::",
+];
+pub(super) const SERVER_KEEPS: [&str; 10] = [
+    "bevy_ecs::",
+    "bevy_transform::",
+    "renzora::",
+    // This plugin's own, which nest scenes.
+    "bevy_rpak::",
+    "renzora_scripting::",
+    "renzora_physics::",
+    "renzora_blueprint::",
+    "renzora_terrain::",
+    "renzora_network::",
+    "renzora_engine::",
+];
+pub(super) const SERVER_DROPS: [&str; 3] = [
+    "renzora::MeshInstanceData",
+    "renzora::MeshColor",
+    "renzora::MeshPrimitive",
+];
+/// Of the only files that a server ships.
+pub(super) const SERVER_EXTENSIONS: [&str; 7] =
+    ["ron", "bsn", "lua", "rhai", "blueprint", "toml", "json"];

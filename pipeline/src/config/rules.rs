@@ -1,16 +1,14 @@
 //! `[[rpak.rule]]`: settings for the files that match.
 
-use rpak_archive::Message;
-use rpak_cook::{COOKS, Rules};
-use rpak_importer::{Passes, Settings};
-use serde::de::DeserializeOwned;
+use rpak_archive::{AssetPath, Message};
+use rpak_cook::{COOKS, Rules, is_image};
+use rpak_importer::{Passes, Settings, is_authored};
 use toml::Value;
 
 use super::profile::Profiles;
 use super::table::Table;
 use crate::globs::Globs;
 
-#[derive(Debug)]
 pub(super) struct Rule {
     pub globs: Globs,
     pub profiles: Vec<String>,
@@ -24,10 +22,8 @@ impl Rule {
     pub fn read(table: &mut Table, profiles: &Profiles, passes: &Passes) -> Self {
         let globs = table.globs("match");
         if globs.is_none() {
-            table.fault(Message::new(
-                "this rule has no `match`",
-                "add one, such as match = \"models/**\"",
-            ));
+            let fix = "add one, such as match = \"models/**\"";
+            table.fault(Message::new("this rule has no `match`", fix));
         }
         let profiles = profiles.named_in(table);
 
@@ -35,23 +31,17 @@ impl Rule {
 
         let defaults = serde_json::to_value(Settings::default()).unwrap_or_default();
         let names = defaults.as_object().into_iter().flat_map(|it| it.keys());
-        let import = import_settings(table, names.map(String::as_str), passes);
+        let import = import_settings(table, &Vec::from_iter(names.map(String::as_str)), passes);
         let to_png = table.typed("to_png");
         let clips = table.globs("clips");
         let first_import_key = import.keys().next().map(String::as_str);
-        let others = to_png
-            .and(Some("to_png"))
+        let first_key = first_import_key
+            .or(to_png.and(Some("to_png")))
             .or(clips.as_ref().and(Some("clips")));
-        if let Some(key) = first_import_key.or(others)
-            && !profiles.is_empty()
-        {
-            table.fault(Message::new(
-                format!(
-                    "`{key}` holds in every profile, as the \
-                        running game reads the same converted file"
-                ),
-                "move it to a rule without `profile`",
-            ));
+        if let Some(key) = first_key.filter(|_| !profiles.is_empty()) {
+            let cause = "holds in every profile, as the running game reads the same converted file";
+            let fix = "move it to a rule without `profile`";
+            table.fault(Message::new(format!("`{key}` {cause}"), fix));
         }
         Self {
             globs: globs.unwrap_or_default(),
@@ -86,31 +76,38 @@ fn cook_settings(table: &mut Table) -> Rules {
     rules
 }
 
-/// Those of the import settings `names` that the table has.
-pub(super) fn import_settings<'n>(
-    table: &mut Table,
-    names: impl IntoIterator<Item = &'n str>,
-    passes: &Passes,
-) -> toml::Table {
-    let check = |settings: Settings| settings.check(passes).map_err(|cause| cause.message);
-    names
-        .into_iter()
-        .filter_map(|name| setting(table, name, check))
-        .collect()
+/// Those of the import settings `names` that the table has, if their values are sound.
+pub(super) fn import_settings(table: &mut Table, names: &[&str], passes: &Passes) -> toml::Table {
+    let mut sound = toml::Table::new();
+    for &name in names {
+        let Some(value) = table.typed::<Value>(name) else {
+            continue;
+        };
+        let alone = toml::Table::from_iter([(name.to_owned(), value)]);
+        let checked = match alone.clone().try_into::<Settings>() {
+            Ok(settings) => settings.check(passes).map_err(|cause| cause.message),
+            Err(error) => Err(error.message().trim_end().into()),
+        };
+        match checked {
+            Ok(()) => sound.extend(alone),
+            Err(cause) => table.fault_at(name, cause.after(format_args!("`{name}`: "))),
+        }
+    }
+    sound
 }
 
-/// The key and its value, if they make settings that pass `check`.
-fn setting<T: DeserializeOwned>(
-    table: &mut Table,
-    name: &str,
-    check: impl Fn(T) -> Result<(), Message>,
-) -> Option<(String, Value)> {
-    let pair = (name.to_owned(), table.typed(name)?);
-    let read = toml::Table::from_iter([pair.clone()]).try_into();
-    let read = read.map_err(|error: toml::de::Error| error.message().trim_end().into());
-    if let Err(cause) = read.and_then(check) {
-        table.fault_at(name, cause.after(format_args!("`{name}`: ")));
-        return None;
+/// Whether this key of a rule would give the file at `path` one of rpak's codings, or a format that its name does not say.
+pub(crate) fn needs_plugin(key: &str, value: &serde_json::Value, path: &AssetPath) -> bool {
+    let has_images = is_image(path) || is_authored(path);
+    match key {
+        "compress" => has_images && value != "none",
+        "mipmaps" => has_images && value == true,
+        "exact" => has_images && value == false,
+        "quality" => has_images,
+        // Any other image would become a PNG.
+        "max_size" => is_image(path) && !path.has_extension(&["png", "jpg", "jpeg"]),
+        "round_geometry" => is_authored(path) && value == true,
+        "sound_quality" => path.has_extension(&["wav", "flac"]),
+        _ => false,
     }
-    Some(pair)
 }

@@ -24,7 +24,7 @@ impl Plugins {
 }
 
 /// `[rpak.cache]`.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct TeamCache {
     pub url: Option<String>,
     pub read_only: bool,
@@ -40,7 +40,6 @@ impl TeamCache {
 }
 
 /// `[[rpak.budget]]`: limits on the size of the files that match.
-#[derive(Debug)]
 pub(crate) struct Budget {
     /// Where it is written, for messages.
     pub line: usize,
@@ -53,7 +52,7 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    pub const DOWNLOAD_KEYS: [&str; 3] = ["code", "download", "first_screen"];
+    const DOWNLOAD_KEYS: [&str; 3] = ["code", "download", "first_screen"];
 
     pub(super) fn read(table: &mut Table, profiles: &Profiles) -> Self {
         let budget = Self {
@@ -66,17 +65,14 @@ impl Budget {
         };
         let mut limits = ["total", "each"].into_iter().chain(Self::DOWNLOAD_KEYS);
         if limits.all(|key| table.get(key).is_none()) {
-            table.fault(Message::new(
-                "this budget has no limit",
-                "add one, such as total = \"200 MB\"",
-            ));
+            let fix = "add one, such as total = \"200 MB\"";
+            table.fault(Message::new("this budget has no limit", fix));
         }
         budget
     }
 }
 
 /// `[[rpak.part]]`.
-#[derive(Debug)]
 pub(crate) struct Part {
     pub rule: PartRule,
     pub profiles: Vec<String>,

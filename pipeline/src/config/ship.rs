@@ -58,7 +58,7 @@ impl Default for Shipping {
 impl Shipping {
     pub(super) fn read(table: &mut Table) -> Self {
         let with_slashes = |path: String| path.replace('\\', "/");
-        let files = table.strings("files", "docs/manual.pdf").into_iter();
+        let files = table.paths("files", "docs/manual.pdf");
         let settings = Self {
             name: table.typed("name"),
             version: table.typed("version"),
@@ -70,9 +70,7 @@ impl Shipping {
                 .typed("permissions")
                 .unwrap_or(Self::default().permissions),
             page: table.typed("page").map(with_slashes),
-            files: files
-                .map(|it| with_slashes(it.into_inner().into()))
-                .collect(),
+            files,
             itch: table.typed("itch"),
         };
         settings.check(table);
@@ -81,37 +79,23 @@ impl Shipping {
 
     fn check(&self, table: &mut Table) {
         let mut refuse = |key, what: &str, example: &str| {
-            let text = Message::new(
-                format!("`{key}` takes {what}"),
-                format!("write one such as {example}"),
-            );
-            table.fault_at(key, text);
+            let fix = format!("write one such as {example}");
+            table.fault_at(key, Message::new(format!("`{key}` takes {what}"), fix));
         };
-        if self
-            .identifier
-            .as_deref()
-            .is_some_and(|it| !is_made_of(it, "-_."))
+        if let Some(identifier) = &self.identifier
+            && !is_made_of(identifier, "-_.")
         {
-            refuse(
-                "identifier",
-                "letters, digits, dots, hyphens and underscores",
-                "\"org.example.harbour\"",
-            );
+            let what = "letters, digits, dots, hyphens and underscores";
+            refuse("identifier", what, "\"org.example.harbour\"");
         }
-        if self
-            .version_code
-            .is_some_and(|it| !(1..=LARGEST_VERSION_CODE).contains(&it))
-        {
+        if !matches!(self.version_code, None | Some(1..=LARGEST_VERSION_CODE)) {
             refuse("version_code", "a number from 1 to 2,100,000,000", "12");
         }
         let is_permission =
             |it: &String| is_made_of(it, "_.") && (it.contains('.') || *it == it.to_uppercase());
         if !self.permissions.iter().all(is_permission) {
-            refuse(
-                "permissions",
-                "a list of Android's names",
-                "[\"INTERNET\", \"VIBRATE\"]",
-            );
+            let example = "[\"INTERNET\", \"VIBRATE\"]";
+            refuse("permissions", "a list of Android's names", example);
         }
         let is_project = |text: &str| {
             let is_name = |it: &str| is_made_of(it, "-_") && !it.starts_with('-');
@@ -119,19 +103,14 @@ impl Shipping {
                 .is_some_and(|(user, game)| is_name(user) && is_name(game))
         };
         if self.itch.as_deref().is_some_and(|it| !is_project(it)) {
-            refuse(
-                "itch",
-                "a user and a game",
-                "\"user/game\" for https://user.itch.io/game",
-            );
+            let example = "\"user/game\" for https://user.itch.io/game";
+            refuse("itch", "a user and a game", example);
         }
     }
 }
 
 /// Whether `text` has only letters, digits and these `others`, and has any.
 fn is_made_of(text: &str, others: &str) -> bool {
-    !text.is_empty()
-        && text
-            .chars()
-            .all(|it| it.is_ascii_alphanumeric() || others.contains(it))
+    let is_allowed = |it: char| it.is_ascii_alphanumeric() || others.contains(it);
+    !text.is_empty() && text.chars().all(is_allowed)
 }

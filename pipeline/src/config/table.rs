@@ -55,27 +55,7 @@ impl<'a> Reader<'a> {
             known: Vec::new(),
         };
         let result = read(&mut table);
-        let Some(entries) = item.get_ref().as_table() else {
-            let keys = table.known.join(", ");
-            self.fault(
-                item.span(),
-                Message::new(
-                    "this must be a table",
-                    format!("start it with {title}, and give it {keys}"),
-                ),
-            );
-            return result;
-        };
-        for key in entries.keys() {
-            let name: &str = key.get_ref();
-            if !table.known.iter().any(|known| known == name) {
-                let fix = suggestion(name, &table.known, "its keys are");
-                self.fault(
-                    key.span(),
-                    Message::new(format!("unknown key `{name}` in {title}"), fix),
-                );
-            }
-        }
+        table.refuse_the_rest(title);
         result
     }
 
@@ -100,6 +80,23 @@ impl<'a> Table<'a> {
             self.known.push(name.into());
         }
         self.item.get_ref().as_table()?.get(name)
+    }
+
+    /// Notes the keys that nothing has asked for, or that this is no table.
+    fn refuse_the_rest(&self, title: &str) {
+        let known = Vec::from_iter(self.known.iter().map(String::as_str));
+        let Some(entries) = self.item.get_ref().as_table() else {
+            let fix = format!("start it with {title}, and give it {}", known.join(", "));
+            return self.fault(Message::new("this must be a table", fix));
+        };
+        for key in entries.keys() {
+            let name: &str = key.get_ref();
+            if !known.contains(&name) {
+                let fix = suggestion(name, &known, "its keys are");
+                let text = Message::new(format!("unknown key `{name}` in {title}"), fix);
+                self.reader.fault(key.span(), text);
+            }
+        }
     }
 
     /// The line of its heading.
@@ -144,32 +141,33 @@ impl<'a> Table<'a> {
         let string = |item: &'a Item| Some(Spanned::new(item.span(), item.get_ref().as_str()?));
         let strings: Option<_> = items.iter().map(string).collect();
         if strings.is_none() {
-            self.fault_at(
-                name,
-                format!("`{name}` takes text in quotes, such as [\"{example}\"]"),
-            );
+            let text = format!("`{name}` takes text in quotes, such as [\"{example}\"]");
+            self.fault_at(name, text);
         }
         strings.unwrap_or_default()
+    }
+
+    /// As [`Table::strings`], with `/` in place of each `\`.
+    pub fn paths(&mut self, name: &str, example: &str) -> Vec<String> {
+        let paths = self.strings(name, example).into_iter();
+        paths.map(|it| it.get_ref().replace('\\', "/")).collect()
     }
 
     /// As [`Table::strings`], where each must be one of `known`. `unknown` words that mistake.
     pub fn choices(
         &mut self,
         name: &str,
-        known: &[impl AsRef<str>],
+        known: &[&str],
         unknown: impl Fn(&str) -> Message,
     ) -> Vec<String> {
-        let example = known.first().map_or("", AsRef::as_ref);
-        let chosen = self.strings(name, example);
-        for choice in &chosen {
-            if !known.iter().any(|it| it.as_ref() == *choice.get_ref()) {
+        let mut chosen = Vec::new();
+        for choice in self.strings(name, known.first().unwrap_or(&"")) {
+            if !known.contains(choice.get_ref()) {
                 self.reader.fault(choice.span(), unknown(choice.get_ref()));
             }
+            chosen.push(choice.into_inner().into());
         }
         chosen
-            .into_iter()
-            .map(|it| it.into_inner().into())
-            .collect()
     }
 
     pub fn globs(&mut self, name: &str) -> Option<Globs> {
@@ -192,10 +190,8 @@ impl<'a> Table<'a> {
             _ => None,
         };
         if size.is_none() {
-            self.fault_at(
-                name,
-                format!("`{name}` takes a size, such as \"200 MB\" or \"1.5 GiB\""),
-            );
+            let text = format!("`{name}` takes a size, such as \"200 MB\" or \"1.5 GiB\"");
+            self.fault_at(name, text);
         }
         size
     }
@@ -218,10 +214,8 @@ impl<'a> Table<'a> {
                 .map(|item| self.reader.table(&title, item, &read))
                 .collect(),
             Some(_) => {
-                self.fault_at(
-                    name,
-                    format!("a {name} starts with {title}, in double brackets"),
-                );
+                let text = format!("a {name} starts with {title}, in double brackets");
+                self.fault_at(name, text);
                 Vec::new()
             }
         }
@@ -229,9 +223,8 @@ impl<'a> Table<'a> {
 }
 
 /// The one of `known` that `name` may be meant for, or else all of them after `lead`.
-pub(super) fn suggestion(name: &str, known: &[impl AsRef<str>], lead: &str) -> String {
-    let known = Vec::from_iter(known.iter().map(AsRef::as_ref));
-    match rpak_registry::nearest(name, &known) {
+pub(super) fn suggestion(name: &str, known: &[&str], lead: &str) -> String {
+    match rpak_registry::nearest(name, known) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("{lead} {}", known.join(", ")),
     }

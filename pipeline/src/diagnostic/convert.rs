@@ -50,10 +50,9 @@ impl From<&VfsError> for Diagnostic {
                 with_code(code::ARGUMENT).in_file(path)
             }
             VfsError::Decode { path, .. } => with_code(code::ARGUMENT).about(path),
-            VfsError::NotText { path, line, .. } => Self {
-                line: Some(*line),
-                ..with_code(code::ARGUMENT).about(path)
-            },
+            VfsError::NotText { path, line, .. } => {
+                with_code(code::ARGUMENT).about(path).on_line(Some(*line))
+            }
             _ => with_code(code::ARGUMENT),
         }
     }

@@ -1,7 +1,6 @@
 //! What a job notes while it goes on to find the rest.
 
 use rpak_archive::{AssetPath, Message};
-use rpak_importer::Imported;
 
 use super::Diagnostic;
 
@@ -21,15 +20,10 @@ impl Findings {
         self.add(Diagnostic::warning(code, text).in_asset(path));
     }
 
-    /// Notes the error or the warnings of converting or cooking `path`.
-    pub fn note(&mut self, path: &AssetPath, result: &Result<Imported, rpak_importer::Error>) {
-        match result {
-            Ok(done) => {
-                for warning in &done.warnings {
-                    self.add(Diagnostic::from(warning).in_asset(path));
-                }
-            }
-            Err(error) => self.error(error.kind.code(), path, error.kind.message()),
+    /// Notes the warnings of converting or cooking `path`.
+    pub fn warn_of_all(&mut self, path: &AssetPath, warnings: &[rpak_importer::Warning]) {
+        for warning in warnings {
+            self.add(Diagnostic::from(warning).in_asset(path));
         }
     }
 

@@ -83,16 +83,12 @@ impl Diagnostic {
     }
 
     /// An error about an asset.
-    pub(crate) fn at(
-        code: &'static str,
-        path: &AssetPath,
-        line: Option<usize>,
-        text: impl Into<Message>,
-    ) -> Self {
-        Self {
-            line,
-            ..Self::error(code, text).in_asset(path)
-        }
+    pub(crate) fn at(code: &'static str, path: &AssetPath, text: impl Into<Message>) -> Self {
+        Self::error(code, text).about(path)
+    }
+
+    pub(crate) fn on_line(self, line: Option<usize>) -> Self {
+        Self { line, ..self }
     }
 
     /// Says which file it is about.
@@ -142,5 +138,13 @@ impl Display for Diagnostic {
             (None, _) => {}
         }
         f.write_str(&self.cause_and_fix())
+    }
+}
+
+/// Words for `count` files, of which one is named.
+pub fn first_of(first: impl Display, count: usize) -> String {
+    match count {
+        ..=1 => first.to_string(),
+        _ => format!("{first} and {} more", count - 1),
     }
 }

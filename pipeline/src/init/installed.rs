@@ -39,12 +39,8 @@ impl Installed {
         let git = |arguments: &[&str]| {
             // A copy of the sources may lie in another repository.
             let mut git = Command::new("git");
-            let run = git
-                .arg("--git-dir")
-                .arg(top.join(".git"))
-                .args(arguments)
-                .output();
-            let run = run.ok().filter(|it| it.status.success())?;
+            git.arg("--git-dir").arg(top.join(".git")).args(arguments);
+            let run = git.output().ok().filter(|it| it.status.success())?;
             Some(String::from_utf8_lossy(&run.stdout).trim().to_owned())
         };
         let url = git(&["config", "remote.origin.url"]).and_then(|it| server_address(&it));

@@ -115,21 +115,13 @@ fn add_ignore_lines(file: &Path) -> io::Result<bool> {
     };
     let present = encoding_rs::UTF_8.decode_with_bom_removal(&present).0;
     let has = |line: &str| {
-        present
-            .lines()
-            .any(|it| it.trim().trim_matches('/') == line.trim_matches('/'))
+        let mut lines = present.lines();
+        lines.any(|it| it.trim().trim_matches('/') == line.trim_matches('/'))
     };
-    let end = if present.contains("\r\n") {
-        "\r\n"
-    } else {
-        "\n"
-    };
-    let mut added = String::from_iter(
-        IGNORED
-            .iter()
-            .filter(|it| !has(it))
-            .map(|it| format!("{it}{end}")),
-    );
+    let has_returns = present.contains("\r\n");
+    let end = if has_returns { "\r\n" } else { "\n" };
+    let missing = IGNORED.iter().filter(|it| !has(it));
+    let mut added = String::from_iter(missing.map(|it| format!("{it}{end}")));
     if added.is_empty() {
         return Ok(false);
     }

@@ -4,10 +4,12 @@ use std::env::consts::OS;
 use std::path::Path;
 
 use rpak_vfs::Project;
+use toml::Value;
 
 use super::installed::{Installed, installed_from};
-use crate::bevy::{NEWEST, OLDEST, minor_version};
-use crate::cargo::{CARGO, CargoProject, Crates, read_manifest, workspace_of};
+use crate::cargo::{
+    CARGO, CargoProject, Crates, NEWEST, OLDEST, minor_version, read_manifest, workspace_of,
+};
 
 /// The plugin takes these from crates.io, and works only if the game has the very same ones.
 const SHARED_CRATES: [&str; 5] = [
@@ -53,7 +55,9 @@ pub(super) fn add_plugin(project: &Project, folder: &Path) -> Result<String, Str
     }
     let own = format!("bevy-0-{minor}");
     // `cargo add` keeps the features that are there, and that of the older Bevy would win.
-    if plugin_features(folder).any(|it| it.starts_with("bevy-0-") && it != own) {
+    let is_other = |it: &str| it.starts_with("bevy-0-") && it != own;
+    let features = plugin_features(folder).unwrap_or_default();
+    if features.iter().filter_map(Value::as_str).any(is_other) {
         line = format!("cargo remove bevy_rpak{game} && {line}");
     }
     Ok(format!(
@@ -62,15 +66,10 @@ pub(super) fn add_plugin(project: &Project, folder: &Path) -> Result<String, Str
 }
 
 /// Those that the game's Cargo.toml gives the plugin already.
-fn plugin_features(folder: &Path) -> impl Iterator<Item = String> {
-    let listed = read_manifest(&folder.join(CARGO)).and_then(|manifest| {
-        let plugin = manifest.get("dependencies")?.get("bevy_rpak")?;
-        plugin.get("features")?.as_array().cloned()
-    });
-    listed
-        .into_iter()
-        .flatten()
-        .filter_map(|it| Some(it.as_str()?.to_owned()))
+fn plugin_features(folder: &Path) -> Option<Vec<Value>> {
+    let manifest = read_manifest(&folder.join(CARGO))?;
+    let plugin = manifest.get("dependencies")?.get("bevy_rpak")?;
+    plugin.get("features")?.as_array().cloned()
 }
 
 /// The minor version of the game's Bevy.

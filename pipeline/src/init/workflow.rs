@@ -10,16 +10,10 @@ use crate::{Error, code};
 /// The workflow's place, at the top of the repository, and its text. It installs rpak from `source`.
 pub(super) fn of(folder: &Path, source: &Installed) -> Result<(PathBuf, String), Error> {
     let game = folder.canonicalize().map_err(Error::io(folder))?;
-    let top = game
-        .ancestors()
-        .find(|it| it.join(".git").exists())
-        .unwrap_or(&game);
-    let below = Vec::from_iter(
-        game.strip_prefix(top)
-            .unwrap_or(&game)
-            .iter()
-            .map(|it| it.to_string_lossy()),
-    );
+    let top = game.ancestors().find(|it| it.join(".git").exists());
+    let top = top.unwrap_or(&game);
+    let below = game.strip_prefix(top).unwrap_or(&game);
+    let below = Vec::from_iter(below.iter().map(|it| it.to_string_lossy()));
     let path = if below.is_empty() {
         ".".into()
     } else {

@@ -55,25 +55,18 @@ impl<'a> Broken<'a> {
         reference: &Reference,
         has_sound_paths: bool,
     ) -> Option<Diagnostic> {
-        let Setup {
-            config,
-            profile,
-            project,
-            ..
-        } = self.setup;
+        let (config, profile) = (&self.setup.config, &self.setup.profile);
         let Reference { text, places, .. } = reference;
         let problem = |code, is_error, cause: Message| {
             let text = cause.after(format_args!("{text:?} "));
-            let problem = Diagnostic::at(code, &origin.path, Some(reference.line), text);
-            if is_error {
-                problem
+            let problem = if is_error {
+                Diagnostic::error(code, text)
             } else {
-                problem.into_warning()
-            }
+                Diagnostic::warning(code, text)
+            };
+            problem.in_asset(&origin.path).on_line(Some(reference.line))
         };
-        let in_sources = places
-            .iter()
-            .find(|place| self.sources.get(place).is_some());
+        let in_sources = places.iter().find(|it| self.sources.get(it).is_some());
         if in_sources.is_some_and(|it| profile.drops_data(it)) {
             return Some(problem(code::DROPPED_DATA, false, dropped_data()));
         }
@@ -95,9 +88,7 @@ impl<'a> Broken<'a> {
             return None;
         }
 
-        let mut other_case = places
-            .iter()
-            .find_map(|place| self.lookup.in_other_case(place));
+        let mut other_case = places.iter().find_map(|it| self.lookup.in_other_case(it));
         if other_case.is_none() && origin.style == Style::Model {
             other_case = self.source_in_other_case(places);
         }
@@ -123,47 +114,16 @@ impl<'a> Broken<'a> {
             _ => return None,
         };
 
-        let converted = in_sources
-            .filter(|it| config.imports(it))
-            .map(|it| config.shipped_path(it));
-        let on_disk = |place: &AssetPath| project.asset_root().join(place.as_str()).is_file();
-        let (mut cause, near): (Message, _) = if let Some(near) = other_case {
-            (
-                "differs in letter case from the file, which a pack does not forgive".into(),
-                Some(near.clone()),
-            )
-        } else if converted.is_some() && converted.as_ref() != in_sources {
-            ("is a source, which ships converted".into(), converted)
-        } else if places.iter().any(on_disk) {
-            (
-                Message::new(
-                    "is left out of the build",
-                    "name it in `keep`, or stop excluding it",
-                ),
-                None,
-            )
-        } else if places.is_empty() {
-            (
-                Message::new("is outside the asset root", "move it in"),
-                None,
-            )
-        } else {
-            let near = places
-                .iter()
-                .take(2)
-                .find_map(|place| self.lookup.near(place));
-            let cause = if is_error {
-                "does not exist"
-            } else {
-                "may name a file that does not exist"
-            };
-            (cause.into(), near.cloned())
+        let (mut cause, near) = match other_case {
+            Some(near) => {
+                let cause = "differs in letter case from the file, which a pack does not forgive";
+                (cause.into(), Some(near.clone()))
+            }
+            None => self.cause(places, in_sources, is_error),
         };
         if let Some(near) = &near {
-            cause.fix = Some(format!(
-                "did you mean {}?",
-                spelled(near, origin, reference)
-            ));
+            let near = spelled(near, origin, reference);
+            cause.fix = Some(format!("did you mean {near}?"));
         }
         let code = match other_case {
             Some(_) => code::LETTER_CASE,
@@ -175,14 +135,43 @@ impl<'a> Broken<'a> {
         Some(problem)
     }
 
+    /// Why none of `places` ships, and the file that may be meant. `source` is the first of them among the sources.
+    fn cause(
+        &self,
+        places: &[AssetPath],
+        source: Option<&AssetPath>,
+        is_error: bool,
+    ) -> (Message, Option<AssetPath>) {
+        let config = &self.setup.config;
+        let converted = source.filter(|it| config.imports(it));
+        let converted = converted.map(|it| config.shipped_path(it));
+        if converted.is_some() && converted.as_ref() != source {
+            return ("is a source, which ships converted".into(), converted);
+        }
+        if places.iter().any(|it| self.setup.is_on_disk(it)) {
+            let fix = "name it in `keep`, or stop excluding it";
+            return (Message::new("is left out of the build", fix), None);
+        }
+        if places.is_empty() {
+            return (
+                Message::new("is outside the asset root", "move it in"),
+                None,
+            );
+        }
+        let near = places.iter().take(2).find_map(|it| self.lookup.near(it));
+        let cause = if is_error {
+            "does not exist"
+        } else {
+            "may name a file that does not exist"
+        };
+        (cause.into(), near.cloned())
+    }
+
     /// As `assets/level.ron` is, in code that does not give it to the asset server.
     fn is_opened_on_disk(&self, origin: &Origin, reference: &Reference) -> bool {
         let is_there = |place: &AssetPath| {
             let folder = outside::asset_folder(self.setup)?;
-            let below = place
-                .as_str()
-                .strip_prefix(folder.as_str())?
-                .strip_prefix('/')?;
+            let below = place.as_str().strip_prefix(&format!("{folder}/"))?;
             self.sources.get(&below.parse().ok()?)
         };
         (origin.style, reference.kind) == (Style::Rust, Kind::Possible)
@@ -195,13 +184,7 @@ impl<'a> Broken<'a> {
             return false;
         }
         let find = || Written::new(self.setup, self.lookup);
-        let is_there = self
-            .setup
-            .project
-            .asset_root()
-            .join(path.as_str())
-            .is_file();
-        !is_there && self.written.get_or_init(find).includes(path)
+        !self.setup.is_on_disk(path) && self.written.get_or_init(find).includes(path)
     }
 
     /// As `level.ron` is, for a loader of `one.level.ron`.
@@ -228,11 +211,8 @@ impl<'a> Broken<'a> {
     ) -> bool {
         let is_media = !matches!(FileKind::of(path), FileKind::Other | FileKind::Scene);
         // A game may write a scene or data of its own, but not into a folder that ships.
-        let top = path
-            .as_str()
-            .split_inclusive('/')
-            .next()
-            .unwrap_or_default();
+        let top = path.as_str().split_inclusive('/').next();
+        let top = top.unwrap_or_default();
         let is_shipped_kind = is_media || !self.lookup.starting_with(top).is_empty();
         let is_in_folder = text.contains(['/', '\\']) && is_shipped_kind && !top.contains(' ');
         match origin.style {
@@ -247,20 +227,16 @@ impl<'a> Broken<'a> {
 fn spelled(path: &AssetPath, origin: &Origin, reference: &Reference) -> String {
     let mut folders = std::iter::successors(origin.path.parent(), AssetPath::parent);
     let leads_there = |folder: &AssetPath| {
-        folder
-            .join(&reference.text)
-            .is_ok_and(|it| reference.places == [it])
+        let place = folder.join(&reference.text);
+        place.is_ok_and(|it| reference.places == [it])
     };
     let is_from_root = leads_there(&AssetPath::root());
     let Some(folder) = folders.find(leads_there).filter(|_| !is_from_root) else {
         return path.to_string();
     };
     let (from, to) = (folder.as_str().split('/'), path.as_str().split('/'));
-    let shared = from
-        .clone()
-        .zip(to.clone())
-        .take_while(|(a, b)| a == b)
-        .count();
+    let pairs = from.clone().zip(to.clone());
+    let shared = pairs.take_while(|(a, b)| a == b).count();
     Vec::from_iter(from.skip(shared).map(|_| "..").chain(to.skip(shared))).join("/")
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rpak_archive::AssetPath;
 use rpak_references::{Kind, Reference};
 
-use super::lookup::Lookup;
+use super::lookup::{Lookup, with_slash};
 use super::origin::{HOLES, Origin, Style};
 use super::patterns::{Patterns, in_any_folder};
 use super::targets::Targets;
@@ -38,11 +38,8 @@ impl<'a> Judge<'a> {
         match reference.kind {
             Kind::Certain | Kind::Inherits => targets.truncate(1),
             Kind::Pattern => {
-                targets = reference
-                    .places
-                    .iter()
-                    .flat_map(|it| self.matching(it.as_str(), origin))
-                    .collect();
+                let patterns = reference.places.iter().map(AssetPath::as_str);
+                targets = patterns.flat_map(|it| self.matching(it, origin)).collect();
             }
             Kind::ImportsName => {
                 // The name goes on past the module's, to an item in it.
@@ -64,18 +61,9 @@ impl<'a> Judge<'a> {
 
     fn folders(&self, reference: &Reference) -> impl Iterator<Item = Targets> {
         // Only a call that surely loads a folder means all of them by the empty string or a dot.
-        let places = reference
-            .places
-            .iter()
-            .filter(|it| !it.is_root() || reference.kind == Kind::Folder);
-        places.map(|place| {
-            let start = if place.is_root() {
-                String::new()
-            } else {
-                format!("{place}/")
-            };
-            Targets::Files(self.lookup.starting_with(&start))
-        })
+        let places = reference.places.iter();
+        let places = places.filter(|it| !it.is_root() || reference.kind == Kind::Folder);
+        places.map(|place| Targets::Files(self.lookup.starting_with(&with_slash(place))))
     }
 
     fn completions(&self, text: &str) -> Option<Targets> {
@@ -90,38 +78,28 @@ impl<'a> Judge<'a> {
         // With a dot in front, a bare name is an extension.
         let is_extension = text.starts_with('.') && !text.contains('/');
         // A path in the wrong letter case is a fault to report, and not the end of another path.
-        let is_miscased = reference.kind == Kind::Possible
-            && reference
-                .places
-                .iter()
-                .any(|it| self.lookup.in_other_case(it).is_some());
+        let has_other_case = |it| self.lookup.in_other_case(it).is_some();
+        let is_miscased =
+            reference.kind == Kind::Possible && reference.places.iter().any(has_other_case);
         if !is_extension && !is_miscased {
             targets.extend(self.completions(text));
         }
         let start = text.split(HOLES).next().unwrap_or_default();
         let has_hole = start.len() < text.len();
         let start = start.trim_start_matches("./").trim_start_matches('/');
-        let is_whole = !has_hole
-            && start
-                .rsplit('/')
-                .next()
-                .is_some_and(|name| name.contains('.'));
+        let name = start.rsplit('/').next().unwrap_or_default();
+        let is_whole = !has_hole && name.contains('.');
         let goes_on = has_hole || matches!(origin.style, Style::Script | Style::Rust);
         if goes_on && !is_whole && start.contains('/') {
             targets.push(Targets::Files(self.lookup.starting_with(start)));
-        } else if has_hole && !is_whole && text.contains('.') {
+        } else if has_hole
+            && !start.is_empty()
+            && let Some(dot) = text.rfind('.')
+            && let Some(folder) = origin.path.parent()
+            && let Ok(beside) = folder.join(&format!("{start}*{}", &text[dot..]))
+        {
             // Such as `walk_%d.png`, beside the file that names it.
-            let end = &text[text.rfind('.').unwrap_or(0)..];
-            let beside = origin
-                .path
-                .parent()
-                .and_then(|it| it.join(&format!("{start}*{end}")).ok());
-            targets.extend(
-                beside
-                    .filter(|_| !start.is_empty())
-                    .into_iter()
-                    .flat_map(|it| self.matching(it.as_str(), origin)),
-            );
+            targets.extend(self.matching(beside.as_str(), origin));
         }
         targets
     }

@@ -3,6 +3,7 @@
 use rpak_archive::AssetPath;
 use rpak_registry::Kind;
 
+use super::lookup::with_slash;
 use crate::shipped::Shipped;
 
 const WORDS: [&str; 16] = [
@@ -50,19 +51,10 @@ pub(super) fn covered_folder(path: &AssetPath) -> Option<AssetPath> {
 pub(super) fn covering<T>(files: &[Shipped], reached: &[Option<T>]) -> Vec<(usize, usize)> {
     let kept = Vec::from_iter((0..files.len()).filter(|at| reached[*at].is_some()));
     let covered = |licence: usize| {
-        let folder = covered_folder(&files[licence].path)?;
-        let start = if folder.is_root() {
-            String::new()
-        } else {
-            format!("{folder}/")
-        };
-        let first =
-            *kept.get(kept.partition_point(|at| files[*at].path.as_str() < start.as_str()))?;
-        files[first]
-            .path
-            .as_str()
-            .starts_with(&start)
-            .then_some((licence, first))
+        let start = with_slash(&covered_folder(&files[licence].path)?);
+        let path = |at: usize| files[at].path.as_str();
+        let first = *kept.get(kept.partition_point(|at| path(*at) < start.as_str()))?;
+        path(first).starts_with(&start).then_some((licence, first))
     };
     (0..files.len())
         .filter(|at| reached[*at].is_none())

@@ -22,7 +22,8 @@ const PLUGINS: [(&str, &str); 6] = [
 pub(super) struct Loaders {
     /// In lower case. It also has words that are no extension, and so match no file.
     extensions: BTreeSet<String>,
-    has_other_code: bool,
+    /// Any crate may bring a loader. A game with Bevy alone has none unless it writes one.
+    pub may_have_any: bool,
 }
 
 impl Loaders {
@@ -31,16 +32,15 @@ impl Loaders {
         let mut packages = BTreeSet::new();
         for file in code {
             if file.outline.has("AssetLoader") {
-                loaders.has_other_code = true;
-                loaders
-                    .extensions
-                    .extend(declared_extensions(&file.outline));
+                loaders.may_have_any = true;
+                let declared = declared_extensions(&file.outline);
+                loaders.extensions.extend(declared);
             }
             packages.extend(file.place.ancestors().find(|it| it.join(CARGO).is_file()));
         }
         for dependency in packages.into_iter().flat_map(dependencies) {
             let name = dependency.name.replace('-', "_");
-            loaders.has_other_code |= !["bevy", "bevy_rpak"].contains(&name.as_str());
+            loaders.may_have_any |= !["bevy", "bevy_rpak"].contains(&name.as_str());
             let Some(name) = name.strip_prefix("bevy_") else {
                 continue;
             };
@@ -50,11 +50,6 @@ impl Loaders {
             loaders.extensions.extend(extensions.map(Into::into));
         }
         loaders
-    }
-
-    /// Any crate may bring a loader. A game with Bevy alone has none unless it writes one.
-    pub fn may_have_any(&self) -> bool {
-        self.has_other_code
     }
 
     /// Whether one of them is known to read files such as `path`.

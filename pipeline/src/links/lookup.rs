@@ -9,6 +9,7 @@ use rpak_archive::AssetPath;
 use rpak_registry::Kind;
 
 use super::fuzzy::{FuzzySearch, shared_end};
+use crate::files::stem;
 use crate::shipped::Shipped;
 
 /// The most files of one name among which the likeliest is looked for.
@@ -23,9 +24,14 @@ pub(super) struct Lookup<'a> {
 }
 
 /// The file name up to its first dot, in lower case, and the kind of file.
-fn stem(path: &AssetPath) -> (String, Kind) {
-    let stem = path.file_name().split('.').next().unwrap_or_default();
-    (stem.to_lowercase(), Kind::of(path))
+fn stem_and_kind(path: &AssetPath) -> (String, Kind) {
+    (stem(path).to_lowercase(), Kind::of(path))
+}
+
+/// What the paths inside `folder` start with.
+pub(super) fn with_slash(folder: &AssetPath) -> String {
+    let slash = if folder.is_root() { "" } else { "/" };
+    format!("{folder}{slash}")
 }
 
 /// Whether `path` ends in the whole parts of `end`.
@@ -83,11 +89,8 @@ impl<'a> Lookup<'a> {
     }
 
     pub fn starting_with(&self, start: &str) -> Range<usize> {
-        let from = self
-            .files
-            .partition_point(|file| file.path.as_str() < start);
-        from..from
-            + self.files[from..].partition_point(|file| file.path.as_str().starts_with(start))
+        let from = self.files.partition_point(|it| it.path.as_str() < start);
+        from..from + self.files[from..].partition_point(|it| it.path.as_str().starts_with(start))
     }
 
     /// What an engine finds that adds a folder of its own before `part`, or an extension after it,
@@ -128,14 +131,14 @@ impl<'a> Lookup<'a> {
         let index = self.by_stem.get_or_init(|| {
             let mut index = HashMap::<_, Vec<_>>::new();
             for path in self.paths() {
-                let namesakes = index.entry(stem(path)).or_default();
+                let namesakes = index.entry(stem_and_kind(path)).or_default();
                 if namesakes.len() < NAMESAKES {
                     namesakes.push(path);
                 }
             }
             index
         });
-        index.get(&stem(path)).map_or(&[], Vec::as_slice)
+        index.get(&stem_and_kind(path)).map_or(&[], Vec::as_slice)
     }
 
     /// The first file in the folder that is one edit away, or else two.

@@ -1,9 +1,7 @@
 //! How code and data other than models name each image, which tells what it is for.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::path::Path;
 
 use rpak_archive::AssetPath;
 use rpak_cook::{CodeHabits, Usage, is_image};
@@ -15,6 +13,7 @@ use super::lookup::Lookup;
 use super::origin::{Origin, Style};
 use super::targets::Targets;
 use super::{habits, outside, read};
+use crate::files::read_text;
 use crate::setup::Setup;
 use crate::shipped::{Shipped, position};
 
@@ -59,24 +58,19 @@ impl Mentions {
     pub fn of(setup: &Setup, sources: &Index, files: &[Shipped]) -> Self {
         let lookup = &Lookup::new(files);
         let code = outside::code(setup);
+        let in_code = code.iter().flat_map(|it| it.references.iter().flatten());
+        let images = (0..files.len()).filter(|at| is_image(&files[*at].path));
         let mut finder = Finder {
-            judge: Judge::new(
-                lookup,
-                code.iter().flat_map(|it| it.references.iter().flatten()),
-            ),
+            judge: Judge::new(lookup, in_code),
             completed: Vec::new(),
-            ungrouped: (0..files.len())
-                .filter(|at| is_image(&files[*at].path))
-                .collect(),
+            ungrouped: images.collect(),
             found: Self::default(),
         };
         let outlines = code.iter().map(|it| (&it.origin.path, &*it.outline));
         finder.found.habits = habits::of(&Vec::from_iter(outlines));
-        let mut patterns = HashSet::new();
         for code in code {
             finder.found.has_texture_labels |= asks_for_texture(&code.outline);
-            let mut references = code.references.unwrap_or_default();
-            references.retain(|it| it.kind != Kind::Pattern || patterns.insert(it.places.clone()));
+            let references = code.references.unwrap_or_default();
             finder.add(&code.origin, &references, |it| {
                 slot_in_code(&code.outline, it).map_or(Role::Other, Role::Slot)
             });
@@ -85,7 +79,8 @@ impl Mentions {
             let references = references.unwrap_or_default();
             if file.model.is_none() && !references.is_empty() {
                 let origin = Origin::of_asset(&file.path, false);
-                let text = text_of(&file.place);
+                // The links have read the file already, and report one that cannot be read.
+                let text = read_text(&file.place).unwrap_or_default();
                 finder.found.has_texture_labels |= text.contains(TEXTURE_LABEL);
                 let lines = Vec::from_iter(text.lines());
                 // What a level or a material with templates leaves to be worked out are its textures.
@@ -108,10 +103,8 @@ impl Mentions {
             }
             // What the game's own loader does with a model's images is not known.
             let models = file.model.iter().filter(|_| file.is_unconverted());
-            for path in models
-                .flat_map(|model| &model.uses)
-                .filter(|it| is_image(it))
-            {
+            let uses = models.flat_map(|model| &model.uses);
+            for path in uses.filter(|it| is_image(it)) {
                 if let Some(at) = position(files, path.as_str()) {
                     let mention = finder.found.images.entry(at).or_default();
                     mention.data.get_or_insert(file.path.clone());
@@ -120,12 +113,6 @@ impl Mentions {
         }
         finder.found
     }
-}
-
-/// The links have read the file already, and report one that cannot be read.
-fn text_of(file: &Path) -> String {
-    let bytes = fs::read(file).unwrap_or_default();
-    encoding_rs::UTF_8.decode(&bytes).0.into_owned()
 }
 
 /// What a reference makes of the image that it names.
@@ -211,11 +198,8 @@ impl Finder<'_> {
 
 /// Whether the code asks for an image inside a model.
 fn asks_for_texture(code: &Outline) -> bool {
-    code.has("GltfAssetLabel : : Texture")
-        || code
-            .strings
-            .iter()
-            .any(|it| it.value.contains(TEXTURE_LABEL))
+    let mut strings = code.strings.iter();
+    code.has("GltfAssetLabel : : Texture") || strings.any(|it| it.value.contains(TEXTURE_LABEL))
 }
 
 fn slot_named_in(text: &str) -> Option<Usage> {
@@ -230,12 +214,8 @@ fn slot_in_code(code: &Outline, reference: &Reference) -> Option<Usage> {
     // The base of an extended material is read by the game's own shader.
     let is_standard =
         place.structure.as_deref() == Some("StandardMaterial") && !code.has("ExtendedMaterial");
-    slot_named_in(
-        place
-            .field
-            .as_ref()
-            .filter(|_| is_standard && !place.has_settings)?,
-    )
+    let field = place.field.as_ref()?;
+    slot_named_in(field).filter(|_| is_standard && !place.has_settings)
 }
 
 /// Whether data names a type of material other than Bevy's, whose fields may have the same names.
@@ -266,8 +246,5 @@ fn slot_in_data(lines: &[&str], reference: &Reference) -> Option<Usage> {
         None => (before, MOST_LINES),
     };
     let above = above.iter().rev().take(lines_up).take_while(goes_on);
-    [before]
-        .into_iter()
-        .chain(above.copied())
-        .find_map(slot_named_in)
+    slot_named_in(before).or_else(|| above.copied().find_map(slot_named_in))
 }

@@ -18,7 +18,7 @@ mod read;
 mod targets;
 mod written;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rpak_archive::AssetPath;
@@ -77,10 +77,8 @@ impl Links {
         let read = read::all(setup, sources, files, to_prune);
         let mut names = BTreeMap::new();
         for (at, found) in read.iter().enumerate() {
-            let defined = found
-                .iter()
-                .flatten()
-                .filter(|it| it.kind == Kind::DefinesName);
+            let references = found.iter().flatten();
+            let defined = references.filter(|it| it.kind == Kind::DefinesName);
             names.extend(defined.map(|it| (it.text.as_str(), at)));
         }
         let lookup = &Lookup::new(files);
@@ -90,25 +88,16 @@ impl Links {
         judge.names = names;
         let broken = Broken::new(setup, sources, lookup);
 
-        let linked = files
-            .par_iter()
-            .zip(&read)
-            .zip(&declared)
-            .map(|((file, found), declared)| {
-                let origin = Origin::of_asset(file.names()[1], file.model.is_some());
-                let mut edges =
-                    Vec::from_iter(companions(file, files).map(|to| (Targets::file(to), None)));
-                for reference in declared {
-                    edges.extend(
-                        judge
-                            .targets(&origin, reference)
-                            .into_iter()
-                            .map(|to| (to, None)),
-                    );
-                }
-                let problems = follow(&judge, &broken, &origin, found, &mut edges);
-                (edges, problems)
-            });
+        let linked = files.par_iter().enumerate().map(|(at, file)| {
+            let origin = Origin::of_asset(file.source(), file.model.is_some());
+            let unwritten = declared[at]
+                .iter()
+                .flat_map(|it| judge.targets(&origin, it));
+            let unwritten = companions(file, files).map(Targets::file).chain(unwritten);
+            let mut edges = Vec::from_iter(unwritten.map(|to| (to, None)));
+            let problems = follow(&judge, &broken, &origin, &read[at], &mut edges);
+            (edges, problems)
+        });
         let (edges, of_files): (_, Vec<_>) = linked.unzip();
         let mut problems = Vec::new();
         for (at, found) in of_files.into_iter().enumerate() {
@@ -116,31 +105,18 @@ impl Links {
         }
 
         let mut roots = roots(setup, files);
-        let mut patterns = HashSet::new();
-        for (number, file) in outside.iter_mut().enumerate() {
-            if let Ok(references) = &mut file.references {
-                references
-                    .retain(|it| it.kind != Kind::Pattern || patterns.insert(it.places.clone()));
-            }
+        for (number, file) in outside.iter().enumerate() {
             let mut edges = Vec::new();
             let found = follow(&judge, &broken, &file.origin, &file.references, &mut edges);
             problems.extend(found.into_iter().map(|it| (None, it)));
-            roots.extend(
-                edges
-                    .into_iter()
-                    .map(|(to, line)| (to, Reason::Outside(number, line.unwrap_or(1)))),
-            );
+            for (to, line) in edges {
+                roots.push((to, Reason::Outside(number, line.unwrap_or(1))));
+            }
         }
         problems.extend(kept_and_dropped(setup, sources).map(|it| (None, it)));
-        let named = |origin: Origin| {
-            (
-                origin.path,
-                if origin.style == Style::Rust {
-                    "code"
-                } else {
-                    "recorded"
-                },
-            )
+        let named = |origin: Origin| match origin.style {
+            Style::Rust => (origin.path, "code"),
+            _ => (origin.path, "recorded"),
         };
         Ok(Self {
             roots,
@@ -153,23 +129,21 @@ impl Links {
 
     /// Whether code or a recording names any file.
     pub fn has_outside_roots(&self) -> bool {
-        self.roots
-            .iter()
-            .any(|(_, reason)| matches!(reason, Reason::Outside(..)))
+        let mut reasons = self.roots.iter().map(|(_, reason)| reason);
+        reasons.any(|it| matches!(it, Reason::Outside(..)))
     }
 }
 
 /// What the recorded plays ask for, in order.
 pub(crate) fn recorded(setup: &Setup, options: &BuildOptions) -> Result<Vec<Reference>, Error> {
     let plays = outside::recordings(setup, options)?.into_iter();
-    Ok(plays
-        .flat_map(|play| play.references.unwrap_or_default())
-        .collect())
+    let references = plays.flat_map(|play| play.references.unwrap_or_default());
+    Ok(references.collect())
 }
 
 /// What `[[rpak.format]]` says that a file uses.
 fn declared_uses(setup: &Setup, file: &Shipped) -> Vec<Reference> {
-    let patterns = setup.config.uses_of(file.names()[1]);
+    let patterns = setup.config.uses_of(file.source());
     Vec::from_iter(patterns.map(|it| Reference::new("", 0, Kind::Pattern, vec![it])))
 }
 
@@ -178,7 +152,7 @@ fn follow(
     judge: &Judge,
     broken: &Broken,
     origin: &Origin,
-    found: &Result<Vec<Reference>, Box<Diagnostic>>,
+    found: &read::Read,
     edges: &mut Edges,
 ) -> Vec<Diagnostic> {
     let references = match found {
@@ -194,22 +168,15 @@ fn follow(
         edges.extend(targets.into_iter().map(|to| (to, Some(reference.line))));
     }
     let has_sound_paths = dangling.len() < references.len();
-    let mut problems = Vec::from_iter(
-        dangling
-            .into_iter()
-            .filter_map(|it| broken.problem(origin, it, has_sound_paths)),
-    );
+    let problem = |it| broken.problem(origin, it, has_sound_paths);
+    let mut problems = Vec::from_iter(dangling.into_iter().filter_map(problem));
     problems.dedup();
     problems
 }
 
 fn roots(setup: &Setup, files: &[Shipped]) -> Vec<(Targets, Reason)> {
     let named = |path, why| position(files, path).map(|at| (at, why));
-    let is_kept = |file: &Shipped| {
-        file.names()
-            .iter()
-            .any(|name| setup.config.keep.matches(name))
-    };
+    let is_kept = |file: &Shipped| file.names().iter().any(|it| setup.config.keep.matches(it));
     let kept = (0..files.len()).filter(|at| is_kept(&files[*at]));
     let roots = (named(setup.project.main_scene().as_str(), "main_scene").into_iter())
         .chain(kept.map(|at| (at, "keep")))
@@ -224,24 +191,14 @@ fn kept_and_dropped(setup: &Setup, sources: &Index) -> impl Iterator<Item = Diag
     let paths = paths.filter(|path| !setup.config.is_drawing(path));
     let dropped =
         paths.filter(|path| setup.profile.drops_data(path) && setup.config.keep.matches(path));
-    dropped.map(|path| {
-        Diagnostic::at(
-            code::DROPPED_DATA,
-            path,
-            None,
-            broken::dropped_data().after("`keep` names it, but it "),
-        )
-        .into_warning()
-    })
+    let text = || broken::dropped_data().after("`keep` names it, but it ");
+    dropped.map(move |path| Diagnostic::warning(code::DROPPED_DATA, text()).in_asset(path))
 }
 
 /// What ships with a file although its text does not name it: its `.meta`, and a model's textures and LODs.
 fn companions<'a>(file: &'a Shipped, files: &'a [Shipped]) -> impl Iterator<Item = usize> {
-    let uses = file
-        .model
-        .iter()
-        .flat_map(|model| &model.uses)
-        .map(AssetPath::to_string);
+    let uses = file.model.iter().flat_map(|model| &model.uses);
+    let uses = uses.map(AssetPath::to_string);
     let stem = file.model.as_ref().and(file.path.as_str().rsplit_once('.'));
     let lods = stem.into_iter().flat_map(|(stem, end)| {
         (0..10)

@@ -15,7 +15,7 @@ use super::targets::Unseen;
 use crate::BuildOptions;
 use crate::config::is_editor_camera;
 use crate::setup::Setup;
-use crate::shipped::Shipped;
+use crate::shipped::{Shipped, sort};
 
 /// The references of one file.
 type Naming = (Origin, Vec<Reference>);
@@ -31,7 +31,7 @@ pub(crate) fn unconverted(
     }
     let code = outside::of_game(setup);
     let loaders = Loaders::of(&code);
-    if !loaders.may_have_any() {
+    if !loaders.may_have_any {
         return Vec::new();
     }
     let mut loaded = Vec::from_iter(sources.extract_if(.., |file| loaders.read(&file.path)));
@@ -41,7 +41,7 @@ pub(crate) fn unconverted(
         references.retain(|it| it.kind != Kind::Guess);
     }
     loaded.extend(take_named(&mut sources, &namings));
-    loaded.sort_by(|a, b| a.path.cmp(&b.path));
+    sort(&mut loaded);
     loaded
 }
 
@@ -74,7 +74,7 @@ pub(crate) fn among(
     let mut named = Vec::new();
     while !namings.is_empty() {
         let mut more = take_named(&mut held_back, &namings);
-        more.sort_by(|a, b| a.path.cmp(&b.path));
+        sort(&mut more);
         namings = in_data(&more);
         named.extend(more);
     }
@@ -101,7 +101,7 @@ fn take_named(candidates: &mut Vec<Shipped>, namings: &[Naming]) -> Vec<Shipped>
     }
     let mut named = Vec::new();
     for (ending, mut files) in by_ending {
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+        sort(&mut files);
         let is_named = named_with(&ending, &files, namings);
         for (file, is_named) in files.into_iter().zip(is_named) {
             if is_named {

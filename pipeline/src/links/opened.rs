@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rpak_archive::AssetPath;
-use rpak_references::{Components, Kind};
+use rpak_references::{Components, Kind, ScannedFormat};
 use rpak_registry::{Index, Role};
 
 use super::outside::{self, Outside};
@@ -48,9 +48,8 @@ impl Opened {
         let shortlist = Shortlist::new(patterns.iter().enumerate());
         let extensions = mentioned_extensions(&code);
 
-        let is_working_file = |path: &AssetPath| setup.is_working_file(path);
         let mut files = Index::scan(setup.project.asset_root(), |path| {
-            setup.leaves_out(path) && !is_working_file(path)
+            setup.leaves_out(path) && !setup.is_working_file(path)
         });
         let may_ship =
             |path: &AssetPath| !setup.config.exclude.matches(path) && !setup.profile.excludes(path);
@@ -94,15 +93,14 @@ fn with_linked(index: &Index, mut due: Vec<AssetPath>) -> BTreeSet<AssetPath> {
             continue;
         };
         let place = index.location(file);
-        if path.has_extension(&LINKED_FORMATS) {
+        if path.has_extension(&LINKED_FORMATS)
+            && let Some(format) = ScannedFormat::of_path(&path)
+        {
             // `check` reports a file that cannot be read.
-            let found = rpak_references::in_file(&path, &place, &Components::default());
+            let found = format.read(&path, &place, &Components::default());
             let found = found.unwrap_or_default().into_iter();
-            due.extend(
-                found
-                    .filter(|it| it.kind == Kind::Certain)
-                    .flat_map(|it| it.places),
-            );
+            let certain = found.filter(|it| it.kind == Kind::Certain);
+            due.extend(certain.flat_map(|it| it.places));
         } else if path.has_extension(&["obj"]) {
             let bytes = std::fs::read(&place).unwrap_or_default();
             let text = String::from_utf8_lossy(&bytes);

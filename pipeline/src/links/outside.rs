@@ -1,6 +1,6 @@
 //! References from outside the assets: the game's code, and recorded plays.
 
-use std::fs;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,16 +8,18 @@ use rpak_archive::{AssetPath, Message};
 use rpak_references::{Kind, Outline, Reference};
 
 use super::origin::{Origin, Style};
+use super::read::{Read, unreadable};
 use crate::cargo::{self, Role, RustFile};
+use crate::files::read_text;
 use crate::setup::Setup;
-use crate::{BuildOptions, Diagnostic, Error, code};
+use crate::{BuildOptions, Error, code};
 
 pub(super) struct Outside {
     pub origin: Origin,
     pub place: PathBuf,
     /// Empty for a recording.
     pub outline: Arc<Outline>,
-    pub references: Result<Vec<Reference>, Box<Diagnostic>>,
+    pub references: Read,
     /// Those of the references that the game opens on disk.
     pub opened: Vec<Reference>,
 }
@@ -25,15 +27,11 @@ pub(super) struct Outside {
 /// The asset root as the game's code would spell it.
 pub(crate) fn asset_folder(setup: &Setup) -> Option<AssetPath> {
     let root = setup.project.asset_root();
-    let below = root
-        .strip_prefix(setup.project.dir())
-        .ok()
-        .and_then(Path::to_str);
-    match below.and_then(|it| AssetPath::new(it).ok()) {
+    let below = root.strip_prefix(setup.project.dir()).ok();
+    match below.and_then(|it| AssetPath::new(it.to_str()?).ok()) {
         Some(path) if !path.is_root() => Some(path),
-        _ => AssetPath::new("assets")
-            .ok()
-            .filter(|_| root.ends_with("assets")),
+        _ if root.ends_with("assets") => AssetPath::new("assets").ok(),
+        _ => None,
     }
 }
 
@@ -43,16 +41,19 @@ pub(super) fn of_game(setup: &Setup) -> Vec<Outside> {
     read_code(setup, files.filter(|it| it.role == Role::Game).collect())
 }
 
+/// All the code. A pattern that it has several times is listed only where it first stands.
 pub(super) fn code(setup: &Setup) -> Vec<Outside> {
-    read_code(setup, setup.rust_files().iter().collect())
+    let mut code = read_code(setup, setup.rust_files().iter().collect());
+    let mut patterns = HashSet::new();
+    for references in code.iter_mut().flat_map(|file| &mut file.references) {
+        references.retain(|it| it.kind != Kind::Pattern || patterns.insert(it.places.clone()));
+    }
+    code
 }
 
 fn read_code(setup: &Setup, files: Vec<&RustFile>) -> Vec<Outside> {
-    let code = Vec::from_iter(
-        files
-            .iter()
-            .map(|it| it.text.as_deref().unwrap_or_default()),
-    );
+    let texts = files.iter().map(|it| it.text.as_deref());
+    let code = Vec::from_iter(texts.map(Result::unwrap_or_default));
     let found = rpak_references::in_rust(&code);
     let is_games = |(file, code): (&&RustFile, _)| if file.role == Role::Game { code } else { "" };
     let code = Vec::from_iter(files.iter().zip(code).map(is_games));
@@ -62,23 +63,14 @@ fn read_code(setup: &Setup, files: Vec<&RustFile>) -> Vec<Outside> {
     };
     let mut outside = Vec::new();
     for ((file, found), opened) in files.into_iter().zip(found).zip(opened) {
-        let found = file
-            .text
-            .as_ref()
-            .map_err(|cause| cause.as_str().into())
-            .and(found);
-        let references = match (found, file.role) {
+        let text = file.text.as_ref().map_err(|cause| cause.as_str().into());
+        let references = match (text.and(found), file.role) {
             (Ok(found), role) => {
                 let found = found.into_iter().map(|it| as_sure_as(it, role));
                 // What a file on disk names may be loaded from the pack.
                 Ok(found.chain(opened.clone()).collect())
             }
-            (Err(cause), Role::Game) => Err(Box::new(Diagnostic::at(
-                code::UNREADABLE,
-                &file.path,
-                None,
-                cause.after("cannot be read: "),
-            ))),
+            (Err(cause), Role::Game) => Err(unreadable(&file.path, cause)),
             (Err(_), _) => continue,
         };
         outside.push(Outside {
@@ -106,34 +98,21 @@ fn as_sure_as(mut reference: Reference, role: Role) -> Reference {
 
 /// Those of project.toml, and then the caller's.
 pub(super) fn recordings(setup: &Setup, options: &BuildOptions) -> Result<Vec<Outside>, Error> {
-    let configured = setup
-        .config
-        .recorded
-        .iter()
-        .map(|it| setup.project.dir().join(it));
+    let configured = setup.config.recorded.iter();
+    let configured = configured.map(|it| setup.project.dir().join(it));
     let files = configured.chain(options.recorded.iter().cloned());
     files.map(|file| recording(setup, &file)).collect()
 }
 
 /// Each line of a recording is a path, or with a slash at its end a folder.
 fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
-    let bytes = fs::read(file).map_err(|cause| {
-        Error::at(
-            code::IO,
-            file,
-            Message::new(
-                cause,
-                "record a play by running the game with RPAK_RECORD set to this file",
-            ),
-        )
+    let text = read_text(file).map_err(|cause| {
+        let fix = "record a play by running the game with RPAK_RECORD set to this file";
+        Error::at(code::IO, file, Message::new(cause, fix))
     })?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
     if text.contains(['\0', '\u{fffd}']) {
-        return Err(Error::at(
-            code::UNREADABLE,
-            file,
-            Message::new("this is not UTF-8 text", "save it as UTF-8"),
-        ));
+        let cause = Message::new("this is not UTF-8 text", "save it as UTF-8");
+        return Err(Error::at(code::UNREADABLE, file, cause));
     }
     let mut references = Vec::new();
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
@@ -150,11 +129,8 @@ fn recording(setup: &Setup, file: &Path) -> Result<Outside, Error> {
     }
     let absolute = std::path::absolute(file).map_err(Error::io(file))?;
     let path = cargo::name_in(setup.project.dir(), &absolute).ok_or_else(|| {
-        Error::at(
-            code::BAD_NAME,
-            file,
-            Message::new("the name is not valid UTF-8", "rename it"),
-        )
+        let cause = Message::new("the name is not valid UTF-8", "rename it");
+        Error::at(code::BAD_NAME, file, cause)
     })?;
     Ok(Outside {
         origin: Origin {

@@ -22,12 +22,8 @@ impl Links {
             }
             reached[at] = Some(reason);
             for (targets, line) in &self.edges[at] {
-                queue.extend(
-                    unseen
-                        .take(targets)
-                        .into_iter()
-                        .map(|to| (to, Reason::From(at, *line))),
-                );
+                let reason = Reason::From(at, *line);
+                queue.extend(unseen.take(targets).into_iter().map(|to| (to, reason)));
             }
         }
         for (licence, covered) in super::licences::covering(files, &reached) {

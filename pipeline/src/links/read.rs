@@ -9,11 +9,13 @@ use rpak_registry::{Index, Kind as FileKind};
 use rpak_vfs::Manifest;
 
 use super::licences;
+use crate::files::stem;
 use crate::setup::Setup;
 use crate::shipped::{Shipped, position};
 use crate::{Diagnostic, code};
 
-type Read = Result<Vec<Reference>, Box<Diagnostic>>;
+/// The references of one file, or why it cannot be read.
+pub(super) type Read = Result<Vec<Reference>, Box<Diagnostic>>;
 
 /// How a file is read.
 enum Reading {
@@ -35,7 +37,7 @@ fn reading(setup: &Setup, path: &AssetPath) -> Reading {
     if licences::covered_folder(path).is_some() {
         return Reading::Leaf;
     }
-    match path.extension().and_then(ScannedFormat::of_extension) {
+    match ScannedFormat::of_path(path) {
         Some(format) => Reading::As(format),
         // A `.bin` is a glTF's buffer.
         None if FileKind::of(path) != FileKind::Other || path.has_extension(&["bin"]) => {
@@ -48,14 +50,10 @@ fn reading(setup: &Setup, path: &AssetPath) -> Reading {
 /// The references in each file's source, where a person can mend them. Those in text of no known grammar
 /// can only keep a file, so such files are opened only `to_prune`.
 pub(super) fn all(setup: &Setup, sources: &Index, files: &[Shipped], to_prune: bool) -> Vec<Read> {
-    let mut read: Vec<_> = files
-        .par_iter()
-        .map(|file| one(setup, sources, file, to_prune))
-        .collect();
-    let expanded: Vec<_> = (0..files.len())
-        .into_par_iter()
-        .map(|at| templates(files, &read, at))
-        .collect();
+    let read = files.par_iter().map(|it| one(setup, sources, it, to_prune));
+    let mut read: Vec<_> = read.collect();
+    let numbers = (0..files.len()).into_par_iter();
+    let expanded: Vec<_> = numbers.map(|at| templates(files, &read, at)).collect();
     for (found, more) in read.iter_mut().zip(expanded) {
         if let Ok(found) = found {
             found.extend(more);
@@ -65,7 +63,7 @@ pub(super) fn all(setup: &Setup, sources: &Index, files: &[Shipped], to_prune: b
 }
 
 fn one(setup: &Setup, sources: &Index, file: &Shipped, to_prune: bool) -> Read {
-    let [_, path] = file.names();
+    let path = file.source();
     if let Some(manifest) = setup.project.manifest()
         && path.as_str() == Manifest::FILE_NAME
     {
@@ -80,46 +78,33 @@ fn one(setup: &Setup, sources: &Index, file: &Shipped, to_prune: bool) -> Read {
     let source = source.map(|source| sources.location(source));
     let place = source.as_deref().unwrap_or(&file.place);
     let found = format.read(path, place, &setup.profile.components);
-    found.map_err(|cause| {
-        Diagnostic::at(
-            code::UNREADABLE,
-            path,
-            None,
-            Message::from(cause).after("cannot be read: "),
-        )
-        .into()
-    })
+    found.map_err(|cause| unreadable(path, cause.into()))
+}
+
+pub(super) fn unreadable(path: &AssetPath, cause: Message) -> Box<Diagnostic> {
+    Diagnostic::at(code::UNREADABLE, path, cause.after("cannot be read: ")).into()
 }
 
 /// The `${name}` templates of a material and of those that it inherits from, filled in for it.
 fn templates(files: &[Shipped], read: &[Read], material: usize) -> Vec<Reference> {
     let path = &files[material].path;
-    let name = path.file_name().split('.').next().unwrap_or_default();
     let (mut filled, mut ancestors) = (Vec::new(), vec![material]);
     let mut line = None;
     while let Some(Ok(references)) = ancestors.last().map(|at| &read[*at]) {
         for template in references.iter().filter(|it| it.kind == Kind::Template) {
-            let mut reference = template.clone();
-            reference.text = template.text.replace("${name}", name);
-            reference.line = line.unwrap_or(template.line);
-            reference.kind = Kind::Guess;
-            let beside = path
-                .parent()
-                .and_then(|folder| folder.join(&reference.text).ok());
-            let from_root = AssetPath::new(reference.text.trim_start_matches('/')).ok();
-            reference.places = beside.into_iter().chain(from_root).collect();
-            filled.push(reference);
+            let text = template.text.replace("${name}", stem(path));
+            let beside = path.parent().and_then(|folder| folder.join(&text).ok());
+            let from_root = AssetPath::new(text.trim_start_matches('/')).ok();
+            let places = beside.into_iter().chain(from_root).collect();
+            let line = line.unwrap_or(template.line);
+            filled.push(Reference::new(&text, line, Kind::Guess, places));
         }
         let Some(inherits) = references.iter().find(|it| it.kind == Kind::Inherits) else {
             break;
         };
         line = line.or(Some(inherits.line));
-        match inherits
-            .places
-            .iter()
-            .rev()
-            .find_map(|it| position(files, it.as_str()))
-        {
+        let mut places = inherits.places.iter().rev();
+        match places.find_map(|it| position(files, it.as_str())) {
             Some(parent) if !ancestors.contains(&parent) => ancestors.push(parent),
             _ => break,
         }
@@ -151,7 +136,7 @@ pub(crate) fn doubt(setup: &Setup, file: &Shipped) -> Option<Diagnostic> {
             )
         }
     };
-    Some(Diagnostic::at(code::UNKNOWN_REFERENCES, path, None, text).into_warning())
+    Some(Diagnostic::warning(code::UNKNOWN_REFERENCES, text).in_asset(path))
 }
 
 /// The engine's settings name files. rpak's own patterns and the editor's state do not.

@@ -87,12 +87,12 @@ impl<'a> Written<'a> {
 
     /// In any folder, since the code may put one in front of the name.
     fn is_nearly_an_asset(&self, name: &str) -> bool {
-        // Two slips make one short word of another.
+        // Two edits make one short word of another.
         let is_short = name.find('.').is_some_and(|length| length < 6);
-        let slips = if is_short { 1 } else { 2 };
+        let edits = if is_short { 1 } else { 2 };
         let names = self.lookup.files.iter().map(|it| it.path.file_name());
         names
-            .filter(|other| other.len().abs_diff(name.len()) <= slips)
-            .any(|other| strsim::osa_distance(&other.to_ascii_lowercase(), name) <= slips)
+            .filter(|other| other.len().abs_diff(name.len()) <= edits)
+            .any(|other| strsim::osa_distance(&other.to_ascii_lowercase(), name) <= edits)
     }
 }

@@ -60,9 +60,8 @@ pub fn embedded_images(file: &mut Window<impl Read + Seek>) -> io::Result<Vec<Ve
     let document: GltfImages = serde_json::from_slice(&file.at(start, len)?).unwrap_or_default();
     let mut heads = Vec::new();
     for image in &document.images {
-        let view = image
-            .buffer_view
-            .and_then(|at| document.buffer_views.get(at));
+        let views = &document.buffer_views;
+        let view = image.buffer_view.and_then(|at| views.get(at));
         if let (Some(view), Some(header)) = (view.filter(|it| it.buffer == 0), &header) {
             let start = view.byte_offset.saturating_add(header.binary_start());
             heads.push(file.at(start, HEAD as u64)?);
@@ -97,10 +96,8 @@ pub(super) fn textures(file: &[u8]) -> impl Iterator<Item = Embedded> {
             Some(view) => {
                 let view = document.buffer_views.get(view)?;
                 let buffer = buffers.get(view.buffer)?.as_ref()?;
-                (
-                    None,
-                    part(buffer, view.byte_offset, view.byte_length).into(),
-                )
+                let bytes = part(buffer, view.byte_offset, view.byte_length);
+                (None, bytes.into())
             }
             None => {
                 let (mime_type, bytes) = data_uri(image.uri.as_ref()?)?;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{MediaFormat, dds, font, ktx2, model, picture, sound};
 
 /// What the bytes of a file show. It holds for any project, so it can be cached by their hash.
-#[derive(Clone, Default, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Verdict {
     /// The width and height of an image.
     pub size: [u32; 2],
@@ -70,6 +70,16 @@ fn in_brief(cause: impl Display) -> String {
     text.trim().trim_end_matches('.').into()
 }
 
+impl Verdict {
+    fn of(size_or_fault: Result<[u32; 2], Fault>) -> Self {
+        Self {
+            size: *size_or_fault.as_ref().unwrap_or(&[0, 0]),
+            fault: size_or_fault.err(),
+            image: None,
+        }
+    }
+}
+
 pub(crate) fn judge(format: &MediaFormat, bytes: &[u8]) -> Verdict {
     let decode = || match (format.kind, format.name) {
         (Kind::Audio, _) => sound::check(bytes).map(|()| [0, 0]),
@@ -80,30 +90,16 @@ pub(crate) fn judge(format: &MediaFormat, bytes: &[u8]) -> Verdict {
         _ => picture::check(format, bytes),
     };
     // The decoders are others' code, and one's panic must not end the check of the other files.
-    let result = catch_unwind(decode).unwrap_or(Err(Fault::undecodable("its decoder panics")));
-    match result {
-        Ok(size) => Verdict {
-            size,
-            ..Verdict::default()
-        },
-        Err(fault) => Verdict {
-            fault: Some(fault),
-            ..Verdict::default()
-        },
-    }
+    Verdict::of(catch_unwind(decode).unwrap_or(Err(Fault::undecodable("its decoder panics"))))
 }
 
 /// A verdict for each image inside a glTF or a GLB that a texture uses.
 pub(crate) fn judge_model(bytes: &[u8]) -> Vec<Verdict> {
     let images = model::textures(bytes).map(|image| {
         let found = MediaFormat::of_head(&image.bytes);
-        let stated = image
-            .mime_type
-            .and_then(|it| MediaFormat::of_mime_type(&it));
-        let damaged = |cause| Verdict {
-            fault: Some(Fault::Damaged(cause)),
-            ..Verdict::default()
-        };
+        let mime_type = image.mime_type.as_deref();
+        let stated = mime_type.and_then(MediaFormat::of_mime_type);
+        let damaged = |cause| Verdict::of(Err(Fault::Damaged(cause)));
         let mut verdict = match (stated, found) {
             // Bevy chooses the decoder by the MIME type.
             (Some(stated), _) if stated.has_signature() && found != Some(stated) => {

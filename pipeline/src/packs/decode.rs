@@ -20,10 +20,7 @@ pub fn extract_decoded(
         if !may_be_cooked && entry.decoded_size()?.is_none() {
             return Ok(None);
         }
-        as_ordinary_file(path, &entry.read()?).map_err(|kind| {
-            Diagnostic::error(kind.code(), kind.message())
-                .in_asset(path)
-                .into()
-        })
+        as_ordinary_file(path, &entry.read()?)
+            .map_err(|kind| Diagnostic::at(kind.code(), path, kind.message()).into())
     })
 }

@@ -1,7 +1,5 @@
 //! What differs between the contents of two packs.
 
-use std::cmp::Ordering;
-
 use rpak_archive::{AssetPath, Entry, Pack};
 
 use crate::Error;
@@ -40,21 +38,18 @@ pub fn diff(old: &Pack, new: &Pack) -> Result<Vec<Difference>, Error> {
     let (mut old, mut new) = (olds.next().transpose()?, news.next().transpose()?);
     let mut differences = Vec::new();
     loop {
-        let (order, path) = match (&old, &new) {
-            (None, None) => return Ok(differences),
-            (Some(old), None) => (Ordering::Less, old.path().clone()),
-            (None, Some(new)) => (Ordering::Greater, new.path().clone()),
-            (Some(old), Some(new)) => (
-                old.path().cmp(new.path()),
-                old.path().min(new.path()).clone(),
-            ),
+        let paths = [&old, &new].map(|it| it.as_ref().map(Entry::path));
+        // The entries of the first path that is left, of which one pack may have none.
+        let Some(path) = paths.into_iter().flatten().min().cloned() else {
+            return Ok(differences);
         };
-        let was = if order.is_le() {
+        let [is_in_old, is_in_new] = paths.map(|it| it == Some(&path));
+        let was = if is_in_old {
             std::mem::replace(&mut old, olds.next().transpose()?)
         } else {
             None
         };
-        let is = if order.is_ge() {
+        let is = if is_in_new {
             std::mem::replace(&mut new, news.next().transpose()?)
         } else {
             None

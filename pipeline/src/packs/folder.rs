@@ -13,17 +13,12 @@ use crate::{Error, PackOptions, code};
 /// apart from `output` itself and its parts.
 pub fn pack(folder: &Path, output: &Path, options: &PackOptions) -> Result<Written, Error> {
     if !folder.is_dir() {
-        return Err(Error::at(
-            code::ARGUMENT,
-            folder,
-            Message::new(
-                "no such folder",
-                "give the folder that holds the files to pack",
-            ),
-        ));
+        let fix = "give the folder that holds the files to pack";
+        let text = Message::new("no such folder", fix);
+        return Err(Error::at(code::ARGUMENT, folder, text));
     }
     let place = PackOutput::new(output, folder, options)?;
-    let own = path_under(folder, output);
+    let own_folder = path_under(folder, output).and_then(|it| it.parent());
     let is_temporary = |path: &AssetPath| path.extension() == Some("rpak-tmp");
     let mut index = require_sound(Index::scan(folder, is_temporary))?;
     place.leave_out_of(&mut index)?;
@@ -34,12 +29,10 @@ pub fn pack(folder: &Path, output: &Path, options: &PackOptions) -> Result<Writt
         writer.add_file(file.path, location, file.stamp.size);
     }
     // A folder that an earlier run made for its output would otherwise change the next run's bytes.
-    for folder in index
-        .empty_folders
-        .into_iter()
-        .filter(|folder| own.as_ref().and_then(AssetPath::parent).as_ref() != Some(folder))
-    {
-        writer.add_empty_folder(folder);
+    for folder in index.empty_folders {
+        if own_folder.as_ref() != Some(&folder) {
+            writer.add_empty_folder(folder);
+        }
     }
     options.write(&mut writer, output)
 }

@@ -12,10 +12,8 @@ use crate::{Error, code};
 /// Writes a new signing key to `file`, for its owner alone to read, and the public key beside it.
 /// Gives the public key's path. No file is replaced.
 pub fn new_signing_key(file: &Path) -> Result<PathBuf, Error> {
-    let (key, public) = (
-        SigningKey::generate().map_err(Error::io(file))?,
-        file.with_added_extension("pub"),
-    );
+    let key = SigningKey::generate().map_err(Error::io(file))?;
+    let public = file.with_added_extension("pub");
     write_new(file, &key.reveal(), 0o600)?;
     write_new(&public, &key.public().to_string(), 0o644)
         .inspect_err(|_| _ = fs::remove_file(file))?;
@@ -24,11 +22,8 @@ pub fn new_signing_key(file: &Path) -> Result<PathBuf, Error> {
 
 /// Writes a new encryption secret to `file`, for its owner alone to read. No file is replaced.
 pub fn new_secret(file: &Path) -> Result<(), Error> {
-    write_new(
-        file,
-        &Secret::generate().map_err(Error::io(file))?.reveal(),
-        0o600,
-    )
+    let secret = Secret::generate().map_err(Error::io(file))?;
+    write_new(file, &secret.reveal(), 0o600)
 }
 
 /// Reads a signing key, a public key or a secret.
@@ -54,18 +49,14 @@ fn write_new(file: &Path, text: &str, mode: u32) -> Result<(), Error> {
         return Err(Error::at(code::OUTPUT, file, cause));
     }
     let mut options = File::options();
+    options.write(true).create_new(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
     fs::create_dir_all(file.parent().unwrap_or(file)).map_err(Error::io(file))?;
-    let mut out = options
-        .write(true)
-        .create_new(true)
-        .open(file)
-        .map_err(Error::io(file))?;
-    let written = out
-        .write_all(format!("{text}\n").as_bytes())
-        .and_then(|()| out.sync_all());
+    let mut out = options.open(file).map_err(Error::io(file))?;
+    let written = out.write_all(format!("{text}\n").as_bytes());
     written
+        .and_then(|()| out.sync_all())
         .inspect_err(|_| _ = fs::remove_file(file))
         .map_err(Error::io(file))
 }

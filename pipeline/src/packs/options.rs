@@ -52,11 +52,12 @@ impl PackOptions {
         let mut writer = PackWriter::new();
         writer.format(self.format).level(self.level);
         writer.load_order(self.load_order.iter().cloned());
-        self.secret.iter().fold(&mut writer, PackWriter::encrypt);
-        self.delete
-            .iter()
-            .cloned()
-            .fold(&mut writer, PackWriter::delete);
+        if let Some(secret) = &self.secret {
+            writer.encrypt(secret);
+        }
+        for path in &self.delete {
+            writer.delete(path.clone());
+        }
         writer
     }
 

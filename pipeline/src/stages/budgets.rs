@@ -35,15 +35,11 @@ impl Setup {
             ("the download for its first screen", first_screen),
         ];
         let mut excesses = Vec::new();
-        let budgets = self.config.budgets.all().iter();
-        for budget in budgets.filter(|it| self.profile.is_among(&it.profiles)) {
+        for budget in self.config.budgets_in(&self.profile) {
             for ((what, size), most) in sizes.into_iter().zip(budget.downloads) {
                 if let Some(most) = most.filter(|most| size > *most) {
-                    excesses.push(format!(
-                        "{what} is {} on line {} of project.toml",
-                        over(size, most),
-                        budget.line
-                    ));
+                    let (over, line) = (over(size, most), budget.line);
+                    excesses.push(format!("{what} is {over} on line {line} of project.toml"));
                 }
             }
         }
@@ -59,30 +55,17 @@ fn over(size: u64, most: u64) -> String {
 fn check(budget: &Budget, files: &[&Shipped], problems: &mut Vec<Diagnostic>) {
     for file in files {
         if let Some(most) = budget.each.filter(|most| file.size > *most) {
-            let message = format!(
-                "it is {} on line {} of project.toml",
-                over(file.size, most),
-                budget.line
-            );
-            problems.push(Diagnostic::at(code::OVER_BUDGET, &file.path, None, message));
+            let (over, line) = (over(file.size, most), budget.line);
+            let message = format!("it is {over} on line {line} of project.toml");
+            problems.push(Diagnostic::at(code::OVER_BUDGET, &file.path, message));
         }
     }
-    let (total, largest) = (
-        files.iter().map(|file| file.size).sum(),
-        files.iter().max_by_key(|file| file.size),
-    );
+    let total = files.iter().map(|file| file.size).sum();
+    let largest = files.iter().max_by_key(|file| file.size);
     if let Some((most, largest)) = budget.total.filter(|most| total > *most).zip(largest) {
-        let message = format!(
-            "its files are {}, and the largest is {}",
-            over(total, most),
-            largest.path
-        );
-        let manifest = Manifest::FILE_NAME.parse().expect("it is a path");
-        problems.push(Diagnostic::at(
-            code::OVER_BUDGET,
-            &manifest,
-            Some(budget.line),
-            message,
-        ));
+        let (over, largest) = (over(total, most), &largest.path);
+        let message = format!("its files are {over}, and the largest is {largest}");
+        let error = Diagnostic::error(code::OVER_BUDGET, message);
+        problems.push(error.about(Manifest::FILE_NAME).on_line(Some(budget.line)));
     }
 }

@@ -54,24 +54,18 @@ pub(crate) fn models<'a>(
     // By output, in lower case, since `Hero.glb` and `hero.glb` are one file on most artists' machines.
     let mut claims = BTreeMap::<_, Vec<&File>>::new();
     for file in files.filter(|file| is_model(&file.path)) {
-        claims
-            .entry(shipped_path(&file.path).as_str().to_lowercase())
-            .or_default()
-            .push(file);
+        let output = shipped_path(&file.path).as_str().to_lowercase();
+        claims.entry(output).or_default().push(file);
     }
     let gltf_for = |output: &str| {
-        claims
-            .get(&format!("{}.gltf", output.strip_suffix(".glb")?))?
-            .first()
-            .copied()
+        let gltf = format!("{}.gltf", output.strip_suffix(".glb")?);
+        claims.get(&gltf)?.first().copied()
     };
 
     let mut chosen = Vec::new();
     for (output, sources) in &claims {
-        let Some(&first) = sources
-            .iter()
-            .min_by_key(|file| (rank(file), is_optional(&file.path)))
-        else {
+        let claim = |file: &&File| (rank(file), is_optional(&file.path));
+        let Some(first) = sources.iter().copied().min_by_key(claim) else {
             continue;
         };
         let winner = gltf_for(output)
@@ -80,17 +74,13 @@ pub(crate) fn models<'a>(
         if winner.path == first.path {
             chosen.push(winner);
         }
-        for other in sources
-            .iter()
-            .filter(|other| other.path != winner.path && !is_optional(&other.path))
-        {
+        for other in sources {
+            if other.path == winner.path || is_optional(&other.path) {
+                continue;
+            }
             if rank(other) == rank(winner) {
-                report_clash(
-                    &other.path,
-                    &winner.path,
-                    &shipped_path(&winner.path),
-                    findings,
-                );
+                let output = shipped_path(&winner.path);
+                report_clash(&other.path, &winner.path, &output, findings);
             } else {
                 warn_of_shadow(&other.path, &winner.path, findings);
             }
@@ -165,11 +155,8 @@ fn warn_of_shadow(ours: &AssetPath, theirs: &AssetPath, findings: &mut Findings)
 fn a_file_that_needs_blender_gets_the_line_that_excludes_it() {
     let path: AssetPath = "source/level.blend".parse().unwrap();
     let said = |kind| {
-        failure(
-            &path,
-            &rpak_importer::Error::new("level.blend".as_ref(), kind),
-        )
-        .to_string()
+        let error = rpak_importer::Error::new("level.blend".as_ref(), kind);
+        failure(&path, &error).to_string()
     };
     let text = said(ErrorKind::NoBlender);
     assert!(

@@ -32,11 +32,8 @@ impl Clips {
         let mut by_rule = BTreeMap::new();
         for model in &models {
             if let Some((rule, globs)) = config.clips_of(&model.path) {
-                by_rule
-                    .entry(rule)
-                    .or_insert((globs, Vec::new()))
-                    .1
-                    .push(&model.path);
+                let (_, characters) = by_rule.entry(rule).or_insert((globs, Vec::new()));
+                characters.push(&model.path);
             }
         }
 
@@ -61,9 +58,8 @@ impl Clips {
                     file: sources.location(file),
                     settings: config.clip_settings(character, &file.path),
                 };
-                clips
-                    .of_character
-                    .insert(character.clone(), files.iter().map(clip).collect());
+                let own = files.iter().map(clip).collect();
+                clips.of_character.insert(character.clone(), own);
             }
             givers.extend(files.into_iter().map(|it| (&it.path, it)));
         }
@@ -101,8 +97,6 @@ fn unnamed(
     let candidates = files.iter().map(|it| unread(it, shipped_path(&it.path)));
     let named = named::among(setup, options, sources, &data, candidates.collect());
     let named = BTreeSet::from_iter(named.into_iter().map(|it| it.path));
-    let unnamed = files
-        .into_iter()
-        .filter(|it| !named.contains(&shipped_path(&it.path)));
-    unnamed.map(|it| it.path.clone()).collect()
+    files.retain(|it| !named.contains(&shipped_path(&it.path)));
+    files.iter().map(|it| it.path.clone()).collect()
 }

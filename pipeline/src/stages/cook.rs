@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
-use rpak_archive::{AssetPath, ContentHash, Message};
+use rpak_archive::{AssetPath, ContentHash};
 use rpak_cook::{COOKS, Cook, Cooked, Request, Rules};
 use rpak_registry::Index;
 
+use super::contents::clash;
 use super::work::Work;
 use crate::cache::Caches;
 use crate::diagnostic::Findings;
 use crate::purposes::Purposes;
 use crate::setup::Setup;
-use crate::shipped::{Model, Shipped, position};
-use crate::{BuildOptions, Diagnostic, Error, Stage, code};
+use crate::shipped::{Model, Shipped, position, sort};
+use crate::{BuildOptions, Stage};
 
 /// Whether rules may run outside programs.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +59,7 @@ impl<'a> Cooking<'a> {
         caches: &Caches,
         files: &mut Vec<Shipped>,
         findings: &mut Findings,
-    ) -> Result<Work, Error> {
+    ) -> Work {
         let allowed = |cook: &&Cook| self.steps == Steps::Run || !cook.runs_program();
         let (last, first): (Vec<_>, _) = COOKS.iter().filter(allowed).partition(|it| it.is_final());
         let mut work = self.round(&first, caches, files, findings);
@@ -66,7 +67,7 @@ impl<'a> Cooking<'a> {
             self.purposes.add_moved(files);
         }
         work += self.round(&last, caches, files, findings);
-        Ok(work)
+        work
     }
 
     fn round(
@@ -82,23 +83,18 @@ impl<'a> Cooking<'a> {
             return Work::default();
         }
         let cache = caches.for_importer(self.setup);
-        let advance = self
-            .options
-            .pack
-            .progress
-            .start(Stage::Cook, due.len() as u64);
-        let results = due.par_iter().with_max_len(1).map(|file| {
-            let cooked = self.cook_file(&cache, cooks, file, files);
-            advance(1);
+        let results = self.options.pack.progress.map(Stage::Cook, &due, |file| {
+            let rules = self.setup.cooking(file);
+            let locate = |path: &str| position(files, path).map(|at| files[at].place.clone());
+            let mut request = self.request(file, &rules);
+            request.locate = &locate;
+            let cooked = rpak_cook::cook(&cache, cooks, &request, &file.place);
             (file.path.clone(), cooked)
         });
-        let results: Vec<_> = results.collect();
 
         let mut work = Work::default();
         for (path, cooked) in &results {
-            for warning in &cooked.warnings {
-                findings.add(Diagnostic::from(warning).in_asset(path));
-            }
+            findings.warn_of_all(path, &cooked.warnings);
             if let Some(error) = &cooked.error {
                 findings.error(error.code(), path, error.message());
             }
@@ -118,14 +114,11 @@ impl<'a> Cooking<'a> {
     /// How many of `files` a build gives to an outside program.
     pub fn count_outside_steps(&self, files: &[Shipped]) -> u64 {
         let cooks = Vec::from_iter(COOKS.iter().filter(|cook| cook.runs_program()));
-        files
-            .iter()
-            .filter(|file| self.any_suits(&cooks, file))
-            .count() as u64
+        files.iter().filter(|it| self.any_suits(&cooks, it)).count() as u64
     }
 
     fn any_suits(&self, cooks: &[&Cook], file: &Shipped) -> bool {
-        let rules = self.setup.config.cooking(&self.setup.profile, file.names());
+        let rules = self.setup.cooking(file);
         let request = self.request(file, &rules);
         cooks.iter().any(|cook| cook.suits(&request))
     }
@@ -133,11 +126,8 @@ impl<'a> Cooking<'a> {
     fn request<'r>(&'r self, file: &'r Shipped, rules: &'r Rules) -> Request<'r> {
         let mut request = Request::new(&file.path, rules, &self.setup.profile.components);
         request.platform = self.setup.profile.cooks_for();
-        request.purpose = self
-            .purposes
-            .get(&file.path)
-            .map(|it| it.0)
-            .unwrap_or_default();
+        let purpose = self.purposes.get(&file.path);
+        request.purpose = purpose.map(|it| it.0).unwrap_or_default();
         request.own_buffers = self.purposes.own_buffers(&file.path);
         request.has_texture_labels = self.purposes.has_texture_labels;
         request
@@ -151,20 +141,6 @@ impl<'a> Cooking<'a> {
             let [low, high, ..] = *ContentHash::of(file.path.as_str().as_bytes()).as_bytes();
             only_here || shard.has(u16::from_le_bytes([low, high]).into())
         })
-    }
-
-    fn cook_file(
-        &self,
-        cache: &rpak_importer::Project,
-        cooks: &[&Cook],
-        file: &Shipped,
-        files: &[Shipped],
-    ) -> Cooked {
-        let rules = self.setup.config.cooking(&self.setup.profile, file.names());
-        let locate = |path: &str| position(files, path).map(|at| files[at].place.clone());
-        let mut request = self.request(file, &rules);
-        request.locate = &locate;
-        rpak_cook::cook(cache, cooks, &request, &file.place)
     }
 }
 
@@ -206,17 +182,13 @@ fn replace(files: &mut Vec<Shipped>, results: &[(AssetPath, Cooked)], findings: 
             if let Some(rival) = rival
                 && !path.has_extension(&["meta", "bin"])
             {
-                let text = Message::new(
-                    format!("{source} and {rival} would both ship as {path}"),
-                    "rename one, or exclude it in project.toml",
-                );
-                findings.add(Diagnostic::error(code::OUTPUT_CLASH, text));
+                findings.add(clash(source, rival, path));
             }
         }
     }
     files.retain(|file| !made.contains_key(&file.path));
     files.extend(made.values().map(|(blob, _)| Shipped::from(*blob)));
-    files.sort_by(|a, b| a.path.cmp(&b.path));
+    sort(files);
 }
 
 #[cfg(test)]
@@ -242,13 +214,10 @@ mod tests {
                 path: path.parse().unwrap(),
                 ..Shipped::from(&cooked.outputs[0])
             };
-            let (mut files, mut findings) =
-                (vec![shipped(other), shipped("source")], Findings::default());
-            replace(
-                &mut files,
-                &[("source".parse().unwrap(), cooked)],
-                &mut findings,
-            );
+            let mut files = vec![shipped(other), shipped("source")];
+            let mut findings = Findings::default();
+            let results = [("source".parse().unwrap(), cooked)];
+            replace(&mut files, &results, &mut findings);
             assert_eq!(findings.has_errors(), clashes);
             assert_eq!(position(&files, "made.ron"), Some(0));
             assert_eq!(position(&files, "source"), None);

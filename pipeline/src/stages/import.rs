@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
 use rpak_archive::AssetPath;
 use rpak_importer::{Imported, Importer};
 use rpak_registry::{File, Index, Stamp};
@@ -28,6 +27,10 @@ pub(crate) struct Imports<'a> {
 }
 
 impl Imports<'_> {
+    pub fn is_unconverted(&self, path: &AssetPath) -> bool {
+        position(&self.unconverted, path.as_str()).is_some()
+    }
+
     pub fn files_read(&self) -> impl Iterator<Item = &Path> {
         let inputs = self.models.iter().flat_map(|(_, it)| &it.dependencies.read);
         inputs.map(|input| input.file.as_path())
@@ -67,25 +70,19 @@ pub(crate) fn models<'a>(
     let (mut models, mut work) = (Vec::new(), Work::default());
     // By the time that a shard has done its own models, the others may be in the team's cache.
     for batch in [own, others] {
-        let results = convert(
-            setup,
-            caches,
-            &options.importer,
-            (sources, &clips),
-            &batch,
-            &options.pack.progress,
-        );
+        let (importer, progress) = (&options.importer, &options.pack.progress);
+        let results = convert(setup, caches, importer, sources, &clips, &batch, progress);
         for (file, result) in batch.into_iter().zip(results) {
-            match &result {
-                Ok(_) => findings.note(&file.path, &result),
-                Err(_) if is_optional(&file.path) => {}
-                Err(error) => findings.add(choose::failure(&file.path, error)),
-            }
-            if let Ok(imported) = result {
-                if !(imported.ships_source && setup.config.is_map(&file.path)) {
-                    work.count(&imported);
+            match result {
+                Ok(imported) => {
+                    findings.warn_of_all(&file.path, &imported.warnings);
+                    if !(imported.ships_source && setup.config.is_map(&file.path)) {
+                        work.count(&imported);
+                    }
+                    models.push((file, imported));
                 }
-                models.push((file, imported));
+                Err(_) if is_optional(&file.path) => {}
+                Err(error) => findings.add(choose::failure(&file.path, &error)),
             }
         }
     }
@@ -109,12 +106,8 @@ fn not_shipped_as_is(
     let mut files = Vec::new();
     for file in &sources.files {
         if config.imports(&file.path) && config.shipped_path(&file.path) != file.path {
-            files.push(Shipped::on_disk(
-                &file.path,
-                sources.location(file),
-                file.stamp,
-                hashes,
-            ));
+            let place = sources.location(file);
+            files.push(Shipped::on_disk(&file.path, place, file.stamp, hashes));
         }
     }
     for path in left_out.iter().filter(|it| setup.is_working_file(it)) {
@@ -131,7 +124,8 @@ pub(crate) fn convert(
     setup: &Setup,
     caches: &Caches,
     importer: &Importer,
-    (sources, clips): (&Index, &Clips),
+    sources: &Index,
+    clips: &Clips,
     models: &[&File],
     progress: &Progress,
 ) -> Vec<Result<Imported, rpak_importer::Error>> {
@@ -139,19 +133,15 @@ pub(crate) fn convert(
         return Vec::new();
     }
     let project = caches.for_importer(setup);
-    let advance = progress.start(Stage::Import, models.len() as u64);
-    let results = models.par_iter().with_max_len(1).map(|file| {
+    progress.map(Stage::Import, models, |file| {
         let (path, location) = (&file.path, sources.location(file));
-        let result = if setup.config.is_drawing(path) {
+        if setup.config.is_drawing(path) {
             project.import_drawing(path, &location)
         } else if setup.config.is_map(path) {
-            maps::import(&setup.config, &project, sources, (path, &location))
+            maps::import(&setup.config, &project, sources, path, &location)
         } else {
             let settings = setup.config.settings(path);
             importer.import_with_clips(&project, path, &location, &settings, clips.of(path))
-        };
-        advance(1);
-        result
-    });
-    results.collect()
+        }
+    })
 }

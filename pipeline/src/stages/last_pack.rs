@@ -98,17 +98,13 @@ impl<'a> LastPack<'a> {
         });
         if let Some(last) = &last {
             // A checkout gives new stamps to old content, and hashing is quicker than compressing.
-            files
-                .par_iter_mut()
-                .filter(|file| file.hash.is_none())
-                .for_each(|file| {
-                    if last
-                        .entry(&file.path)
-                        .is_ok_and(|old| old.is_some_and(|old| old.size() == file.size))
-                    {
-                        file.hash = hashes.of(&file.place).ok();
-                    }
-                });
+            let unknown = files.par_iter_mut().filter(|file| file.hash.is_none());
+            unknown.for_each(|file| {
+                let old = last.entry(&file.path).ok().flatten();
+                if old.is_some_and(|old| old.size() == file.size) {
+                    file.hash = hashes.of(&file.place).ok();
+                }
+            });
             if let Some(size) = holds(&files) {
                 return Ok(size);
             }
@@ -166,20 +162,15 @@ impl<'a> LastPack<'a> {
         root: Option<ContentHash>,
         hashes: &Hashes,
     ) -> Option<()> {
-        let pack = options
-            .opener()
-            .open(self.output)
-            .ok()
-            .filter(|pack| pack.root_hash() == root)?;
-        files
-            .par_iter_mut()
-            .filter(|file| file.hash.is_none())
-            .try_for_each(|file| {
-                let hash = pack.entry(&file.path).ok()??.hash().ok()?;
-                hashes.learn(file.key, hash);
-                file.hash = Some(hash);
-                Some(())
-            })?;
+        let pack = options.opener().open(self.output).ok();
+        let pack = pack.filter(|pack| pack.root_hash() == root)?;
+        let unknown = files.par_iter_mut().filter(|file| file.hash.is_none());
+        unknown.try_for_each(|file| {
+            let hash = pack.entry(&file.path).ok()??.hash().ok()?;
+            hashes.learn(file.key, hash);
+            file.hash = Some(hash);
+            Some(())
+        })?;
         let parts = pack.parts().map(|part| Path::new(part.name()));
         let stamps = [self.output].into_iter().chain(parts).map(|file| {
             let stamp = self.lasting_stamp(file).ok()?;

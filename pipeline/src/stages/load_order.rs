@@ -26,17 +26,16 @@ pub(crate) fn of(
     };
     for reference in recorded(setup, options)? {
         // The files of a folder that the game loads are recorded too.
-        for path in reference
-            .places
-            .iter()
-            .filter(|_| reference.kind != Kind::Folder)
-        {
+        if reference.kind == Kind::Folder {
+            continue;
+        }
+        for path in &reference.places {
             add(path);
-            let model = position(files, path.as_str()).and_then(|at| files[at].model.as_ref());
-            model
-                .iter()
-                .flat_map(|model| &model.uses)
-                .for_each(&mut add);
+            if let Some(at) = position(files, path.as_str())
+                && let Some(model) = &files[at].model
+            {
+                model.uses.iter().for_each(&mut add);
+            }
         }
     }
     Ok(order)

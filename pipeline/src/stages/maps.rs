@@ -27,7 +27,8 @@ pub(super) fn import(
     config: &Config,
     project: &Project,
     sources: &Index,
-    (path, file): (&AssetPath, &Path),
+    path: &AssetPath,
+    file: &Path,
 ) -> Result<Imported, Error> {
     let failed = |kind| Error::new(file, kind);
     let bytes = fs::read(file).map_err(|cause| failed(ErrorKind::Io(cause)))?;
@@ -49,15 +50,11 @@ pub(super) fn import(
         };
         // An editor shows only the first frame, and counts its tiles by that one's width. The
         // drawing's own import says why one cannot be converted.
-        let frame = project
-            .import_first_frame(&drawing, &sources.location(source))
-            .ok();
-        let frame = frame.and_then(|mut it| it.outputs.pop());
+        let frame = project.import_first_frame(&drawing, &sources.location(source));
+        let frame = frame.ok().and_then(|mut it| it.outputs.pop());
         let own = drawing.extension().filter(|_| frame.is_some());
-        extensions.insert(
-            drawing.to_string(),
-            own.map_or("png".into(), |it| format!("{it}.png")),
-        );
+        let extension = own.map_or("png".into(), |it| format!("{it}.png"));
+        extensions.insert(drawing.to_string(), extension);
         frames.extend(frame);
     }
 

@@ -16,14 +16,8 @@ const COOKED_LEVEL: u8 = 19;
 /// The caller's options, with what the profile and project.toml add.
 pub(crate) fn options(setup: &Setup, build: &BuildOptions) -> Result<PackOptions, Error> {
     let mut options = build.pack.clone();
-    let parts = setup
-        .config
-        .parts
-        .iter()
-        .filter(|part| setup.profile.is_among(&part.profiles));
-    options
-        .parts
-        .splice(..0, parts.map(|part| part.rule.clone()));
+    let parts = setup.config.parts_in(&setup.profile);
+    options.parts.splice(..0, parts.map(|it| it.rule.clone()));
     if setup.profile.is_loose {
         // The export takes the files out again.
         options.level = 0;

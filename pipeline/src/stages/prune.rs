@@ -57,11 +57,8 @@ pub(crate) fn unreached(
     let pruned =
         Vec::from_iter(files.extract_if(.., |_| reached.next().is_some_and(Option::is_none)));
     if has_roots && !pruned.is_empty() {
-        let doubts: Vec<_> = files
-            .par_iter()
-            .filter_map(|file| doubt(setup, file))
-            .collect();
-        findings.0.extend(doubts);
+        let doubts = files.par_iter().filter_map(|file| doubt(setup, file));
+        findings.0.extend(doubts.collect::<Vec<_>>());
         findings.0.extend(most_is_dropped(files, &pruned));
     }
     pruned
@@ -90,19 +87,15 @@ fn most_is_dropped(kept: &[Shipped], pruned: &[Shipped]) -> Option<Diagnostic> {
 
 /// The largest first.
 pub(crate) fn by_folder(pruned: &[Shipped]) -> Vec<PrunedFolder> {
-    let mut folders = BTreeMap::<_, (u64, u64)>::new();
+    let mut folders = BTreeMap::new();
     for file in pruned {
-        let (files, bytes) = folders
-            .entry(file.path.parent().unwrap_or_else(AssetPath::root))
-            .or_default();
+        let path = file.path.parent().unwrap_or_else(AssetPath::root);
+        let (files, bytes) = folders.entry(path).or_insert((0, 0));
         *files += 1;
         *bytes += file.size;
     }
-    let mut folders = Vec::from_iter(
-        folders
-            .into_iter()
-            .map(|(path, (files, bytes))| PrunedFolder { path, files, bytes }),
-    );
+    let folder = |(path, (files, bytes))| PrunedFolder { path, files, bytes };
+    let mut folders = Vec::from_iter(folders.into_iter().map(folder));
     folders.sort_by_key(|it| std::cmp::Reverse(it.bytes));
     folders
 }

@@ -15,19 +15,12 @@ use crate::setup::Setup;
 pub fn scan(folder: &Path) -> Result<Index, Error> {
     let setup = Setup::read(folder, &Passes::default(), None, None)?;
     let mut findings = Findings::default();
-    let index = sources(&setup, &mut findings);
+    let (index, _) = sources(&setup, &mut findings);
     Error::if_any(findings.0).map(|_| index)
 }
 
-pub(crate) fn sources(setup: &Setup, findings: &mut Findings) -> Index {
-    sources_and_left_out(setup, findings).0
-}
-
 /// Also gives the files and folders that were skipped.
-pub(crate) fn sources_and_left_out(
-    setup: &Setup,
-    findings: &mut Findings,
-) -> (Index, Vec<AssetPath>) {
+pub(crate) fn sources(setup: &Setup, findings: &mut Findings) -> (Index, Vec<AssetPath>) {
     let (skipped, left_out) = mpsc::channel();
     let mut index = Index::scan(setup.project.asset_root(), |path| {
         let skips = setup.leaves_out(path);

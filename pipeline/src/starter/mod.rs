@@ -11,13 +11,8 @@ use crate::{Error, code};
 /// game's crate does, but no file in it is replaced.
 pub fn new_project(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let absolute = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-    let name = toml::Value::from(
-        absolute
-            .file_name()
-            .unwrap_or("game".as_ref())
-            .to_string_lossy()
-            .as_ref(),
-    );
+    let name = absolute.file_name().unwrap_or("game".as_ref());
+    let name = toml::Value::from(&*name.to_string_lossy());
     let manifest = format!("name = {name}\n{}", include_str!("project.toml"));
     let files = [
         ("project.toml", manifest.as_str()),
@@ -27,14 +22,9 @@ pub fn new_project(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 
     let places = files.map(|(name, _)| folder.join(name));
     if let Some(taken) = places.iter().find(|file| file.symlink_metadata().is_ok()) {
-        return Err(Error::at(
-            code::OUTPUT,
-            taken,
-            Message::new(
-                "this file exists already",
-                "give a folder that holds no project yet",
-            ),
-        ));
+        let fix = "give a folder that holds no project yet";
+        let text = Message::new("this file exists already", fix);
+        return Err(Error::at(code::OUTPUT, taken, text));
     }
     let out = AtomicFolder::create(folder)?;
     for (name, text) in files {

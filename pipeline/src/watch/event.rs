@@ -43,10 +43,7 @@ pub enum Event {
 
 impl Event {
     pub(super) fn failed(path: AssetPath, diagnostic: Diagnostic) -> Self {
-        Self::Failed {
-            path,
-
-            diagnostic: diagnostic.into(),
-        }
+        let diagnostic = diagnostic.into();
+        Self::Failed { path, diagnostic }
     }
 }

@@ -46,11 +46,7 @@ impl Watch {
     /// Starts watching, or starts anew if project.toml now names other folders.
     fn follow_folders(&mut self) -> Result<(), Error> {
         let folders = self.project.folders();
-        if self
-            .watcher
-            .as_ref()
-            .is_none_or(|(watched, _)| *watched != folders)
-        {
+        if self.watcher.as_ref().is_none_or(|it| it.0 != folders) {
             let sender = self.changes.0.clone();
             let watcher = FolderWatcher::start(&folders, self.project.noise(), move |changes| {
                 _ = sender.send(changes)
@@ -62,18 +58,12 @@ impl Watch {
 
     fn wait(&mut self) -> Result<Vec<Event>, Error> {
         // What piled up during a long conversion is handled in one round.
-        let batches = Vec::from_iter(
-            self.changes
-                .1
-                .recv()
-                .into_iter()
-                .chain(self.changes.1.try_iter()),
-        );
+        let receiver = &self.changes.1;
+        let batches = Vec::from_iter(receiver.recv().into_iter().chain(receiver.try_iter()));
         let lost = batches.iter().any(|batch| batch.lost_events);
         let paths = Vec::from_iter(batches.into_iter().flat_map(|batch| batch.paths));
-        let events = self
-            .project
-            .update((!lost).then_some(&paths), &Progress::default())?;
+        let changed = (!lost).then_some(&*paths);
+        let events = self.project.update(changed, &Progress::default())?;
         self.follow_folders().map(|()| events)
     }
 }

@@ -1,6 +1,7 @@
 //! What a watch knows of a project, and one round of bringing it up to date.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use rpak_archive::AssetPath;
@@ -11,6 +12,7 @@ use rpak_vfs::Manifest;
 use super::event::{Event, WatchOptions};
 use crate::cache::state::place;
 use crate::cache::{Caches, team_of};
+use crate::diagnostic::Findings;
 use crate::setup::Setup;
 use crate::stages::clips::Clips;
 use crate::stages::{choose, import, scan};
@@ -29,6 +31,7 @@ pub(super) struct Watched {
     in_step: bool,
 }
 
+#[derive(Default)]
 struct Model {
     file: PathBuf,
     last_good: Option<Imported>,
@@ -49,20 +52,14 @@ impl Model {
 }
 
 fn read_setup(folder: &Path, options: &WatchOptions) -> Result<Setup, Error> {
-    Setup::read(
-        folder,
-        options.importer.passes(),
-        None,
-        options.cache.as_deref(),
-    )
+    let passes = options.importer.passes();
+    Setup::read(folder, passes, None, options.cache.as_deref())
 }
 
 impl Watched {
     pub fn open(folder: &Path, options: WatchOptions) -> Result<Self, Error> {
         // The importer and the watcher must spell each path alike.
-        let absolute = std::path::absolute(folder)
-            .ok()
-            .and_then(|folder| lexical(&folder));
+        let absolute = std::path::absolute(folder).ok().and_then(|it| lexical(&it));
         Ok(Self {
             setup: read_setup(absolute.as_deref().unwrap_or(folder), &options)?,
             options,
@@ -77,19 +74,11 @@ impl Watched {
     /// Every folder that a model may read from.
     pub fn folders(&self) -> Vec<PathBuf> {
         let dir = self.setup.project.dir();
-        let others = self
-            .setup
-            .config
-            .allowed_folders()
-            .map(|folder| dir.join(folder))
-            .chain([self.setup.project.asset_root().into()]);
-        let outside = others
-            .filter_map(|folder| lexical(&folder))
-            .filter(|folder| !folder.starts_with(dir));
-        [dir.to_owned()]
-            .into_iter()
-            .chain(BTreeSet::from_iter(outside))
-            .collect()
+        let allowed = self.setup.config.allowed_folders().map(|it| dir.join(it));
+        let others = allowed.chain([self.setup.project.asset_root().into()]);
+        let mut outside = BTreeSet::from_iter(others.filter_map(|folder| lexical(&folder)));
+        outside.retain(|folder| !folder.starts_with(dir));
+        [dir.to_owned()].into_iter().chain(outside).collect()
     }
 
     /// Tells the paths that are not worth watching. `.rpak/imported/` is, to mend it if it is deleted.
@@ -97,14 +86,9 @@ impl Watched {
         let (folders, imported) = (self.folders(), self.setup.project.imported_dir());
         let target = self.setup.project.dir().join("target");
         move |path| {
-            let hidden = |below: &Path| {
-                below
-                    .iter()
-                    .any(|part| part.as_encoded_bytes().starts_with(b"."))
-            };
-            let plain = folders
-                .iter()
-                .any(|folder| path.strip_prefix(folder).is_ok_and(|below| !hidden(below)));
+            let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+            let mut below = folders.iter().flat_map(|folder| path.strip_prefix(folder));
+            let plain = below.any(|it| !it.iter().any(is_hidden));
             path.starts_with(&target)
                 || !(plain || imported.starts_with(path) || path.starts_with(&imported))
         }
@@ -116,13 +100,11 @@ impl Watched {
         changed: Option<&[PathBuf]>,
         progress: &Progress,
     ) -> Result<Vec<Event>, Error> {
-        let (mut events, manifest) = (
-            Vec::new(),
-            self.setup.project.dir().join(Manifest::FILE_NAME),
-        );
+        let mut events = Vec::new();
+        let dir = self.setup.project.dir();
         // An `assets/` folder that comes or goes moves the root.
-        let layout =
-            |path: &PathBuf| *path == manifest || *path == self.setup.project.dir().join("assets");
+        let layout = [dir.join(Manifest::FILE_NAME), dir.join("assets")];
+        let layout = |path: &PathBuf| layout.contains(path);
         let changed = changed
             .filter(|paths| self.in_step && !paths.iter().any(layout) && !self.lost_outputs(paths));
         if changed.is_none() {
@@ -133,15 +115,11 @@ impl Watched {
         if rescan {
             events.extend(self.rescan());
         }
-        let due = |model: &Model| {
+        let is_due = |model: &Model| {
             changed.is_none_or(|paths| paths.iter().any(|path| model.depends_on(path)))
         };
-        let due = Vec::from_iter(
-            self.models
-                .iter()
-                .filter(|(_, model)| due(model))
-                .map(|(path, _)| path.clone()),
-        );
+        let due = self.models.iter().filter(|(_, model)| is_due(model));
+        let due = Vec::from_iter(due.map(|(path, _)| path.clone()));
         if rescan || !due.is_empty() {
             self.in_step = false;
             let (setup, options) = (&self.setup, &self.options);
@@ -152,13 +130,8 @@ impl Watched {
             };
             let caches = Caches::open(setup, team, true)?;
             self.convert(&due, &caches, progress, &mut events)?;
-            events.extend(
-                caches
-                    .state
-                    .sweep(&self.places())?
-                    .into_iter()
-                    .map(Event::Removed),
-            );
+            let removed = caches.state.sweep(&self.places())?;
+            events.extend(removed.into_iter().map(Event::Removed));
             if changed.is_none() {
                 events.extend(warnings(&self.setup, caches.warnings()));
                 // Losing them costs the next start time, and nothing else.
@@ -184,33 +157,20 @@ impl Watched {
     }
 
     fn lost_outputs(&self, changed: &[PathBuf]) -> bool {
-        let (state, imported) = (
-            self.setup.project.state_dir(),
-            self.setup.project.imported_dir(),
-        );
-        let good = self
-            .models
-            .iter()
-            .filter(|(_, model)| model.failure.is_none());
+        let project = &self.setup.project;
+        let (state, imported) = (project.state_dir(), project.imported_dir());
+        let good = self.models.iter().filter(|it| it.1.failure.is_none());
         let mut places = good.flat_map(|(path, model)| {
-            model
-                .last_good
-                .iter()
-                .flat_map(|last| &last.outputs)
-                .map(|blob| place(path, blob))
+            let outputs = model.last_good.iter().flat_map(|last| &last.outputs);
+            outputs.map(|blob| place(path, blob))
         });
-        changed
-            .iter()
-            .any(|path| path.starts_with(&state) && !path.is_file())
-            && places.any(|place| !imported.join(place).exists())
+        let is_gone = |path: &PathBuf| path.starts_with(&state) && !path.is_file();
+        changed.iter().any(is_gone) && places.any(|place| !imported.join(place).exists())
     }
 
     fn may_add_or_remove_models(&self, changed: &Path) -> bool {
-        let below = changed
-            .strip_prefix(self.setup.project.asset_root())
-            .ok()
-            .and_then(Path::to_str);
-        let Some(path) = below.and_then(|below| AssetPath::new(below).ok()) else {
+        let below = changed.strip_prefix(self.setup.project.asset_root()).ok();
+        let Some(path) = below.and_then(|it| AssetPath::new(it.to_str()?).ok()) else {
             return false;
         };
         let is_known = self.models.contains_key(&path) || self.clips.is_spent(&path);
@@ -229,11 +189,8 @@ impl Watched {
     /// Whether a file at `path` keeps a drawing from being converted.
     fn competes_with_a_drawing(&self, path: &AssetPath) -> bool {
         let (config, lower) = (&self.setup.config, path.as_str().to_lowercase());
-        let drawings = self
-            .sources
-            .files
-            .iter()
-            .filter(|it| config.is_drawing(&it.path));
+        let sources = self.sources.files.iter();
+        let drawings = sources.filter(|it| config.is_drawing(&it.path));
         let mut outputs = drawings.flat_map(|it| config.shipped_paths(&it.path));
         path.has_extension(&["png", "json"])
             && outputs.any(|it| it.as_str().to_lowercase() == lower)
@@ -241,40 +198,22 @@ impl Watched {
 
     fn rescan(&mut self) -> Vec<Event> {
         let mut findings = self.setup.findings();
-        let index = scan::sources(&self.setup, &mut findings);
+        let (index, _) = scan::sources(&self.setup, &mut findings);
         let mut known = std::mem::take(&mut self.models);
         let clips = Clips::find(&self.setup, &BuildOptions::default(), &index, &mut findings);
-        for file in choose::sources(
-            &self.setup.config,
-            &index,
-            &clips,
-            &|_| false,
-            &mut findings,
-        ) {
-            let (last_good, failure) = known
-                .remove(&file.path)
-                .map_or((None, None), |model| (model.last_good, model.failure));
-            self.models.insert(
-                file.path.clone(),
-                Model {
-                    file: index.location(file),
-                    last_good,
-                    failure,
-                    has_other_clips: clips.of(&file.path) != self.clips.of(&file.path),
-                },
-            );
+        let config = &self.setup.config;
+        for file in choose::sources(config, &index, &clips, &|_| false, &mut findings) {
+            let mut model = known.remove(&file.path).unwrap_or_default();
+            model.file = index.location(file);
+            model.has_other_clips = clips.of(&file.path) != self.clips.of(&file.path);
+            self.models.insert(file.path.clone(), model);
         }
         (self.sources, self.clips) = (index, clips);
         let found = self.setup.conclude(findings, None);
-        let told = std::mem::replace(
-            &mut self.told,
-            found.iter().map(ToString::to_string).collect(),
-        );
-        self.told
-            .difference(&told)
-            .cloned()
-            .map(Event::Warning)
-            .collect()
+        let found = found.iter().map(ToString::to_string).collect();
+        let told = std::mem::replace(&mut self.told, found);
+        let new = self.told.difference(&told).cloned();
+        new.map(Event::Warning).collect()
     }
 
     fn convert(
@@ -285,15 +224,9 @@ impl Watched {
         events: &mut Vec<Event>,
     ) -> Result<(), Error> {
         let files = Vec::from_iter(due.iter().filter_map(|path| self.sources.get(path)));
-        let importer = &self.options.importer;
-        let results = import::convert(
-            &self.setup,
-            caches,
-            importer,
-            (&self.sources, &self.clips),
-            &files,
-            progress,
-        );
+        let (setup, importer) = (&self.setup, &self.options.importer);
+        let (sources, clips) = (&self.sources, &self.clips);
+        let results = import::convert(setup, caches, importer, sources, clips, &files, progress);
         for (result, file) in results.into_iter().zip(files) {
             let path = &file.path;
             let Some(model) = self.models.get_mut(path) else {
@@ -312,11 +245,9 @@ impl Watched {
             };
             let last = model.last_good.as_ref();
             if last.is_none_or(|last| last.warnings != imported.warnings) {
-                let found = imported
-                    .warnings
-                    .iter()
-                    .map(|it| Diagnostic::from(it).in_asset(path));
-                events.extend(warnings(&self.setup, found.collect()));
+                let mut found = Findings::default();
+                found.warn_of_all(path, &imported.warnings);
+                events.extend(warnings(setup, found.0));
             }
             // Textures first, so that a game that reloads the model finds them.
             for blob in imported.outputs.iter().rev() {
@@ -326,11 +257,8 @@ impl Watched {
             }
             // A build may have published the same result a moment ago, so the disk is no guide here.
             let hash = |imported: &Imported| {
-                imported
-                    .outputs
-                    .iter()
-                    .find(|blob| blob.path == shipped)
-                    .map(|blob| blob.hash)
+                let own = imported.outputs.iter().find(|blob| blob.path == shipped);
+                own.map(|blob| blob.hash)
             };
             if was_broken
                 || last.and_then(hash) != hash(&imported)
@@ -357,10 +285,8 @@ impl Watched {
                 }
                 // It was broken from the start, so its last good form and any texture of that must stay.
                 None => {
-                    let present = Index::scan(self.setup.project.imported_dir(), |_| false)
-                        .files
-                        .into_iter()
-                        .map(|file| file.path);
+                    let present = Index::scan(self.setup.project.imported_dir(), |_| false);
+                    let present = present.files.into_iter().map(|file| file.path);
                     let shipped = self.setup.config.shipped_path(path);
                     let kept = present.filter(|file| *file == shipped || !is_model(file));
                     places.extend(kept.map(|file| file.to_string()));

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use proc_macro2::{Delimiter, Ident, TokenTree};
 
+use super::trees::{behind, ident, is_group, is_mark, is_word};
 use crate::found::names_folder;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +27,15 @@ const LOADS: [&str; 5] = [
     "load_direct",
     "with_dynamic_assets_file",
 ];
+/// An asset server's methods start with one of these, apart from `load` itself.
+const SERVER_LOADS: [&str; 6] = [
+    "load_with",
+    "load_untyped",
+    "load_acquire",
+    "load_override",
+    "load_erased",
+    "load_folder",
+];
 /// These make a file whatever they are called on.
 const WRITES: [&str; 4] = ["save", "save_buffer", "save_to_disk", "save_with_format"];
 const COMPARISONS: [&str; 8] = [
@@ -38,17 +48,6 @@ const COMPARISONS: [&str; 8] = [
     "strip_suffix",
     "trim_start_matches",
 ];
-
-pub(super) fn is_mark(token: Option<&TokenTree>, mark: char) -> bool {
-    matches!(token, Some(TokenTree::Punct(it)) if it.as_char() == mark)
-}
-
-pub(super) fn ident(token: Option<&TokenTree>) -> Option<&Ident> {
-    match token? {
-        TokenTree::Ident(ident) => Some(ident),
-        _ => None,
-    }
-}
 
 /// `tokens` without the `::<…>` at their end.
 fn without_turbofish(tokens: &[TokenTree]) -> &[TokenTree] {
@@ -76,21 +75,8 @@ pub(super) fn first_argument(before: &[TokenTree], servers: &HashSet<String>) ->
     };
     let receiver = &before[..before.len() - 1];
     let is_load = name == "load" || name.starts_with("load_");
-    let is_bevys = [
-        "load",
-        "load_with",
-        "load_untyped",
-        "load_acquire",
-        "load_override",
-        "load_erased",
-        "load_folder",
-    ]
-    .iter()
-    .any(|start| name == *start || *start != "load" && name.starts_with(start));
-    let owner = receiver
-        .len()
-        .checked_sub(3)
-        .and_then(|at| ident(receiver.get(at)));
+    let is_bevys = name == "load" || SERVER_LOADS.iter().any(|start| name.starts_with(start));
+    let owner = ident(behind(receiver, 3));
     if LOADS.contains(&name.as_str()) {
         Use::Loaded
     } else if is_bevys && is_on_server(receiver, servers) {
@@ -126,14 +112,11 @@ fn writes(owner: Option<&Ident>, name: &str) -> bool {
 fn is_on_server(mut chain: &[TokenTree], servers: &HashSet<String>) -> bool {
     while is_mark(chain.last(), '.') {
         chain = &chain[..chain.len() - 1];
-        if matches!(chain.last(), Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Parenthesis)
-        {
+        if is_group(chain.last(), Delimiter::Parenthesis) {
             let call = &chain[..chain.len() - 1];
             chain = without_turbofish(call);
-            if call[chain.len()..]
-                .iter()
-                .any(|it| ident(Some(it)).is_some_and(|it| it == "AssetServer"))
-            {
+            let types = &call[chain.len()..];
+            if types.iter().any(|it| is_word(Some(it), &["AssetServer"])) {
                 return true;
             }
         }
@@ -170,12 +153,9 @@ pub(super) fn server_name(before: &[TokenTree]) -> Option<String> {
 
 /// Whether the value between `before` and `after` is only tested: by `==`, as a pattern, or as a list to search.
 pub(super) fn is_compared(before: &[TokenTree], after: &[TokenTree]) -> bool {
-    let behind = |back: usize| before.len().checked_sub(back).map(|at| &before[at]);
-    let is_named = |at: usize, names: &[&str]| {
-        ident(after.get(at)).is_some_and(|it| names.iter().any(|name| it == name))
-    };
-    is_mark(behind(1), '=') && (is_mark(behind(2), '=') || is_mark(behind(2), '!'))
+    let (last, second_last) = (behind(before, 1), behind(before, 2));
+    is_mark(last, '=') && (is_mark(second_last, '=') || is_mark(second_last, '!'))
         || is_mark(after.first(), '=') && (is_mark(after.get(1), '=') || is_mark(after.get(1), '>'))
-        || is_named(1, &["contains"])
-        || is_named(1, &["iter"]) && is_named(4, &["any", "all"])
+        || is_word(after.get(1), &["contains"])
+        || is_word(after.get(1), &["iter"]) && is_word(after.get(4), &["any", "all"])
 }

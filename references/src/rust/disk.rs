@@ -8,9 +8,12 @@ use foldhash::{HashMap, HashSet};
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use rpak_archive::AssetPath;
 
-use super::calls::{self, Use, ident, is_mark};
+use super::calls::{self, Use};
 use super::path_value::{call_at, path_length, value_of};
-use super::walk::{DEEPEST, SILENT_MACROS, string_value, tokens_of};
+use super::trees::{
+    DEEPEST, arguments_in, ident, is_group, is_mark, is_word, string_value, tokens_of,
+};
+use super::walk::SILENT_MACROS;
 use crate::found::LONGEST;
 use crate::{Kind, Reference};
 
@@ -183,8 +186,7 @@ impl Search<'_> {
             if is_mark(before.last(), '#') || matches!(used, Use::Loaded | Use::Compared) {
                 continue;
             }
-            let arguments = inner.split(|it| is_mark(Some(it), ','));
-            let arguments = Vec::from_iter(arguments.filter(|it| !it.is_empty()));
+            let arguments = Vec::from_iter(arguments_in(&inner));
             for (number, argument) in arguments.iter().enumerate() {
                 if is_macro && SILENT_MACROS.contains(&name.as_str()) {
                     // A message is no path, but a call among its arguments may have one.
@@ -236,18 +238,13 @@ fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
 }
 
 fn is_lister(tokens: &[TokenTree]) -> bool {
-    let mut names = tokens.iter().filter_map(|it| ident(Some(it)));
-    names.any(|name| LISTERS.iter().any(|it| name == it))
+    tokens.iter().any(|it| is_word(Some(it), &LISTERS))
 }
 
 /// The name in `name: value`, or in `name: Type`.
 fn field_name(operand: &[TokenTree]) -> Option<&Ident> {
     let has_one_colon = is_mark(operand.get(1), ':') && !is_mark(operand.get(2), ':');
     ident(operand.first()).filter(|_| has_one_colon)
-}
-
-fn is_block(token: &TokenTree) -> bool {
-    matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace)
 }
 
 /// Splits at each `;`, and after a block that no `else` or operator follows.
@@ -258,7 +255,7 @@ fn statements(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
             TokenTree::Punct(mark) => mark.as_char() != '#',
             _ => false,
         };
-        !is_mark(Some(token), ';') && (!is_block(token) || goes_on)
+        !is_mark(Some(token), ';') && (!is_group(Some(token), Delimiter::Brace) || goes_on)
     });
     statements.map(|it| match it.split_last() {
         Some((last, rest)) if is_mark(Some(last), ';') => rest,
@@ -270,10 +267,7 @@ fn statements(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
 fn operands(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
     tokens.split(|token| match token {
         TokenTree::Punct(mark) => [',', '=', '|'].contains(&mark.as_char()),
-        TokenTree::Ident(word) => ["else", "if", "in", "match", "return"]
-            .iter()
-            .any(|it| word == it),
-        _ => false,
+        _ => is_word(Some(token), &["else", "if", "in", "match", "return"]),
     })
 }
 
@@ -289,31 +283,27 @@ fn is_test(statement: &[TokenTree]) -> bool {
 
 /// The name, the parameters' names without `self`, and the body of the function that `item` defines.
 fn function(item: &[TokenTree]) -> Option<(String, Vec<String>, &Group)> {
-    let at = (item.iter()).position(|it| ident(Some(it)).is_some_and(|it| it == "fn"))?;
+    let at = item.iter().position(|it| is_word(Some(it), &["fn"]))?;
     let name = ident(item.get(at + 1))?.to_string();
     let mut groups = item[at..].iter().filter_map(|token| match token {
         TokenTree::Group(group) => Some(group),
         _ => None,
     });
     let (list, body) = (tokens_of(groups.next()?), groups.next_back()?);
-    let parameters = list
-        .windows(3)
-        .filter_map(field_name)
-        .map(ToString::to_string);
-    Some((name, parameters.collect(), body))
+    let parameters = list.windows(3).filter_map(field_name);
+    Some((name, parameters.map(Ident::to_string).collect(), body))
 }
 
 /// The keyword, the name and the value of a `let`, `const` or `static`.
 fn binding(statement: &[TokenTree]) -> Option<(String, String, &[TokenTree])> {
     let equals = statement.iter().position(|it| is_mark(Some(it), '='))?;
     let words = statement[..equals].iter().filter_map(|it| ident(Some(it)));
-    let mut words = words
-        .filter(|it| *it != "pub" && *it != "mut")
-        .map(ToString::to_string);
-    let keyword = words
-        .next()
-        .filter(|it| ["let", "const", "static"].contains(&it.as_str()))?;
-    Some((keyword, words.next()?, &statement[equals + 1..]))
+    let mut words = words.filter(|it| *it != "pub" && *it != "mut");
+    let keyword = words.next()?.to_string();
+    if !["let", "const", "static"].contains(&keyword.as_str()) {
+        return None;
+    }
+    Some((keyword, words.next()?.to_string(), &statement[equals + 1..]))
 }
 
 #[cfg(test)]
@@ -436,22 +426,16 @@ mod tests {
             ),
         ] {
             let found = opened_in_rust(&[code], "assets").remove(0);
-            assert_eq!(
-                Vec::from_iter(found.iter().map(|it| &it.text)),
-                expected,
-                "{code}"
-            );
+            let found = Vec::from_iter(found.iter().map(|it| &it.text));
+            assert_eq!(found, expected, "{code}");
         }
     }
 
     #[test]
     fn brackets_of_any_depth_are_no_fault() {
         for (open, close) in [("(", ")"), ("{", "}"), ("info!(", ")")] {
-            let deep = format!(
-                "\"assets/a\"; {}{}",
-                open.repeat(20_000),
-                close.repeat(20_000)
-            );
+            let (open, close) = (open.repeat(20_000), close.repeat(20_000));
+            let deep = format!("\"assets/a\"; {open}{close}");
             assert_eq!(opened_in_rust(&[deep], "assets")[0].len(), 1);
         }
     }

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenTree};
 
-use super::calls::{ident, is_mark};
-use super::walk::{string_value, tokens_of};
+use super::trees::{arguments_in, is_mark, is_word, string_value, tokens_of};
 
 /// A file that another one includes.
 #[derive(Debug, PartialEq)]
@@ -36,28 +35,23 @@ pub(super) fn of(tokens: &[TokenTree], folder: &Path, in_test: bool) -> Vec<Incl
     for (at, token) in tokens.iter().enumerate() {
         let is_test = in_test || attributes.is_test;
         let mut add = |location| found.push(Included { location, is_test });
-        let is_word = |token, word: &str| ident(Some(token)).is_some_and(|it| it == word);
         match (&tokens[..at], token) {
             ([.., hash], TokenTree::Group(group)) if is_mark(Some(hash), '#') => {
                 attributes.add(&tokens_of(group));
             }
-            ([.., word, TokenTree::Ident(name)], _) if is_word(word, "mod") => {
+            ([.., word, TokenTree::Ident(name)], _) if is_word(Some(word), &["mod"]) => {
                 let name = name.to_string();
                 let name = name.trim_start_matches("r#");
-                let Attributes {
-                    paths,
-                    has_plain_path,
-                    ..
-                } = std::mem::take(&mut attributes);
+                let own = std::mem::take(&mut attributes);
                 if let TokenTree::Group(body) = token {
-                    let name = paths.first().map_or(name, String::as_str);
+                    let name = own.paths.first().map_or(name, String::as_str);
                     found.extend(of(&tokens_of(body), &folder.join(name), is_test));
                     continue;
                 }
-                if !has_plain_path {
+                if !own.has_plain_path {
                     add(Location::Module(folder.join(name)));
                 }
-                for path in paths {
+                for path in own.paths {
                     add(if folder.as_os_str().is_empty() {
                         Location::Beside(path.into())
                     } else {
@@ -65,18 +59,17 @@ pub(super) fn of(tokens: &[TokenTree], folder: &Path, in_test: bool) -> Vec<Incl
                     });
                 }
             }
-            ([.., word], _) if is_word(word, "mod") && is_mark(Some(token), '$') => {
+            ([.., word], _) if is_word(Some(word), &["mod"]) && is_mark(Some(token), '$') => {
                 add(Location::Unknown);
             }
-            (_, _) if is_word(token, "automod") => add(Location::Unknown),
+            (_, _) if is_word(Some(token), &["automod"]) => add(Location::Unknown),
             ([.., word, mark], TokenTree::Group(group))
-                if is_word(word, "include") && is_mark(Some(mark), '!') =>
+                if is_word(Some(word), &["include"]) && is_mark(Some(mark), '!') =>
             {
                 match tokens_of(group).first() {
                     Some(TokenTree::Literal(path)) => {
-                        add(Location::Beside(
-                            string_value(path).unwrap_or_default().into(),
-                        ));
+                        let path = string_value(path).unwrap_or_default();
+                        add(Location::Beside(path.into()));
                     }
                     // What a build script writes is not among the sources.
                     _ if group.to_string().contains("\"OUT_DIR\"") => {}
@@ -114,8 +107,7 @@ impl Attributes {
             }
             [TokenTree::Ident(name), TokenTree::Group(list)] if name == "cfg_attr" => {
                 let list = tokens_of(list);
-                let arguments = list.split(|it| is_mark(Some(it), ','));
-                self.paths.extend(arguments.filter_map(path_in));
+                self.paths.extend(arguments_in(&list).filter_map(path_in));
             }
             _ => {
                 if let Some(path) = path_in(tokens) {

@@ -5,6 +5,7 @@ mod disk;
 mod includes;
 mod outline;
 mod path_value;
+mod trees;
 mod walk;
 
 use foldhash::HashMap;
@@ -35,10 +36,8 @@ pub fn in_rust(files: &[impl AsRef<str>]) -> Vec<Result<Vec<Reference>, Message>
     let references = |(number, code): (usize, &Result<Code, Message>)| {
         let texts = code.as_ref().map_err(Message::clone)?.texts.iter();
         let reference = |text: &Text| {
-            let of_constant = text
-                .constant
-                .as_deref()
-                .and_then(|name| uses.get(&(number, name)));
+            let name = text.constant.as_deref();
+            let of_constant = name.and_then(|name| uses.get(&(number, name)));
             reference(text, of_constant.map_or(&[], Vec::as_slice))
         };
         Ok(texts.filter_map(reference).collect())
@@ -48,23 +47,16 @@ pub fn in_rust(files: &[impl AsRef<str>]) -> Vec<Result<Vec<Reference>, Message>
 
 /// By the file that defines a constant and its name. A use is a sure load only if it can mean one text.
 fn uses_of_constants(read: &[Result<Code, Message>]) -> HashMap<(usize, &str), Vec<Use>> {
-    let files = || {
-        read.iter()
-            .enumerate()
-            .filter_map(|(number, code)| Some((number, code.as_ref().ok()?)))
-    };
+    let files = read.iter().enumerate();
+    let files = files.filter_map(|(number, code)| Some((number, code.as_ref().ok()?)));
     let mut defined = HashMap::<&str, Vec<usize>>::default();
-    for (number, code) in files() {
-        for name in code
-            .texts
-            .iter()
-            .filter_map(|text| text.constant.as_deref())
-        {
+    for (number, code) in files.clone() {
+        for name in code.texts.iter().filter_map(|it| it.constant.as_deref()) {
             defined.entry(name).or_default().push(number);
         }
     }
     let mut uses = HashMap::<_, Vec<_>>::default();
-    for (number, code) in files() {
+    for (number, code) in files {
         for (name, used) in &code.constants_used {
             let places = defined.get(name.as_str()).map_or(&[][..], Vec::as_slice);
             let own = Vec::from_iter(places.iter().copied().filter(|place| *place == number));
@@ -134,11 +126,8 @@ mod tests {
 
     fn found(code: &str) -> Vec<String> {
         let references = in_rust(&[code]).remove(0).unwrap();
-        Vec::from_iter(
-            references
-                .iter()
-                .map(|it| format!("{:?} {}", it.kind, it.text)),
-        )
+        let described = |it: &Reference| format!("{:?} {}", it.kind, it.text);
+        references.iter().map(described).collect()
     }
 
     #[test]
@@ -241,13 +230,8 @@ mod tests {
 
     #[test]
     fn text_that_is_not_rust_is_an_error_with_its_line() {
-        assert!(
-            in_rust(&["\n\nfn f() { \"open"])
-                .remove(0)
-                .unwrap_err()
-                .cause
-                .contains("line 3")
-        );
+        let error = in_rust(&["\n\nfn f() { \"open"]).remove(0).unwrap_err();
+        assert!(error.cause.contains("line 3"));
         let deep = format!("{}{}", "(".repeat(100_000), ")".repeat(100_000));
         assert!(in_rust(&[deep]).remove(0).is_err());
     }

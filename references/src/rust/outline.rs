@@ -4,9 +4,8 @@ use std::path::Path;
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
-use super::calls::{ident, is_mark};
 use super::includes::{self, Included};
-use super::walk::{DEEPEST, string_value, tokens_of};
+use super::trees::{DEEPEST, behind, ident, is_mark, is_word, string_value, tokens_of};
 
 /// One Rust file, read as tokens.
 ///
@@ -69,14 +68,13 @@ impl Outline {
 
     /// Whether the code uses the value of a field of this name, and does not only declare or set one.
     pub fn reads(&self, field: &str) -> bool {
-        let places = self
-            .words
-            .iter()
-            .enumerate()
-            .filter(|(_, word)| *word == field);
-        let mut next =
-            places.map(|(at, _)| [1, 2].map(|by| self.words.get(at + by).map(String::as_str)));
-        next.any(|it| !matches!(it[0], Some(":" | "=")) || it == [Some("="); 2])
+        let word = |at: usize| self.words.get(at).map(String::as_str);
+        let mut places = (0..self.words.len()).filter(|at| self.words[*at] == field);
+        places.any(|at| match word(at + 1) {
+            Some(":") => false,
+            Some("=") => word(at + 2) == Some("="),
+            _ => true,
+        })
     }
 
     /// Its keywords and names, as often as it has them.
@@ -110,7 +108,7 @@ impl Outline {
             match token {
                 TokenTree::Ident(name) => {
                     let name = name.to_string();
-                    if ident(before.last()).is_some_and(|it| it == "fn") {
+                    if is_word(before.last(), &["fn"]) {
                         function = Some(name.clone());
                     } else if is_assigned(before, after) {
                         (place.structure, place.field) = (None, Some(name.clone()));
@@ -181,12 +179,9 @@ fn is_field(before: &[TokenTree], after: &[TokenTree]) -> bool {
 
 /// Whether a name between these tokens is given a value, as in `let name` or `material.name =`.
 fn is_assigned(before: &[TokenTree], after: &[TokenTree]) -> bool {
-    let is_word = |token, word: &str| ident(Some(token)).is_some_and(|it| it == word);
-    match before {
-        [.., last] if is_word(last, "let") => true,
-        [.., first, last] if is_word(first, "let") && is_word(last, "mut") => true,
-        _ => is_mark(before.last(), '.') && is_alone(after.first(), after.get(1), '='),
-    }
+    is_word(before.last(), &["let"])
+        || is_word(behind(before, 2), &["let"]) && is_word(before.last(), &["mut"])
+        || is_mark(before.last(), '.') && is_alone(after.first(), after.get(1), '=')
 }
 
 #[cfg(test)]
@@ -206,11 +201,8 @@ mod tests {
             }"#;
         let found = Outline::of(code).unwrap().strings.into_iter().map(|it| {
             let parts = [it.place.function, it.place.structure, it.place.field];
-            format!(
-                "{} {}",
-                it.value,
-                parts.map(Option::unwrap_or_default).join("/")
-            )
+            let place = parts.map(Option::unwrap_or_default).join("/");
+            format!("{} {place}", it.value)
         });
         let expected = [
             "1 setup//sky",
@@ -229,11 +221,9 @@ mod tests {
         let code = "//! one\n/* two */ fn f(a: Assets<\nImage>) { \"three\"; four_five(); }";
         let outline = Outline::of(code).unwrap();
         assert!(outline.has("Assets < Image") && outline.has("four_five"));
-        assert!(
-            !["one", "two", "three", "four"]
-                .iter()
-                .any(|it| outline.has(it))
-        );
+        for word in ["one", "two", "three", "four"] {
+            assert!(!outline.has(word), "{word}");
+        }
         assert!(Outline::of(&format!("{}{}", "(".repeat(100_000), ")".repeat(100_000))).is_none());
     }
 }

@@ -2,8 +2,7 @@
 
 use proc_macro2::{Delimiter, TokenTree};
 
-use super::calls::{ident, is_mark};
-use super::walk::{string_value, tokens_of};
+use super::trees::{arguments_in, behind, ident, is_mark, is_word, string_value, tokens_of};
 
 const DEEPEST: usize = 8;
 const UNKNOWN: &str = "*";
@@ -41,19 +40,15 @@ pub(super) fn value_of(tokens: &[TokenTree], known: &Known) -> String {
 /// How many of `tokens` build a path, before a block or a method that does something else with it.
 pub(super) fn path_length(tokens: &[TokenTree]) -> usize {
     let is_call = |at: usize| matches!(tokens.get(at + 2), Some(TokenTree::Group(_)));
-    let joins_later = tokens
-        .iter()
-        .rposition(|it| ident(Some(it)).is_some_and(|it| it == "join"));
+    let joins_later = tokens.iter().rposition(|it| is_word(Some(it), &["join"]));
     let ends = |at: &usize| match &tokens[*at] {
         TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
         TokenTree::Punct(mark) if mark.as_char() == '.' && is_call(*at) => {
             let name = tokens[at + 1].to_string();
             // The game's own method may give the start of a path.
             let is_on_self = *at == 1 && tokens[0].to_string() == "self";
-            let builds = BUILDERS
-                .iter()
-                .chain(&CONVERSIONS)
-                .any(|it| name.starts_with(it));
+            let mut starts = BUILDERS.iter().chain(&CONVERSIONS);
+            let builds = starts.any(|it| name.starts_with(it));
             !builds && !is_on_self && joins_later.is_none_or(|join| join < *at)
         }
         _ => false,
@@ -85,12 +80,10 @@ fn chain(tokens: &[TokenTree], known: &Known, depth: usize) -> String {
     let lookup = |name: &str| known(name).unwrap_or(UNKNOWN.into());
     let (mut value, mut at) = (UNKNOWN.to_owned(), 0);
     while let Some(token) = tokens.get(at) {
-        let behind = |back: usize| at.checked_sub(back).map(|at| &tokens[at]);
-        let is_member = is_mark(behind(1), '.');
+        let is_member = is_mark(tokens[..at].last(), '.');
         if let Some((name, arguments)) = call_at(tokens, at) {
             let argument = || sum(&arguments, known, depth);
-            let is_wrapper =
-                ident(behind(3)).is_some_and(|it| WRAPPERS.iter().any(|own| it == own));
+            let is_wrapper = is_word(behind(&tokens[..at], 3), &WRAPPERS);
             value = match name.as_str() {
                 "join" | "push" if is_member => format!("{value}/{}", argument()),
                 "push_str" if is_member => value + &argument(),
@@ -128,10 +121,7 @@ fn chain(tokens: &[TokenTree], known: &Known, depth: usize) -> String {
 }
 
 fn invocation(name: &str, tokens: &[TokenTree], known: &Known, depth: usize) -> String {
-    let arguments = tokens
-        .split(|it| is_mark(Some(it), ','))
-        .filter(|it| !it.is_empty());
-    let mut values = arguments.map(|it| sum(it, known, depth));
+    let mut values = arguments_in(tokens).map(|it| sum(it, known, depth));
     match name {
         // A folder of the machine that built the game, which no export can fill.
         "env" => "/builder".into(),

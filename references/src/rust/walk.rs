@@ -1,12 +1,14 @@
 //! Collects the strings of one Rust file, each with what the code does with it.
 
 use foldhash::HashSet;
-use proc_macro2::{Delimiter, Group, Literal, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
 use rpak_archive::Message;
 
-use super::calls::{self, Use, ident, is_mark};
+use super::calls::{self, Use};
+use super::trees::{
+    DEEPEST, arguments_in, behind, ident, is_mark, is_word, string_value, tokens_of,
+};
 
-pub(super) const DEEPEST: usize = 256;
 /// The strings that these macros are given name no asset at run time.
 pub(super) const SILENT_MACROS: [&str; 22] = [
     "assert",
@@ -79,15 +81,6 @@ struct Scope {
     depth: usize,
 }
 
-pub(super) fn tokens_of(group: &Group) -> Vec<TokenTree> {
-    group.stream().into_iter().collect()
-}
-
-pub(super) fn string_value(literal: &Literal) -> Option<String> {
-    let string = litrs::StringLit::parse(literal.to_string()).ok()?;
-    Some(string.value().to_owned())
-}
-
 fn is_constant_name(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
@@ -95,13 +88,9 @@ fn is_constant_name(name: &str) -> bool {
 impl Code {
     pub fn read(text: &str) -> Result<Self, Message> {
         let stream = text.parse::<TokenStream>().map_err(|error| {
-            Message::new(
-                format!(
-                    "line {}: a bracket or a string is not closed",
-                    error.span().start().line
-                ),
-                "mend the file",
-            )
+            let line = error.span().start().line;
+            let cause = format!("line {line}: a bracket or a string is not closed");
+            Message::new(cause, "mend the file")
         })?;
         let scope = Scope {
             compiled: Compiled::Always,
@@ -129,7 +118,7 @@ impl Code {
         let mut scope = outer.clone();
         for (at, token) in tokens.iter().enumerate() {
             let (before, after) = (&tokens[..at], &tokens[at + 1..]);
-            let behind = |back: usize| at.checked_sub(back).map(|at| &tokens[at]);
+            let (last, second_last) = (behind(before, 1), behind(before, 2));
             let used = if calls::is_compared(before, after) {
                 Use::Compared
             } else {
@@ -144,16 +133,16 @@ impl Code {
                 TokenTree::Ident(name) => self.name(name.to_string(), before, used, &mut scope),
                 TokenTree::Punct(mark) if mark.as_char() == ';' => scope = outer.clone(),
                 TokenTree::Punct(_) => {}
-                TokenTree::Group(group) if is_mark(behind(1), '#') => {
+                TokenTree::Group(group) if is_mark(last, '#') => {
                     self.attribute(&tokens_of(group), &mut scope)
                 }
-                TokenTree::Group(group) if is_mark(behind(1), '!') && is_mark(behind(2), '#') => {
+                TokenTree::Group(group) if is_mark(last, '!') && is_mark(second_last, '#') => {
                     self.attribute(&tokens_of(group), &mut outer);
                     scope = outer.clone();
                 }
                 TokenTree::Group(group) => {
                     let inner = tokens_of(group);
-                    match ident(behind(2)).filter(|_| is_mark(behind(1), '!')) {
+                    match ident(second_last).filter(|_| is_mark(last, '!')) {
                         Some(name) => self.invocation(&name.to_string(), &inner, used, &scope),
                         None if group.delimiter() == Delimiter::Parenthesis => {
                             self.call(before, &inner, &scope)
@@ -173,7 +162,7 @@ impl Code {
         if name == "AssetServer" {
             self.servers.extend(calls::server_name(before));
         } else if is_constant_name(&name) {
-            if ident(before.last()).is_some_and(|it| it == "const" || it == "static") {
+            if is_word(before.last(), &["const", "static"]) {
                 scope.constant = Some(name);
             } else if scope.compiled == Compiled::Always || used == Use::Compared {
                 self.constants_used.push((name, used));
@@ -212,13 +201,11 @@ impl Code {
     }
 
     fn invocation(&mut self, name: &str, arguments: &[TokenTree], used: Use, scope: &Scope) {
-        let first = arguments
-            .iter()
-            .enumerate()
-            .find_map(|(at, token)| match token {
-                TokenTree::Literal(literal) => Some((at, literal, string_value(literal)?)),
-                _ => None,
-            });
+        let mut tokens = arguments.iter().enumerate();
+        let first = tokens.find_map(|(at, token)| match token {
+            TokenTree::Literal(literal) => Some((at, literal, string_value(literal)?)),
+            _ => None,
+        });
         match (name, first) {
             ("format" | "format_args" | "formatcp" | "write", Some((at, literal, value))) => {
                 let (pattern, has_holes, names) = with_holes(&value);
@@ -244,25 +231,19 @@ impl Code {
     }
 
     fn attribute(&mut self, tokens: &[TokenTree], scope: &mut Scope) {
-        let name = ident(tokens.first())
-            .map(ToString::to_string)
-            .unwrap_or_default();
+        let name = ident(tokens.first()).map_or(String::new(), ToString::to_string);
         let arguments = match tokens.get(1) {
             Some(TokenTree::Group(group)) => tokens_of(group),
             _ => Vec::new(),
         };
-        let has = |word: &str| {
-            arguments
-                .iter()
-                .any(|it| ident(Some(it)).is_some_and(|it| it == word))
-        };
+        let has = |word: &str| arguments.iter().any(|it| is_word(Some(it), &[word]));
         match name.as_str() {
             "test" => scope.compiled = Compiled::InTests,
             "cfg" if has("test") => scope.compiled = Compiled::InTests,
             "cfg" => scope.compiled = scope.compiled.max(Compiled::Sometimes),
             // bevy_asset_loader's.
             "asset" => {
-                for argument in arguments.split(|it| is_mark(Some(it), ',')) {
+                for argument in arguments_in(&arguments) {
                     match argument {
                         [TokenTree::Ident(key), _, value] if key == "path" => {
                             let used = if has("collection") {
@@ -299,11 +280,7 @@ impl Code {
 fn is_whole_value(argument: &[TokenTree]) -> bool {
     argument.iter().enumerate().all(|(at, token)| match token {
         TokenTree::Punct(mark) if mark.as_char() == '.' => {
-            ident(argument.get(at + 1)).is_some_and(|it| {
-                ["into", "to_owned", "to_string"]
-                    .iter()
-                    .any(|name| it == name)
-            })
+            is_word(argument.get(at + 1), &["into", "to_owned", "to_string"])
         }
         TokenTree::Punct(mark) => ['&', ':', '!'].contains(&mark.as_char()),
         TokenTree::Group(group) => group.delimiter() == Delimiter::Parenthesis,
@@ -329,9 +306,8 @@ fn with_holes(format: &str) -> (String, bool, Vec<String>) {
 /// The text of a `concat!`, with `*` for each argument that is no literal, and whether there is one.
 fn concatenated(arguments: &[TokenTree]) -> (String, bool) {
     let (mut text, mut has_holes) = (String::new(), false);
-    for argument in arguments.split(|it| is_mark(Some(it), ',')) {
+    for argument in arguments_in(arguments) {
         match argument {
-            [] => {}
             [TokenTree::Literal(literal)] => {
                 text += &string_value(literal).unwrap_or_else(|| literal.to_string())
             }

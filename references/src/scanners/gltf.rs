@@ -19,9 +19,7 @@ pub(super) fn scan(text: &str, found: &mut Found) {
 fn add_uri(at: usize, uri: &str, found: &mut Found) {
     if !uri.starts_with("data:") && !uri.contains("://") {
         let places = spellings(uri).into_iter();
-        let places = places
-            .filter_map(|it| found.folder.join(&it).ok())
-            .collect();
-        found.add(at, uri, Kind::Certain, places);
+        let places = places.filter_map(|it| found.folder.join(&it).ok());
+        found.add(at, uri, Kind::Certain, places.collect());
     }
 }

@@ -19,7 +19,7 @@ use std::{fs, io};
 
 use crate::found::Found;
 
-static SCANNERS: &[Scanner] = &[
+pub(crate) static SCANNERS: &[Scanner] = &[
     Scanner::new(&["gltf", "glb"], gltf::scan).reading(crate::gltf::read_json),
     Scanner::new(
         &["ron", "bsn", "scn", "scene", "mat", "material", "blueprint"],
@@ -57,7 +57,7 @@ type Check = fn(&str) -> Result<(), String>;
 type Scan = fn(&str, &mut Found);
 
 pub(crate) struct Scanner {
-    extensions: &'static [&'static str],
+    pub extensions: &'static [&'static str],
     /// Gives the text of a file.
     pub read: Read,
     /// Takes any text, well-formed or not.
@@ -94,23 +94,6 @@ impl Scanner {
     const fn reading(self, read: Read) -> Self {
         Self { read, ..self }
     }
-}
-
-pub(crate) fn for_extension(extension: &str) -> Option<&'static Scanner> {
-    let takes = |scanner: &&Scanner| {
-        scanner
-            .extensions
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(extension))
-    };
-    SCANNERS.iter().find(takes)
-}
-
-pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
-    SCANNERS
-        .iter()
-        .flat_map(|scanner| scanner.extensions)
-        .copied()
 }
 
 #[cfg(test)]

@@ -83,12 +83,8 @@ fn add_face(at: usize, name: &str, found: &mut Found) {
     };
     let last = name.rsplit('/').next().unwrap_or(name);
     let is_tool = TOOL_FACES.iter().any(|it| it.eq_ignore_ascii_case(last));
-    found.add(
-        at,
-        name,
-        if is_tool { Kind::Guess } else { Kind::Stem },
-        vec![stem],
-    );
+    let kind = if is_tool { Kind::Guess } else { Kind::Stem };
+    found.add(at, name, kind, vec![stem]);
     for suffix in MAP_SUFFIXES {
         found.add(at, &format!("{name}{suffix}"), Kind::Guess, Vec::new());
     }

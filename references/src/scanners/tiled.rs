@@ -18,9 +18,8 @@ pub(super) fn scan_xml(text: &str, found: &mut Found) {
 pub(super) fn check_xml(text: &str) -> Result<(), String> {
     // Tiled ends each file with the closing tag of its one top element, or writes that element empty.
     let end = text.trim_end();
-    let is_whole = ["</map>", "</tileset>", "</template>"]
-        .iter()
-        .any(|tag| end.ends_with(tag))
+    let tags = ["</map>", "</tileset>", "</template>"];
+    let is_whole = tags.iter().any(|tag| end.ends_with(tag))
         || end.ends_with("/>") && end.matches('<').count() <= 2;
     if is_whole {
         Ok(())
@@ -36,10 +35,8 @@ pub(super) fn scan_json(text: &str, found: &mut Found) {
             // A world takes in the maps beside it whose names match.
             "regexp" => {
                 let patterns = ["*.tmx", "*.tmj", "*.json"].iter();
-                let places = patterns
-                    .filter_map(|it| found.folder.join(it).ok())
-                    .collect();
-                found.add(at, &value, Kind::Pattern, places);
+                let places = patterns.filter_map(|it| found.folder.join(it).ok());
+                found.add(at, &value, Kind::Pattern, places.collect());
             }
             "target" => {}
             _ => found.string(at, &value, Kind::Possible),

@@ -50,13 +50,8 @@ pub(super) fn values(text: &str, mut take: impl FnMut(usize, &str)) {
 
 /// The name of the attribute whose value starts at `at`.
 pub(super) fn attribute_at(text: &str, at: usize) -> &str {
-    let before = text[..at]
-        .trim_end()
-        .trim_end_matches(['"', '\''])
-        .trim_end();
-    let before = before.strip_suffix('=').unwrap_or_default().trim_end();
-    before
-        .rsplit(char::is_whitespace)
-        .next()
-        .unwrap_or_default()
+    let before = text[..at].trim_end().trim_end_matches(['"', '\'']);
+    let before = before.trim_end().strip_suffix('=').unwrap_or_default();
+    let mut words = before.split_whitespace();
+    words.next_back().unwrap_or_default()
 }

@@ -12,12 +12,8 @@ pub(super) fn scan(text: &str, found: &mut Found) {
     let starts = Vec::from_iter([0].into_iter().chain(ends.map(|end| end + 1)));
     let (mut key, mut at) = ("", 0);
     for (line, value) in &scalars {
-        at = at.max(
-            starts
-                .get(line.saturating_sub(1))
-                .copied()
-                .unwrap_or(text.len()),
-        );
+        let start = starts.get(line.saturating_sub(1)).copied();
+        at = at.max(start.unwrap_or(text.len()));
         found.value(at, key, value);
         key = value;
     }

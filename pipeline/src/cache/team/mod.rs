@@ -60,31 +60,27 @@ impl Team {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        let warnings = [
-            (self.store.as_ref().err().or(self.unreadable.get())).map(|cause| {
-                cause
-                    .clone()
-                    .after("cannot be read, so the work is done here: ")
-            }),
-            (self.unwritable.get()).map(|cause| {
-                Message::new(
-                    "cannot be written",
-                    format!("pass --cache-read-only if that is meant: {cause}"),
-                )
-            }),
-            (self.damaged.get()).map(|name| {
-                format!("has damaged files, such as {name}, so their work is done here").into()
-            }),
-        ];
-        let others = match &self.store {
-            #[cfg(feature = "s3")]
-            Ok(Store::Bucket(bucket)) => bucket.warnings(),
-            _ => Vec::new(),
-        };
+        let mut warnings = Vec::new();
+        if let Some(cause) = self.store.as_ref().err().or(self.unreadable.get()) {
+            let start = "cannot be read, so the work is done here: ";
+            warnings.push(cause.clone().after(start));
+        }
+        if let Some(cause) = self.unwritable.get() {
+            let fix = format!("pass --cache-read-only if that is meant: {cause}");
+            warnings.push(Message::new("cannot be written", fix));
+        }
+        if let Some(name) = self.damaged.get() {
+            let cause = format!("has damaged files, such as {name}, so their work is done here");
+            warnings.push(cause.into());
+        }
+        #[cfg(feature = "s3")]
+        if let Ok(Store::Bucket(bucket)) = &self.store {
+            warnings.extend(bucket.warnings());
+        }
         let named = |warning: Message| {
             Diagnostic::warning(code::CACHE, warning.after("the team's cache ")).about(&self.url)
         };
-        warnings.into_iter().flatten().chain(others).map(named)
+        warnings.into_iter().map(named)
     }
 }
 

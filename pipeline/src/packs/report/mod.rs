@@ -28,12 +28,8 @@ pub fn report_with_sources(
     folder: &Path,
     output: &Path,
 ) -> Result<(), Error> {
-    write_page(
-        pack,
-        older,
-        sources::describe(pack, folder, output)?,
-        output,
-    )
+    let sources = sources::describe(pack, folder, output)?;
+    write_page(pack, older, sources, output)
 }
 
 fn write_page(
@@ -62,13 +58,8 @@ fn describe(pack: &Pack) -> Result<Value, Error> {
         let first = *first_with.entry(entry.hash()?).or_insert(rows.len());
         let shares = first < rows.len() && pack.format() != crate::Format::V2;
         let (path, stored) = (entry.path(), if shares { 0 } else { entry.stored_size() });
-        rows.push(json!([
-            path.as_str(),
-            Kind::of(path).name(),
-            entry.size(),
-            stored,
-            first
-        ]));
+        let kind = Kind::of(path).name();
+        rows.push(json!([path.as_str(), kind, entry.size(), stored, first]));
     }
     let name = Path::new(pack.name()).file_name().unwrap_or_default();
     Ok(json!({ "name": name.to_string_lossy(), "bytes": pack.size(), "rows": rows }))

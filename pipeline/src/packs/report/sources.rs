@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rayon::prelude::*;
 use rpak_archive::{AssetPath, ContentHash, Entry, Guard, Pack};
-use rpak_cook::{Likeness, is_image, likeness, moved_images};
+use rpak_cook::{is_image, likeness, moved_images};
 use rpak_vfs::Project;
 use serde_json::{Value, json};
 
@@ -38,10 +38,8 @@ pub(super) fn describe(pack: &Pack, folder: &Path, output: &Path) -> Result<Valu
     let rows = entries.par_iter().map(|entry| {
         let path = entry.path();
         let Some(source) = sources.image(path) else {
-            let size = sources
-                .file(path)
-                .and_then(|it| Some(it.metadata().ok()?.len()));
-            return Ok((size, None));
+            let found = sources.file(path).and_then(|it| it.metadata().ok());
+            return Ok((found.map(|it| it.len()), None));
         };
         let decibels = if entry.hash()? == ContentHash::of(&source) {
             Some(f64::INFINITY)
@@ -57,14 +55,9 @@ pub(super) fn describe(pack: &Pack, folder: &Path, output: &Path) -> Result<Valu
     lossy.retain(|(decibels, _)| decibels.is_finite());
     lossy.sort_by(|a, b| a.0.total_cmp(&b.0));
     let worst = lossy.par_iter().take(WORST).filter_map(|(_, entry)| {
-        let Likeness {
-            decibels, details, ..
-        } = likeness(&sources.image(entry.path())?, &entry.read().ok()?)?;
-        Some(json!([
-            entry.path().as_str(),
-            decibels,
-            details.map(|it| STANDARD.encode(it))
-        ]))
+        let found = likeness(&sources.image(entry.path())?, &entry.read().ok()?)?;
+        let details = found.details.map(|it| STANDARD.encode(it));
+        Some(json!([entry.path().as_str(), found.decibels, details]))
     });
     let row = |(size, decibels): &(_, Option<f64>)| match decibels {
         Some(f64::INFINITY) => json!([size, "exact"]),
@@ -80,10 +73,7 @@ pub(super) fn describe(pack: &Pack, folder: &Path, output: &Path) -> Result<Valu
 impl Sources {
     fn of(project: &Project, entries: &[Entry]) -> Self {
         let mut sources = Self {
-            folders: [
-                project.asset_root().into(),
-                project.state_dir().join("imported"),
-            ],
+            folders: [project.asset_root().into(), project.imported_dir()],
             models: HashMap::new(),
         };
         let paths = || entries.iter().map(Entry::path);

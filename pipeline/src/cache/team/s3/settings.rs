@@ -21,10 +21,8 @@ pub(super) struct Settings {
 impl Settings {
     pub fn read(bucket: &str, variable: fn(&str) -> Option<OsString>) -> Result<Self, Message> {
         if !is_name(bucket) {
-            return Err(Message::new(
-                "its URL names no valid bucket",
-                "write s3://BUCKET/PREFIX",
-            ));
+            let fix = "write s3://BUCKET/PREFIX";
+            return Err(Message::new("its URL names no valid bucket", fix));
         }
         let variables = Variables(variable);
         let region = (variables.region("AWS_REGION")?)
@@ -97,60 +95,44 @@ impl Variables {
             return Ok(None);
         }
         if value.contains(char::is_control) || value.trim() != value {
-            return Err(Message::new(
-                format!(
-                    "{name} has a line break or another control character, or a space at an end"
-                ),
-                "remove it",
-            ));
+            let cause = "has a line break or another control character, or a space at an end";
+            return Err(Message::new(format!("{name} {cause}"), "remove it"));
         }
         Ok(Some(value))
     }
 
     /// A variable without which the variable `set` is of no use.
     fn partner(&self, set: &str, name: &str) -> Result<String, Message> {
+        let cause = format!("{set} is set and {name} is not");
         let value = self.text(name)?;
-        value.ok_or_else(|| {
-            Message::new(
-                format!("{set} is set and {name} is not"),
-                "set both or neither",
-            )
-        })
+        value.ok_or(Message::new(cause, "set both or neither"))
     }
 
     fn url(&self, name: &str) -> Result<Option<String>, Message> {
-        let mistake = Message::new(
-            "is not a URL",
-            "write it as https://HOST or http://HOST:PORT",
-        );
-        self.checked(name, is_url, mistake)
+        let fix = "write it as https://HOST or http://HOST:PORT";
+        self.checked(name, is_url, "a URL", fix)
     }
 
     fn url_path(&self, name: &str) -> Result<Option<String>, Message> {
         let is_path = |text: &str| text.starts_with('/') && text.parse::<Uri>().is_ok();
-        self.checked(
-            name,
-            is_path,
-            Message::new("is not the path of a URL", "start it with /"),
-        )
+        self.checked(name, is_path, "the path of a URL", "start it with /")
     }
 
     fn region(&self, name: &str) -> Result<Option<String>, Message> {
-        self.checked(
-            name,
-            is_name,
-            Message::new("is not a region", "write it like eu-west-1"),
-        )
+        self.checked(name, is_name, "a region", "write it like eu-west-1")
     }
 
     fn checked(
         &self,
         name: &str,
         is_valid: fn(&str) -> bool,
-        mistake: Message,
+        expected: &str,
+        fix: &str,
     ) -> Result<Option<String>, Message> {
         match self.text(name)? {
-            Some(value) if !is_valid(&value) => Err(mistake.after(format_args!("{name} "))),
+            Some(value) if !is_valid(&value) => {
+                Err(Message::new(format!("{name} is not {expected}"), fix))
+            }
             value => Ok(value),
         }
     }

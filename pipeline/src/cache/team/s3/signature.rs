@@ -33,11 +33,8 @@ pub(super) fn sign(
         headers.push(("x-amz-security-token", token));
     }
     let names = Vec::from_iter(headers.iter().map(|(name, _)| *name)).join(";");
-    let lines = String::from_iter(
-        headers
-            .iter()
-            .map(|(name, value)| format!("{name}:{value}\n")),
-    );
+    let line = |(name, value): &(&str, &str)| format!("{name}:{value}\n");
+    let lines = String::from_iter(headers.iter().map(line));
     let canonical = format!("{method}\n{}\n\n{lines}\n{names}\n{body_hash}", uri.path());
 
     let scope = format!("{date}/{region}/s3/aws4_request");

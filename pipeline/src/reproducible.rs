@@ -38,17 +38,10 @@ pub fn check_reproducible(folder: &Path, options: &BuildOptions) -> Result<Conte
     }
     let fix =
         "its source changed in between, or its conversion or the cache gives other bytes each time";
-    Err(match diff(&first, &second)?.first() {
-        Some(first) => {
-            let text = Message::new("the first entry that differs between two builds", fix);
-            Diagnostic::error(code::NOT_REPRODUCIBLE, text)
-                .in_asset(&first.path)
-                .into()
-        }
-        None => Error::at(
-            code::NOT_REPRODUCIBLE,
-            folder,
-            "two builds have the same files, but store them in other bytes",
-        ),
-    })
+    let Some(first) = diff(&first, &second)?.into_iter().next() else {
+        let text = "two builds have the same files, but store them in other bytes";
+        return Err(Error::at(code::NOT_REPRODUCIBLE, folder, text));
+    };
+    let text = Message::new("the first entry that differs between two builds", fix);
+    Err(Diagnostic::at(code::NOT_REPRODUCIBLE, &first.path, text).into())
 }
