@@ -4,10 +4,11 @@ use glam::{DQuat, Mat4, Vec3};
 use rpak_archive::Message;
 
 use super::Context;
+use super::assemble::add_node;
 use crate::ErrorKind;
 use crate::read::words::Words;
 use crate::scene::{Channel, Clip, Node, Property, Scene, Skin};
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 /// Engines walk a hierarchy by recursion.
 const MAX_DEPTH: usize = 1000;
@@ -35,13 +36,10 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
     let span = corner(Vec3::max as fn(_, _) -> _) - corner(Vec3::min);
     let size = f64::from(span.max_element());
     if context.settings.scale == 1.0 && size > MAX_LIKELY_SIZE {
-        context.warnings.add(
-            WarningKind::GuessedValue,
-            Message::new(
-                format!("BVH has no unit, so the skeleton spans {size:.0} metres"),
-                "set the scale to 0.01 for centimetres or 0.0254 for inches",
-            ),
-        );
+        context.warnings.guessed(Message::new(
+            format!("BVH has no unit, so the skeleton spans {size:.0} metres"),
+            "set the scale to 0.01 for centimetres or 0.0254 for inches",
+        ));
     }
     let inverse_bind = |&place: &Vec3| Mat4::from_translation(Vec3::ZERO - place).to_cols_array();
     scene.skins.push(Skin {
@@ -56,10 +54,9 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
         motion(&mut words, columns.len(), context.warnings)?
     };
     if times.is_empty() {
-        context.warnings.add(
-            WarningKind::MissingData,
-            "the file has no frames, so only the skeleton was converted",
-        );
+        context
+            .warnings
+            .missing_data("the file has no frames, so only the skeleton was converted");
     } else {
         scene.clips.push(Clip {
             name: "Motion".into(),
@@ -108,15 +105,7 @@ fn hierarchy(words: &mut Words<'_>) -> Result<(Vec<Node>, Vec<Column>), ErrorKin
         if open.len() == MAX_DEPTH {
             return Err(words.fault(format_args!("joints nest more than {MAX_DEPTH} deep")));
         }
-        let node = nodes.len();
-        if let Some(&parent) = open.last() {
-            nodes[parent].children.push(node);
-        }
-        open.push(node);
-        nodes.push(Node {
-            name,
-            ..Node::default()
-        });
+        open.push(add_node(&mut nodes, name, open.last().copied()));
     }
 }
 
@@ -184,10 +173,9 @@ fn motion(
         return Err(words.fault("the file is cut short before its first frame"));
     }
     if frames as f64 != declared {
-        warnings.add(
-            WarningKind::RepairedValue,
-            format!("the file declares {declared} frames and holds {frames}, which were all used"),
-        );
+        warnings.repaired(format!(
+            "the file declares {declared} frames and holds {frames}, which were all used"
+        ));
     }
     Ok((times, values))
 }

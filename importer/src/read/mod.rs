@@ -1,17 +1,20 @@
 //! The model formats. A reader fills a [`Scene`] with what the file says, and nothing more.
 
+mod assemble;
 mod bvh;
 mod dae;
 mod external;
 mod gltf;
-mod image_table;
+mod material;
 mod obj;
 mod ply;
 mod polygon;
 mod revisions;
+mod sharing;
 mod stl;
 mod ufbx;
 mod usd;
+mod warn;
 mod words;
 
 use rpak_archive::AssetPath;

@@ -27,11 +27,8 @@ impl Triangulator {
             triangles,
         } = self;
         points.clear();
-        points.extend(
-            corners
-                .into_iter()
-                .map(|corner| Vec3::from(corner).as_dvec3()),
-        );
+        let precise = |corner| Vec3::from(corner).as_dvec3();
+        points.extend(corners.into_iter().map(precise));
         triangles.clear();
         let holes_fit =
             holes.is_sorted() && holes.iter().all(|&start| (start as usize) < points.len());
@@ -43,29 +40,19 @@ impl Triangulator {
             .map(|i| turn(outline[0], outline[i - 1], outline[i]))
             .sum();
 
-        let convex = || {
-            (0..count).all(|i| {
-                turn(
-                    outline[i],
-                    outline[(i + 1) % count],
-                    outline[(i + 2) % count],
-                )
-                .dot(normal)
-                    > 0.0
-            })
+        let is_convex_at = |first: usize| {
+            let [a, b, c] = [0, 1, 2].map(|step| outline[(first + step) % count]);
+            turn(a, b, c).dot(normal) > 0.0
         };
-        let plane = if holes.is_empty() && (count <= 3 || convex()) {
+        let plane = if holes.is_empty() && (count <= 3 || (0..count).all(is_convex_at)) {
             None
         } else {
             normal.try_normalize()
         };
         if let Some(normal) = plane {
             let (u, v) = normal.any_orthonormal_pair();
-            earcut.earcut(
-                points.iter().map(|point| [point.dot(u), point.dot(v)]),
-                holes,
-                triangles,
-            );
+            let flat = points.iter().map(|point| [point.dot(u), point.dot(v)]);
+            earcut.earcut(flat, holes, triangles);
             for triangle in triangles.as_chunks_mut::<3>().0 {
                 let [a, b, c] = triangle.map(|corner| points[corner as usize]);
                 if turn(a, b, c).dot(normal) < 0.0 {
@@ -134,17 +121,9 @@ mod tests {
         assert_eq!(areas(&dart, &[]), [2.0, 2.0]);
         dart.reverse();
         assert_eq!(areas(&dart, &[]), [-2.0, -2.0]);
-        let frame = [
-            [0, 0],
-            [3, 0],
-            [3, 3],
-            [0, 3],
-            [1, 1],
-            [1, 2],
-            [2, 2],
-            [2, 1],
-        ]
-        .map(|point| point.map(|n: u8| f32::from(n)));
+        let outline = [[0.0, 0.0], [3.0, 0.0], [3.0, 3.0], [0.0, 3.0]];
+        let hole = [[1.0, 1.0], [1.0, 2.0], [2.0, 2.0], [2.0, 1.0]];
+        let frame = [outline, hole].concat();
         assert_eq!(areas(&frame, &[4]).iter().sum::<f32>(), 8.0);
         assert!(areas(&frame[..2], &[]).is_empty());
     }

@@ -12,29 +12,26 @@ const MESH_LIBRARIES: &[Library] = &[
     TypeId::of::<meshopt::Error>,
 ];
 
-/// All that a converter has, unless its reader brings a library of its own.
-const SHARED_LIBRARIES: &[&[Library]] = &[
-    GLTF_LIBRARIES,
-    IMAGE_LIBRARIES,
-    MATH_LIBRARIES,
-    MESH_LIBRARIES,
-];
+/// The libraries that every converter has, then a reader's `own`.
+const fn with_shared(own: &'static [Library]) -> [&'static [Library]; 5] {
+    [
+        GLTF_LIBRARIES,
+        IMAGE_LIBRARIES,
+        MATH_LIBRARIES,
+        MESH_LIBRARIES,
+        own,
+    ]
+}
 
 /// Raise its number whenever its results change. It runs in a worker, which a unit test cannot start.
 pub(super) const ASSIMP: Revision = Revision {
     name: "assimp",
     number: 4,
     golden: "",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-        &[
-            #[cfg(feature = "assimp")]
-            TypeId::of::<asset_importer::material::TextureType>,
-        ],
-    ],
+    libraries: &with_shared(&[
+        #[cfg(feature = "assimp")]
+        TypeId::of::<asset_importer::material::TextureType>,
+    ]),
 };
 
 /// Raise its number whenever its scripts give other results. Blender's own version is in the key too.
@@ -42,97 +39,73 @@ pub(super) const BLENDER: Revision = Revision {
     name: "blender",
     number: 3,
     golden: "",
-    libraries: SHARED_LIBRARIES,
+    libraries: &with_shared(&[]),
 };
 
 pub(super) const BVH: Revision = Revision {
     name: "bvh",
     number: 2,
     golden: "447a23c0054d91dc",
-    libraries: SHARED_LIBRARIES,
+    libraries: &with_shared(&[]),
 };
 
 pub(super) const DAE: Revision = Revision {
     name: "dae",
     number: 4,
     golden: "e11cbeeafb2ea348",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-        &[
-            TypeId::of::<flate2::Crc>,
-            TypeId::of::<roxmltree::Error>,
-            TypeId::of::<zip::result::ZipError>,
-        ],
-    ],
+    libraries: &with_shared(&[
+        TypeId::of::<flate2::Crc>,
+        TypeId::of::<roxmltree::Error>,
+        TypeId::of::<zip::result::ZipError>,
+    ]),
 };
 
 pub(super) const FBX: Revision = Revision {
     name: "fbx",
     number: 5,
     golden: "b7b21873b5bd24bb",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-        &[TypeId::of::<ufbx::ErrorType>],
-    ],
+    libraries: &with_shared(&[TypeId::of::<ufbx::ErrorType>]),
 };
 
 pub(super) const GLTF: Revision = Revision {
     name: "gltf",
     number: 6,
     golden: "52344c6795f2ffc0",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-        &[
-            TypeId::of::<draco_core::DataType>,
-            TypeId::of::<optimesh::vertexcodec::DecodeError>,
-        ],
-    ],
+    libraries: &with_shared(&[
+        TypeId::of::<draco_core::DataType>,
+        TypeId::of::<optimesh::vertexcodec::DecodeError>,
+    ]),
 };
 
 pub(super) const OBJ: Revision = Revision {
     name: "obj",
     number: 4,
     golden: "a4c6dd1e52601c06",
-    libraries: SHARED_LIBRARIES,
+    libraries: &with_shared(&[]),
 };
 
 pub(super) const PLY: Revision = Revision {
     name: "ply",
     number: 4,
     golden: "c00b26b80c988840",
-    libraries: SHARED_LIBRARIES,
+    libraries: &with_shared(&[]),
 };
 
 pub(super) const STL: Revision = Revision {
     name: "stl",
     number: 3,
     golden: "e852cbc905a1c1e3",
-    libraries: SHARED_LIBRARIES,
+    libraries: &with_shared(&[]),
 };
 
 pub(super) const USD: Revision = Revision {
     name: "usd",
     number: 4,
     golden: "20ee9b8efb5aefec",
-    libraries: &[
-        GLTF_LIBRARIES,
-        IMAGE_LIBRARIES,
-        MATH_LIBRARIES,
-        MESH_LIBRARIES,
-        &[
-            TypeId::of::<openusd::sdf::Value>,
-            TypeId::of::<zip::result::ZipError>,
-        ],
-    ],
+    libraries: &with_shared(&[
+        TypeId::of::<openusd::sdf::Value>,
+        TypeId::of::<zip::result::ZipError>,
+    ]),
 };
 
 // Libraries written in C round differently on other systems, which have keys of their own.

@@ -6,13 +6,14 @@
 use rpak_archive::Message;
 
 use super::Context;
+use super::assemble::{add_object, append};
 use super::ply::color::linear;
 use super::polygon::Triangulator;
 use crate::ErrorKind;
 use crate::read::words::Words;
 use crate::scene::vector::{cross, dot, sub, unit};
-use crate::scene::{Material, Mesh, Node, Primitive, Scene};
-use crate::warning::{WarningKind, Warnings};
+use crate::scene::{Material, Primitive, Scene};
+use crate::warning::Warnings;
 
 /// A binary file's free text and its count of facets.
 const HEADER: usize = 84;
@@ -53,30 +54,17 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
             continue;
         }
         if solid.opposed > primitive.positions.len() / 6 {
-            context.warnings.add(
-                WarningKind::RepairedValue,
-                Message::new(
-                    "most normals oppose the order of their facet's corners, which was followed",
-                    "if the model is inside out, recalculate its normals and export it again",
-                ),
-            );
+            context.warnings.repaired(Message::new(
+                "most normals oppose the order of their facet's corners, which was followed",
+                "if the model is inside out, recalculate its normals and export it again",
+            ));
         }
         primitive.indices = (0..corners).collect();
         if !primitive.color_sets.is_empty() {
             // glTF's default material is a metal, which would darken the colours.
-            primitive.material = Some(scene.materials.len());
-            scene.materials.push(Material::default());
+            primitive.material = Some(append(&mut scene.materials, Material::default()));
         }
-        scene.nodes.push(Node {
-            name: name.clone(),
-            mesh: Some(scene.meshes.len()),
-            ..Node::default()
-        });
-        scene.meshes.push(Mesh {
-            name,
-            primitives: vec![primitive],
-            ..Mesh::default()
-        });
+        add_object(&mut scene, name, vec![primitive]);
     }
     if scene.meshes.is_empty() {
         return Err(ErrorKind::malformed("it has no facets"));
@@ -161,10 +149,8 @@ fn binary(bytes: &[u8], warnings: &mut Warnings) -> Result<Solid, ErrorKind> {
         )));
     };
     if surplus.as_flattened().iter().any(|&byte| byte > b' ') {
-        warnings.add(
-            WarningKind::RepairedValue,
-            "the file holds more data than its header declares; the rest was left out",
-        );
+        warnings
+            .repaired("the file holds more data than its header declares; the rest was left out");
     }
 
     let mut solid = Solid::default();

@@ -108,13 +108,10 @@ impl<'a> Words<'a> {
         if word.contains("1.#") || word.contains("nan(") {
             return Ok(f64::NAN);
         }
-        match word.replacen(',', ".", 1).parse() {
-            Ok(number) => Ok(number),
-            Err(_) => {
-                self.at = start;
-                Err(self.unexpected("a number"))
-            }
-        }
+        word.replacen(',', ".", 1).parse().map_err(|_| {
+            self.at = start;
+            self.unexpected("a number")
+        })
     }
 
     pub(super) fn finite(&mut self) -> Result<f32, ErrorKind> {

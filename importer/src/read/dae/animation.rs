@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 use rpak_archive::Message;
 
 use super::curve::Curve;
-use super::document::Element;
+use super::document::{Element, float};
 use super::transform::{self, Pose};
 use super::{Reader, bake, extras};
 use crate::ErrorKind;
 use crate::scene::{Channel, Clip, Property};
-use crate::warning::WarningKind;
 
 /// A curve and the numbers that it drives.
 struct Track<'a> {
@@ -34,9 +34,8 @@ impl<'a> Reader<'a> {
     pub(super) fn clips(&mut self) -> Result<(), ErrorKind> {
         let document = self.document;
         let mut tracks = Vec::new();
-        let elements = document
-            .library("library_animations")
-            .flat_map(Element::tree);
+        let animations = document.library("library_animations");
+        let elements = animations.flat_map(Element::tree);
         for channel in elements.filter(|element| element.tag() == "channel") {
             tracks.extend(self.track(channel)?);
         }
@@ -46,20 +45,15 @@ impl<'a> Reader<'a> {
         for clip in clips.filter(|clip| clip.tag() == "animation_clip") {
             let members: HashSet<_> = clip
                 .all("instance_animation")
-                .filter_map(|instance| document.get("animation", instance.attribute("url")?))
+                .filter_map(|instance| document.instanced(instance, "animation"))
                 .flat_map(Element::tree)
                 .collect();
-            let own: Vec<_> = tracks
-                .iter()
-                .filter(|t| members.contains(&t.channel))
-                .collect();
+            let own = Vec::from_iter(tracks.iter().filter(|t| members.contains(&t.channel)));
             used.extend(own.iter().map(|track| track.channel));
-            let time = |key| clip.attribute(key).and_then(super::document::float);
+            let time = |key| float(clip.attribute(key)?).filter(|time| time.is_finite());
             let [first, last] = span(&own);
-            let start = time("start")
-                .filter(|start| start.is_finite())
-                .unwrap_or(first);
-            let end = time("end").filter(|&end| end > start && end.is_finite());
+            let start = time("start").unwrap_or(first);
+            let end = time("end").filter(|&end| end > start);
             let channels = self.channels(&own, [start, end.unwrap_or(last.max(start))])?;
             self.add_clip(Some(clip), channels);
         }
@@ -93,10 +87,8 @@ impl<'a> Reader<'a> {
             name = format!("{name} {}", clips.len() + 1);
         }
         if channels.is_empty() {
-            self.warnings.add(
-                WarningKind::MissingData,
-                format!("clip {name:?} moves nothing and is left out"),
-            );
+            self.warnings
+                .missing_data(format!("clip {name:?} moves nothing and is left out"));
             return;
         }
         clips.push(Clip {
@@ -109,22 +101,19 @@ impl<'a> Reader<'a> {
     fn track(&mut self, channel: Element<'a>) -> Result<Option<Track<'a>>, ErrorKind> {
         let address = channel.attribute("target").unwrap_or_default();
         let Some((target, first)) = self.target(address) else {
-            self.warnings.add(WarningKind::MissingData, format!(
+            self.warnings.missing_data(format!(
                 "the animation of {address:?} is left out, as that is no transform or morph weight in the scene"
             ));
             return Ok(None);
         };
-        let sampler = self.document.follow(channel, "source", "sampler")?;
+        let sampler = self.document.follow(channel, "sampler")?;
         // Assimp writes samplers for curves that it then leaves out.
         if let Some(input) = sampler.input("INPUT")
-            && self.document.follow(input, "source", "source").is_err()
+            && self.document.follow(input, "source").is_err()
         {
-            self.warnings.add(
-                WarningKind::MissingData,
-                format!(
-                    "the animation of {address:?} is left out, as its keys are not in the file"
-                ),
-            );
+            self.warnings.missing_data(format!(
+                "the animation of {address:?} is left out, as its keys are not in the file"
+            ));
             return Ok(None);
         }
         let Some(mut curve) = Curve::read(self.document, sampler)? else {
@@ -135,34 +124,24 @@ impl<'a> Reader<'a> {
             if self.document.tool.contains("glTF") {
                 curve.times.iter_mut().for_each(|time| *time /= 1000.0);
             } else {
-                self.warnings.add(
-                    WarningKind::GuessedValue,
-                    Message::new(
-                        "its clips may play slowly, as Assimp writes ticks for seconds",
-                        "import the file that it was made from",
-                    ),
-                );
+                self.warnings.guessed(Message::new(
+                    "its clips may play slowly, as Assimp writes ticks for seconds",
+                    "import the file that it was made from",
+                ));
             }
         }
         let on_bone = target.parent().and_then(|node| node.attribute("type")) == Some("JOINT");
         if on_bone && target.tag() != "matrix" && self.document.is_from_blender() {
-            self.warnings.add(
-                WarningKind::GuessedValue,
-                Message::new(
-                    "its bones may move wrongly, as Blender \
-                        writes their curves without the rest pose",
-                    "export with Samples and Matrix",
-                ),
-            );
+            self.warnings.guessed(Message::new(
+                "its bones may move wrongly, as Blender writes their curves without the rest pose",
+                "export with Samples and Matrix",
+            ));
         }
         if curve.straightened {
-            self.warnings.add(
-                WarningKind::UnsupportedFeature,
-                Message::new(
-                    format!("the spline of {address:?} becomes straight lines"),
-                    "bake the animation",
-                ),
-            );
+            self.warnings.unsupported(Message::new(
+                format!("the spline of {address:?} becomes straight lines"),
+                "bake the animation",
+            ));
         }
         Ok(Some(Track {
             channel,
@@ -203,15 +182,8 @@ impl<'a> Reader<'a> {
             "float_array",
         ];
         tags.into_iter().find_map(|tag| {
-            let found = sids
-                .clone()
-                .try_fold(document.get(tag, id)?, |scope, sid| {
-                    let named = |e: &Element<'_>| e.attribute("sid") == Some(sid);
-                    scope
-                        .children()
-                        .find(named)
-                        .or_else(|| scope.tree().find(named))
-                })?;
+            let scope = document.get(tag, id)?;
+            let found = sids.clone().try_fold(scope, Element::with_sid)?;
             let parent = found.parent()?;
             match found.tag() {
                 "matrix" | "translate" | "rotate" | "scale" | "lookat" | "skew" => {
@@ -229,28 +201,17 @@ impl<'a> Reader<'a> {
         tracks: &[&Track<'a>],
         span: [f32; 2],
     ) -> Result<Vec<Channel>, ErrorKind> {
-        let mut owners = Vec::new();
-        let mut groups: HashMap<_, Vec<&Track<'a>>> = HashMap::default();
+        let mut groups: IndexMap<_, Vec<&Track<'a>>> = IndexMap::new();
         for &track in tracks {
-            let node = track
-                .target
-                .parent()
-                .filter(|parent| parent.tag() == "node");
+            let node = track.target.parent().filter(|it| it.tag() == "node");
             let owner = node.unwrap_or(track.target);
-            let group = groups.entry(owner).or_default();
-            if group.is_empty() {
-                owners.push(owner);
-            }
-            group.push(track);
+            groups.entry(owner).or_default().push(track);
         }
         let mut channels = Vec::new();
-        for owner in owners {
+        for (owner, own) in groups {
             let (baked, nodes) = match self.morphed.get(&owner) {
-                Some(nodes) => (self.morph_channel(nodes[0], &groups[&owner], span), nodes),
-                None => (
-                    self.node_channels(owner, &groups[&owner], span)?,
-                    &self.nodes[&owner],
-                ),
+                Some(nodes) => (self.morph_channel(nodes[0], &own, span), nodes),
+                None => (self.node_channels(owner, &own, span)?, &self.nodes[&owner]),
             };
             for &node in nodes {
                 channels.extend(baked.iter().map(|channel| Channel {
@@ -263,26 +224,21 @@ impl<'a> Reader<'a> {
     }
 
     fn morph_channel(&self, node: usize, tracks: &[&Track<'a>], span: [f32; 2]) -> Vec<Channel> {
-        let mesh = self.scene.nodes[node]
-            .mesh
-            .map(|mesh| &self.scene.meshes[mesh]);
+        let scene = &self.scene;
+        let mesh = scene.nodes[node].mesh.map(|mesh| &scene.meshes[mesh]);
         let Some(mesh) = mesh.filter(|mesh| !mesh.morph_weights.is_empty()) else {
             return Vec::new();
         };
         let curves: Vec<_> = tracks.iter().map(|track| &track.curve).collect();
-        vec![bake::channel(
-            Property::MorphWeights,
-            &curves,
-            span,
-            false,
-            |time| {
-                let mut weights = mesh.morph_weights.clone();
-                tracks
-                    .iter()
-                    .for_each(|track| track.apply(time, &mut weights));
-                weights
-            },
-        )]
+        let weights_at = |time| {
+            let mut weights = mesh.morph_weights.clone();
+            for track in tracks {
+                track.apply(time, &mut weights);
+            }
+            weights
+        };
+        let channel = bake::channel(Property::MorphWeights, &curves, span, false, weights_at);
+        vec![channel]
     }
 
     fn node_channels(

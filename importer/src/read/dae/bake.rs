@@ -62,13 +62,11 @@ pub(super) fn channel(
 
     let mut channel = Channel {
         property,
-        interpolation: if stepped {
-            Interpolation::Step
-        } else {
-            Interpolation::Linear
-        },
         ..Channel::default()
     };
+    if stepped {
+        channel.interpolation = Interpolation::Step;
+    }
     let mut kept = 0;
     for (index, key) in keys.iter().enumerate() {
         let redundant = index > 0

@@ -20,7 +20,7 @@ pub(super) struct Curve {
     /// One for each time.
     pub(super) segments: Vec<Segment>,
     /// The values of one key.
-    pub(super) width: usize,
+    width: usize,
     /// Whether the file asks for a kind of spline that is followed in straight lines.
     pub(super) straightened: bool,
     values: Vec<f32>,
@@ -77,10 +77,8 @@ impl Curve {
 
     /// Writes the values at `time` to the start of `out`.
     pub(super) fn sample(&self, time: f32, is_matrix: bool, out: &mut [f32]) {
-        let key = self
-            .times
-            .partition_point(|&own| own <= time)
-            .saturating_sub(1);
+        let passed = self.times.partition_point(|&own| own <= time);
+        let key = passed.saturating_sub(1);
         let row = |key: usize| &self.values[key * self.width..][..self.width];
         let mut write = |values: &[f32]| out.iter_mut().zip(values).for_each(|(o, v)| *o = *v);
         let (start, segment) = (self.times[key], self.segments[key]);

@@ -110,6 +110,12 @@ impl<'a> Element<'a> {
         self.tree().find(|element| element.tag() == tag)
     }
 
+    /// The element with this scoped id: a child, or else the first in the whole tree.
+    pub(super) fn with_sid(self, sid: &str) -> Option<Self> {
+        let mut candidates = self.children().chain(self.tree());
+        candidates.find(|element| element.attribute("sid") == Some(sid))
+    }
+
     pub(super) fn input(self, semantic: &str) -> Option<Self> {
         self.all("input")
             .find(|input| input.attribute("semantic") == Some(semantic))
@@ -201,14 +207,14 @@ impl<'a> Collada<'a> {
         get(id).or_else(|| get(&percent_decode_str(id).decode_utf8_lossy()))
     }
 
-    /// The `tag` that an attribute of `from` links to.
-    pub(super) fn follow(
-        &self,
-        from: Element<'a>,
-        attribute: &str,
-        tag: &str,
-    ) -> Result<Element<'a>, ErrorKind> {
-        let url = from.attribute(attribute).unwrap_or_default();
+    /// The `tag` that the `url` attribute of `instance` links to, if it is in the file.
+    pub(super) fn instanced(&self, instance: Element<'a>, tag: &str) -> Option<Element<'a>> {
+        self.get(tag, instance.attribute("url")?)
+    }
+
+    /// The `tag` that the `source` attribute of `from` links to.
+    pub(super) fn follow(&self, from: Element<'a>, tag: &str) -> Result<Element<'a>, ErrorKind> {
+        let url = from.attribute("source").unwrap_or_default();
         self.get(tag, url).ok_or_else(|| {
             from.fault(format!(
                 "refers to the {tag} {url:?}, which is not in the file"

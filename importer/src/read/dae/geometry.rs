@@ -8,9 +8,10 @@ use rpak_archive::Message;
 use super::document::{Collada, Element};
 use super::source::{Source, index_count, offset, required};
 use crate::ErrorKind;
+use crate::read::material::to_linear;
 use crate::read::polygon::Triangulator;
 use crate::scene::{Primitive, Topology};
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 /// One list of shapes, before a material is bound to it.
 pub(super) struct Part<'a> {
@@ -54,13 +55,10 @@ pub(super) fn read<'a>(
 ) -> Result<Vec<Part<'a>>, ErrorKind> {
     let name = geometry.name();
     let Some(mesh) = geometry.child("mesh") else {
-        warnings.add(
-            WarningKind::UnsupportedFeature,
-            Message::new(
-                format!("geometry {name:?} is a curve or solid, which glTF cannot hold"),
-                "convert it to a mesh",
-            ),
-        );
+        warnings.unsupported(Message::new(
+            format!("geometry {name:?} is a curve or solid, which glTF cannot hold"),
+            "convert it to a mesh",
+        ));
         return Ok(Vec::new());
     };
     let mut sources = HashMap::default();
@@ -80,19 +78,18 @@ pub(super) fn read<'a>(
         };
         for (input, offset) in inputs(mesh, list) {
             let semantic = input.attribute("semantic").unwrap_or_default();
-            let width =
-                match semantic {
-                    "POSITION" | "NORMAL" | "COLOR" => 3,
-                    "TEXCOORD" | "UV" => 2,
-                    // Tangents are made again, to match the normal maps that bakers write.
-                    "TANGENT" | "BINORMAL" | "TEXTANGENT" | "TEXBINORMAL" => continue,
-                    _ => {
-                        warnings.add(WarningKind::UnsupportedFeature, format!(
+            let width = match semantic {
+                "POSITION" | "NORMAL" | "COLOR" => 3,
+                "TEXCOORD" | "UV" => 2,
+                // Tangents are made again, to match the normal maps that bakers write.
+                "TANGENT" | "BINORMAL" | "TEXTANGENT" | "TEXBINORMAL" => continue,
+                _ => {
+                    warnings.unsupported(format!(
                         "mesh {name:?} loses its {semantic:?} values, which glTF cannot hold"
                     ));
-                        continue;
-                    }
-                };
+                    continue;
+                }
+            };
             let source = match sources.entry(input.attribute("source")) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(slot) => slot.insert(Source::of(document, input, width)?),
@@ -108,8 +105,11 @@ pub(super) fn read<'a>(
                 "NORMAL" => primitive.normals = gather(source, column(offset), [0.0; 3])?,
                 "COLOR" => {
                     let mut colors = gather(source, column(offset), [1.0; 4])?;
+                    // Blender writes vertex colours as it stores them, in sRGB.
                     if document.is_from_blender() {
-                        colors.iter_mut().for_each(decode_srgb);
+                        for value in colors.iter_mut().flat_map(|color| &mut color[..3]) {
+                            *value = to_linear(*value);
+                        }
                     }
                     primitive.color_sets.push(colors);
                 }
@@ -128,10 +128,7 @@ pub(super) fn read<'a>(
         parts.push(part);
     }
     if parts.is_empty() {
-        warnings.add(
-            WarningKind::MissingData,
-            format!("mesh {name:?} has no faces or lines"),
-        );
+        warnings.missing_data(format!("mesh {name:?} has no faces or lines"));
     }
     Ok(parts)
 }
@@ -159,16 +156,6 @@ fn gather<const N: usize>(
     indices
         .map(|index| u32::try_from(index).map_or(Ok(default), |i| source.row(i, default)))
         .collect()
-}
-
-/// Blender writes vertex colours as it stores them, in sRGB.
-fn decode_srgb(color: &mut [f32; 4]) {
-    for value in &mut color[..3] {
-        *value = match *value {
-            dark @ ..=0.04045 => dark / 12.92,
-            light => libm::powf((light + 0.055) / 1.055, 2.4),
-        };
-    }
 }
 
 /// The indices of every corner in turn, and the shapes that they form.

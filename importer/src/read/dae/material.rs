@@ -8,9 +8,11 @@ use super::geometry::Part;
 use super::{Reader, extras};
 use crate::ErrorKind;
 use crate::inputs::find::file_name;
+use crate::read::assemble::append;
+use crate::read::material::channel_map;
 use crate::scene::{
-    AlphaMode, ChannelMap, ColorChannel, Filter, Image, ImageSource, Material, Sampler, Texture,
-    UvTransform, Wrap,
+    AlphaMode, ColorChannel, Filter, Image, ImageSource, Material, Sampler, Texture, UvTransform,
+    Wrap,
 };
 use crate::warning::WarningKind;
 
@@ -78,13 +80,6 @@ impl<'a> Effect<'a, '_> {
             _ => None,
         }
     }
-
-    fn opacity_mode(&self) -> &'a str {
-        let transparent = self.shader.child("transparent");
-        transparent
-            .and_then(|t| t.attribute("opaque"))
-            .unwrap_or("A_ONE")
-    }
 }
 
 impl<'a> Reader<'a> {
@@ -102,10 +97,8 @@ impl<'a> Reader<'a> {
         let binding = bindings.iter().find(|b| b.symbol == part.symbol).or(only);
         let Some(element) = binding.map_or(named, |binding| by_symbol(binding.target)) else {
             if let Some(Binding { target, .. }) = binding {
-                self.warnings.add(
-                    WarningKind::MissingData,
-                    format!("material {target:?} is not in the file"),
-                );
+                self.warnings
+                    .missing_data(format!("material {target:?} is not in the file"));
             }
             return Ok(None);
         };
@@ -119,8 +112,7 @@ impl<'a> Reader<'a> {
             return Ok(Some(known));
         }
         let material = self.material(element, &key.1)?;
-        let index = self.scene.materials.len();
-        self.scene.materials.push(material);
+        let index = append(&mut self.scene.materials, material);
         self.materials.insert(key, index);
         Ok(Some(index))
     }
@@ -136,18 +128,15 @@ impl<'a> Reader<'a> {
             extras: extras::read(source),
             ..Material::default()
         };
-        let url = source
-            .child("instance_effect")
-            .and_then(|e| e.attribute("url"));
-        let element = url.and_then(|url| self.document.get("effect", url));
+        let instance = source.child("instance_effect");
+        let element = instance.and_then(|instance| self.document.instanced(instance, "effect"));
         let is_shader =
             |e: &Element<'_>| matches!(e.tag(), "phong" | "blinn" | "lambert" | "constant");
         let Some((element, shader)) = element.and_then(|e| Some((e, e.tree().find(is_shader)?)))
         else {
-            self.warnings.add(
-                WarningKind::UnsupportedFeature,
-                format!("material {name:?} becomes white, as it has no standard shader"),
-            );
+            self.warnings.unsupported(format!(
+                "material {name:?} becomes white, as it has no standard shader"
+            ));
             return Ok(material);
         };
         let effect = Effect {
@@ -165,22 +154,17 @@ impl<'a> Reader<'a> {
         } else {
             "diffuse"
         };
-        material.base_color = effect
-            .color(base)
-            .unwrap_or([1.0; 4])
-            .map(|x| x.clamp(0.0, 1.0));
         material.base_color_texture = self.texture(&effect, shader.child(base))?;
+        if let (Some(color), None) = (effect.color(base), material.base_color_texture) {
+            material.base_color = color.map(|x| x.clamp(0.0, 1.0));
+        }
         if !material.unlit {
             material.emissive_texture = self.texture(&effect, shader.child("emission"))?;
             let [r, g, b, _] = effect.color("emission").unwrap_or([0.0; 4]);
             material.emissive = material.emissive_texture.map_or([r, g, b], |_| [1.0; 3]);
         }
-        if material.base_color_texture.is_some() {
-            material.base_color = [1.0; 4];
-        }
         let matte = effect.color("specular").is_some_and(|c| c[..3] == [0.0; 3]);
         if let Some(exponent) = effect.number("shininess").filter(|_| !matte) {
-            // The same curve as for FBX and OBJ.
             material.roughness = (1.0 - exponent.max(0.0).sqrt() / 10.0).max(0.0);
         }
         // Blender writes metalness here, or exactly 0.5 for a material without nodes.
@@ -218,7 +202,7 @@ impl<'a> Reader<'a> {
                 .is_some()
         });
         for slot in lost {
-            self.warnings.add(WarningKind::UnsupportedFeature, format!(
+            self.warnings.unsupported(format!(
                 "material {name:?} loses its {slot} map, which has no place in metallic-roughness"
             ));
         }
@@ -231,24 +215,21 @@ impl<'a> Reader<'a> {
         effect: &Effect<'a, '_>,
         material: &mut Material,
     ) -> Result<(), ErrorKind> {
-        let mode = effect.opacity_mode();
+        let transparent = effect.shader.child("transparent");
+        let mode = transparent
+            .and_then(|t| t.attribute("opaque"))
+            .unwrap_or("A_ONE");
         let (by_alpha, inverted) = (mode.starts_with("A_"), mode.ends_with("_ZERO"));
-        if let Some(texture) = self.texture(effect, effect.shader.child("transparent"))? {
+        if let Some(texture) = self.texture(effect, transparent)? {
             material.alpha_mode = AlphaMode::Blend;
             // Whatever mode is stated, the colour map again means its own alpha.
-            if material
-                .base_color_texture
-                .is_none_or(|base| base.image != texture.image)
-            {
-                material.opacity_map = Some(ChannelMap {
-                    texture,
-                    channel: if by_alpha {
-                        ColorChannel::Alpha
-                    } else {
-                        ColorChannel::Red
-                    },
-                    inverted,
-                });
+            if material.base_color_texture.map(|base| base.image) != Some(texture.image) {
+                let channel = if by_alpha {
+                    ColorChannel::Alpha
+                } else {
+                    ColorChannel::Red
+                };
+                material.opacity_map = channel_map(Some(texture), channel, inverted);
             }
             return Ok(());
         }
@@ -268,7 +249,7 @@ impl<'a> Reader<'a> {
             let alpha = if inverted { 1.0 - amount } else { amount };
             // Exporters that have the factor backwards make every solid material invisible.
             if alpha < 1e-4 && factor.is_some() && material.base_color[3] > 0.0 {
-                self.warnings.add(WarningKind::RepairedValue, format!(
+                self.warnings.repaired(format!(
                     "material {:?} would be invisible, so its transparency is taken as inverted",
                     material.name
                 ));
@@ -293,13 +274,10 @@ impl<'a> Reader<'a> {
         };
         let material = effect.material.name();
         if slot.all("texture").count() > 1 {
-            self.warnings.add(
-                WarningKind::UnsupportedFeature,
-                Message::new(
-                    format!("material {material:?} has a layered texture, which glTF cannot hold"),
-                    "bake it",
-                ),
-            );
+            self.warnings.unsupported(Message::new(
+                format!("material {material:?} has a layered texture, which glTF cannot hold"),
+                "bake it",
+            ));
         }
         // The name is a sampler's, which leads to a surface and on to the image, or any of those.
         let mut name = texture.attribute("texture").unwrap_or_default().to_owned();
@@ -308,14 +286,12 @@ impl<'a> Reader<'a> {
             let Some(parameter) = effect.parameter(&name) else {
                 break;
             };
-            let instance = parameter
-                .find("instance_image")
-                .and_then(|e| e.attribute("url"));
-            let link = parameter.find("source").or(parameter.find("init_from"));
-            name = instance
-                .map(Into::into)
-                .or(link.map(|e| e.text().into()))
-                .unwrap_or(name);
+            let instance = parameter.find("instance_image");
+            if let Some(url) = instance.and_then(|e| e.attribute("url")) {
+                name = url.into();
+            } else if let Some(link) = parameter.find("source").or(parameter.find("init_from")) {
+                name = link.text().into();
+            }
         }
         let Some(image) = self.document.get("image", &name) else {
             self.warnings.add(
@@ -361,10 +337,7 @@ impl<'a> Reader<'a> {
         };
         let images = &mut self.scene.images;
         let index = images.iter().position(|known| known.source == source);
-        let index = index.unwrap_or_else(|| {
-            images.push(Image { name, source });
-            images.len() - 1
-        });
+        let index = index.unwrap_or_else(|| append(images, Image { name, source }));
         self.images.insert(image, index);
         Ok(index)
     }
@@ -401,10 +374,8 @@ fn paths(url: &str) -> Vec<String> {
         drive if drive.starts_with('/') && drive.get(2..3) == Some(":") => &drive[1..],
         path => path,
     };
-    let mut paths = vec![
-        percent_decode_str(path).decode_utf8_lossy().into(),
-        path.to_owned(),
-    ];
+    let decoded = percent_decode_str(path).decode_utf8_lossy();
+    let mut paths = vec![decoded.into(), path.to_owned()];
     paths.dedup();
     paths
 }

@@ -6,6 +6,7 @@ use super::material::Binding;
 use super::source::{Source, names, required};
 use super::{Reader, extras, skin};
 use crate::ErrorKind;
+use crate::read::assemble::append;
 use crate::scene::vector::sub;
 use crate::scene::{Mesh, MorphTarget};
 
@@ -47,7 +48,7 @@ impl<'a> Reader<'a> {
             self.bind_skin(node, instance, skin, built.loose)?;
         }
         if let Some(input) = chain.morph.and_then(weights_input) {
-            let source = self.document.follow(input, "source", "source")?;
+            let source = self.document.follow(input, "source")?;
             self.morphed.entry(source).or_default().push(node);
         }
         Ok(())
@@ -65,23 +66,16 @@ impl<'a> Reader<'a> {
             if slot.replace(controller).is_some() {
                 return Err(target.fault("is in a cycle or stack of controllers of one kind"));
             }
-            target = document
-                .follow(controller, "source", "geometry")
-                .or_else(|fault| {
-                    let inner = document.follow(controller, "source", "controller");
-                    inner.map_err(|_| fault)
-                })?;
+            let inner = |fault| document.follow(controller, "controller").map_err(|_| fault);
+            target = document.follow(controller, "geometry").or_else(inner)?;
         }
         // Blender writes a morph controller, and then shows the bare geometry.
         if morph.is_none() && document.tool.starts_with("Blender") {
+            let base = |morph: Element<'a>| document.get("geometry", morph.attribute("source")?);
             morph = document
                 .library("library_controllers")
                 .filter_map(|controller| controller.child("morph"))
-                .find(|m| {
-                    m.attribute("source")
-                        .and_then(|url| document.get("geometry", url))
-                        == Some(target)
-                });
+                .find(|&morph| base(morph) == Some(target));
         }
         Ok(Chain {
             geometry: target,
@@ -117,11 +111,8 @@ impl<'a> Reader<'a> {
             }
             mesh.primitives.push(part.primitive);
         }
-        self.scene.meshes.push(mesh);
-        Ok(BuiltMesh {
-            mesh: self.scene.meshes.len() - 1,
-            loose,
-        })
+        let mesh = append(&mut self.scene.meshes, mesh);
+        Ok(BuiltMesh { mesh, loose })
     }
 
     fn morph(

@@ -20,7 +20,7 @@ use foldhash::HashMap;
 use self::document::{Collada, Element};
 use super::Context;
 use crate::scene::{Scene, Space};
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 use crate::{ErrorKind, UpAxis};
 
 /// A scene under way, and which elements its items came from.
@@ -66,12 +66,9 @@ fn read_document(bytes: &[u8], context: &mut Context<'_>) -> Result<Scene, Error
     reader.scene.space = space(document.root)?;
     reader.hierarchy()?;
     reader.clips()?;
-    let mut physics = document.library("library_physics_models");
-    if physics.next().is_some() {
+    if document.library("library_physics_models").next().is_some() {
         let message = "its physics is left out, as glTF cannot hold it";
-        reader
-            .warnings
-            .add(WarningKind::UnsupportedFeature, message);
+        reader.warnings.unsupported(message);
     }
     Ok(reader.scene)
 }

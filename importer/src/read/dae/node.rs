@@ -7,8 +7,7 @@ use super::document::{Element, MAX_DEPTH};
 use super::transform::{self, Pose};
 use super::{Reader, extras, optics};
 use crate::ErrorKind;
-use crate::scene::Node;
-use crate::warning::WarningKind;
+use crate::read::assemble::{add_node, append};
 
 const MAX_NODES: usize = 1_000_000;
 
@@ -23,14 +22,10 @@ pub(super) struct Place<'a> {
 impl<'a> Reader<'a> {
     pub(super) fn hierarchy(&mut self) -> Result<(), ErrorKind> {
         let document = self.document;
-        let scenes: Vec<_> = document
-            .root
-            .all("library_visual_scenes")
-            .flat_map(|library| library.all("visual_scene"))
-            .collect();
+        let library = document.library("library_visual_scenes");
+        let scenes = Vec::from_iter(library.filter(|it| it.tag() == "visual_scene"));
         let chosen = document.root.child("scene").and_then(|scene| {
-            let url = scene.child("instance_visual_scene")?.attribute("url")?;
-            document.get("visual_scene", url)
+            document.instanced(scene.child("instance_visual_scene")?, "visual_scene")
         });
         let Some(root) = chosen
             .or(scenes.first().copied())
@@ -40,22 +35,16 @@ impl<'a> Reader<'a> {
         };
         if scenes.len() > 1 {
             let name = root.name();
-            self.warnings.add(
-                WarningKind::UnsupportedFeature,
-                format!("of its scenes, only {name:?} is converted"),
-            );
+            self.warnings
+                .unsupported(format!("of its scenes, only {name:?} is converted"));
         }
         self.scene.extras = extras::read(root);
         self.expand(root)?;
 
         // Skins need all their joints, so contents wait until every node is there.
         for node in 0..self.places.len() {
-            for instance in self.places[node]
-                .element
-                .iter()
-                .flat_map(|e| e.children())
-                .collect::<Vec<_>>()
-            {
+            let element = self.places[node].element;
+            for instance in element.into_iter().flat_map(Element::children) {
                 self.attach(node, instance)?;
             }
         }
@@ -110,30 +99,19 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn warn_of_shear(&mut self, name: &str) {
-        self.warnings.add(
-            WarningKind::UnsupportedFeature,
-            Message::new(
-                format!("node {name:?} loses its shear, which glTF cannot hold"),
-                "apply its transform",
-            ),
-        );
+        self.warnings.unsupported(Message::new(
+            format!("node {name:?} loses its shear, which glTF cannot hold"),
+            "apply its transform",
+        ));
     }
 
     pub(super) fn add_node(&mut self, name: &str, parent: Option<usize>) -> usize {
-        let index = self.places.len();
-        self.scene.nodes.push(Node {
-            name: name.into(),
-            ..Node::default()
-        });
         self.places.push(Place {
             element: None,
             parent,
             world: parent.map_or(DMat4::IDENTITY, |parent| self.places[parent].world),
         });
-        if let Some(parent) = parent {
-            self.scene.nodes[parent].children.push(index);
-        }
-        index
+        add_node(&mut self.scene.nodes, name.into(), parent)
     }
 
     /// `node` and the nodes above it.
@@ -145,13 +123,10 @@ impl<'a> Reader<'a> {
         let url = instance.attribute("url").unwrap_or_default();
         let found = tags.iter().find_map(|tag| self.document.get(tag, url));
         if found.is_none() {
-            self.warnings.add(
-                WarningKind::MissingData,
-                Message::new(
-                    format!("{url:?} is left out, as it is not in the file"),
-                    "export the scene as one file",
-                ),
-            );
+            self.warnings.missing_data(Message::new(
+                format!("{url:?} is left out, as it is not in the file"),
+                "export the scene as one file",
+            ));
         }
         found
     }
@@ -176,16 +151,12 @@ impl<'a> Reader<'a> {
             node = self.add_node(target.name(), Some(node));
         }
         let scene = &mut self.scene;
+        let own = &mut scene.nodes[node];
         match target.tag() {
-            "camera" => {
-                scene.nodes[node].camera = Some(scene.cameras.len());
-                scene.cameras.push(optics::camera(target));
-            }
+            "camera" => own.camera = Some(append(&mut scene.cameras, optics::camera(target))),
             "light" => {
-                if let Some(light) = optics::light(target, self.warnings) {
-                    scene.nodes[node].light = Some(scene.lights.len());
-                    scene.lights.push(light);
-                }
+                let light = optics::light(target, self.warnings);
+                own.light = light.map(|light| append(&mut scene.lights, light));
             }
             _ => self.show(node, instance, target)?,
         }

@@ -2,7 +2,7 @@
 
 use super::document::Element;
 use crate::scene::{Camera, Light, LightKind, Projection};
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 pub(super) fn camera(camera: Element<'_>) -> Camera {
     let common = camera.find("technique_common").unwrap_or(camera);
@@ -53,10 +53,9 @@ pub(super) fn light(light: Element<'_>, warnings: &mut Warnings) -> Option<Light
             }
         }
         _ => {
-            warnings.add(
-                WarningKind::UnsupportedFeature,
-                format!("light {name:?} is left out, as glTF has no ambient lights"),
-            );
+            warnings.unsupported(format!(
+                "light {name:?} is left out, as glTF has no ambient lights"
+            ));
             return None;
         }
     };

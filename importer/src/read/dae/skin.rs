@@ -1,6 +1,7 @@
 //! Skin controllers: the weights of a mesh, and the joints of one instance.
 
 use std::collections::BTreeSet;
+use std::iter::zip;
 
 use foldhash::HashMap;
 use glam::DMat4;
@@ -13,7 +14,6 @@ use super::source::{Source, index_count, names, offset, required};
 use super::transform::{Pose, matrix};
 use crate::ErrorKind;
 use crate::scene::{Influences, Skin};
-use crate::warning::WarningKind;
 
 fn joints_input<'a>(skin: Element<'a>, semantic: &str) -> Result<Element<'a>, ErrorKind> {
     required(skin.child("joints").unwrap_or(skin), semantic)
@@ -100,11 +100,11 @@ impl<'a> Reader<'a> {
             return Err(element.fault("has fewer bind matrices than joints"));
         }
         binds.truncate(names.len());
-        let mut shape = match element.child("bind_shape_matrix").map(Element::floats) {
-            Some(rows) => Some(rows?).filter(|rows| !rows.is_empty()),
-            None => None,
-        }
-        .map_or(DMat4::IDENTITY, |rows| matrix(&rows));
+        let shape = element.child("bind_shape_matrix");
+        let mut shape = match &shape.map_or(Ok(vec![]), Element::floats)?[..] {
+            [] => DMat4::IDENTITY,
+            rows => matrix(rows),
+        };
 
         let found = self.find_joints(node, instance, &names);
         let mut place = self.places[node].world;
@@ -121,13 +121,10 @@ impl<'a> Reader<'a> {
                 // glTF lists a joint once, so a child in the same place stands in for it.
                 Some(joint) => self.add_node(name, Some(joint)),
                 None => {
-                    self.warnings.add(
-                        WarningKind::MissingData,
-                        Message::new(
-                            format!("joint {name:?} is not in the scene and stays still"),
-                            "export the skeleton too",
-                        ),
-                    );
+                    self.warnings.missing_data(Message::new(
+                        format!("joint {name:?} is not in the scene and stays still"),
+                        "export the skeleton too",
+                    ));
                     let joint = self.add_node(name, None);
                     self.scene.nodes[joint].transform =
                         Pose::from_matrix(inverse(*bind)).transform();
@@ -157,10 +154,7 @@ impl<'a> Reader<'a> {
             return DMat4::IDENTITY;
         };
         let world = self.places[parent].world;
-        let mut bound = joints
-            .iter()
-            .zip(binds)
-            .filter_map(|(j, b)| Some(((*j)?, b)));
+        let mut bound = zip(joints, binds).filter_map(|(&joint, bind)| Some((joint?, bind)));
         match bound.find(|&(joint, _)| self.ancestry(joint).any(|above| above == parent)) {
             Some((joint, &bind)) => inverse(self.places[joint].world * bind) * world,
             None => world,
@@ -181,9 +175,8 @@ impl<'a> Reader<'a> {
             self.ancestry(copy).find_map(shared).unwrap_or(usize::MAX)
         };
         let skeletons = instance.all("skeleton").filter_map(|skeleton| {
-            let copies = self
-                .nodes
-                .get(&self.document.get("node", &skeleton.text())?)?;
+            let root = self.document.get("node", &skeleton.text())?;
+            let copies = self.nodes.get(&root)?;
             copies.iter().copied().min_by_key(distance)
         });
         let scopes = [skeletons.collect()]

@@ -5,9 +5,9 @@ use crate::ErrorKind;
 
 /// Rows of numbers.
 pub(super) struct Source<'a> {
-    pub(super) element: Element<'a>,
+    element: Element<'a>,
     pub(super) values: Vec<f32>,
-    pub(super) stride: usize,
+    stride: usize,
 }
 
 impl<'a> Source<'a> {
@@ -17,7 +17,7 @@ impl<'a> Source<'a> {
         input: Element<'a>,
         stride: usize,
     ) -> Result<Self, ErrorKind> {
-        let element = document.follow(input, "source", "source")?;
+        let element = document.follow(input, "source")?;
         let accessor = element.find("accessor");
         let array = array(element)
             .or_else(|| document.get("float_array", accessor?.attribute("source")?))
@@ -59,7 +59,7 @@ pub(super) fn names<'a>(
     document: &Collada<'a>,
     input: Element<'a>,
 ) -> Result<Vec<String>, ErrorKind> {
-    let array = array(document.follow(input, "source", "source")?);
+    let array = array(document.follow(input, "source")?);
     let text = array.map(Element::text).unwrap_or_default();
     Ok(text.split_ascii_whitespace().map(Into::into).collect())
 }

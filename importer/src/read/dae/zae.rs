@@ -71,11 +71,8 @@ impl Archive {
             return Ok(Some(member.clone()));
         }
         let is_document = |path: &str| path.rsplit('.').next() == Some("dae");
-        Ok(self
-            .members
-            .iter()
-            .find(|(path, _)| is_document(path))
-            .cloned())
+        let first = self.members.iter().find(|(path, _)| is_document(path));
+        Ok(first.cloned())
     }
 
     /// The member at `path` as seen from `folder`, or else one with the same file name.

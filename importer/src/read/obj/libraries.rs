@@ -6,7 +6,6 @@ use crate::ErrorKind;
 use crate::inputs::find::find;
 use crate::inputs::placeholder::refuse_placeholder;
 use crate::read::Context;
-use crate::warning::WarningKind;
 
 pub(super) struct Library {
     /// Its path, as the OBJ wrote it.
@@ -21,7 +20,7 @@ pub(super) fn read(lines: &[String], context: &mut Context<'_>) -> Vec<Library> 
         text: fetch(name, context)
             .map_err(|cause| {
                 let message = cause.after(format_args!("the material library \"{name}\" "));
-                context.warnings.add(WarningKind::MissingData, message);
+                context.warnings.missing_data(message);
             })
             .ok(),
     };
@@ -49,12 +48,8 @@ fn names(lines: &[String]) -> Vec<&str> {
             let ends = |word: &[u8]| {
                 word[..4].eq_ignore_ascii_case(b".mtl") && b" \t\"".contains(&word[4])
             };
-            let (name, later) = rest.split_at(
-                rest.as_bytes()
-                    .windows(5)
-                    .position(ends)
-                    .map_or(rest.len(), |at| at + 5),
-            );
+            let extension = rest.as_bytes().windows(5).position(ends);
+            let (name, later) = rest.split_at(extension.map_or(rest.len(), |at| at + 5));
             let name = name.trim().trim_matches('"');
             if !names.contains(&name) {
                 names.push(name);

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::parse::{NONE, Part, Values};
+use crate::read::material::to_linear;
 use crate::read::polygon::Triangulator;
-use crate::read::ufbx::mesh::{MAX_COMPARED, to_linear};
+use crate::read::sharing::VertexSharing;
 use crate::scene::vector::{cross, sub, unit};
 use crate::scene::{Primitive, Scene, Topology};
 
@@ -14,8 +15,7 @@ type Key = [u32; 4];
 pub(super) struct Builder {
     values: Values,
     triangulator: Triangulator,
-    /// The newest vertex at each position. It is [`NONE`] between parts.
-    latest: Vec<u32>,
+    sharing: VertexSharing,
     /// The sum of the face normals at a position in a smoothing group, whatever their materials.
     sums: HashMap<[u32; 2], [f32; 3]>,
     /// The object, primitive and vertex that wait for each sum.
@@ -32,7 +32,7 @@ impl Builder {
             *value = to_linear(*value / full);
         }
         Self {
-            latest: vec![NONE; values.positions.len()],
+            sharing: VertexSharing::new(values.positions.len()),
             values,
             triangulator: Triangulator::default(),
             sums: HashMap::default(),
@@ -47,7 +47,7 @@ impl Builder {
             [1, 2].map(|at| part.corners.iter().any(|corner| corner[at] != NONE));
         let values = &self.values;
         let point = |corner: &[u32; 3]| values.positions[corner[0] as usize];
-        let (mut vertices, mut earlier) = (Vec::<Key>::new(), Vec::<u32>::new());
+        let mut vertices = Vec::<Key>::new();
         let mut indices = Vec::with_capacity(part.corners.len());
         let (mut shape, mut flat) = (Vec::new(), Vec::new());
         let mut rest = &part.corners[..];
@@ -64,15 +64,15 @@ impl Builder {
             for &[position, uv, normal] in corners {
                 let group = if normal == NONE { group } else { NONE };
                 let key = [position, uv, normal, group];
-                let newest = &mut self.latest[position as usize];
-                let known = |vertex: u32| (vertex != NONE).then_some(vertex);
-                let same = std::iter::successors(known(*newest), |&v| known(earlier[v as usize]))
-                    .take(if group == 0 { 0 } else { MAX_COMPARED })
-                    .find(|&vertex| vertices[vertex as usize] == key);
+                let is_same = |vertex: u32| vertices[vertex as usize] == key;
+                let same = match group {
+                    // The corners of a flat face share nothing.
+                    0 => None,
+                    _ => self.sharing.find(position, is_same),
+                };
                 let vertex = same.unwrap_or_else(|| {
-                    earlier.push(std::mem::replace(newest, vertices.len() as u32));
                     vertices.push(key);
-                    *newest
+                    self.sharing.add(position)
                 });
                 shape.push(vertex);
                 if group != NONE {
@@ -100,12 +100,12 @@ impl Builder {
                 _ => indices.extend(&shape),
             }
         }
-        drop((part.corners, part.shapes, earlier));
+        drop((part.corners, part.shapes));
+        self.sharing.clear(vertices.iter().map(|key| key[0]));
 
         let built = self.built.entry(part.object).or_default();
         let mut smoothed = false;
         for (vertex, &[position, _, _, group]) in vertices.iter().enumerate() {
-            self.latest[position as usize] = NONE;
             smoothed |= group != NONE;
             if group != NONE && group != 0 {
                 self.waiting
@@ -121,9 +121,7 @@ impl Builder {
             ..Primitive::default()
         };
         if has_uvs {
-            primitive
-                .uv_sets
-                .push(stream(&vertices, 1, &values.uvs, [0.0, 1.0]));
+            primitive.uv_sets = vec![stream(&vertices, 1, &values.uvs, [0.0, 1.0])];
         }
         if has_normals || smoothed {
             primitive.normals = stream(&vertices, 2, &values.normals, [0.0; 3]);
@@ -131,13 +129,9 @@ impl Builder {
         for (vertex, normal) in flat {
             primitive.normals[vertex as usize] = unit(normal).unwrap_or_default();
         }
-        if vertices
-            .iter()
-            .any(|key| (key[0] as usize) < values.colors.len())
-        {
-            primitive
-                .color_sets
-                .push(stream(&vertices, 0, &values.colors, [1.0; 4]));
+        let is_painted = |key: &Key| (key[0] as usize) < values.colors.len();
+        if vertices.iter().any(is_painted) {
+            primitive.color_sets = vec![stream(&vertices, 0, &values.colors, [1.0; 4])];
         }
         primitive
     }

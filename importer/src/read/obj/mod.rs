@@ -9,7 +9,8 @@ mod repair;
 
 use crate::ErrorKind;
 use crate::read::Context;
-use crate::scene::{Mesh, Node, Scene};
+use crate::read::assemble::add_object;
+use crate::scene::Scene;
 
 pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, ErrorKind> {
     let mut file = parse::file(&encoding_rs::UTF_8.decode(&bytes).0, context.warnings)?;
@@ -18,22 +19,13 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
     let mut scene = Scene::default();
     let libraries = libraries::read(&file.libraries, context);
     mtl::read_all(&file.materials, &libraries, &mut scene, context);
-    for (index, name) in file.objects.into_iter().enumerate() {
-        scene.meshes.push(Mesh {
-            name: name.clone(),
-            ..Mesh::default()
-        });
-        scene.nodes.push(Node {
-            name,
-            mesh: Some(index),
-            ..Node::default()
-        });
+    for name in file.objects {
+        add_object(&mut scene, name, Vec::new());
     }
     let mut builder = mesh::Builder::new(file.values);
     for part in file.parts {
-        scene.meshes[part.object]
-            .primitives
-            .push(builder.primitive(part));
+        let mesh = &mut scene.meshes[part.object];
+        mesh.primitives.push(builder.primitive(part));
     }
     builder.smooth(&mut scene);
     Ok(scene)

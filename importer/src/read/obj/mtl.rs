@@ -6,10 +6,10 @@ use rpak_archive::Message;
 
 use super::libraries::Library;
 use crate::read::Context;
-use crate::read::image_table::{ImageTable, set_opacity, uv_transform};
-use crate::read::ufbx::material::{clearcoat, phong_roughness};
-use crate::scene::{ChannelMap, ColorChannel, Material, Scene, Texture, Wrap};
-use crate::warning::WarningKind;
+use crate::read::material::{
+    ImageTable, channel_map, phong_roughness, set_clearcoat, set_opacity, uv_transform,
+};
+use crate::scene::{ColorChannel, Material, Scene, Texture, Wrap};
 
 /// The lines after one `newmtl`, by their key in lower case.
 #[derive(Clone)]
@@ -42,21 +42,15 @@ pub(super) fn read_all(
             name: name.into(),
             ..Material::default()
         };
-        match definitions
-            .get(&words(name))
-            .or_else(|| definitions.get(&before_comment(name)))
-        {
-            Some(definition) => definition
-                .clone()
-                .fill(&mut material, &mut pictures, context),
+        let exact = definitions.get(&words(name));
+        let found = exact.or_else(|| definitions.get(&before_comment(name)));
+        match found.cloned() {
+            Some(definition) => definition.fill(&mut material, &mut pictures, context),
             // Blender's name for no material.
             None if name == "None" => {}
-            None if all_read || libraries.is_empty() => context.warnings.add(
-                WarningKind::MissingData,
-                format!(
-                    "material {name:?} is in no library that an `mtllib` line names, so it is white"
-                ),
-            ),
+            None if all_read || libraries.is_empty() => context.warnings.missing_data(format!(
+                "material {name:?} is in no library that an `mtllib` line names, so it is white"
+            )),
             None => {}
         }
         scene.materials.push(material);
@@ -106,11 +100,8 @@ fn definitions(libraries: &[Library]) -> BTreeMap<Vec<&str>, Definition<'_>> {
     }
     // After a `#` comes part of the name or, failing that, a comment.
     for (mut name, definition) in all.clone() {
-        name.truncate(
-            name.iter()
-                .take_while(|word| !word.starts_with('#'))
-                .count(),
-        );
+        let comment = name.iter().position(|word| word.starts_with('#'));
+        name.truncate(comment.unwrap_or(name.len()));
         all.entry(name).or_insert(definition);
     }
     all
@@ -128,14 +119,10 @@ impl Definition<'_> {
             let line = keys.iter().find_map(|&key| self.lines.remove(key))?;
             Some(read_map(line, self.library, pictures))
         };
-        let separate = |map: Option<Map>, channel, inverted| {
-            map.map(|map| ChannelMap {
-                texture: map.texture,
-                channel: map.channel.unwrap_or(channel),
-                inverted,
-            })
-        };
         let texture = |map: Option<Map>| map.map(|map| map.texture);
+        let separate = |map: Option<Map>, usual, inverted| {
+            channel_map(texture(map), map?.channel.unwrap_or(usual), inverted)
+        };
         material.base_color_texture = texture(map(&["map_kd"]));
         material.emissive_texture = texture(map(&["map_ke"]));
         material.occlusion_texture = texture(map(&["map_ao"]));
@@ -162,36 +149,20 @@ impl Definition<'_> {
                 Some(&[grey]) => Some([grey; 3]),
                 Some(&[r, g, b, ..]) => Some([r, g, b]),
                 _ => {
-                    context.warnings.add(
-                        WarningKind::RepairedValue,
-                        Message::new(
-                            format!(
-                                "material {:?} has `{key} {line}`, which is left out",
-                                material.name
-                            ),
-                            "write one or three numbers",
-                        ),
-                    );
+                    let name = &material.name;
+                    context.warnings.repaired(Message::new(
+                        format!("material {name:?} has `{key} {line}`, which is left out"),
+                        "write one or three numbers",
+                    ));
                     None
                 }
             }
         };
         let [diffuse, glow, specular] = ["kd", "ke", "ks"].map(&mut color);
-        let [
-            rough,
-            exponent,
-            metal,
-            ambient,
-            model,
-            opacity,
-            clear,
-            coat,
-            coat_rough,
-            sheen,
-        ] = [
-            "pr", "ns", "pm", "ka", "illum", "d", "tr", "pc", "pcr", "ps",
-        ]
-        .map(|key| color(key).map(|[first, ..]| first));
+        let mut number = |key| color(key).map(|[first, ..]| first);
+        let [rough, exponent, metal, ambient] = ["pr", "ns", "pm", "ka"].map(&mut number);
+        let [model, opacity, clear] = ["illum", "d", "tr"].map(&mut number);
+        let [coat, coat_rough, sheen] = ["pc", "pcr", "ps"].map(number);
 
         // Exporters write a grey or black colour beside a map, which must not darken it.
         if let (Some(diffuse), None) = (diffuse, material.base_color_texture) {
@@ -216,10 +187,7 @@ impl Definition<'_> {
         let opacity = opacity.or(clear.filter(|&clear| clear < 1.0).map(|clear| 1.0 - clear));
         set_opacity(material, opacity.unwrap_or(1.0), opacity_map);
         if let Some(coat) = coat.filter(|&coat| coat > 0.0) {
-            let coat = clearcoat(coat, coat_rough.unwrap_or(0.0));
-            material
-                .extensions
-                .insert("KHR_materials_clearcoat".into(), coat);
+            set_clearcoat(material, coat, coat_rough.unwrap_or(0.0));
         }
 
         // An ambient map is the colour map again, as a rule.
@@ -230,13 +198,10 @@ impl Definition<'_> {
             key => key.starts_with("map_") || ["disp", "decal", "refl"].contains(&key),
         });
         for key in lost {
-            context.warnings.add(
-                WarningKind::UnsupportedFeature,
-                format!(
-                    "material {:?} loses its `{key}`, which has no place in metallic-roughness",
-                    material.name
-                ),
-            );
+            context.warnings.unsupported(format!(
+                "material {:?} loses its `{key}`, which has no place in metallic-roughness",
+                material.name
+            ));
         }
     }
 }

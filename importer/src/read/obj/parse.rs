@@ -4,8 +4,9 @@ use foldhash::HashMap;
 use rpak_archive::Message;
 
 use crate::ErrorKind;
+use crate::read::assemble::append;
 use crate::scene::Topology;
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 /// In place of an index that a corner does not give.
 pub(super) const NONE: u32 = u32::MAX;
@@ -98,12 +99,8 @@ fn ends_word(rest: &[u8]) -> bool {
 }
 
 fn first_word(text: &[u8]) -> std::borrow::Cow<'_, str> {
-    let length = text
-        .iter()
-        .take(40)
-        .take_while(|&&byte| byte > b' ')
-        .count();
-    String::from_utf8_lossy(&text[..length])
+    let word = text.iter().take(40).take_while(|&&byte| byte > b' ');
+    String::from_utf8_lossy(&text[..word.count()])
 }
 
 /// Up to seven numbers, and how many there are.
@@ -173,9 +170,8 @@ impl<'a> Parser<'a> {
                 let ([x, y, z, r, g, b, a], count) = numbers(rest.as_bytes(), 3)?;
                 if count >= 6 {
                     values.colors.resize(values.positions.len(), [1.0; 4]);
-                    values
-                        .colors
-                        .push([r, g, b, if count > 6 { a } else { 1.0 }]);
+                    let alpha = if count > 6 { a } else { 1.0 };
+                    values.colors.push([r, g, b, alpha]);
                 }
                 values.positions.push([x, y, z]);
             }
@@ -203,28 +199,22 @@ impl<'a> Parser<'a> {
                 for digits in rest.as_bytes().as_chunks::<8>().0 {
                     let packed = u32::from_str_radix(&String::from_utf8_lossy(digits), 16);
                     let [_, r, g, b] = packed.unwrap_or(u32::MAX).to_be_bytes();
+                    let color = [r, g, b, u8::MAX].map(|x| f32::from(x) / 255.0);
                     values.colors.truncate(self.painted);
-                    values
-                        .colors
-                        .push([r, g, b, u8::MAX].map(|x| f32::from(x) / 255.0));
+                    values.colors.push(color);
                     self.painted += 1;
                 }
             }
             "curv" | "curv2" | "surf" => {
                 self.file.has_curves = true;
-                warnings.add(
-                    WarningKind::UnsupportedFeature,
-                    Message::new(
-                        "curves and NURBS surfaces are left out",
-                        "convert them to polygons",
-                    ),
-                );
+                warnings.unsupported(Message::new(
+                    "curves and NURBS surfaces are left out",
+                    "convert them to polygons",
+                ));
             }
             _ if key.is_empty() || key.starts_with('#') => {}
-            _ => warnings.add(
-                WarningKind::RepairedValue,
-                "lines that are not vertices, faces, groups or materials are left out",
-            ),
+            _ => warnings
+                .repaired("lines that are not vertices, faces, groups or materials are left out"),
         }
         Ok(())
     }
@@ -259,32 +249,21 @@ impl<'a> Parser<'a> {
 
     fn part(&mut self, topology: Topology) -> usize {
         let file = &mut self.file;
-        let object = *self
-            .objects
-            .entry((self.object, self.group))
-            .or_insert_with(|| {
-                let unnamed = ["", "default", "(null)"].contains(&self.group);
-                file.objects
-                    .push(if unnamed { self.object } else { self.group }.into());
-                file.objects.len() - 1
-            });
+        let unnamed = ["", "default", "(null)"].contains(&self.group);
+        let name = if unnamed { self.object } else { self.group };
+        let known = self.objects.entry((self.object, self.group));
+        let object = *known.or_insert_with(|| append(&mut file.objects, name.into()));
         let material = (!["", "(null)"].contains(&self.material)).then(|| {
-            *self.materials.entry(self.material).or_insert_with(|| {
-                file.materials.push(self.material.into());
-                file.materials.len() - 1
-            })
+            let known = self.materials.entry(self.material);
+            *known.or_insert_with(|| append(&mut file.materials, self.material.into()))
         });
-        *self
-            .parts
-            .entry((object, material, topology.corners()))
-            .or_insert_with(|| {
-                file.parts.push(Part {
-                    object,
-                    material,
-                    topology,
-                    ..Part::default()
-                });
-                file.parts.len() - 1
-            })
+        let part = Part {
+            object,
+            material,
+            topology,
+            ..Part::default()
+        };
+        let known = self.parts.entry((object, material, topology.corners()));
+        *known.or_insert_with(|| append(&mut file.parts, part))
     }
 }

@@ -6,7 +6,7 @@ use super::parse::{File, NONE, Part, Values};
 use crate::ErrorKind;
 use crate::scene::Topology;
 use crate::scene::vector::unit;
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 /// Leaves only whole shapes, with finite values and indices that are in range.
 pub(super) fn file(file: &mut File, warnings: &mut Warnings) -> Result<(), ErrorKind> {
@@ -16,13 +16,10 @@ pub(super) fn file(file: &mut File, warnings: &mut Warnings) -> Result<(), Error
                 "it has no faces, lines or points, so it is cut short or not an OBJ model",
             ));
         }
-        warnings.add(
-            WarningKind::GuessedValue,
-            Message::new(
-                "it has no faces, so its vertices are drawn as points",
-                "if it should have faces, export it again",
-            ),
-        );
+        warnings.guessed(Message::new(
+            "it has no faces, so its vertices are drawn as points",
+            "if it should have faces, export it again",
+        ));
         file.objects.push(String::new());
         file.parts.push(point_cloud(&file.values));
     }
@@ -35,10 +32,9 @@ pub(super) fn file(file: &mut File, warnings: &mut Warnings) -> Result<(), Error
             for number in numbers.iter_mut().filter(|number| !number.is_finite()) {
                 *number = fallback;
             }
-            warnings.add(
-                WarningKind::RepairedValue,
-                format!("{what} that are NaN or infinite are set to {fallback}"),
-            );
+            warnings.repaired(format!(
+                "{what} that are NaN or infinite are set to {fallback}"
+            ));
         }
     }
     let all_finite = is_finite(values.positions.as_flattened());
@@ -85,12 +81,8 @@ fn mend_indices(
     warnings: &mut Warnings,
 ) -> Result<(), ErrorKind> {
     let count = values.positions.len();
-    let highest = part
-        .corners
-        .iter()
-        .map(|corner| corner[0] as usize + 1)
-        .max();
-    if let Some(highest) = highest.filter(|&highest| highest > count) {
+    let numbers = part.corners.iter().map(|corner| corner[0] as usize + 1);
+    if let Some(highest) = numbers.max().filter(|&highest| highest > count) {
         return Err(ErrorKind::malformed(format_args!(
             "a face's vertex index {highest} is out of range, as there are {count}"
         )));
@@ -107,7 +99,7 @@ fn mend_indices(
             }
         }
         if dangles {
-            warnings.add(WarningKind::RepairedValue, format!(
+            warnings.repaired(format!(
                 "faces refer to {what} that the file does not have, so those indices are ignored"
             ));
         }
@@ -123,13 +115,9 @@ fn drop_broken_shapes(part: &mut Part, values: &Values, warnings: &mut Warnings)
         (corners, rest) = rest.split_at(shape[0] as usize);
         let is_placed = |corner: &[u32; 3]| is_finite(&values.positions[corner[0] as usize]);
         if corners.len() < part.topology.corners() {
-            warnings.add(
-                WarningKind::RepairedValue,
-                "faces and lines with too few corners are left out",
-            );
+            warnings.repaired("faces and lines with too few corners are left out");
         } else if !corners.iter().all(is_placed) {
-            warnings.add(
-                WarningKind::RepairedValue,
+            warnings.repaired(
                 "faces, lines and points with a position that is NaN or infinite are left out",
             );
         } else {

@@ -10,7 +10,7 @@ const NAMES: [[&str; 3]; 3] = [
     ["r", "g", "b"],
 ];
 
-/// The linear value of an sRGB one.
+/// The linear value of an sRGB one, worked out in double precision.
 pub(in crate::read) fn linear(value: f32) -> f32 {
     if value <= 0.04045 {
         value / 12.92
@@ -52,11 +52,8 @@ pub(super) fn drop_defaults(parts: &mut [Primitive], textures: usize) {
     let is_surface = |part: &Primitive| part.topology == Topology::Triangles;
     let greys = [0, 1].map(|set| {
         let surfaces = parts.iter().filter(|part| is_surface(part));
-        single_grey(
-            surfaces
-                .filter_map(|part| part.color_sets.get(set))
-                .flatten(),
-        )
+        let sets = surfaces.filter_map(|part| part.color_sets.get(set));
+        single_grey(sets.flatten())
     });
     for part in parts.iter_mut().filter(|part| is_surface(part)) {
         let has_texture = part.material.is_some_and(|number| number < textures);

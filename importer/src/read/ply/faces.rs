@@ -7,7 +7,7 @@ use super::table::{CORNERS, Column, RESTART, Table};
 use crate::ErrorKind;
 use crate::read::polygon::Triangulator;
 use crate::scene::{Attribute, Primitive};
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 /// One primitive for each texture in use. Its `material` is the number of that texture, or nothing
 /// where the faces ask for none.
@@ -27,10 +27,7 @@ pub(super) fn primitives(
         return Ok(vec![vertices]);
     }
     if corners.lengths.iter().any(|&length| length < 3) {
-        warnings.add(
-            WarningKind::RepairedValue,
-            "faces with fewer than three corners were left out",
-        );
+        warnings.repaired("faces with fewer than three corners were left out");
     }
 
     let mut triangulator = Triangulator::default();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::ErrorKind;
 use crate::read::words::Words;
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 #[derive(Clone, Copy)]
 pub(super) enum PlyEncoding {
@@ -131,10 +131,9 @@ fn parse(words: &mut Words<'_>, warnings: &mut Warnings) -> Result<Header, Error
                 return Err(words.fault(format_args!("{other:?} is no PLY keyword")));
             }
             // Some exporters sign the header without `comment`.
-            other => warnings.add(
-                WarningKind::RepairedValue,
-                format!("a header line that starts with {other:?} is not PLY and was skipped"),
-            ),
+            other => warnings.repaired(format!(
+                "a header line that starts with {other:?} is not PLY and was skipped"
+            )),
         }
         words.line();
     }

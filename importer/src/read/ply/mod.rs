@@ -12,11 +12,11 @@ use std::collections::BTreeMap;
 
 use self::table::{Column, EDGE_ENDS, Table};
 use super::Context;
+use super::assemble::{add_object, append};
 use crate::ErrorKind;
 use crate::scene::vector::unit;
 use crate::scene::{
-    AlphaMode, Attribute, Image, ImageSource, Material, Mesh, Node, Primitive, Scene, Texture,
-    Topology,
+    AlphaMode, Attribute, Image, ImageSource, Material, Primitive, Scene, Texture, Topology,
 };
 use crate::warning::{WarningKind, Warnings};
 
@@ -77,35 +77,23 @@ pub(super) fn read(mut bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scen
 
     for Table { name, columns, .. } in [face, strip, edge].iter().flatten() {
         for Column { property, .. } in columns {
-            warnings.add(
-                WarningKind::UnsupportedFeature,
-                format!(
-                    "the {name} property {:?} has no place in glTF and was left out",
-                    property.name
-                ),
-            );
+            warnings.unsupported(format!(
+                "the {name} property {:?} has no place in glTF and was left out",
+                property.name
+            ));
         }
     }
     for Table { name, .. } in tables {
-        warnings.add(
-            WarningKind::UnsupportedFeature,
-            format!("the element {name:?} has no place in glTF and was left out"),
-        );
+        warnings.unsupported(format!(
+            "the element {name:?} has no place in glTF and was left out"
+        ));
     }
 
     let mut scene = Scene::default();
     color::drop_defaults(&mut primitives, textures.len());
     paint(&mut primitives, &textures, &mut scene, warnings);
-    scene.meshes.push(Mesh {
-        primitives,
-        ..Mesh::default()
-    });
-    let mut node = Node {
-        mesh: Some(0),
-        ..Node::default()
-    };
-    node.transform.translation = origin;
-    scene.nodes.push(node);
+    add_object(&mut scene, String::new(), primitives);
+    scene.nodes[0].transform.translation = origin;
     Ok(scene)
 }
 
@@ -138,10 +126,7 @@ fn vertices(mut table: Table, warnings: &mut Warnings) -> Result<(Primitive, [f3
     for column in table.columns {
         let name = column.property.name;
         if name == "f_dc_0" {
-            warnings.add(
-                WarningKind::UnsupportedFeature,
-                "these are Gaussian splats, which are drawn as plain points",
-            );
+            warnings.unsupported("these are Gaussian splats, which are drawn as plain points");
         }
         if column.property.list.is_none() && finite(&column.numbers) {
             vertices.attributes.push(Attribute {
@@ -150,7 +135,7 @@ fn vertices(mut table: Table, warnings: &mut Warnings) -> Result<(Primitive, [f3
                 values: column.numbers,
             });
         } else {
-            warnings.add(WarningKind::RepairedValue, format!(
+            warnings.repaired(format!(
                 "the vertex property {name:?} is not one finite number a vertex and was left out"
             ));
         }
@@ -192,10 +177,7 @@ fn paint(parts: &mut [Primitive], textures: &[String], scene: &mut Scene, warnin
             );
         }
         if part.uv_sets.is_empty() && !textures.is_empty() {
-            warnings.add(
-                WarningKind::MissingData,
-                "a texture is named, but there are no UVs to show it with",
-            );
+            warnings.missing_data("a texture is named, but there are no UVs to show it with");
         }
         let colors = part.color_sets.first();
         if file.is_none() && colors.is_none() {
@@ -217,8 +199,7 @@ fn paint(parts: &mut [Primitive], textures: &[String], scene: &mut Scene, warnin
                     ..Image::default()
                 });
             }
-            scene.materials.push(material);
-            scene.materials.len() - 1
+            append(&mut scene.materials, material)
         });
         part.material = Some(*material);
     }

@@ -3,7 +3,7 @@
 use super::header::{Element, Header, Kind, PlyEncoding, Property};
 use crate::ErrorKind;
 use crate::read::words::Words;
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 pub(super) const CORNERS: &[&str] = &["vertex_indices", "vertex_index"];
 pub(super) const EDGE_ENDS: [&str; 2] = ["vertex1", "vertex2"];
@@ -119,10 +119,8 @@ fn tables(
         });
     }
     if source.has_more() {
-        warnings.add(
-            WarningKind::RepairedValue,
-            "the file holds more data than its header declares; the rest was left out",
-        );
+        warnings
+            .repaired("the file holds more data than its header declares; the rest was left out");
     }
     Ok(tables)
 }
@@ -211,11 +209,10 @@ impl Source for Words<'_> {
     /// Without this check, one wrong count would shift every later value unnoticed.
     #[inline]
     fn end_row(&mut self) -> Result<(), String> {
-        if self.ends_line() {
-            Ok(())
-        } else {
-            Err(cause(self.fault("the values do not match the header")))
+        if !self.ends_line() {
+            return Err(cause(self.fault("the values do not match the header")));
         }
+        Ok(())
     }
 
     fn has_more(&mut self) -> bool {

@@ -57,19 +57,14 @@ pub(super) fn read_all(
             }));
             channels.extend(vectors(Property::Scale, &keys.scale_keys));
         }
-        channels.extend(
-            file.nodes
-                .iter()
-                .filter_map(|source| morph_channel(file, source, &baked, span)),
-        );
+        for source in &file.nodes {
+            channels.extend(morph_channel(file, source, &baked, span));
+        }
         let props = baked.elements.iter().flat_map(|element| &element.props);
         // Exporters repeat a shape's weight as a property of its mesh.
         let is_weight = |name: &str| {
-            name == WEIGHT
-                || file
-                    .blend_channels
-                    .iter()
-                    .any(|c| c.element.name.ends_with(name))
+            let mut shapes = file.blend_channels.iter();
+            name == WEIGHT || shapes.any(|shape| shape.element.name.ends_with(name))
         };
         for prop in props.filter(|prop| !prop.constant_value && !is_weight(&prop.name)) {
             warnings.add(WarningKind::EngineLimit, format!(
@@ -97,11 +92,8 @@ fn morph_channel(
     let mut times = Vec::new();
     for channel in morph::channels(source.mesh.as_ref()?).filter(|c| !c.keyframes.is_empty()) {
         let keys = weight_keys(file, source, channel, baked).unwrap_or_default();
-        times.extend(
-            keys.iter()
-                .map(|key| key.time)
-                .chain(morph::turning_times(channel, keys)),
-        );
+        times.extend(keys.iter().map(|key| key.time));
+        times.extend(morph::turning_times(channel, keys));
         curves.push((channel, keys));
     }
     times.sort_by(f64::total_cmp);
@@ -113,12 +105,8 @@ fn morph_channel(
         });
         each.collect::<Vec<_>>()
     };
-    span.channel(
-        node::index(source)?,
-        Property::MorphWeights,
-        times.into_iter(),
-        weights,
-    )
+    let node = node::index(source)?;
+    span.channel(node, Property::MorphWeights, times.into_iter(), weights)
 }
 
 /// The keys of the weight of `channel`, which is on the mesh of `source`.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rpak_archive::Message;
 
 use super::legacy;
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 /// The element ids of the nodes whose meshes and lights are left out: hidden ones, the lower levels
 /// of LOD groups, and what is under either.
@@ -28,24 +28,18 @@ pub(super) fn nodes(file: &ufbx::Scene, warnings: &mut Warnings) -> BTreeSet<u32
             // The file hides whichever levels did not suit the artist's camera.
             always_shown.extend(levels.next());
             lower_levels.extend(levels);
-            warnings.add(
-                WarningKind::UnsupportedFeature,
-                Message::new(
-                    format!("only the first level of the LOD group {name:?} is kept"),
-                    "export the others apart, or use the `lods` setting",
-                ),
-            );
+            warnings.unsupported(Message::new(
+                format!("only the first level of the LOD group {name:?} is kept"),
+                "export the others apart, or use the `lods` setting",
+            ));
         }
         let parent = node.parent.as_ref().map(|parent| parent.element.element_id);
         let is_under = |set: &BTreeSet<u32>| parent.is_some_and(|parent| set.contains(&parent));
         if is_under(&lower_levels) {
             lower_levels.insert(id);
         }
-        let inherits = node
-            .element
-            .props
-            .find_prop("Visibility Inheritance")
-            .is_none_or(|prop| prop.value_int != 0);
+        let inheritance = node.element.props.find_prop("Visibility Inheritance");
+        let inherits = inheritance.is_none_or(|prop| prop.value_int != 0);
         // A skeleton is often hidden, while what it carries is meant to show.
         let hides_itself =
             !legacy::is_visible(file, node) && node.bone.is_none() && !always_shown.contains(&id);
@@ -56,13 +50,10 @@ pub(super) fn nodes(file: &ufbx::Scene, warnings: &mut Warnings) -> BTreeSet<u32
                 && node.camera.is_none()
                 && node.attrib_type != ufbx::ElementType::Empty;
             if draws && !lower_levels.contains(&id) {
-                warnings.add(
-                    WarningKind::UnsupportedFeature,
-                    Message::new(
-                        format!("node {name:?} is hidden, so it is left empty"),
-                        "show it before you export if the game needs it",
-                    ),
-                );
+                warnings.unsupported(Message::new(
+                    format!("node {name:?} is hidden, so it is left empty"),
+                    "show it before you export if the game needs it",
+                ));
             }
         }
     }

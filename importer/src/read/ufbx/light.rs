@@ -6,7 +6,7 @@ use ufbx::{Exporter, LightDecay, LightType};
 
 use super::vec3;
 use crate::scene::{Light, LightKind};
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 const LUMENS_PER_WATT: f64 = 683.0;
 
@@ -25,21 +25,15 @@ pub(super) fn read(
             outer: half(light.outer_angle),
         },
         LightType::Area | LightType::Volume => {
-            warnings.add(
-                WarningKind::UnsupportedFeature,
-                format!(
-                    "light {name:?} becomes a point light, as glTF has no area or volume lights"
-                ),
-            );
+            warnings.unsupported(format!(
+                "light {name:?} becomes a point light, as glTF has no area or volume lights"
+            ));
             LightKind::Point
         }
     };
     let number = |name| {
-        light
-            .element
-            .props
-            .find_prop(name)
-            .map_or(0.0, |prop| prop.value_vec4.x)
+        let prop = light.element.props.find_prop(name);
+        prop.map_or(0.0, |prop| prop.value_vec4.x)
     };
     let metres = file.metadata.geometry_scale;
     // Blender writes watts. Elsewhere an intensity of one shows a white surface as white.
@@ -52,7 +46,7 @@ pub(super) fn read(
             PI * reach * reach
         }
         _ => {
-            warnings.add(WarningKind::UnsupportedFeature, format!(
+            warnings.unsupported(format!(
                 "light {name:?} keeps its brightness at one metre, as in glTF all light fades with the square of distance"
             ));
             PI

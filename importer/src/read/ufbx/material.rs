@@ -8,9 +8,11 @@ use ufbx::{MaterialMap, ShaderType};
 
 use super::extras;
 use crate::read::Context;
-use crate::read::image_table::{ImageTable, set_opacity, uv_transform};
-use crate::scene::{ChannelMap, ColorChannel, Material, Sampler, Scene, Texture, Wrap};
-use crate::warning::WarningKind;
+use crate::read::material::{
+    ImageTable, channel_map, phong_roughness, set_clearcoat, set_extension, set_opacity,
+    uv_transform,
+};
+use crate::scene::{ColorChannel, Material, Sampler, Scene, Texture, Wrap};
 
 struct Reader<'a, 'b> {
     file: &'a ufbx::Scene,
@@ -30,11 +32,6 @@ pub(super) fn read_all(file: &ufbx::Scene, scene: &mut Scene, context: &mut Cont
     };
     scene.materials = file.materials.iter().map(|m| reader.material(m)).collect();
     scene.images = reader.pictures.images;
-}
-
-/// The roughness whose highlight is as wide as that of a Phong exponent.
-pub(in crate::read) fn phong_roughness(exponent: f32) -> f32 {
-    (2.0 / (exponent.max(0.0) + 2.0)).sqrt().sqrt()
 }
 
 fn number(map: &MaterialMap, default: f32) -> f32 {
@@ -94,22 +91,15 @@ impl Reader<'_, '_> {
         let (pbr, fbx) = (&source.pbr, &source.fbx);
         let classic = is_classic(source);
         let mut texture = |map: &MaterialMap| self.texture(map, source);
-        let separate = |texture: Option<Texture>, channel, inverted| {
-            texture.map(|texture| ChannelMap {
-                texture,
-                channel,
-                inverted,
-            })
-        };
         let base_color_texture = texture(&pbr.base_color).or_else(|| texture(&fbx.diffuse_color));
         let emissive_texture = texture(&pbr.emission_color);
         let opacity_texture = texture(&pbr.opacity)
             .or_else(|| texture(&fbx.transparency_color))
             .or_else(|| texture(&fbx.transparency_factor));
         // A Phong material's map is one of shininess.
-        let roughness_map = separate(texture(&pbr.roughness), ColorChannel::Red, classic)
-            .or_else(|| separate(texture(&pbr.glossiness), ColorChannel::Red, true));
-        let metallic_map = separate(texture(&pbr.metalness), ColorChannel::Red, false);
+        let roughness_map = channel_map(texture(&pbr.roughness), ColorChannel::Red, classic)
+            .or_else(|| channel_map(texture(&pbr.glossiness), ColorChannel::Red, true));
+        let metallic_map = channel_map(texture(&pbr.metalness), ColorChannel::Red, false);
         let (mut normal_texture, mut bump) = (texture(&pbr.normal_map), texture(&fbx.bump));
         if source.shader_type == ShaderType::E3DsMaxPhysicalMaterial {
             bump = normal_texture.take().or(bump);
@@ -144,7 +134,7 @@ impl Reader<'_, '_> {
         if let Some(bump) = bump {
             self.pictures.set_bump(&mut material, bump, self.context);
         }
-        let map = separate(opacity_texture, ColorChannel::Alpha, false);
+        let map = channel_map(opacity_texture, ColorChannel::Alpha, false);
         set_opacity(&mut material, opacity(source), map);
         if !classic {
             self.layers(source, &mut material);
@@ -152,7 +142,7 @@ impl Reader<'_, '_> {
         let used = std::mem::take(&mut self.used);
         for slot in &source.textures {
             if !used.contains(&slot.texture.element.typed_id) {
-                self.context.warnings.add(WarningKind::UnsupportedFeature, format!(
+                self.context.warnings.unsupported(format!(
                     "material {:?} loses its {} map, which is off or has no place in metallic-roughness",
                     material.name, slot.material_prop
                 ));
@@ -165,20 +155,18 @@ impl Reader<'_, '_> {
     fn layers(&mut self, source: &ufbx::Material, material: &mut Material) {
         let pbr = &source.pbr;
         let share = |map| number(map, 0.0).clamp(0.0, 1.0);
-        let mut extend = |name: &str, value| material.extensions.insert(name.into(), value);
         if share(&pbr.transmission_factor) > 0.0 {
             let factor = json!({"transmissionFactor": share(&pbr.transmission_factor)});
-            extend("KHR_materials_transmission", factor);
+            set_extension(material, "KHR_materials_transmission", factor);
             let ior = number(&pbr.specular_ior, 1.5);
             if (1.0..f32::MAX).contains(&ior) {
-                extend("KHR_materials_ior", json!({"ior": ior}));
+                set_extension(material, "KHR_materials_ior", json!({"ior": ior}));
             }
         }
         if share(&pbr.coat_factor) > 0.0 {
             let glossy = 1.0 - number(&pbr.coat_glossiness, 1.0);
             let rough = number(&pbr.coat_roughness, glossy);
-            let coat = clearcoat(share(&pbr.coat_factor), rough);
-            extend("KHR_materials_clearcoat", coat);
+            set_clearcoat(material, share(&pbr.coat_factor), rough);
         }
         for (map, what) in [
             (&pbr.sheen_factor, "sheen"),
@@ -187,9 +175,7 @@ impl Reader<'_, '_> {
             if share(map) > 0.0 {
                 let name = &material.name;
                 let message = format!("material {name:?} loses its {what}, which Bevy cannot show");
-                self.context
-                    .warnings
-                    .add(WarningKind::UnsupportedFeature, message);
+                self.context.warnings.unsupported(message);
             }
         }
     }
@@ -198,16 +184,13 @@ impl Reader<'_, '_> {
         let linked = map.texture.as_ref().filter(|_| map.texture_enabled)?;
         self.used.insert(linked.element.typed_id);
         if linked.file_textures.len() != 1 {
-            self.context.warnings.add(
-                WarningKind::UnsupportedFeature,
-                Message::new(
-                    format!(
-                        "material {:?} has a layered or procedural texture, which glTF cannot hold",
-                        &*material.element.name
-                    ),
-                    "bake it",
+            let name = &*material.element.name;
+            self.context.warnings.unsupported(Message::new(
+                format!(
+                    "material {name:?} has a layered or procedural texture, which glTF cannot hold"
                 ),
-            );
+                "bake it",
+            ));
         }
         let source = linked.file_textures.first()?;
         let wrap = [source.wrap_u, source.wrap_v].map(|mode| match mode {
@@ -222,12 +205,9 @@ impl Reader<'_, '_> {
                 let mut sets = mesh.uv_sets.iter();
                 sets.position(|set| *set.name == *source.uv_set)
             });
-        let ufbx::Transform {
-            translation: offset,
-            rotation,
-            scale,
-        } = source.uv_transform;
-        let angle = 2.0 * libm::atan2(rotation.z, rotation.w);
+        let placed = &source.uv_transform;
+        let (offset, scale) = (placed.translation, placed.scale);
+        let angle = 2.0 * libm::atan2(placed.rotation.z, placed.rotation.w);
         Some(Texture {
             image: self.image(source),
             uv_set: uv_set.unwrap_or(0),
@@ -253,10 +233,4 @@ impl Reader<'_, '_> {
         self.pictures
             .add(paths.map(ToString::to_string).into(), content)
     }
-}
-
-/// The value of `KHR_materials_clearcoat`.
-pub(in crate::read) fn clearcoat(factor: f32, roughness: f32) -> serde_json::Value {
-    let share = |x: f32| if x > 0.0 { x.min(1.0) } else { 0.0 };
-    json!({"clearcoatFactor": share(factor), "clearcoatRoughnessFactor": share(roughness)})
 }

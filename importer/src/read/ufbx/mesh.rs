@@ -2,19 +2,10 @@
 
 use super::rig::Rig;
 use super::{extras, morph, vec3};
+use crate::read::material::to_linear;
+use crate::read::sharing::VertexSharing;
 use crate::scene::vector::{cross, dot, unit};
 use crate::scene::{Influences, Mesh, MorphTarget, Primitive, Topology};
-
-const NONE: u32 = u32::MAX;
-/// How many vertices at one position a corner is compared with. It keeps a large fan linear.
-pub(in crate::read) const MAX_COMPARED: usize = 32;
-
-/// A mesh, with a normal for each corner if its smoothing groups stand in for normals.
-#[derive(Clone, Copy)]
-struct Corners<'a> {
-    mesh: &'a ufbx::Mesh,
-    smoothed: &'a [[f32; 3]],
-}
 
 pub(super) fn read(
     source: &ufbx::Mesh,
@@ -37,12 +28,8 @@ pub(super) fn read(
         mesh.morph_weights
             .extend(morph::weights(channel, morph::rest_weight(channel)));
     }
-    let smoothed = &super::smoothing::normals(source);
-    let all = Corners {
-        mesh: source,
-        smoothed,
-    };
-    let mut latest = vec![NONE; source.num_vertices];
+    let smoothed = super::smoothing::normals(source);
+    let mut sharing = VertexSharing::new(source.num_vertices);
     for part in &source.material_parts {
         for (topology, shapes) in [
             (Topology::Triangles, part.num_triangles),
@@ -51,13 +38,13 @@ pub(super) fn read(
         ] {
             if shapes > 0 {
                 let mut indices = corners(source, part, topology, shapes);
-                let vertices = share_vertices(all, &mut indices, &mut latest);
+                let vertices = share_vertices(source, &smoothed, &mut indices, &mut sharing);
                 let material = materials.get(part.index as usize).copied();
                 mesh.primitives.push(Primitive {
                     topology,
                     indices,
                     material,
-                    ..streams(all, &vertices, rig)
+                    ..streams(source, &smoothed, &vertices, rig)
                 });
             }
         }
@@ -74,11 +61,8 @@ fn corners(
 ) -> Vec<u32> {
     let mut corners = Vec::with_capacity(shapes * topology.corners());
     let mut triangles = vec![0; mesh.max_face_triangles * 3];
-    for &face in part
-        .face_indices
-        .iter()
-        .filter_map(|&face| mesh.faces.get(face as usize))
-    {
+    let faces = part.face_indices.iter();
+    for &face in faces.filter_map(|&face| mesh.faces.get(face as usize)) {
         if face.num_indices as usize == topology.corners() {
             corners.extend(face.index_begin..face.index_begin + face.num_indices);
         } else if topology == Topology::Triangles && face.num_indices > 3 {
@@ -89,10 +73,14 @@ fn corners(
     corners
 }
 
-/// Turns `corners` into indices, and returns a corner for each vertex. `latest` is scratch space
-/// that holds the newest vertex at each position, and is left as it was found.
-fn share_vertices(all: Corners<'_>, corners: &mut [u32], latest: &mut [u32]) -> Vec<u32> {
-    let Corners { mesh, smoothed } = all;
+/// Turns `corners` into indices, and returns a corner for each vertex. `smoothed` has a normal for
+/// each corner if smoothing groups stand in for normals.
+fn share_vertices(
+    mesh: &ufbx::Mesh,
+    smoothed: &[[f32; 3]],
+    corners: &mut [u32],
+    sharing: &mut VertexSharing,
+) -> Vec<u32> {
     let vectors = [
         &mesh.vertex_normal,
         &mesh.vertex_tangent,
@@ -113,97 +101,77 @@ fn share_vertices(all: Corners<'_>, corners: &mut [u32], latest: &mut [u32]) -> 
                 .iter()
                 .all(|set| color(set, a) == color(set, b))
     };
-    let (mut vertices, mut earlier) = (Vec::<u32>::new(), Vec::<u32>::new());
+    let position = |corner: u32| mesh.vertex_indices[corner as usize];
+    let mut vertices = Vec::<u32>::new();
     for corner in corners {
-        let newest = &mut latest[mesh.vertex_indices[*corner as usize] as usize];
-        let known = |vertex: u32| (vertex != NONE).then_some(vertex);
-        let same = std::iter::successors(known(*newest), |&vertex| known(earlier[vertex as usize]))
-            .take(MAX_COMPARED)
-            .find(|&vertex| alike(vertices[vertex as usize] as usize, *corner as usize));
-        *corner = same.unwrap_or_else(|| {
-            earlier.push(std::mem::replace(newest, vertices.len() as u32));
+        let is_same = |vertex: u32| alike(vertices[vertex as usize] as usize, *corner as usize);
+        *corner = sharing.find(position(*corner), is_same).unwrap_or_else(|| {
             vertices.push(*corner);
-            *newest
+            sharing.add(position(*corner))
         });
     }
-    for &corner in &vertices {
-        latest[mesh.vertex_indices[corner as usize] as usize] = NONE;
-    }
+    sharing.clear(vertices.iter().copied().map(position));
     vertices
 }
 
-fn streams(all: Corners<'_>, vertices: &[u32], rig: Option<&Rig<'_>>) -> Primitive {
-    let Corners { mesh, smoothed } = all;
+fn streams(
+    mesh: &ufbx::Mesh,
+    smoothed: &[[f32; 3]],
+    vertices: &[u32],
+    rig: Option<&Rig<'_>>,
+) -> Primitive {
     let corners = || vertices.iter().map(|&corner| corner as usize);
     let points = || corners().map(|corner| mesh.vertex_indices[corner] as usize);
     let influences = rig.map(|rig| {
         let (joints, weights) = points().map(|point| rig.influence(point)).unzip();
         Influences { joints, weights }
     });
-    let targets = morph::channels(mesh)
-        .flat_map(|channel| &channel.keyframes)
-        .map(|key| {
-            let shape = &*key.shape;
-            let offsets = |values: &[ufbx::Vec3]| {
-                let offset = |point| {
-                    let at = ufbx::get_blend_shape_offset_index(shape, point) as usize;
-                    // Blender writes a shape key's vertex group as a weight for each offset.
-                    let weight = shape
-                        .offset_weights
-                        .get(at)
-                        .map_or(1.0, |&weight| weight as f32);
-                    values
-                        .get(at)
-                        .map_or([0.0; 3], |&v| vec3(v).map(|x| x * weight))
-                };
-                points().map(offset).collect()
-            };
-            let changes_normals = shape.normal_offsets.iter().any(|&v| vec3(v) != [0.0; 3]);
-            MorphTarget {
-                positions: offsets(&shape.position_offsets),
-                normals: if changes_normals {
-                    offsets(&shape.normal_offsets)
-                } else {
-                    Vec::new()
-                },
-                tangents: Vec::new(),
-            }
-        });
+    let normals = if mesh.vertex_normal.exists {
+        Vec::from_iter(corners().map(|corner| vector(&mesh.vertex_normal, corner)))
+    } else {
+        Vec::from_iter(corners().map_while(|corner| smoothed.get(corner).copied()))
+    };
+    // With any of them unusable, a pass makes them all.
+    let tangents: Option<_> = corners().map(|corner| tangent(mesh, corner)).collect();
+    let uvs = |set| corners().map(|corner| uv(set, corner)).collect();
+    let linear = |[r, g, b, a]: [f32; 4]| [to_linear(r), to_linear(g), to_linear(b), a];
+    let colors = |set| corners().map(|corner| linear(color(set, corner))).collect();
+    let keys = morph::channels(mesh).flat_map(|channel| &channel.keyframes);
     Primitive {
         positions: points().map(|point| vec3(mesh.vertices[point])).collect(),
-        normals: if mesh.vertex_normal.exists {
-            corners()
-                .map(|corner| vector(&mesh.vertex_normal, corner))
-                .collect()
-        } else {
-            corners()
-                .map_while(|corner| smoothed.get(corner).copied())
-                .collect()
-        },
-        // With any of them unusable, a pass makes them all.
-        tangents: corners()
-            .map(|corner| tangent(mesh, corner))
-            .collect::<Option<_>>()
-            .unwrap_or_default(),
-        uv_sets: mesh
-            .uv_sets
-            .iter()
-            .map(|set| corners().map(|corner| uv(set, corner)).collect())
-            .collect(),
-        color_sets: mesh
-            .color_sets
-            .iter()
-            .map(|set| {
-                corners()
-                    .map(|corner| color(set, corner))
-                    .map(|[r, g, b, a]| [to_linear(r), to_linear(g), to_linear(b), a])
-                    .collect()
-            })
-            .collect(),
+        normals,
+        tangents: tangents.unwrap_or_default(),
+        uv_sets: mesh.uv_sets.iter().map(uvs).collect(),
+        color_sets: mesh.color_sets.iter().map(colors).collect(),
         influences: influences.into_iter().collect(),
-        morph_targets: targets.collect(),
+        morph_targets: keys.map(|key| morph_target(&key.shape, points())).collect(),
         ..Primitive::default()
     }
+}
+
+fn morph_target(
+    shape: &ufbx::BlendShape,
+    points: impl Iterator<Item = usize> + Clone,
+) -> MorphTarget {
+    let offsets = |values: &[ufbx::Vec3]| {
+        let offset = |point| {
+            let at = ufbx::get_blend_shape_offset_index(shape, point) as usize;
+            // Blender writes a shape key's vertex group as a weight for each offset.
+            let weight = *shape.offset_weights.get(at).unwrap_or(&1.0) as f32;
+            values
+                .get(at)
+                .map_or([0.0; 3], |&v| vec3(v).map(|x| x * weight))
+        };
+        points.clone().map(offset).collect()
+    };
+    let mut target = MorphTarget {
+        positions: offsets(&shape.position_offsets),
+        ..MorphTarget::default()
+    };
+    if shape.normal_offsets.iter().any(|&v| vec3(v) != [0.0; 3]) {
+        target.normals = offsets(&shape.normal_offsets);
+    }
+    target
 }
 
 /// Nothing if the mesh lacks the stream.
@@ -220,17 +188,6 @@ fn tangent(mesh: &ufbx::Mesh, corner: usize) -> Option<[f32; 4]> {
     let across = cross(vector(&mesh.vertex_normal, corner), [x, y, z]);
     let side = dot(across, vector(&mesh.vertex_bitangent, corner));
     side.is_normal().then(|| [x, y, z, side.signum()])
-}
-
-/// Painted colours are saved in sRGB.
-pub(in crate::read) fn to_linear(x: f32) -> f32 {
-    if x <= 0.04045 {
-        x / 12.92
-    } else if x == 1.0 {
-        x
-    } else {
-        libm::powf((x + 0.055) / 1.055, 2.4)
-    }
 }
 
 fn uv(set: &ufbx::UvSet, corner: usize) -> [f32; 2] {

@@ -4,8 +4,8 @@ mod animation;
 mod hidden;
 mod legacy;
 mod light;
-pub(super) mod material;
-pub(super) mod mesh;
+mod material;
+mod mesh;
 mod morph;
 mod node;
 mod rig;
@@ -17,7 +17,6 @@ use ufbx::{ErrorType, FileFormat, LoadOpts, SpaceConversion, WarningType};
 use super::Context;
 use crate::ErrorKind;
 use crate::scene::{Property, Scene};
-use crate::warning::WarningKind;
 
 pub(super) fn read_fbx(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, ErrorKind> {
     // Blender writes metres with a scale of 100 on each root, which adjusting the roots cancels.
@@ -94,48 +93,27 @@ fn convert(file: &ufbx::Scene, context: &mut Context<'_>) -> Result<Scene, Error
             warning.type_,
             BadUnicode | MissingGeometryData | TruncatedArray | UnsupportedVersion
         ) {
-            warnings.add(
-                WarningKind::RepairedValue,
-                format!(
-                    "part of the file was not understood: {}",
-                    warning.description
-                ),
-            );
+            warnings.repaired(format!(
+                "part of the file was not understood: {}",
+                warning.description
+            ));
         }
     }
-    for (count, what) in [
-        (
-            file.nurbs_curves.len() + file.line_curves.len(),
-            Message::new(
-                "curves are left out",
-                "convert those that should show to polygons",
-            ),
-        ),
-        (
-            file.nurbs_trim_surfaces.len(),
-            Message::new(
-                "trimmed NURBS surfaces are left out",
-                "convert them to polygons",
-            ),
-        ),
-        (
-            file.constraints.len(),
-            Message::new(
-                "constraints are left out",
-                "bake the animation when you export",
-            ),
-        ),
-        (
-            file.cache_deformers.len(),
-            Message::new(
-                "geometry caches are left out",
-                "use a skin or morph targets",
-            ),
-        ),
-    ] {
-        if count > 0 {
-            warnings.add(WarningKind::UnsupportedFeature, what);
-        }
+    if !file.nurbs_curves.is_empty() || !file.line_curves.is_empty() {
+        let fix = "convert those that should show to polygons";
+        warnings.unsupported(Message::new("curves are left out", fix));
+    }
+    if !file.nurbs_trim_surfaces.is_empty() {
+        let fix = "convert them to polygons";
+        warnings.unsupported(Message::new("trimmed NURBS surfaces are left out", fix));
+    }
+    if !file.constraints.is_empty() {
+        let fix = "bake the animation when you export";
+        warnings.unsupported(Message::new("constraints are left out", fix));
+    }
+    if !file.cache_deformers.is_empty() {
+        let fix = "use a skin or morph targets";
+        warnings.unsupported(Message::new("geometry caches are left out", fix));
     }
     node::read_all(file, &mut scene, warnings)?;
     scene.clips = animation::read_all(file, warnings)?;
@@ -159,15 +137,11 @@ fn quat(q: ufbx::Quat) -> [f32; 4] {
 /// The properties that the artist added to `element`.
 fn extras(element: &ufbx::Element) -> crate::scene::Extras {
     use ufbx::PropType as Type;
-    let own = element
-        .props
-        .props
-        .iter()
-        .filter(|prop| prop.flags.has_any(ufbx::PropFlags::USER_DEFINED))
-        // Maya and 3ds Max mark some bookkeeping of their own as the user's.
-        .filter(|prop| {
-            !["currentUVSet", "lockInfluenceWeights", "MaxHandle"].contains(&&*prop.name)
-        });
+    // Maya and 3ds Max mark some bookkeeping of their own as the user's.
+    const BOOKKEEPING: [&str; 3] = ["currentUVSet", "lockInfluenceWeights", "MaxHandle"];
+    let own = element.props.props.iter().filter(|prop| {
+        prop.flags.has_any(ufbx::PropFlags::USER_DEFINED) && !BOOKKEEPING.contains(&&*prop.name)
+    });
     own.filter_map(|prop| {
         let v = prop.value_vec4;
         let value = match prop.type_ {
@@ -178,9 +152,8 @@ fn extras(element: &ufbx::Element) -> crate::scene::Extras {
                 [v.x, v.y, v.z].into()
             }
             Type::ColorWithAlpha => [v.x, v.y, v.z, v.w].into(),
-            Type::String | Type::DateTime => prop.value_str.to_string().into(),
             Type::Unknown if prop.value_str.is_empty() => v.x.into(),
-            Type::Unknown => prop.value_str.to_string().into(),
+            Type::String | Type::DateTime | Type::Unknown => prop.value_str.to_string().into(),
             Type::Compound | Type::Blob | Type::Reference => return None,
         };
         Some((prop.name.to_string(), value))

@@ -15,17 +15,14 @@ pub(super) fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &BlendChannel>
 /// The full shape has the channel's name, and an in-between its percentage as well.
 pub(super) fn names(channel: &BlendChannel) -> impl Iterator<Item = String> {
     let name = &*channel.element.name;
-    channel
-        .keyframes
-        .iter()
-        .enumerate()
-        .map(move |(index, key)| {
-            if index + 1 == channel.keyframes.len() {
-                name.into()
-            } else {
-                format!("{name} {:.0}%", key.target_weight * 100.0)
-            }
-        })
+    let keys = channel.keyframes.iter().enumerate();
+    keys.map(move |(index, key)| {
+        if index + 1 == channel.keyframes.len() {
+            name.into()
+        } else {
+            format!("{name} {:.0}%", key.target_weight * 100.0)
+        }
+    })
 }
 
 /// The channel's weight when no clip plays. In old files it follows a property of the mesh.
@@ -46,22 +43,16 @@ pub(super) fn weights(channel: &BlendChannel, weight: f64) -> Vec<f32> {
     let mut weights = vec![0.0; channel.keyframes.len()];
     // Beyond the outermost shapes, the nearest span carries on.
     let spans = || stops.windows(2).filter(|span| span[0].0 < span[1].0);
-    match spans()
-        .find(|span| weight <= span[1].0)
-        .or(spans().next_back())
-    {
-        Some(&[(from, lower), (to, upper)]) => {
-            let share = (weight - from) / (to - from);
-            for (target, share) in [(lower, 1.0 - share), (upper, share)] {
-                if let Some(target) = target {
-                    weights[target] = share as f32;
-                }
+    let around = spans().find(|span| weight <= span[1].0);
+    if let Some(&[(from, lower), (to, upper)]) = around.or(spans().next_back()) {
+        let share = (weight - from) / (to - from);
+        for (target, share) in [(lower, 1.0 - share), (upper, share)] {
+            if let Some(target) = target {
+                weights[target] = share as f32;
             }
         }
-        _ => weights
-            .last_mut()
-            .into_iter()
-            .for_each(|full| *full = weight as f32),
+    } else if let Some(full) = weights.last_mut() {
+        *full = weight as f32;
     }
     weights
 }
@@ -71,11 +62,8 @@ pub(super) fn turning_times(channel: &BlendChannel, keys: &[ufbx::BakedVec3]) ->
     let mut times = Vec::new();
     if channel.keyframes.len() > 1 {
         for (a, b) in keys.iter().zip(keys.iter().skip(1)) {
-            let stops = channel
-                .keyframes
-                .iter()
-                .map(|key| key.target_weight)
-                .chain([0.0]);
+            let shapes = channel.keyframes.iter();
+            let stops = shapes.map(|key| key.target_weight).chain([0.0]);
             let shares = stops.map(|stop| (stop * 100.0 - a.value.x) / (b.value.x - a.value.x));
             let inside = shares.filter(|&share| share > 0.0 && share < 1.0);
             times.extend(inside.map(|share| a.time + share * (b.time - a.time)));

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::rig::Rig;
 use super::{extras, hidden, light, mesh, quat, vec3};
 use crate::ErrorKind;
+use crate::read::assemble::{add_node, append};
 use crate::scene::{Camera, Mesh, Node, Projection, Scene, Transform};
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 
 /// A node's index in the scene, which leaves out ufbx's own root. That root has the first id.
 pub(super) fn index(node: &ufbx::Node) -> Option<usize> {
@@ -24,6 +25,7 @@ pub(super) fn read_all(
     for source in file.nodes.iter().skip(1) {
         let is_shown = !hidden.contains(&source.element.element_id);
         let transform = &source.local_transform;
+        let children = source.children.iter().filter_map(|child| index(child));
         let mut node = Node {
             name: source.element.name.to_string(),
             transform: Transform {
@@ -31,57 +33,35 @@ pub(super) fn read_all(
                 rotation: quat(transform.rotation),
                 scale: vec3(transform.scale),
             },
-            children: source
-                .children
-                .iter()
-                .filter_map(|child| index(child))
-                .collect(),
+            children: children.collect(),
             extras: extras(&source.element),
             ..Node::default()
         };
         if is_shown && let Some(mesh) = &source.mesh {
             let rig = Rig::new(mesh, &node.name, warnings)?;
-            let materials = source
-                .materials
-                .iter()
-                .map(|material| material.element.typed_id as usize);
-            node.mesh = Some(
-                *meshes
-                    .entry((mesh.element.typed_id, materials.collect()))
-                    .or_insert_with_key(|(_, materials)| {
-                        scene
-                            .meshes
-                            .push(mesh::read(mesh, &node.name, materials, rig.as_ref()));
-                        scene.meshes.len() - 1
-                    }),
-            );
-            if let Some(rig) = rig {
-                node.skin = Some(scene.skins.len());
-                scene
-                    .skins
-                    .push(rig.into_skin(&node.name, scene.nodes.len()));
-            }
+            let materials = source.materials.iter().map(|m| m.element.typed_id as usize);
+            let known = meshes.entry((mesh.element.typed_id, materials.collect()));
+            node.mesh = Some(*known.or_insert_with_key(|(_, materials)| {
+                let mesh = mesh::read(mesh, &node.name, materials, rig.as_ref());
+                append(&mut scene.meshes, mesh)
+            }));
+            let skin = rig.map(|rig| rig.into_skin(&node.name, scene.nodes.len()));
+            node.skin = skin.map(|skin| append(&mut scene.skins, skin));
         }
         if is_shown
-            && let Some(surface) = source
-                .attrib
-                .as_ref()
-                .and_then(|a| ufbx::as_nurbs_surface(a))
+            && let Some(attribute) = &source.attrib
+            && let Some(surface) = ufbx::as_nurbs_surface(attribute)
         {
-            node.mesh = tessellate(surface, source, warnings).map(|mesh| {
-                scene.meshes.push(mesh);
-                scene.meshes.len() - 1
-            });
+            let mesh = tessellate(surface, source, warnings);
+            node.mesh = mesh.map(|mesh| append(&mut scene.meshes, mesh));
         }
         if let Some(source) = &source.camera {
-            node.camera = Some(scene.cameras.len());
-            scene.cameras.push(camera(source, file.metadata.root_scale));
+            let camera = camera(source, file.metadata.root_scale);
+            node.camera = Some(append(&mut scene.cameras, camera));
         }
         if is_shown && let Some(source) = &source.light {
-            node.light = Some(scene.lights.len());
-            scene
-                .lights
-                .push(light::read(source, file, &node.name, warnings));
+            let light = light::read(source, file, &node.name, warnings);
+            node.light = Some(append(&mut scene.lights, light));
         }
         scene.nodes.push(node);
     }
@@ -102,10 +82,9 @@ fn tessellate(
         ..Default::default()
     };
     let Ok(polygons) = surface.tessellate(options) else {
-        warnings.add(
-            WarningKind::RepairedValue,
-            format!("the NURBS surface {name:?} is damaged and left out"),
-        );
+        warnings.repaired(format!(
+            "the NURBS surface {name:?} is damaged and left out"
+        ));
         return None;
     };
     let material = node.materials.first().or(surface.material.as_ref());
@@ -118,15 +97,9 @@ fn split_repeated_joints(scene: &mut Scene) {
     for skin in &mut scene.skins {
         let mut seen = std::collections::BTreeSet::new();
         for joint in skin.joints.iter_mut().filter(|joint| !seen.insert(**joint)) {
-            let stand_in = scene.nodes.len();
-            if let Some(bone) = scene.nodes.get_mut(*joint) {
-                bone.children.push(stand_in);
-                let name = format!("{} {}", bone.name, bone.children.len());
-                scene.nodes.push(Node {
-                    name,
-                    ..Node::default()
-                });
-                *joint = stand_in;
+            if let Some(bone) = scene.nodes.get(*joint) {
+                let name = format!("{} {}", bone.name, bone.children.len() + 1);
+                *joint = add_node(&mut scene.nodes, name, Some(*joint));
             }
         }
     }

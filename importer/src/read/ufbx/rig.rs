@@ -1,13 +1,11 @@
 //! Skins: their joints, and the weights of each vertex.
 
+use glam::Mat4;
+
 use super::node;
 use crate::ErrorKind;
 use crate::scene::Skin;
 use crate::warning::{WarningKind, Warnings};
-
-const IDENTITY: [f32; 16] = [
-    1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1.,
-];
 
 /// A mesh's skin. Vertices without weights follow one more joint: the node that shows the mesh.
 pub(super) struct Rig<'a> {
@@ -22,17 +20,12 @@ impl<'a> Rig<'a> {
         name: &str,
         warnings: &mut Warnings,
     ) -> Result<Option<Self>, ErrorKind> {
-        let Some(skin) = mesh
-            .skin_deformers
-            .first()
-            .filter(|skin| !skin.clusters.is_empty())
-        else {
+        let first = mesh.skin_deformers.first();
+        let Some(skin) = first.filter(|skin| !skin.clusters.is_empty()) else {
             return Ok(None);
         };
-        let bones = skin
-            .clusters
-            .iter()
-            .map(|cluster| node::index(cluster.bone_node.as_ref()?));
+        let clusters = skin.clusters.iter();
+        let bones = clusters.map(|cluster| node::index(cluster.bone_node.as_ref()?));
         let bones = bones
             .collect::<Option<Vec<_>>>()
             .filter(|bones| bones.len() < u16::MAX.into());
@@ -41,27 +34,20 @@ impl<'a> Rig<'a> {
                 "the skin of {name:?} lacks a bone, or has over 65,534"
             ))
         })?;
-        for (lost, kind, what) in [
-            (
-                mesh.skin_deformers.len() > 1,
-                WarningKind::UnsupportedFeature,
-                "keeps only the first of its skins",
-            ),
-            (
-                skin.max_weights_per_vertex > 4,
-                WarningKind::EngineLimit,
-                "keeps only the 4 largest weights of a vertex, as Bevy takes no more",
-            ),
-            (
-                skin.skinning_method == ufbx::SkinningMethod::DualQuaternion
-                    || skin.dq_weights.iter().any(|&weight| weight > 0.0),
-                WarningKind::UnsupportedFeature,
-                "is skinned linearly, as glTF has no dual quaternions",
-            ),
-        ] {
-            if lost {
-                warnings.add(kind, format!("mesh {name:?} {what}"));
-            }
+        let mut warn = |kind, what: &str| warnings.add(kind, format!("mesh {name:?} {what}"));
+        if mesh.skin_deformers.len() > 1 {
+            let what = "keeps only the first of its skins";
+            warn(WarningKind::UnsupportedFeature, what);
+        }
+        if skin.max_weights_per_vertex > 4 {
+            let what = "keeps only the 4 largest weights of a vertex, as Bevy takes no more";
+            warn(WarningKind::EngineLimit, what);
+        }
+        if skin.skinning_method == ufbx::SkinningMethod::DualQuaternion
+            || skin.dq_weights.iter().any(|&weight| weight > 0.0)
+        {
+            let what = "is skinned linearly, as glTF has no dual quaternions";
+            warn(WarningKind::UnsupportedFeature, what);
         }
         let mut rig = Self {
             skin,
@@ -85,12 +71,11 @@ impl<'a> Rig<'a> {
         if given.is_empty() {
             return ([self.bones.len() as u16, 0, 0, 0], [1.0, 0.0, 0.0, 0.0]);
         }
-        let four = [0, 1, 2, 3].map(|at| {
-            given
-                .get(at)
-                .map_or((0, 0.0), |w| (w.cluster_index as u16, w.weight as f32))
-        });
-        (four.map(|(joint, _)| joint), four.map(|(_, weight)| weight))
+        let (mut joints, mut weights) = ([0; 4], [0.0; 4]);
+        for (at, given) in given.iter().take(4).enumerate() {
+            (joints[at], weights[at]) = (given.cluster_index as u16, given.weight as f32);
+        }
+        (joints, weights)
     }
 
     pub(super) fn into_skin(self, name: &str, node: usize) -> Skin {
@@ -102,14 +87,15 @@ impl<'a> Rig<'a> {
             ]
             .map(|x| x as f32)
         });
-        Skin {
+        let mut skin = Skin {
             name: name.into(),
-            joints: self
-                .bones
-                .into_iter()
-                .chain(self.anchored.then_some(node))
-                .collect(),
-            inverse_binds: binds.chain(self.anchored.then_some(IDENTITY)).collect(),
+            joints: self.bones,
+            inverse_binds: binds.collect(),
+        };
+        if self.anchored {
+            skin.joints.push(node);
+            skin.inverse_binds.push(Mat4::IDENTITY.to_cols_array());
         }
+        skin
     }
 }

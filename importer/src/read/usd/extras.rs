@@ -7,16 +7,12 @@ use super::stage::{Prim, numbers, texts};
 use crate::scene::Extras;
 
 pub(super) fn of(prim: &Prim<'_>) -> Extras {
-    let mut extras = dictionary(prim.stage.checked(prim.usd.custom_data()));
+    let stage = prim.stage;
+    let mut extras = dictionary(stage.checked(prim.usd.custom_data()));
     for name in prim.properties() {
         let plain = name.strip_prefix("userProperties:");
-        let has_other_use = ["xformOp", "primvars:"]
-            .iter()
-            .any(|start| name.starts_with(start));
-        let custom = || {
-            prim.stage
-                .checked(prim.usd.attribute(name.as_str()).is_custom())
-        };
+        let has_other_use = name.starts_with("xformOp") || name.starts_with("primvars:");
+        let custom = || stage.checked(prim.usd.attribute(name.as_str()).is_custom());
         if !has_other_use
             && (plain.is_some() || custom())
             && let Some(value) = prim.value(&name)
@@ -33,10 +29,7 @@ pub(super) fn dictionary(value: Option<Value>) -> Extras {
     };
     let mut entries = Vec::from_iter(entries);
     entries.sort_by(|a, b| a.0.cmp(&b.0));
-    entries
-        .into_iter()
-        .map(|(key, value)| (key, json(value)))
-        .collect()
+    Extras::from_iter(entries.into_iter().map(|(key, value)| (key, json(value))))
 }
 
 fn json(value: Value) -> Json {

@@ -77,11 +77,9 @@ impl Files {
         let path = join("", name);
         let ending = path.trim_start_matches("../");
         let state = self.0.borrow();
-        let mut layers = state
-            .layers
-            .iter()
-            .filter(|(path, _)| path.ends_with(ending));
-        layers.find_map(|(_, layer)| layer.clone().err())
+        let mut failures = state.layers.iter().filter(|(_, layer)| layer.is_err());
+        let (_, layer) = failures.find(|(path, _)| path.ends_with(ending))?;
+        layer.clone().err()
     }
 
     /// The line of the model's first syntax error, which `openusd` leaves out of its message.
@@ -206,9 +204,8 @@ impl Resolver for Files {
         let (path, state) = (path.to_string(), self.0.borrow());
         let layer = path.strip_suffix(BY_CONTENT);
         let bytes = layer.and_then(|layer| state.contents.get(layer));
-        Ok(Box::new(Cursor::new(
-            bytes.ok_or(io::ErrorKind::NotFound)?.clone(),
-        )))
+        let bytes = bytes.ok_or(io::ErrorKind::NotFound)?;
+        Ok(Box::new(Cursor::new(bytes.clone())))
     }
 
     fn get_modification_timestamp(&self, _: &str, _: &ResolvedPath) -> Option<SystemTime> {

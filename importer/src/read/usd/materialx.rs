@@ -2,12 +2,10 @@
 
 use rpak_archive::Message;
 
-use super::Builder;
-use super::material::{Factor, MAX_HOPS, ShaderInput};
-use super::stage::{Prim, numbers, text};
-use crate::read::image_table::uv_transform;
-use crate::scene::{ChannelMap, ColorChannel, Material, Texture, Wrap};
-use crate::warning::WarningKind;
+use super::shader::{Factor, MAX_HOPS, ShaderInput, ShaderReader};
+use super::stage::{Prim, numbers};
+use crate::read::material::{channel_map, uv_transform};
+use crate::scene::{ColorChannel, Material, Texture, Wrap};
 
 /// An input's name and its default value.
 type Input = (&'static str, f32);
@@ -77,14 +75,13 @@ pub(super) struct Surface<'a> {
 
 impl<'a> Surface<'a> {
     pub(super) fn of(material: &Prim<'a>) -> Option<Self> {
-        ["outputs:mtlx:surface", "outputs:surface"]
-            .iter()
-            .find_map(|output| {
-                let (shader, _) = ShaderInput::of(material, output).source?;
-                let id = shader.text("info:id");
-                let model = MODELS.iter().find(|model| id.starts_with(model.id))?;
-                Some(Self { shader, model })
-            })
+        let outputs = ["outputs:mtlx:surface", "outputs:surface"];
+        outputs.iter().find_map(|output| {
+            let (shader, _) = ShaderInput::of(material, output).source?;
+            let id = shader.text("info:id");
+            let model = MODELS.iter().find(|model| id.starts_with(model.id))?;
+            Some(Self { shader, model })
+        })
     }
 }
 
@@ -97,80 +94,66 @@ fn category(node: &Prim<'_>) -> String {
 
 /// A value of three parts, or of one that stands for all.
 fn constant(feed: &ShaderInput<'_>, fallback: f32) -> [f32; 3] {
-    feed.or([feed.or([fallback])[0]; 3])
+    feed.or([feed.number(fallback); 3])
 }
 
 /// The channel that a node picks, if it picks one.
 fn picked_channel(node: &Prim<'_>, output: &str) -> Option<usize> {
     let letter = match category(node).as_str() {
-        "extract" => return Some(ShaderInput::input(node, "index").or([0.0])[0] as usize),
-        "swizzle" => text(ShaderInput::input(node, "channels").value),
+        "extract" => return Some(node.input("index").number(0.0) as usize),
+        "swizzle" => node.input("channels").text(),
         _ => output.trim_start_matches("out").into(),
     };
     let names = [["r", "x"], ["g", "y"], ["b", "z"], ["a", "w"]];
-    names
-        .iter()
-        .position(|names| names.contains(&letter.as_str()))
+    names.iter().position(|pair| pair.contains(&&*letter))
 }
 
-impl Builder<'_> {
-    pub(super) fn read_materialx(
-        &mut self,
-        surface: &Surface<'_>,
-        uv_names: &[String],
-        material: &mut Material,
-    ) {
+impl ShaderReader<'_> {
+    pub(super) fn read_materialx(&mut self, surface: &Surface<'_>, material: &mut Material) {
         let Surface { shader, model } = surface;
-        self.warn_if_animated(shader, &shader.properties());
-        let color = self.trace(shader, model.color, uv_names);
+        shader.warn_if_animated(&shader.properties());
+        let color = self.trace(shader, model.color);
         let weight = model
             .weight
-            .map_or(1.0, |name| ShaderInput::input(shader, name).or([1.0])[0]);
+            .map_or(1.0, |name| shader.input(name).number(1.0));
         material.base_color[..3]
             .copy_from_slice(&color.value.map(|n| (n * weight).clamp(0.0, 1.0)));
         material.base_color_texture = color.map.map(|map| map.texture);
-        let metalness = self.trace(shader, model.metalness, uv_names);
+        let metalness = self.trace(shader, model.metalness);
         material.metallic = metalness.value[0].clamp(0.0, 1.0);
         material.metallic_map = metalness.map;
-        let roughness = self.trace(shader, model.roughness, uv_names);
+        let roughness = self.trace(shader, model.roughness);
         material.roughness = roughness.value[0].clamp(0.0, 1.0);
         material.roughness_map = roughness.map;
-        let normal = self.trace(shader, (model.normal, 1.0), uv_names);
+        let normal = self.trace(shader, (model.normal, 1.0));
         if let Some(map) = normal.map {
             material.normal_texture = Some(map.texture);
             material.normal_scale = normal.value[0];
         }
         for &(name, default) in model.dropped {
-            let feed = ShaderInput::input(shader, name);
+            let feed = shader.input(name);
             if feed.source.is_some() || constant(&feed, default) != [default; 3] {
-                self.warn(
-                    WarningKind::UnsupportedFeature,
-                    shader,
-                    Message::new(
-                        format!("its {name} is dropped"),
-                        "add a UsdPreviewSurface to keep it",
-                    ),
-                );
+                shader.unsupported(Message::new(
+                    format!("its {name} is dropped"),
+                    "add a UsdPreviewSurface to keep it",
+                ));
             }
         }
     }
 
     /// Follows an input back to an image or a constant, through nodes that only scale it or pick
     /// a channel. A normal map's strength counts as a factor.
-    fn trace(
-        &mut self,
-        shader: &Prim<'_>,
-        (name, default): Input,
-        uv_names: &[String],
-    ) -> Factor<3> {
-        let mut feed = ShaderInput::input(shader, name);
-        let fallback = constant(&feed, default);
+    fn trace(&mut self, shader: &Prim<'_>, (name, default): Input) -> Factor<3> {
+        let mut feed = shader.input(name);
+        let fallback = Factor {
+            value: constant(&feed, default),
+            map: None,
+        };
         let (mut factor, mut channel) = ([1.0_f32; 3], None);
         let times = |a: [f32; 3], b: [f32; 3]| [0, 1, 2].map(|at| a[at] * b[at]);
         let picked = |value: [f32; 3], channel: Option<usize>| {
-            channel
-                .and_then(|at| value.get(at))
-                .map_or(value, |&part| [part; 3])
+            let part = channel.and_then(|at| value.get(at));
+            part.map_or(value, |&part| [part; 3])
         };
         for _ in 0..MAX_HOPS {
             let Some((node, output)) = feed.source.take() else {
@@ -178,29 +161,22 @@ impl Builder<'_> {
                 return Factor { value, map: None };
             };
             channel = picked_channel(&node, &output).or(channel);
-            let input = |name| ShaderInput::input(&node, name);
+            let input = |name| node.input(name);
             let kind = category(&node);
-            if let Some(texture) = self.materialx_texture(&node, uv_names) {
-                let gain = input(if kind == "colorimage" {
-                    "color"
-                } else {
-                    "factor"
-                });
-                let channel_map = ChannelMap {
-                    texture,
-                    channel: match channel {
-                        Some(1) => ColorChannel::Green,
-                        Some(2) => ColorChannel::Blue,
-                        Some(3) => ColorChannel::Alpha,
-                        _ => ColorChannel::Red,
-                    },
-                    inverted: false,
+            if let Some(texture) = self.materialx_texture(&node) {
+                let gain = match kind.as_str() {
+                    "colorimage" => input("color"),
+                    _ => input("factor"),
                 };
                 let value = times(factor, picked(constant(&gain, 1.0), channel));
-                return Factor {
-                    value,
-                    map: Some(channel_map),
+                let channel = match channel {
+                    Some(1) => ColorChannel::Green,
+                    Some(2) => ColorChannel::Blue,
+                    Some(3) => ColorChannel::Alpha,
+                    _ => ColorChannel::Red,
                 };
+                let map = channel_map(Some(texture), channel, false);
+                return Factor { value, map };
             }
             feed = match kind.as_str() {
                 "constant" => input("value"),
@@ -221,38 +197,26 @@ impl Builder<'_> {
                     other
                 }
                 // The mesh's own normal, which is the default.
-                "normal" => {
-                    return Factor {
-                        value: fallback,
-                        map: None,
-                    };
-                }
+                "normal" => return fallback,
                 _ => break,
             };
         }
-        self.warn(
-            WarningKind::UnsupportedFeature,
-            shader,
-            Message::new(
-                format!("its {name} comes from nodes that glTF cannot hold, so it is constant"),
-                "bake it to an image",
-            ),
-        );
-        Factor {
-            value: fallback,
-            map: None,
-        }
+        shader.unsupported(Message::new(
+            format!("its {name} comes from nodes that glTF cannot hold, so it is constant"),
+            "bake it to an image",
+        ));
+        fallback
     }
 
     /// The texture of a node that reads an image file.
-    fn materialx_texture(&mut self, node: &Prim<'_>, uv_names: &[String]) -> Option<Texture> {
-        let input = |name| ShaderInput::input(node, name);
+    fn materialx_texture(&mut self, node: &Prim<'_>) -> Option<Texture> {
+        let input = |name| node.input(name);
         let mut texture = Texture {
             image: self.image(node)?,
             ..Texture::default()
         };
         texture.sampler.wrap =
-            ["uaddressmode", "vaddressmode"].map(|name| match text(input(name).value).as_str() {
+            ["uaddressmode", "vaddressmode"].map(|name| match input(name).text().as_str() {
                 "clamp" | "constant" => Wrap::Clamp,
                 "mirror" => Wrap::Mirror,
                 _ => Wrap::Repeat,
@@ -261,26 +225,24 @@ impl Builder<'_> {
         let offset = input("uvoffset").or([0.0; 2]).map(|n| -f64::from(n));
         let mut coordinates = input("texcoord");
         if let Some(product) = coordinates.shader("ND_multiply").cloned()
-            && let by = ShaderInput::input(&product, "in2")
+            && let by = product.input("in2")
             && by.source.is_none()
         {
-            let both = by.or([by.or([1.0])[0]; 2]);
+            let both = by.or([by.number(1.0); 2]);
             scale = [scale[0] * both[0], scale[1] * both[1]];
-            coordinates = ShaderInput::input(&product, "in1");
+            coordinates = product.input("in1");
         }
         texture.transform = uv_transform(offset, 0.0, scale.map(f64::from));
-        let uv_set = uv_set(&coordinates, uv_names);
+        let uv_set = uv_set(&coordinates, self.uv_names);
         texture.uv_set = uv_set.unwrap_or(0);
         let is_placed = ["offset", "rotate", "bias"].iter().any(|name| {
-            let value = ShaderInput::input(node, name).value;
+            let value = node.input(name).value;
             value.is_some_and(|value| numbers(&value).0.iter().any(|&n| n != 0.0))
         });
         let is_plain =
             ["image", "tiledimage", "colorimage", "normalmap"].contains(&category(node).as_str());
         if uv_set.is_none() || is_placed || !is_plain || input("scale").or([1.0; 2]) != [1.0; 2] {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                node,
+            node.unsupported(
                 "its placement is not converted, so the mesh's UVs are used as they are",
             );
         }
@@ -294,10 +256,10 @@ fn uv_set(coordinates: &ShaderInput<'_>, uv_names: &[String]) -> Option<usize> {
     };
     let name = match category(node).as_str() {
         "texcoord" => {
-            let index = ShaderInput::input(node, "index").or([0.0])[0] as usize;
+            let index = node.input("index").number(0.0) as usize;
             return (index < uv_names.len()).then_some(index);
         }
-        "geompropvalue" => text(ShaderInput::input(node, "geomprop").value),
+        "geompropvalue" => node.input("geomprop").text(),
         _ => coordinates.primvar()?,
     };
     uv_names.iter().position(|known| *known == name)

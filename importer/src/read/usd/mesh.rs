@@ -8,6 +8,7 @@ use super::shapes::Faces;
 use super::stage::Prim;
 use super::{Builder, skel};
 use crate::ErrorKind;
+use crate::read::assemble::append;
 use crate::read::polygon::Triangulator;
 use crate::scene::{Attribute, Mesh, Primitive, Topology};
 use crate::warning::WarningKind;
@@ -18,40 +19,38 @@ pub(super) type Key = Vec<Option<String>>;
 const DISPLAY: [&str; 2] = ["displayColor", "displayOpacity"];
 
 /// A mesh's primvars.
+#[derive(Default)]
 struct Streams {
     normals: Option<Primvar>,
     uv_sets: Vec<(String, Primvar)>,
     others: BTreeMap<String, Primvar>,
 }
 
-impl Builder<'_> {
+impl Builder {
     pub(super) fn add_mesh(&mut self, node: usize, prim: &Prim<'_>) -> Result<(), ErrorKind> {
-        let mut parts = vec![(prim.clone(), self.bound_material(prim))];
+        let mut parts = vec![(prim.clone(), material::bound_to(prim))];
         for subset in prim.children() {
             if subset.kind() == "GeomSubset"
                 && matches!(subset.text("elementType").as_str(), "" | "face")
                 && material::direct_binding(&subset).is_some()
             {
-                let material = self.bound_material(&subset);
+                let material = material::bound_to(&subset);
                 parts.push((subset, material));
             }
         }
         let binding = skel::Binding::of(prim);
-        let owners = DISPLAY.map(|name| owner(prim, &format!("primvars:{name}")));
+        let owners = DISPLAY.map(|name| prim.owner(&format!("primvars:{name}")));
         let inherited = parts.iter().map(|part| part.1.as_ref());
-        let key: Key = [
-            Some(prim),
-            binding.as_ref().map(|binding| &binding.skeleton),
-        ]
-        .into_iter()
-        .chain(owners.iter().map(Option::as_ref))
-        .chain(inherited)
-        .map(|prim| prim.map(Prim::shared_path))
-        .collect();
+        let skeleton = binding.as_ref().map(|binding| &binding.skeleton);
+        let key: Key = [Some(prim), skeleton]
+            .into_iter()
+            .chain(owners.iter().map(Option::as_ref))
+            .chain(inherited)
+            .map(|prim| prim.map(Prim::shared_path))
+            .collect();
         if !self.meshes.contains_key(&key) {
             let mesh = self.read_mesh(prim, &parts, binding.as_ref())?;
-            let index = (!mesh.primitives.is_empty()).then_some(self.scene.meshes.len());
-            self.scene.meshes.extend(index.map(|_| mesh));
+            let index = (!mesh.primitives.is_empty()).then(|| append(&mut self.scene.meshes, mesh));
             self.meshes.insert(key.clone(), index);
         }
         self.scene.nodes[node].mesh = self.meshes[&key];
@@ -70,26 +69,23 @@ impl Builder<'_> {
             ..Mesh::default()
         };
         if faces.corners.is_empty() {
-            self.warn(
+            prim.warn(
                 WarningKind::MissingData,
-                prim,
                 "it has no faces, so its node is empty",
             );
             return Ok(mesh);
         }
         let kind = prim.kind();
         if kind == "Mesh" && prim.text("subdivisionScheme") != "none" {
-            self.warnings.add(
-                WarningKind::UnsupportedFeature,
-                "subdivision surfaces are converted as their control meshes",
-            );
+            let message = "subdivision surfaces are converted as their control meshes";
+            prim.stage.warnings.borrow_mut().unsupported(message);
         }
-        self.warn_if_animated(prim, &["points", "size", "radius", "height"]);
-        let streams = self.read_streams(prim, &faces);
+        prim.warn_if_animated(&["points", "size", "radius", "height"]);
+        let streams = Streams::read(prim, &faces);
         let weights = binding
             .map(|binding| binding.weights(prim, &faces))
             .transpose()?;
-        let shapes = self.blend_shapes(prim, faces.points.len())?;
+        let shapes = skel::blend_shapes(prim, faces.points.len())?;
         mesh.morph_weights = vec![0.0; shapes.len()];
         mesh.morph_names = shapes.iter().map(|shape| shape.0.clone()).collect();
 
@@ -115,10 +111,7 @@ impl Builder<'_> {
                 continue;
             };
             let display = DISPLAY.map(|name| streams.others.get(name));
-            let uniform = display
-                .iter()
-                .flatten()
-                .all(|primvar| primvar.rate == Rate::Constant);
+            let uniform = display.iter().flatten().all(|it| it.rate == Rate::Constant);
             let surface = material::Surface {
                 double_sided: prim.number("doubleSided", f64::from(kind == "Plane")) != 0.0,
                 uv_names: uv_names.clone(),
@@ -129,49 +122,48 @@ impl Builder<'_> {
             };
             let look = self.look(material.as_ref(), surface);
             let mut primitive = streams.primitive(&faces, &corners, &look);
-            primitive.influences = weights
-                .iter()
-                .flat_map(|weights| weights.at(&corners))
-                .collect();
-            primitive.morph_targets = shapes
-                .iter()
-                .map(|shape| skel::morph_target(&shape.1, &corners))
-                .collect();
-            if primitive.normals.is_empty() {
-                primitive
-                    .morph_targets
-                    .iter_mut()
-                    .for_each(|target| target.normals.clear());
+            (primitive.topology, primitive.indices) = (topology, indices);
+            if let Some(weights) = &weights {
+                primitive.influences = weights.at(&corners);
             }
-            mesh.primitives.push(Primitive {
-                topology,
-                indices,
-                ..primitive
-            });
+            for (_, shape) in &shapes {
+                let mut target = skel::morph_target(shape, &corners);
+                if primitive.normals.is_empty() {
+                    target.normals.clear();
+                }
+                primitive.morph_targets.push(target);
+            }
+            mesh.primitives.push(primitive);
         }
         Ok(mesh)
     }
+}
 
-    fn read_streams(&mut self, prim: &Prim<'_>, faces: &Faces) -> Streams {
+/// USD's own renderer draws a mesh without a primvar that does not fit it.
+fn usable(prim: &Prim<'_>, name: &str, faces: &Faces) -> Option<Primvar> {
+    Primvar::read(prim, name, faces).unwrap_or_else(|cause| {
+        let message = format!("a primvar is dropped: {cause}");
+        prim.stage.warnings.borrow_mut().repaired(message);
+        None
+    })
+}
+
+impl Streams {
+    fn read(prim: &Prim<'_>, faces: &Faces) -> Self {
         let properties = prim.properties();
-        let own = properties
+        let names: BTreeSet<&str> = properties
             .iter()
-            .filter_map(|name| name.strip_prefix("primvars:"));
-        let names: BTreeSet<&str> = own
+            .filter_map(|name| name.strip_prefix("primvars:"))
             .filter(|name| !name.starts_with("skel:") && !name.ends_with(":indices"))
             .chain(DISPLAY)
             .collect();
-        let mut streams = Streams {
-            normals: None,
-            uv_sets: Vec::new(),
-            others: BTreeMap::new(),
-        };
+        let mut streams = Self::default();
         for name in names {
             let attribute = format!("primvars:{name}");
-            let Some(owner) = owner(prim, &attribute) else {
+            let Some(owner) = prim.owner(&attribute) else {
                 continue;
             };
-            let Some(primvar) = self.usable(&owner, &attribute, faces) else {
+            let Some(primvar) = usable(&owner, &attribute, faces) else {
                 continue;
             };
             if owner.path() != prim.path() && primvar.rate != Rate::Constant {
@@ -187,18 +179,16 @@ impl Builder<'_> {
             } else if primvar.width <= 4 {
                 streams.others.insert(name.into(), primvar);
             } else {
-                self.warn(
-                    WarningKind::UnsupportedFeature,
-                    prim,
-                    format!("{attribute} is dropped, as it is over four numbers wide"),
-                );
+                prim.unsupported(format!(
+                    "{attribute} is dropped, as it is over four numbers wide"
+                ));
             }
             if name != "normals" {
-                self.warn_if_animated(&owner, &[attribute]);
+                owner.warn_if_animated(&[attribute]);
             }
         }
         if streams.normals.is_none() {
-            streams.normals = self.usable(prim, "normals", faces);
+            streams.normals = usable(prim, "normals", faces);
         }
         streams
             .uv_sets
@@ -206,21 +196,42 @@ impl Builder<'_> {
         streams
     }
 
-    /// USD's own renderer draws a mesh without a primvar that does not fit it.
-    fn usable(&mut self, prim: &Prim<'_>, name: &str, faces: &Faces) -> Option<Primvar> {
-        Primvar::read(prim, name, faces).unwrap_or_else(|cause| {
-            self.warnings.add(
-                WarningKind::RepairedValue,
-                format!("a primvar is dropped: {cause}"),
-            );
-            None
-        })
+    fn primitive(&self, faces: &Faces, corners: &[Corner], look: &BoundMaterial) -> Primitive {
+        let each = || corners.iter().copied();
+        let tint = look
+            .primvars
+            .each_ref()
+            .map(|name| self.others.get(name.as_ref()?));
+        let uv_set = |(_, set): &(String, Primvar)| {
+            let uvs = each().map(|corner| set.over(corner, [0.0; 2]));
+            uvs.map(|[s, t]| [s, 1.0 - t]).collect()
+        };
+        // As colours, these would tint a material that does not ask for them.
+        let unused = self.others.iter().filter(|&(name, primvar)| {
+            primvar.rate != Rate::Constant
+                && !look.primvars.iter().flatten().any(|used| used == name)
+        });
+        let attribute = |(name, primvar): (&String, &Primvar)| Attribute {
+            name: name.clone(),
+            width: primvar.width,
+            values: Vec::from_iter(each().flat_map(|corner| primvar.at(corner)).copied()),
+        };
+        let shape_normal = |corner: Corner| faces.normals.get(corner.point as usize).copied();
+        let is_tinted = tint.iter().any(Option::is_some);
+        let colors = is_tinted.then(|| each().map(|corner| color(tint, corner)).collect());
+        Primitive {
+            positions: Vec::from_iter(each().map(|corner| faces.points[corner.point as usize])),
+            normals: match &self.normals {
+                Some(given) => each().map(|corner| given.over(corner, [0.0; 3])).collect(),
+                None => each().map_while(shape_normal).collect(),
+            },
+            uv_sets: self.uv_sets.iter().map(uv_set).collect(),
+            color_sets: Vec::from_iter(colors),
+            attributes: unused.map(attribute).collect(),
+            material: look.material,
+            ..Primitive::default()
+        }
     }
-}
-
-/// The nearest prim in the lineage that gives `attribute` a value.
-pub(super) fn owner<'a>(prim: &Prim<'a>, attribute: &str) -> Option<Prim<'a>> {
-    prim.lineage().find(|prim| prim.value(attribute).is_some())
 }
 
 /// For each part, a vertex for each corner and the indices of its shapes.
@@ -266,55 +277,4 @@ fn color([color, opacity]: [Option<&Primvar>; 2], corner: Corner) -> [f32; 4] {
     let mut rgba = color.map_or([1.0; 4], |color| color.over(corner, [1.0; 4]));
     rgba[3] = opacity.map_or(rgba[3], |opacity| opacity.at(corner)[0]);
     rgba.map(|n| n.clamp(0.0, 1.0))
-}
-
-impl Streams {
-    fn primitive(&self, faces: &Faces, corners: &[Corner], look: &BoundMaterial) -> Primitive {
-        let each = || corners.iter().copied();
-        let tint = look
-            .primvars
-            .each_ref()
-            .map(|name| self.others.get(name.as_ref()?));
-        let uv_set = |(_, set): &(String, Primvar)| {
-            each()
-                .map(|corner| set.over(corner, [0.0; 2]))
-                .map(|[s, t]| [s, 1.0 - t])
-                .collect()
-        };
-        // As colours, these would tint a material that does not ask for them.
-        let unused = self.others.iter().filter(|&(name, primvar)| {
-            primvar.rate != Rate::Constant
-                && !look.primvars.iter().flatten().any(|used| used == name)
-        });
-        let attribute = |(name, primvar): (&String, &Primvar)| Attribute {
-            name: name.clone(),
-            width: primvar.width,
-            values: each()
-                .flat_map(|corner| primvar.at(corner))
-                .copied()
-                .collect(),
-        };
-        Primitive {
-            positions: each()
-                .map(|corner| faces.points[corner.point as usize])
-                .collect(),
-            normals: match &self.normals {
-                Some(normals) => each()
-                    .map(|corner| normals.over(corner, [0.0; 3]))
-                    .collect(),
-                None => each()
-                    .map_while(|corner| faces.normals.get(corner.point as usize).copied())
-                    .collect(),
-            },
-            uv_sets: self.uv_sets.iter().map(uv_set).collect(),
-            color_sets: Vec::from_iter(
-                tint.iter()
-                    .any(Option::is_some)
-                    .then(|| each().map(|corner| color(tint, corner)).collect()),
-            ),
-            attributes: unused.map(attribute).collect(),
-            material: look.material,
-            ..Primitive::default()
-        }
-    }
 }

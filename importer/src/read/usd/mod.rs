@@ -11,21 +11,22 @@ mod motion;
 mod normal_map;
 mod optics;
 mod primvar;
+mod shader;
 mod shapes;
 mod skel;
 mod stage;
 mod xform;
 
 use std::collections::BTreeMap;
-use std::{panic, thread};
+use std::{mem, panic, thread};
 
+use indexmap::IndexMap;
 use openusd::sdf::Path;
-use rpak_archive::Message;
 
 use self::stage::{Prim, Stage};
 use super::Context;
-use crate::scene::{Node, Scene};
-use crate::warning::{WarningKind, Warnings};
+use super::assemble::add_node;
+use crate::scene::{Image, Scene};
 use crate::{ErrorKind, UpAxis};
 
 const MAX_DEPTH: usize = 256;
@@ -40,10 +41,10 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
             .stack_size(STACK_BYTES)
             .spawn_scoped(scope, || {
                 let loan = files::BorrowedInputs::new(inputs, bytes)?;
-                let stage = Stage::open(loan.files.clone())?;
-                let scene = build(&stage, warnings);
+                let stage = Stage::open(loan.files.clone(), mem::take(warnings))?;
+                let scene = build(&stage);
                 // A missing layer explains whatever else went wrong.
-                stage.verdict(warnings)?;
+                *warnings = stage.finish()?;
                 scene
             });
         let ended = reader.map_err(ErrorKind::Io)?.join();
@@ -52,12 +53,12 @@ pub(super) fn read(bytes: Vec<u8>, context: &mut Context<'_>) -> Result<Scene, E
 }
 
 /// A scene in the making.
-struct Builder<'a> {
+#[derive(Default)]
+struct Builder {
     scene: Scene,
-    warnings: &'a mut Warnings,
     meshes: BTreeMap<mesh::Key, Option<usize>>,
     materials: BTreeMap<material::Key, material::BoundMaterial>,
-    images: BTreeMap<String, usize>,
+    images: IndexMap<String, Image>,
     /// The joint nodes of each skeleton, by its path.
     skeletons: BTreeMap<String, Vec<usize>>,
     unbound: Vec<skel::PendingSkin>,
@@ -65,25 +66,13 @@ struct Builder<'a> {
     keys: usize,
 }
 
-fn build(stage: &Stage, warnings: &mut Warnings) -> Result<Scene, ErrorKind> {
-    let mut builder = Builder {
-        scene: Scene::default(),
-        warnings,
-        meshes: BTreeMap::new(),
-        materials: BTreeMap::new(),
-        images: BTreeMap::new(),
-        skeletons: BTreeMap::new(),
-        unbound: Vec::new(),
-        tracks: Vec::new(),
-        keys: 0,
-    };
+fn build(stage: &Stage) -> Result<Scene, ErrorKind> {
+    let mut builder = Builder::default();
     let unit = stage.metadata("metersPerUnit");
     let unit = unit.and_then(|unit| stage::numbers(&unit).0.pop());
     builder.scene.space.metres_per_unit = unit.unwrap_or_else(|| {
-        builder.warnings.add(
-            WarningKind::GuessedValue,
-            "it states no metersPerUnit, so it is read in centimetres as USD defines",
-        );
+        let message = "it states no metersPerUnit, so it is read in centimetres as USD defines";
+        stage.warnings.borrow_mut().guessed(message);
         0.01
     });
     if stage::text(stage.metadata("upAxis")) == "Z" {
@@ -93,12 +82,13 @@ fn build(stage: &Stage, warnings: &mut Warnings) -> Result<Scene, ErrorKind> {
     for root in stage.prim(Path::abs_root()).children() {
         builder.visit(&root, None, 0)?;
     }
-    builder.bind_skins(0);
+    builder.bind_skins(stage, 0);
     builder.finish_clip(stage)?;
+    builder.scene.images = builder.images.into_values().collect();
     Ok(builder.scene)
 }
 
-impl Builder<'_> {
+impl Builder {
     fn visit(
         &mut self,
         prim: &Prim<'_>,
@@ -116,7 +106,7 @@ impl Builder<'_> {
             "Material" | "Shader" | "NodeGraph" | "GeomSubset" | "SkelAnimation" | "BlendShape"
         );
         // A skeleton is often hidden, and still poses its meshes.
-        if read_by_others || (kind != "Skeleton" && !self.is_shown(prim)) {
+        if read_by_others || (kind != "Skeleton" && !is_shown(prim)) {
             return Ok(());
         }
         let stack = xform::Stack::of(prim);
@@ -135,18 +125,14 @@ impl Builder<'_> {
             }
             // What is under an instancer is drawn only through it.
             "PointInstancer" => return self.add_instances(node, prim, depth),
-            _ => self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                format!("a {kind} is not converted, so its node is empty"),
-            ),
+            _ => prim.unsupported(format!("a {kind} is not converted, so its node is empty")),
         }
         let children = prim.children();
         for child in &children {
             self.visit(child, Some(node), depth + 1)?;
         }
         if kind == "SkelRoot" {
-            self.bind_skins(unbound);
+            self.bind_skins(prim.stage, unbound);
         }
         let only_materials = matches!(kind.as_str(), "" | "Scope")
             && !children.is_empty()
@@ -158,80 +144,29 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn is_shown(&mut self, prim: &Prim<'_>) -> bool {
-        let purpose = prim.text("purpose");
-        if purpose == "guide" || purpose == "proxy" {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                format!("it is left out, as its purpose is {purpose}"),
-            );
-            return false;
-        }
-        let hidden = |time| stage::text(prim.value_at("visibility", time)) == "invisible";
-        let (times, starts_hidden) = (prim.times("visibility"), hidden(None));
-        if times
-            .iter()
-            .any(|&time| hidden(Some(time)) != starts_hidden)
-        {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                "glTF cannot animate visibility, so it is always shown",
-            );
-        } else if starts_hidden {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                "it is left out, as it is invisible",
-            );
-            return false;
-        }
-        true
-    }
-
     fn add_node(&mut self, name: String, parent: Option<usize>) -> Result<usize, ErrorKind> {
-        let node = self.scene.nodes.len();
-        if node == MAX_NODES {
+        if self.scene.nodes.len() == MAX_NODES {
             return Err(ErrorKind::malformed(format_args!(
                 "its instances make over {MAX_NODES} nodes"
             )));
         }
-        self.scene.nodes.push(Node {
-            name,
-            ..Node::default()
-        });
-        if let Some(parent) = parent {
-            self.scene.nodes[parent].children.push(node);
-        }
-        Ok(node)
+        Ok(add_node(&mut self.scene.nodes, name, parent))
     }
+}
 
-    fn warn(&mut self, kind: WarningKind, prim: &Prim<'_>, message: impl Into<Message>) {
-        self.warnings.add(
-            kind,
-            message.into().after(format_args!("{}: ", prim.path())),
-        );
+fn is_shown(prim: &Prim<'_>) -> bool {
+    let purpose = prim.text("purpose");
+    if purpose == "guide" || purpose == "proxy" {
+        prim.unsupported(format!("it is left out, as its purpose is {purpose}"));
+        return false;
     }
-
-    /// Warns if any of `names` changes with time.
-    fn warn_if_animated(&mut self, prim: &Prim<'_>, names: &[impl AsRef<str>]) {
-        for name in names.iter().map(AsRef::as_ref) {
-            let times = prim.times(name);
-            let first = times
-                .first()
-                .and_then(|&time| prim.value_at(name, Some(time)));
-            if times
-                .iter()
-                .skip(1)
-                .any(|&time| prim.value_at(name, Some(time)) != first)
-            {
-                self.warn(
-                    WarningKind::UnsupportedFeature,
-                    prim,
-                    format!("glTF cannot animate {name}, so its first value is kept"),
-                );
-            }
-        }
+    let hidden = |time| stage::text(prim.value_at("visibility", time)) == "invisible";
+    let (times, starts_hidden) = (prim.times("visibility"), hidden(None));
+    if times.iter().any(|&at| hidden(Some(at)) != starts_hidden) {
+        prim.unsupported("glTF cannot animate visibility, so it is always shown");
+    } else if starts_hidden {
+        prim.unsupported("it is left out, as it is invisible");
+        return false;
     }
+    true
 }

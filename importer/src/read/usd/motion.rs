@@ -34,9 +34,9 @@ pub(super) fn key_times<'a>(
         return Err(too_many_keys());
     }
     if let Some((start, end)) = prim.stage.range {
-        times
-            .iter_mut()
-            .for_each(|time| *time = time.clamp(start, end));
+        for time in &mut times {
+            *time = time.clamp(start, end);
+        }
     }
     times.sort_by(f64::total_cmp);
     times.dedup();
@@ -58,7 +58,7 @@ pub(super) fn key_times<'a>(
     Ok(filled)
 }
 
-impl Builder<'_> {
+impl Builder {
     /// Adds a track for each part of `poses` that ever leaves the node's own transform.
     pub(super) fn animate(
         &mut self,
@@ -67,10 +67,7 @@ impl Builder<'_> {
         poses: &[Transform],
     ) -> Result<(), ErrorKind> {
         let rest = self.scene.nodes[node].transform;
-        if poses
-            .iter()
-            .any(|pose| pose.translation != rest.translation)
-        {
+        if poses.iter().any(|it| it.translation != rest.translation) {
             let values = poses.iter().flat_map(|pose| pose.translation).collect();
             self.add_track(node, Property::Translation, times, values)?;
         }
@@ -114,10 +111,9 @@ impl Builder<'_> {
     pub(super) fn count_keys(&mut self, keys: usize) -> Result<(), ErrorKind> {
         self.keys = self.keys.saturating_add(keys);
         if self.keys > MAX_KEYS {
-            Err(too_many_keys())
-        } else {
-            Ok(())
+            return Err(too_many_keys());
         }
+        Ok(())
     }
 
     pub(super) fn finish_clip(&mut self, stage: &Stage) -> Result<(), ErrorKind> {

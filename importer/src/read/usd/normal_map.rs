@@ -1,13 +1,12 @@
 //! The scale and bias of a normal map's `UsdUVTexture`.
 
-use super::material::ShaderInput;
 use super::stage::Prim;
 use crate::scene::{Material, NormalDecoding};
 
 /// Sets the map's strength, and what else must be done to its texels.
 pub(super) fn read(texture: &Prim<'_>, material: &mut Material) {
-    let mut scale = ShaderInput::input(texture, "scale").or([1.0; 3]);
-    let mut bias = ShaderInput::input(texture, "bias").or([0.0; 3]);
+    let mut scale = texture.input("scale").or([1.0; 3]);
+    let mut bias = texture.input("bias").or([0.0; 3]);
     // With no bias, no normal could lean left. Such files count on the viewer to unpack the texels.
     if bias == [0.0; 3] {
         (scale, bias) = (scale.map(|n| n * 2.0), scale.map(|n| -n));

@@ -9,37 +9,27 @@ use super::stage::{Prim, element};
 use crate::scene::{Camera, Light, LightKind, Projection};
 use crate::warning::WarningKind;
 
-impl Builder<'_> {
+impl Builder {
     pub(super) fn add_camera(&mut self, node: usize, prim: &Prim<'_>) {
         let width = prim.number("horizontalAperture", 20.955);
         let height = prim.number("verticalAperture", 15.2908);
         let focal_length = prim.number("focalLength", 50.0);
         let [near, far] = element(&prim.numbers("clippingRange"), 0).unwrap_or([1.0, 1e6]);
         if !(width > 0.0 && height > 0.0 && focal_length > 0.0 && far > near) {
-            return self.warn(
+            return prim.warn(
                 WarningKind::RepairedValue,
-                prim,
                 "the camera is left out, as its lens or range has no size",
             );
         }
-        self.warn_if_animated(
-            prim,
-            &[
-                "focalLength",
-                "horizontalAperture",
-                "verticalAperture",
-                "clippingRange",
-            ],
-        );
-        if ["horizontalApertureOffset", "verticalApertureOffset"]
-            .iter()
-            .any(|name| prim.number(name, 0.0) != 0.0)
-        {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                "glTF cannot hold its lens shift, which is dropped",
-            );
+        prim.warn_if_animated(&[
+            "focalLength",
+            "horizontalAperture",
+            "verticalAperture",
+            "clippingRange",
+        ]);
+        let shifts = ["horizontalApertureOffset", "verticalApertureOffset"];
+        if shifts.iter().any(|name| prim.number(name, 0.0) != 0.0) {
+            prim.unsupported("glTF cannot hold its lens shift, which is dropped");
         }
         let projection = match prim.text("projection").as_str() {
             // Apertures are in tenths of a unit.
@@ -75,9 +65,7 @@ impl Builder<'_> {
         let shape = prim.kind();
         let cone = number("shaping:cone:angle").filter(|&angle| angle > 0.0 && angle <= 90.0);
         let one_sided = matches!(shape.as_str(), "DiskLight" | "RectLight").then_some(FRAC_PI_2);
-        let softness = number("shaping:cone:softness")
-            .unwrap_or(0.0)
-            .clamp(0.001, 1.0);
+        let softness = number("shaping:cone:softness").map_or(0.001, |n| n.clamp(0.001, 1.0));
         let (kind, usual) = match cone.map(f64::to_radians).or(one_sided) {
             _ if shape == "DistantLight" => (LightKind::Directional, 50_000.0),
             Some(outer) => (
@@ -90,31 +78,21 @@ impl Builder<'_> {
             None => (LightKind::Point, 1.0),
         };
         if shape != "DistantLight" && shape != "SphereLight" {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                "glTF has no area lights, so it shines from a point",
-            );
+            prim.unsupported("glTF has no area lights, so it shines from a point");
         }
         if number("enableColorTemperature") == Some(1.0) {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                Message::new("its colour temperature is dropped", "set its colour"),
-            );
+            prim.unsupported(Message::new(
+                "its colour temperature is dropped",
+                "set its colour",
+            ));
         }
-        self.warn_if_animated(
-            prim,
-            &["inputs:intensity", "inputs:exposure", "inputs:color"],
-        );
+        prim.warn_if_animated(&["inputs:intensity", "inputs:exposure", "inputs:color"]);
         let exposure = libm::exp2(number("exposure").unwrap_or(0.0));
         self.scene.nodes[node].light = Some(self.scene.lights.len());
         self.scene.lights.push(Light {
             name: prim.name(),
             kind,
-            color: element(&input("color"), 0)
-                .unwrap_or([1.0; 3])
-                .map(|n| n as f32),
+            color: element(&input("color"), 0).map_or([1.0; 3], |color| color.map(|n| n as f32)),
             intensity: (number("intensity").unwrap_or(usual) * exposure) as f32,
             range: None,
         });

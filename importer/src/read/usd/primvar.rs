@@ -34,10 +34,8 @@ impl Primvar {
         name: &str,
         faces: &Faces,
     ) -> Result<Option<Self>, ErrorKind> {
-        let (values, width) = prim
-            .value(name)
-            .map(|value| numbers(&value))
-            .unwrap_or_default();
+        let value = prim.value(name);
+        let (values, width) = value.map(|value| numbers(&value)).unwrap_or_default();
         if values.is_empty() {
             return Ok(None);
         }
@@ -89,10 +87,9 @@ impl Primvar {
 
     /// `fallback`, with as many of its numbers replaced as there are.
     pub(super) fn over<const N: usize>(&self, corner: Corner, mut fallback: [f32; N]) -> [f32; N] {
-        fallback
-            .iter_mut()
-            .zip(self.at(corner))
-            .for_each(|(slot, &n)| *slot = n);
+        for (slot, &n) in fallback.iter_mut().zip(self.at(corner)) {
+            *slot = n;
+        }
         fallback
     }
 }

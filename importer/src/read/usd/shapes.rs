@@ -116,20 +116,15 @@ type Ring = (DVec2, DVec2);
 fn profile(prim: &Prim<'_>, kind: &str) -> Vec<Vec<Ring>> {
     let usual = if kind == "Capsule" { 0.5 } else { 1.0 };
     let radius = prim.number("radius", usual);
-    let half = if kind == "Sphere" {
-        0.0
-    } else {
-        prim.number("height", usual * 2.0) / 2.0
+    let half = match kind {
+        "Sphere" => 0.0,
+        _ => prim.number("height", usual * 2.0) / 2.0,
     };
     let bottom = DVec2::new(prim.number("radiusBottom", radius), -half);
-    let top = DVec2::new(
-        if kind == "Cone" {
-            0.0
-        } else {
-            prim.number("radiusTop", radius)
-        },
-        half,
-    );
+    let top = match kind {
+        "Cone" => DVec2::new(0.0, half),
+        _ => DVec2::new(prim.number("radiusTop", radius), half),
+    };
     if kind == "Sphere" || kind == "Capsule" {
         let dome = |rim: DVec2, side: f64| {
             (0..=QUARTER_RINGS).map(move |ring| {

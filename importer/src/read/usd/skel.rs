@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::DMat4;
 
-use super::mesh::owner;
 use super::motion::key_times;
 use super::primvar::{Corner, Primvar};
 use super::shapes::Faces;
-use super::stage::Prim;
+use super::stage::{Prim, Stage};
 use super::{Builder, xform};
 use crate::ErrorKind;
 use crate::scene::{Influences, MorphTarget, Property, Skin};
@@ -49,24 +48,24 @@ impl<'a> Binding<'a> {
         let skeleton = prim.inherited_target("skel:skeleton");
         Some(Self {
             skeleton: skeleton.filter(|skeleton| !skeleton.texts("joints").is_empty())?,
-            owners: [owner(prim, JOINT_INDICES)?, owner(prim, JOINT_WEIGHTS)?],
+            owners: [prim.owner(JOINT_INDICES)?, prim.owner(JOINT_WEIGHTS)?],
         })
     }
 
     pub(super) fn weights(&self, prim: &Prim<'_>, faces: &Faces) -> Result<Weights, ErrorKind> {
         let order = self.skeleton.texts("joints");
-        let own = owner(prim, "skel:joints").map(|prim| prim.texts("skel:joints"));
+        let own = prim
+            .owner("skel:joints")
+            .map(|prim| prim.texts("skel:joints"));
         let joints = positions(own.as_ref().unwrap_or(&order), &order);
+        let joints = Vec::from_iter(joints.into_iter().map(|joint| u16::try_from(joint?).ok()));
         self.owners[0].indices(JOINT_INDICES, joints.len())?;
         let indices = Primvar::read(&self.owners[0], JOINT_INDICES, faces)?;
         match indices.zip(Primvar::read(&self.owners[1], JOINT_WEIGHTS, faces)?) {
             Some((indices, weights)) if indices.width == weights.width => Ok(Weights {
                 indices,
                 weights,
-                joints: joints
-                    .into_iter()
-                    .map(|joint| joint?.try_into().ok())
-                    .collect(),
+                joints,
             }),
             _ => Err(prim.malformed("its joint indices and weights differ in number")),
         }
@@ -120,13 +119,57 @@ pub(super) fn morph_target(shape: &MorphTarget, corners: &[Corner]) -> MorphTarg
     }
 }
 
-impl Builder<'_> {
+/// Each blend shape's name, and its offsets by point.
+pub(super) fn blend_shapes(
+    prim: &Prim<'_>,
+    points: usize,
+) -> Result<Vec<(String, MorphTarget)>, ErrorKind> {
+    let names = prim.texts("skel:blendShapes");
+    let targets = prim.targets("skel:blendShapeTargets");
+    if names.len() != targets.len() {
+        let message = "its blend shapes are dropped, as their names and targets differ in number";
+        prim.warn(WarningKind::RepairedValue, message);
+        return Ok(Vec::new());
+    }
+    let mut shapes = Vec::new();
+    for (name, shape) in names.into_iter().zip(targets) {
+        if shape.has_property_under("inbetweens:") {
+            shape.unsupported("glTF cannot hold its in-between shapes, which are dropped");
+        }
+        let moved = shape.indices("pointIndices", points)?;
+        let needed = if moved.is_empty() {
+            points
+        } else {
+            moved.len()
+        };
+        let spread = |given: Vec<[f32; 3]>| {
+            if !given.is_empty() && given.len() != needed {
+                return Err(shape.malformed("its offsets and points differ in number"));
+            }
+            let mut offsets = vec![[0.0; 3]; points];
+            for (index, offset) in given.into_iter().enumerate() {
+                offsets[moved.get(index).map_or(index, |&point| point as usize)] = offset;
+            }
+            Ok(offsets)
+        };
+        let normals = shape.vectors("normalOffsets");
+        let mut target = MorphTarget {
+            positions: spread(shape.vectors("offsets"))?,
+            ..MorphTarget::default()
+        };
+        if !normals.is_empty() {
+            target.normals = spread(normals)?;
+        }
+        shapes.push((name, target));
+    }
+    Ok(shapes)
+}
+
+impl Builder {
     pub(super) fn add_skeleton(&mut self, node: usize, prim: &Prim<'_>) -> Result<(), ErrorKind> {
         let names = prim.texts("joints");
-        let (rests, binds) = (
-            prim.numbers("restTransforms"),
-            prim.numbers("bindTransforms"),
-        );
+        let rests = prim.numbers("restTransforms");
+        let binds = prim.numbers("bindTransforms");
         let mut earlier: BTreeMap<&str, usize> = BTreeMap::new();
         let mut joints: Vec<usize> = Vec::new();
         for (index, name) in names.iter().enumerate() {
@@ -134,24 +177,17 @@ impl Builder<'_> {
                 .rmatch_indices('/')
                 .find_map(|(end, _)| earlier.get(&name[..end]).copied());
             let leaf = name.rsplit('/').next().unwrap_or_default();
-            let joint = self.add_node(
-                leaf.into(),
-                Some(parent.map_or(node, |parent| joints[parent])),
-            )?;
+            let parent_node = parent.map_or(node, |parent| joints[parent]);
+            let joint = self.add_node(leaf.into(), Some(parent_node))?;
             let bind = |index: Option<usize>| {
-                index
-                    .and_then(|index| xform::matrix(&binds, index))
-                    .unwrap_or(DMat4::IDENTITY)
+                let matrix = index.and_then(|index| xform::matrix(&binds, index));
+                matrix.unwrap_or(DMat4::IDENTITY)
             };
             let rest = xform::matrix(&rests, index)
                 .unwrap_or_else(|| bind(parent).inverse() * bind(Some(index)));
             let (transform, sheared) = xform::decompose(rest);
             if sheared {
-                self.warn(
-                    WarningKind::UnsupportedFeature,
-                    prim,
-                    "glTF cannot hold the shear of its joints, which is dropped",
-                );
+                prim.unsupported("glTF cannot hold the shear of its joints, which is dropped");
             }
             self.scene.nodes[joint].transform = transform;
             earlier.insert(name, index);
@@ -163,89 +199,19 @@ impl Builder<'_> {
             let times = key_times(&animation, parts, false)?;
             let frames: Vec<_> = times.iter().map(|&time| lists(Some(time))).collect();
             let still = lists(None);
-            for (&joint, index) in joints
-                .iter()
-                .zip(positions(&names, &animation.texts("joints")))
-            {
+            let order = positions(&names, &animation.texts("joints"));
+            for (&joint, index) in joints.iter().zip(order) {
                 let Some(index) = index.filter(|index| index * 3 < still[0].len()) else {
                     continue;
                 };
                 if times.is_empty() {
                     self.scene.nodes[joint].transform = xform::from_lists(&still, index);
                 }
-                let poses: Vec<_> = frames
-                    .iter()
-                    .map(|frame| xform::from_lists(frame, index))
-                    .collect();
-                self.animate(joint, &times, &poses)?;
+                self.animate(joint, &times, &xform::poses(&frames, index))?;
             }
         }
         self.skeletons.insert(prim.path().to_string(), joints);
         Ok(())
-    }
-
-    /// Each blend shape's name, and its offsets by point.
-    pub(super) fn blend_shapes(
-        &mut self,
-        prim: &Prim<'_>,
-        points: usize,
-    ) -> Result<Vec<(String, MorphTarget)>, ErrorKind> {
-        let (names, targets) = (
-            prim.texts("skel:blendShapes"),
-            prim.targets("skel:blendShapeTargets"),
-        );
-        if names.len() != targets.len() {
-            self.warn(
-                WarningKind::RepairedValue,
-                prim,
-                "its blend shapes are dropped, as their names and targets differ in number",
-            );
-            return Ok(Vec::new());
-        }
-        let mut shapes = Vec::new();
-        for (name, shape) in names.into_iter().zip(targets) {
-            if shape
-                .properties()
-                .iter()
-                .any(|name| name.starts_with("inbetweens:"))
-            {
-                self.warn(
-                    WarningKind::UnsupportedFeature,
-                    &shape,
-                    "glTF cannot hold its in-between shapes, which are dropped",
-                );
-            }
-            let moved = shape.indices("pointIndices", points)?;
-            let spread = |given: Vec<[f32; 3]>| {
-                if !given.is_empty()
-                    && given.len()
-                        != if moved.is_empty() {
-                            points
-                        } else {
-                            moved.len()
-                        }
-                {
-                    return Err(shape.malformed("its offsets and points differ in number"));
-                }
-                let mut offsets = vec![[0.0; 3]; points];
-                for (index, offset) in given.into_iter().enumerate() {
-                    offsets[moved.get(index).map_or(index, |&point| point as usize)] = offset;
-                }
-                Ok(offsets)
-            };
-            let normals = shape.vectors("normalOffsets");
-            let target = MorphTarget {
-                positions: spread(shape.vectors("offsets"))?,
-                normals: if normals.is_empty() {
-                    normals
-                } else {
-                    spread(normals)?
-                },
-                tangents: Vec::new(),
-            };
-            shapes.push((name, target));
-        }
-        Ok(shapes)
     }
 
     /// Gives the mesh at `node` its skin and the motion of its blend shapes.
@@ -260,14 +226,12 @@ impl Builder<'_> {
         };
         if let Some(Binding { skeleton, .. }) = binding {
             if prim.text("primvars:skel:skinningMethod") == "dualQuaternion" {
-                self.warn(
-                    WarningKind::UnsupportedFeature,
-                    prim,
-                    "glTF has no dual-quaternion skinning, so it is skinned linearly",
-                );
+                prim.unsupported("glTF has no dual-quaternion skinning, so it is skinned linearly");
             }
             let name = "primvars:skel:geomBindTransform";
-            let placed = owner(prim, name).and_then(|prim| xform::matrix(&prim.numbers(name), 0));
+            let placed = prim
+                .owner(name)
+                .and_then(|prim| xform::matrix(&prim.numbers(name), 0));
             let binds = skeleton.numbers("bindTransforms");
             let inverse_binds = (0..skeleton.texts("joints").len()).map(|joint| {
                 let inverse =
@@ -289,9 +253,8 @@ impl Builder<'_> {
                 skin,
             });
         } else if prim.value(JOINT_WEIGHTS).is_some() {
-            self.warn(
+            prim.warn(
                 WarningKind::MissingData,
-                prim,
                 "its skin is dropped, as it is bound to no skeleton",
             );
         }
@@ -300,22 +263,15 @@ impl Builder<'_> {
             return Ok(());
         }
         let skeleton = prim.inherited_target("skel:skeleton");
-        let Some(animation) = skeleton
-            .as_ref()
-            .unwrap_or(prim)
-            .inherited_target("skel:animationSource")
-        else {
+        let holder = skeleton.as_ref().unwrap_or(prim);
+        let Some(animation) = holder.inherited_target("skel:animationSource") else {
             return Ok(());
         };
         let order = positions(names, &animation.texts("blendShapes"));
         let at = |time| {
             let weights = animation.numbers_at("blendShapeWeights", time);
-            let weight = |index: &Option<usize>| {
-                index
-                    .and_then(|index| weights.get(index))
-                    .map_or(0.0, |&n| n as f32)
-            };
-            order.iter().map(weight).collect::<Vec<_>>()
+            let given = order.iter().map(|&index| weights.get(index?));
+            Vec::from_iter(given.map(|weight| weight.map_or(0.0, |&n| n as f32)))
         };
         self.scene.meshes[mesh].morph_weights = at(None);
         let times = key_times(&animation, ["blendShapeWeights"], false)?;
@@ -327,20 +283,13 @@ impl Builder<'_> {
     }
 
     /// Ties the waiting nodes, from the `first` on, to their skeletons.
-    pub(super) fn bind_skins(&mut self, first: usize) {
-        for PendingSkin {
-            node,
-            skeleton,
-            mut skin,
-        } in self.unbound.split_off(first)
-        {
+    pub(super) fn bind_skins(&mut self, stage: &Stage, first: usize) {
+        for pending in self.unbound.split_off(first) {
+            let (node, skeleton, mut skin) = (pending.node, pending.skeleton, pending.skin);
             let Some(joints) = self.skeletons.get(&skeleton) else {
-                self.warnings.add(
-                    WarningKind::MissingData,
-                    format!(
-                        "{skeleton}: it is hidden or outside its SkelRoot, so it poses nothing"
-                    ),
-                );
+                stage.warnings.borrow_mut().missing_data(format!(
+                    "{skeleton}: it is hidden or outside its SkelRoot, so it poses nothing"
+                ));
                 continue;
             };
             skin.joints.clone_from(joints);

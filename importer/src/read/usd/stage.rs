@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use openusd::sdf::{Path, Value};
 use openusd::{pcp, usd};
+use rpak_archive::Message;
 
 use super::files::{Files, ROOT, is_layer};
 use crate::ErrorKind;
@@ -17,12 +18,13 @@ pub(super) struct Stage {
     pub(super) files: Files,
     /// The time codes that are played, if the file says.
     pub(super) range: Option<(f64, f64)>,
+    pub(super) warnings: RefCell<Warnings>,
     /// Values are decoded on demand. The first that fails is kept, and fails the model.
     fault: OnceCell<String>,
 }
 
 impl Stage {
-    pub(super) fn open(files: Files) -> Result<Self, ErrorKind> {
+    pub(super) fn open(files: Files, warnings: Warnings) -> Result<Self, ErrorKind> {
         let usd = usd::Stage::builder().resolver(files.clone()).open(ROOT);
         let usd = usd.map_err(|cause| {
             let line = files.faulty_line().map(|line| format!(" at line {line}"));
@@ -36,6 +38,7 @@ impl Stage {
             range: (usd.has_authored_time_code_range() && start < end).then_some((start, end)),
             usd,
             files,
+            warnings: warnings.into(),
             fault: OnceCell::new(),
         })
     }
@@ -59,9 +62,10 @@ impl Stage {
         })
     }
 
-    /// Reports what went wrong in all that was read so far.
-    pub(super) fn verdict(&self, warnings: &mut Warnings) -> Result<(), ErrorKind> {
+    /// The warnings, unless something that was read makes the whole model fail.
+    pub(super) fn finish(self) -> Result<Warnings, ErrorKind> {
         use pcp::Error::*;
+        let mut warnings = self.warnings.into_inner();
         let mut errors = self.usd.composition_errors();
         errors.sort_by_cached_key(ToString::to_string);
         for error in errors {
@@ -77,23 +81,17 @@ impl Stage {
                     asset_path, reason, ..
                 } => {
                     if !is_layer(asset_path) {
-                        warnings.add(
-                            WarningKind::MissingData,
-                            format!("{asset_path:?} is left out, as it is not a USD file"),
-                        );
+                        warnings.missing_data(format!(
+                            "{asset_path:?} is left out, as it is not a USD file"
+                        ));
                         continue;
                     }
-                    (
-                        asset_path,
-                        format!("is damaged or cut short ({reason})").into(),
-                    )
+                    let cause = format!("is damaged or cut short ({reason})");
+                    (asset_path, cause.into())
                 }
                 ArcCycle(_) | SublayerCycle { .. } => return Err(ErrorKind::malformed(error)),
                 _ => {
-                    warnings.add(
-                        WarningKind::MissingData,
-                        format!("part of the scene is left out: {error}"),
-                    );
+                    warnings.missing_data(format!("part of the scene is left out: {error}"));
                     continue;
                 }
             };
@@ -106,7 +104,7 @@ impl Stage {
             Some(cause) => Err(ErrorKind::malformed(format_args!(
                 "the USD data is damaged or cut short ({cause})"
             ))),
-            None => Ok(()),
+            None => Ok(warnings),
         }
     }
 }
@@ -144,6 +142,29 @@ impl Prim<'_> {
         ErrorKind::malformed(format_args!("{}: {cause}", self.path()))
     }
 
+    pub(super) fn warn(&self, kind: WarningKind, message: impl Into<Message>) {
+        let message = message.into().after(format_args!("{}: ", self.path()));
+        self.stage.warnings.borrow_mut().add(kind, message);
+    }
+
+    pub(super) fn unsupported(&self, message: impl Into<Message>) {
+        self.warn(WarningKind::UnsupportedFeature, message);
+    }
+
+    /// Warns if any of `names` changes with time.
+    pub(super) fn warn_if_animated(&self, names: &[impl AsRef<str>]) {
+        for name in names.iter().map(AsRef::as_ref) {
+            let times = self.times(name).into_iter();
+            let mut values = times.map(|time| self.value_at(name, Some(time)));
+            let first = values.next().flatten();
+            if values.any(|value| value != first) {
+                self.unsupported(format!(
+                    "glTF cannot animate {name}, so its first value is kept"
+                ));
+            }
+        }
+    }
+
     /// The children that are active, defined and no class.
     pub(super) fn children(&self) -> Vec<Self> {
         let stage = self.stage;
@@ -175,14 +196,19 @@ impl Prim<'_> {
         names
     }
 
+    pub(super) fn has_property_under(&self, namespace: &str) -> bool {
+        self.properties().iter().any(|it| it.starts_with(namespace))
+    }
+
+    /// The nearest prim in the lineage that gives `attribute` a value.
+    pub(super) fn owner(&self, attribute: &str) -> Option<Self> {
+        self.lineage().find(|prim| prim.value(attribute).is_some())
+    }
+
     pub(super) fn targets(&self, name: &str) -> Vec<Self> {
-        let paths = self
-            .stage
-            .checked(self.usd.relationship(name).forwarded_targets());
-        paths
-            .iter()
-            .map(|path| self.stage.prim(path.prim_path()))
-            .collect()
+        let stage = self.stage;
+        let paths = stage.checked(self.usd.relationship(name).forwarded_targets());
+        Vec::from_iter(paths.iter().map(|path| stage.prim(path.prim_path())))
     }
 
     /// The target of the nearest prim in the lineage that has one.
@@ -211,9 +237,8 @@ impl Prim<'_> {
     pub(super) fn value_at(&self, name: &str, time: Option<f64>) -> Option<Value> {
         let Some(time) = time else {
             let start = self.stage.range.map_or(f64::MIN, |range| range.0);
-            return self
-                .stage
-                .checked(self.usd.attribute(name).get_at(usd::TimeCode::new(start)));
+            let value = self.usd.attribute(name).get_at(usd::TimeCode::new(start));
+            return self.stage.checked(value);
         };
         let mut queries = self.queries.borrow_mut();
         let query = queries
@@ -242,12 +267,8 @@ impl Prim<'_> {
 
     pub(super) fn vectors(&self, name: &str) -> Vec<[f32; 3]> {
         let numbers = self.numbers(name);
-        numbers
-            .as_chunks()
-            .0
-            .iter()
-            .map(|vector: &[f64; 3]| vector.map(|n| n as f32))
-            .collect()
+        let vectors = numbers.as_chunks::<3>().0.iter();
+        vectors.map(|vector| vector.map(|n| n as f32)).collect()
     }
 
     /// Whole numbers, each below `count`.

@@ -8,7 +8,6 @@ use super::motion::key_times;
 use super::stage::{Prim, element};
 use crate::ErrorKind;
 use crate::scene::Transform;
-use crate::warning::WarningKind;
 
 pub(super) struct Stack {
     /// Each operation's attribute, and whether it is inverted. The outermost comes first.
@@ -67,11 +66,10 @@ fn operation(kind: &str, values: &[f64]) -> Option<DMat4> {
         vector(axes, 1.0).map(DMat4::from_scale)
     } else if let Some(axes) = kind.strip_prefix("rotate") {
         axes.chars().try_fold(DMat4::IDENTITY, |earlier, letter| {
-            let degrees = values.get(if axes.len() == 1 {
-                0
-            } else {
-                "XYZ".find(letter)?
-            })?;
+            let degrees = match axes.len() {
+                1 => values.first()?,
+                _ => values.get("XYZ".find(letter)?)?,
+            };
             Some(DMat4::from_axis_angle(axis(letter)?, degrees.to_radians()) * earlier)
         })
     } else if kind == "orient" {
@@ -86,7 +84,7 @@ pub(super) fn matrix(numbers: &[f64], index: usize) -> Option<DMat4> {
     element(numbers, index).map(|parts| DMat4::from_cols_array(&parts))
 }
 
-pub(super) fn rotation(parts: [f64; 4]) -> DQuat {
+fn rotation(parts: [f64; 4]) -> DQuat {
     DVec4::from(parts)
         .try_normalize()
         .map_or(DQuat::IDENTITY, DQuat::from_vec4)
@@ -94,15 +92,18 @@ pub(super) fn rotation(parts: [f64; 4]) -> DQuat {
 
 /// Element `index` of three lists. What a list lacks changes nothing.
 pub(super) fn from_lists([offsets, rotations, scales]: &[Vec<f64>; 3], index: usize) -> Transform {
+    let offset = element(offsets, index).unwrap_or_default();
+    let turn = rotation(element(rotations, index).unwrap_or_default());
     Transform {
-        translation: element(offsets, index)
-            .unwrap_or_default()
-            .map(|n| n as f32),
-        rotation: rotation(element(rotations, index).unwrap_or_default())
-            .as_quat()
-            .to_array(),
+        translation: offset.map(|n| n as f32),
+        rotation: turn.as_quat().to_array(),
         scale: element(scales, index).unwrap_or([1.0; 3]).map(|n| n as f32),
     }
+}
+
+/// Element `index` in each of the `frames`.
+pub(super) fn poses(frames: &[[Vec<f64>; 3]], index: usize) -> Vec<Transform> {
+    Vec::from_iter(frames.iter().map(|frame| from_lists(frame, index)))
 }
 
 /// The nearest transform, and whether a shear was lost. A scale of zero is fine.
@@ -139,19 +140,14 @@ pub(super) fn decompose(matrix: DMat4) -> (Transform, bool) {
     (transform, sheared)
 }
 
-impl Builder<'_> {
+impl Builder {
     pub(super) fn place(
         &mut self,
         node: usize,
         prim: &Prim<'_>,
         stack: &Stack,
     ) -> Result<(), ErrorKind> {
-        let names = || {
-            stack
-                .operations
-                .iter()
-                .map(|operation| operation.0.as_str())
-        };
+        let names = || stack.operations.iter().map(|(name, _)| name.as_str());
         // Angles, and turns around a pivot, do not move as glTF would between the same keys.
         let curved = names().any(|name| {
             (name.starts_with("xformOp:rotate") || name.starts_with("xformOp:orient"))
@@ -167,21 +163,16 @@ impl Builder<'_> {
         self.scene.nodes[node].transform = at(None)?;
         let poses: Result<Vec<_>, _> = times.iter().map(|&time| at(Some(time))).collect();
         if sheared {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                Message::new(
-                    "glTF cannot hold its shear, which is dropped",
-                    "apply the transform",
-                ),
-            );
+            prim.unsupported(Message::new(
+                "glTF cannot hold its shear, which is dropped",
+                "apply the transform",
+            ));
         }
         if names().any(|name| prim.metadata(name, "spline").is_some()) {
-            self.warn(
-                WarningKind::UnsupportedFeature,
-                prim,
-                Message::new("its splines are not converted", "bake them to time samples"),
-            );
+            prim.unsupported(Message::new(
+                "its splines are not converted",
+                "bake them to time samples",
+            ));
         }
         self.animate(node, &times, &poses?)
     }

@@ -6,12 +6,14 @@ use glam::{Mat4, Vec4};
 use rpak_archive::Message;
 
 use super::data::{self, Slot};
+use crate::read::assemble::append;
+use crate::read::material::channel_map;
 use crate::read::polygon::Triangulator;
 use crate::scene::{
-    AlphaMode, Channel, ChannelMap, Clip, ColorChannel, Image, ImageSource, Influences, Material,
-    Mesh, Node, Primitive, Property, Scene, Skin, Texture, Topology, Transform, Wrap,
+    AlphaMode, Channel, Clip, ColorChannel, Image, ImageSource, Influences, Material, Mesh, Node,
+    Primitive, Property, Scene, Skin, Texture, Topology, Transform, Wrap,
 };
-use crate::warning::{WarningKind, Warnings};
+use crate::warning::Warnings;
 use crate::{ErrorKind, UpAxis};
 
 /// The first node of each name.
@@ -23,7 +25,7 @@ pub(super) fn build(mut model: data::Model, warnings: &mut Warnings) -> Result<S
     for (cause, fix) in std::mem::take(&mut model.warnings) {
         let mut message = Message::from(cause);
         message.fix = fix;
-        warnings.add(WarningKind::UnsupportedFeature, message);
+        warnings.unsupported(message);
     }
     let numbered = model.nodes.iter().enumerate().rev();
     let names: Names<'_> = numbered.map(|(at, node)| (&*node.name, at)).collect();
@@ -55,8 +57,7 @@ pub(super) fn build(mut model: data::Model, warnings: &mut Warnings) -> Result<S
             }
             node.mesh = Some(scene.meshes.len());
             if skinned {
-                node.skin = Some(scene.skins.len());
-                scene.skins.push(skin);
+                node.skin = Some(append(&mut scene.skins, skin));
             } else {
                 shared.insert(&source.meshes, scene.meshes.len());
             }
@@ -102,10 +103,9 @@ fn transform(node: &data::Node, warnings: &mut Warnings) -> Transform {
     let rebuilt = Mat4::from_scale_rotation_translation(scale, turn, translation);
     if !rebuilt.abs_diff_eq(matrix, 1e-3 * scale.abs().max_element()) {
         let name = &node.name;
-        warnings.add(
-            WarningKind::UnsupportedFeature,
-            format!("node {name:?} loses its shear, which glTF cannot hold"),
-        );
+        warnings.unsupported(format!(
+            "node {name:?} loses its shear, which glTF cannot hold"
+        ));
     }
     Transform {
         translation: translation.into(),
@@ -214,14 +214,12 @@ fn material(source: data::Material, images: &mut Vec<Image>) -> Material {
             source: used.embedded.map_or_else(reference, ImageSource::Embedded),
             ..Image::default()
         };
+        let known = images.iter().position(|known| *known == image);
         let mut texture = Texture {
-            image: (images.iter().position(|known| *known == image)).unwrap_or(images.len()),
+            image: known.unwrap_or_else(|| append(images, image)),
             uv_set: used.uv_set,
             ..Texture::default()
         };
-        if texture.image == images.len() {
-            images.push(image);
-        }
         texture.sampler.wrap = [0, 1].map(|axis| match (used.clamp[axis], used.mirror[axis]) {
             (true, _) => Wrap::Clamp,
             (_, true) => Wrap::Mirror,
@@ -240,11 +238,7 @@ fn material(source: data::Material, images: &mut Vec<Image>) -> Material {
             Slot::Normal => material.normal_texture = Some(texture),
             Slot::Occlusion => material.occlusion_texture = Some(texture),
             Slot::Opacity => {
-                material.opacity_map = Some(ChannelMap {
-                    texture,
-                    channel: ColorChannel::Alpha,
-                    inverted: false,
-                });
+                material.opacity_map = channel_map(Some(texture), ColorChannel::Alpha, false);
             }
         }
     }
@@ -259,10 +253,7 @@ fn clip(source: &data::Clip, names: &Names<'_>, warnings: &mut Warnings) -> Clip
     for track in &source.tracks {
         let Some(&node) = names.get(&*track.node) else {
             let name = &track.node;
-            warnings.add(
-                WarningKind::MissingData,
-                format!("a clip moves {name:?}, which the model lacks"),
-            );
+            warnings.missing_data(format!("a clip moves {name:?}, which the model lacks"));
             continue;
         };
         lists.insert((node, Property::Translation), &track.translations);

@@ -12,6 +12,7 @@ use asset_importer::{Animation, Error, Importer, Scene, TextureData, mesh::Mesh}
 use super::super::child::{FAULT, FIX, REQUEST, RESULT};
 use super::data::{self, Slot};
 use crate::pixels::encode;
+use crate::read::material::phong_roughness;
 
 /// Where the parent puts the file that was asked for.
 pub(super) const COPY: &str = "copy";
@@ -194,8 +195,6 @@ fn material(
             });
         }
     }
-    // The width of a Phong highlight, as a microfacet roughness.
-    let from_phong = |exponent: f32| (2.0 / (exponent.max(0.0) + 2.0)).sqrt().sqrt();
     let roughness = material.roughness_factor();
     data::Material {
         name,
@@ -203,7 +202,7 @@ fn material(
         opacity: material.opacity().unwrap_or(1.0),
         emissive: material.emissive_color().map_or([0.0; 3], triple),
         metallic: material.metallic_factor().unwrap_or(0.0),
-        roughness: (roughness.or(material.shininess().map(from_phong))).unwrap_or(1.0),
+        roughness: (roughness.or(material.shininess().map(phong_roughness))).unwrap_or(1.0),
         double_sided: material.is_two_sided(),
         textures,
     }

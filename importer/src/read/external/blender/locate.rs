@@ -73,15 +73,9 @@ fn usual_places() -> Vec<PathBuf> {
         programs.extend(["/usr/local/bin", "/usr/bin", "/snap/bin"].map(PathBuf::from));
     }
     let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
-    let mut installed: Vec<_> = entries
-        .map(|entry| {
-            (
-                entry.file_name().to_string_lossy().to_lowercase(),
-                entry.path(),
-            )
-        })
-        .filter(|(name, _)| name.starts_with("blender"))
-        .collect();
+    let name = |entry: &fs::DirEntry| entry.file_name().to_string_lossy().to_lowercase();
+    let mut installed = Vec::from_iter(entries.map(|entry| (name(&entry), entry.path())));
+    installed.retain(|(name, _)| name.starts_with("blender"));
     // Folders are named after their version, so the newest comes first.
     installed.sort_by(|a, b| b.cmp(a));
     programs.extend(installed.into_iter().map(|(_, path)| path));

@@ -85,9 +85,7 @@ fn answer(request: Request, spare: &Path, context: &mut Context<'_>) -> Result<V
         Request::Warn(cause, fix) => {
             let mut message = Message::from(cause);
             message.fix = fix;
-            context
-                .warnings
-                .add(WarningKind::UnsupportedFeature, message);
+            context.warnings.unsupported(message);
         }
         Request::Damaged(name) => context.warnings.add(
             WarningKind::MissingTexture,
@@ -121,12 +119,12 @@ fn answer(request: Request, spare: &Path, context: &mut Context<'_>) -> Result<V
                     .map_err(|cause| BLENDER.cannot_run(cause))?;
                 return Ok(json!({ "copy": copy.to_string_lossy(), "ships": ships }));
             }
-            Err(cause) => context.warnings.add(
-                WarningKind::MissingTexture,
-                cause
+            Err(cause) => {
+                let message = cause
                     .message()
-                    .after(format_args!("the texture \"{name}\" ")),
-            ),
+                    .after(format_args!("the texture \"{name}\" "));
+                context.warnings.add(WarningKind::MissingTexture, message);
+            }
         },
     }
     Ok(Value::Null)

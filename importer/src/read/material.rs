@@ -1,15 +1,18 @@
-//! The images that materials name, and what their texels say where a format leaves that open.
+//! What the formats' materials have in common: their images, maps and colours in glTF's terms.
 
 use std::collections::BTreeMap;
 
 use rpak_archive::Message;
+use serde_json::json;
 
 use crate::inputs::find::{file_name, find};
 use crate::pixels::decode::decode;
 use crate::read::Context;
-use crate::scene::{AlphaMode, ChannelMap, Image, ImageSource, Material, Texture, UvTransform};
-use crate::warning::WarningKind;
+use crate::scene::{
+    AlphaMode, ChannelMap, ColorChannel, Image, ImageSource, Material, Texture, UvTransform,
+};
 
+/// The images that materials name, and what their texels say where a format leaves that open.
 #[derive(Default)]
 pub(super) struct ImageTable {
     pub(super) images: Vec<Image>,
@@ -46,16 +49,11 @@ impl ImageTable {
         if material.normal_texture.is_none() && !self.holds_heights(texture.image, context) {
             material.normal_texture = Some(texture);
         } else if material.normal_texture != Some(texture) {
-            context.warnings.add(
-                WarningKind::UnsupportedFeature,
-                Message::new(
-                    format!(
-                        "material {:?} loses its bump map, which glTF cannot hold",
-                        material.name
-                    ),
-                    "bake it to a normal map",
-                ),
-            );
+            let name = &material.name;
+            context.warnings.unsupported(Message::new(
+                format!("material {name:?} loses its bump map, which glTF cannot hold"),
+                "bake it to a normal map",
+            ));
         }
     }
 
@@ -79,6 +77,46 @@ impl ImageTable {
             texels.iter().filter(bluish).count() * 2 <= drawn
         })
     }
+}
+
+/// One channel of `texture`, if there is a texture.
+pub(super) fn channel_map(
+    texture: Option<Texture>,
+    channel: ColorChannel,
+    inverted: bool,
+) -> Option<ChannelMap> {
+    Some(ChannelMap {
+        texture: texture?,
+        channel,
+        inverted,
+    })
+}
+
+/// The roughness whose highlight is as wide as that of a Phong exponent.
+pub(super) fn phong_roughness(exponent: f32) -> f32 {
+    (2.0 / (exponent.max(0.0) + 2.0)).sqrt().sqrt()
+}
+
+/// The linear value of a painted colour, which is saved in sRGB.
+pub(super) fn to_linear(x: f32) -> f32 {
+    if x <= 0.04045 {
+        x / 12.92
+    } else if x == 1.0 {
+        x
+    } else {
+        libm::powf((x + 0.055) / 1.055, 2.4)
+    }
+}
+
+pub(super) fn set_clearcoat(material: &mut Material, factor: f32, roughness: f32) {
+    let share = |x: f32| if x > 0.0 { x.min(1.0) } else { 0.0 };
+    let coat =
+        json!({"clearcoatFactor": share(factor), "clearcoatRoughnessFactor": share(roughness)});
+    set_extension(material, "KHR_materials_clearcoat", coat);
+}
+
+pub(super) fn set_extension(material: &mut Material, name: &str, value: serde_json::Value) {
+    material.extensions.insert(name.into(), value);
 }
 
 /// A map takes the factor's place. Whether its texels need blending is settled when it is packed.
