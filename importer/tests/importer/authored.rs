@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{Glb, Scratch};
+use crate::scratch::{POSITIONS, Scratch};
 
 fn authored() -> (Scratch, Value) {
     let json = json!({
@@ -16,14 +16,8 @@ fn authored() -> (Scratch, Value) {
         "bufferViews": [{"buffer": 0, "byteLength": 36}],
         "buffers": [{"uri": "a.bin", "byteLength": 36}],
     });
-    let scratch = Scratch::new();
-    scratch.write("a.gltf", format!("{json:#}"));
-    scratch.write(
-        "a.bin",
-        [0f32, 0., 0., 1., 0., 0., 0., 2., 0.]
-            .map(f32::to_le_bytes)
-            .as_flattened(),
-    );
+    let scratch = Scratch::with("a.gltf", format!("{json:#}"));
+    scratch.write("a.bin", POSITIONS.map(f32::to_le_bytes).as_flattened());
     scratch.image("the weave.png", 3);
     (scratch, json)
 }
@@ -41,7 +35,7 @@ fn in_a_project_it_ships_as_it_is() {
 #[test]
 fn as_a_glb_it_keeps_unknown_extensions() {
     let (scratch, json) = authored();
-    let glb = Glb::new(&scratch.convert("a.gltf", "").unwrap().outputs[0].bytes);
+    let glb = scratch.glb("a.gltf", "");
     for key in ["extensionsUsed", "nodes", "meshes", "accessors"] {
         assert_eq!(glb.json[key], json[key]);
     }
@@ -55,7 +49,7 @@ fn as_a_glb_it_keeps_unknown_extensions() {
 fn settings_change_it_without_renumbering() {
     let (scratch, json) = authored();
     let settings = r#""normals": "flat", "scale": 2"#;
-    let glb = Glb::new(&scratch.convert("a.gltf", settings).unwrap().outputs[0].bytes);
+    let glb = scratch.glb("a.gltf", settings);
     assert_eq!(glb.attribute("NORMAL"), [0., 0., 1.].repeat(3));
     for kept in [
         "/meshes/0/primitives/0/extensions",
@@ -72,10 +66,8 @@ fn settings_change_it_without_renumbering() {
 #[test]
 fn a_clip_is_accepted_and_a_lost_buffer_is_named() {
     let (scratch, mut json) = authored();
-    json["accessors"]
-        .as_array_mut()
-        .unwrap()
-        .push(json!({"bufferView": 0, "componentType": 5126, "count": 1, "type": "SCALAR"}));
+    let times = json!({"bufferView": 0, "componentType": 5126, "count": 1, "type": "SCALAR"});
+    json["accessors"] = json!([json["accessors"][0], times]);
     json["animations"] = json!([{"channels": [], "samplers": [{"input": 1, "output": 0}]}]);
     scratch.write("a.gltf", json.to_string());
     assert!(scratch.import("a.gltf", "").ships_source);
@@ -91,12 +83,9 @@ fn replaced_data_is_left_out() {
     json["meshes"][0]["primitives"][0] = json!({"attributes": {"POSITION": 0}});
     scratch.write("a.gltf", json.to_string());
     let settings = r#""normals": "flat""#;
-    let glb = Glb::new(&scratch.convert("a.gltf", settings).unwrap().outputs[0].bytes);
+    let glb = scratch.glb("a.gltf", settings);
     assert_eq!(glb.json["accessors"].as_array().unwrap().len(), 3);
-    assert_eq!(
-        glb.attribute("POSITION"),
-        [0., 0., 0., 1., 0., 0., 0., 2., 0.]
-    );
+    assert_eq!(glb.attribute("POSITION"), POSITIONS);
     let references = scratch.import("a.gltf", settings).dependencies.references;
     assert_eq!(references, ["the weave.png".parse().unwrap()]);
 }
@@ -112,7 +101,7 @@ fn damage_is_named() {
         let (scratch, mut json) = authored();
         *json.pointer_mut(place).unwrap() = value;
         scratch.write("a.gltf", json.to_string());
-        let error = scratch.convert("a.gltf", "").unwrap_err().to_string();
+        let error = scratch.error("a.gltf");
         assert!(error.contains(cause), "{error}");
     }
 }

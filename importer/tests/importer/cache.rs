@@ -1,5 +1,6 @@
 //! What converts a model again, and what does not.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use rpak_importer::{ContentHash, Importer, Settings};
@@ -45,18 +46,9 @@ fn a_hit_equals_the_conversion_and_moves_with_the_checkout() {
 fn damage_converts_again() {
     let scratch = project();
     let blob = scratch.import("a.obj", "").outputs.remove(0);
-    let only = |folder| {
-        fs::read_dir(folder)
-            .unwrap()
-            .next()
-            .unwrap()
-            .unwrap()
-            .path()
-    };
-    for file in [
-        only(only(scratch.path("../.rpak/cache/entries"))),
-        blob.file.clone(),
-    ] {
+    let only = |folder| fs::read_dir(folder).unwrap().next().unwrap().unwrap();
+    let entry = only(only(scratch.path("../.rpak/cache/entries")).path());
+    for file in [entry.path(), blob.file.clone()] {
         let mut bytes = fs::read(&file).unwrap();
         *bytes.iter_mut().nth_back(9).unwrap() ^= 1;
         fs::write(file, bytes).unwrap();
@@ -69,24 +61,13 @@ fn damage_converts_again() {
 fn a_hit_opens_no_asset_when_the_caller_knows_the_hashes() {
     let scratch = project();
     let first = scratch.import("a.obj", "");
-    let inputs = first
-        .dependencies
-        .read
-        .iter()
-        .map(|input| (input.file.clone(), input.hash));
-    let blobs = first
-        .outputs
-        .iter()
-        .map(|blob| (blob.file.clone(), blob.hash));
-    let known: std::collections::BTreeMap<_, _> = inputs.chain(blobs).collect();
+    let (inputs, blobs) = (first.dependencies.read, first.outputs);
+    let mut known = BTreeMap::from_iter(inputs.into_iter().map(|input| (input.file, input.hash)));
+    known.extend(blobs.into_iter().map(|blob| (blob.file, blob.hash)));
     known.keys().for_each(|file| fs::remove_file(file).unwrap());
     let project = scratch.project().with_hashes(|file| Ok(known[file]));
-    let again = Importer::new().import(
-        &project,
-        &"a.obj".parse().unwrap(),
-        &scratch.path("a.obj"),
-        &Settings::default(),
-    );
+    let (source, file) = ("a.obj".parse().unwrap(), scratch.path("a.obj"));
+    let again = Importer::new().import(&project, &source, &file, &Settings::default());
     assert!(again.unwrap().cached);
 }
 
@@ -119,11 +100,8 @@ fn each_better_match_converts_again_and_nothing_else_does() {
         ("OAK/wood.png", true),
     ] {
         scratch.image(arrival, 1);
-        assert_eq!(
-            last.dependencies.concerns(&scratch.path(arrival)),
-            matters,
-            "{arrival}"
-        );
+        let concerns = last.dependencies.concerns(&scratch.path(arrival));
+        assert_eq!(concerns, matters, "{arrival}");
         last = scratch.import("m/a.obj", "");
         assert_eq!(last.cached, !matters, "{arrival}");
         assert!(scratch.import("m/b.obj", "").cached);
@@ -138,9 +116,6 @@ fn each_better_match_converts_again_and_nothing_else_does() {
 fn where_blender_is_installed_is_not_in_the_key() {
     let scratch = project();
     scratch.import("a.obj", "");
-    assert!(
-        scratch
-            .import("a.obj", r#""blender": "/opt/blender""#)
-            .cached
-    );
+    let again = scratch.import("a.obj", r#""blender": "/opt/blender""#);
+    assert!(again.cached);
 }

@@ -1,7 +1,7 @@
 use glam::{Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 
-use crate::scratch::{Glb, Scratch};
+use crate::scratch::{Glb, Scratch, index, items, refusal};
 
 const BUOY: &str = include_str!("../../../fixtures/models/buoy.dae");
 
@@ -37,35 +37,27 @@ fn animation(target: &str, kind: &str, values: &str) -> String {
     )
 }
 
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
+/// A file whose node shows one list of shapes.
+fn mesh(points: &str, list: &str, shapes: &str) -> String {
+    let geometry = geometry("g", points, list, shapes);
+    file(&geometry, "<instance_geometry url='#g'/>")
 }
 
 /// A node's property at a time of the first clip.
 fn value(glb: &Glb, node: usize, path: &str, time: f32) -> Option<Vec<f32>> {
-    let clip = &glb.json["animations"][0];
-    let target = json!({"node": node, "path": path});
-    let Some(channel) = items(&clip["channels"]).find(|c| c["target"] == target) else {
+    let Some(sampler) = glb.sampler(node, path) else {
         return serde_json::from_value(glb.json["nodes"][node][path].clone()).ok();
     };
-    let sampler = &clip["samplers"][channel["sampler"].as_u64()? as usize];
-    let (times, values) = (
-        glb.floats(&sampler["input"]),
-        glb.floats(&sampler["output"]),
-    );
+    let (times, values) = glb.keys(sampler);
+    let sampler = &glb.json["animations"][0]["samplers"][sampler];
     let rows: Vec<_> = values.chunks(values.len() / times.len()).collect();
     let key = times.partition_point(|&own| own <= time) - 1;
     if key + 1 == times.len() || sampler["interpolation"] == "STEP" {
         return Some(rows[key].into());
     }
     let share = (time - times[key]) / (times[key + 1] - times[key]);
-    Some(
-        rows[key]
-            .iter()
-            .zip(rows[key + 1])
-            .map(|(a, b)| a + (b - a) * share)
-            .collect(),
-    )
+    let pairs = rows[key].iter().zip(rows[key + 1]);
+    Some(pairs.map(|(a, b)| a + (b - a) * share).collect())
 }
 
 fn world(glb: &Glb, node: usize, time: f32) -> Mat4 {
@@ -81,27 +73,21 @@ fn world(glb: &Glb, node: usize, time: f32) -> Mat4 {
 
 #[test]
 fn a_skin_from_blender_has_blenders_posed_vertices() {
-    let glb = Glb::of("buoy.dae", BUOY, "");
+    let glb = Glb::of("buoy.dae", BUOY);
     let expected: Value =
         serde_json::from_str(include_str!("../../../fixtures/models/expected.json")).unwrap();
-    let mesh = items(&glb.json["meshes"])
-        .find(|m| m["name"] == "Mast")
-        .unwrap();
-    let streams = &mesh["primitives"][0]["attributes"];
+    let mast = items(&glb.json["meshes"]).find(|m| m["name"] == "Mast");
+    let points = glb.floats(&mast.unwrap()["primitives"][0]["attributes"]["POSITION"]);
     let skin = &glb.json["skins"][0];
     let binds = glb.floats(&skin["inverseBindMatrices"]);
     for pose in items(&expected) {
         let time = pose["time"].as_f64().unwrap() as f32;
         let wanted: Vec<[f32; 3]> = serde_json::from_value(pose["Mast"].clone()).unwrap();
-        for point in glb
-            .floats(&streams["POSITION"])
-            .chunks(3)
-            .map(Vec3::from_slice)
-        {
+        for point in points.chunks(3).map(Vec3::from_slice) {
             // The upper joint's weight rises evenly along the mast.
             let weights = [1.0 - point.z / 2.0, point.z / 2.0];
             let moved = [0, 1].map(|i| {
-                let joint = world(&glb, skin["joints"][i].as_u64().unwrap() as usize, time);
+                let joint = world(&glb, index(&skin["joints"][i]), time);
                 (joint * Mat4::from_cols_slice(&binds[i * 16..])).transform_point3(point)
                     * weights[i]
             });
@@ -124,18 +110,8 @@ fn every_kind_of_face_covers_its_area() {
         ("trifans", "<p>0 1 2 3</p>", 6),
         ("linestrips", "<p>0 1 2</p>", 4),
     ] {
-        let text = file(
-            &geometry("g", points, list, shapes),
-            "<instance_geometry url='#g'/>",
-        );
-        let glb = Glb::of("a.dae", text, "");
-        let indices = glb.json["meshes"][0]["primitives"][0]["indices"]
-            .as_u64()
-            .unwrap();
-        assert_eq!(
-            glb.json["accessors"][indices as usize]["count"], corners,
-            "{list}"
-        );
+        let glb = Glb::of("a.dae", mesh(points, list, shapes));
+        assert_eq!(glb.indices().len(), corners, "{list}");
     }
 }
 
@@ -148,28 +124,14 @@ fn units_stacks_instances_cameras_lights_and_extras_arrive() {
     let node = "<rotate>0 0 1 90</rotate><translate>100 0 200</translate>
         <instance_node url='#part'/><instance_node url='#part'/><instance_camera url='#c'/><instance_light url='#l'/>
         <extra><technique><user_properties>health = 3</user_properties></technique></extra>";
-    let glb = Glb::of("a.dae", file(&libraries, node), "");
-    assert!(
-        world(&glb, 1, 0.0)
-            .w_axis
-            .truncate()
-            .distance(Vec3::new(0.0, 2.0, -1.0))
-            < 1e-5
-    );
+    let glb = Glb::of("a.dae", file(&libraries, node));
+    let place = world(&glb, 1, 0.0).w_axis.truncate();
+    assert!(place.distance(Vec3::new(0.0, 2.0, -1.0)) < 1e-5);
     assert_eq!([1, 2].map(|node| &glb.json["nodes"][node]["mesh"]), [0, 0]);
     assert_eq!(glb.json["nodes"][0]["extras"], json!({"health": 3}));
-    assert!(
-        (glb.json["cameras"][0]["perspective"]["yfov"]
-            .as_f64()
-            .unwrap()
-            - 0.9273)
-            .abs()
-            < 1e-4
-    );
-    assert_eq!(
-        glb.json["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"],
-        4.0
-    );
+    let y_fov = &glb.json["cameras"][0]["perspective"]["yfov"];
+    assert!((y_fov.as_f64().unwrap() - 0.9273).abs() < 1e-4);
+    assert_eq!(glb.lights()[0]["intensity"], 4.0);
 }
 
 #[test]
@@ -181,7 +143,7 @@ fn curves_of_one_number_are_baked_from_zero() {
         ("n/r.ANGLE", "LINEAR", "0 720", -1.0),
     ] {
         let node = "<translate sid='t'>0 0 0</translate><rotate sid='r'>0 0 1 0</rotate>";
-        let glb = Glb::of("a.dae", file(&animation(target, kind, values), node), "");
+        let glb = Glb::of("a.dae", file(&animation(target, kind, values), node));
         let tip = world(&glb, 0, 0.5).transform_point3(Vec3::X);
         assert!((tip.x - x).abs() < 0.01, "{target} {kind}: {tip}");
     }
@@ -196,12 +158,9 @@ fn a_clip_drives_morph_weights() {
         animation("w(0)", "LINEAR", "0 1"),
         "<library_animation_clips><animation_clip name='Puff' start='2' end='3'><instance_animation url='#a'/></animation_clip></library_animation_clips>".into(),
     ];
-    let glb = Glb::of(
-        "a.dae",
-        file(&libraries.concat(), "<instance_controller url='#c'/>"),
-        "",
-    );
-    let offsets = glb.floats(&glb.json["meshes"][0]["primitives"][0]["targets"][0]["POSITION"]);
+    let text = file(&libraries.concat(), "<instance_controller url='#c'/>");
+    let glb = Glb::of("a.dae", text);
+    let offsets = glb.floats(&glb.primitive()["targets"][0]["POSITION"]);
     assert_eq!(offsets, [0.0, 0.0, 2.0].repeat(3));
     assert_eq!(glb.json["animations"][0]["name"], "Puff");
     assert_eq!(value(&glb, 0, "weights", 0.0), Some(vec![0.5]));
@@ -225,7 +184,7 @@ fn textures_and_transparency_modes_are_understood() {
         let scratch = Scratch::new();
         scratch.image("old wood.png", 9);
         scratch.write("a.dae", file(&libraries, "<instance_geometry url='#g'/>"));
-        let glb = Glb::new(&scratch.convert("a.dae", "").unwrap().outputs[0].bytes);
+        let glb = scratch.glb("a.dae", "");
         let material = &glb.json["materials"][0];
         let pbr = &material["pbrMetallicRoughness"];
         assert!((pbr["baseColorFactor"][3].as_f64().unwrap_or(1.0) - alpha).abs() < 1e-4);
@@ -236,12 +195,7 @@ fn textures_and_transparency_modes_are_understood() {
 
 #[test]
 fn bad_files_name_their_fault() {
-    let mesh = |points, p| {
-        file(
-            &geometry("g", points, "triangles", p),
-            "<instance_geometry url='#g'/>",
-        )
-    };
+    let mesh = |points, shapes| mesh(points, "triangles", shapes);
     for (text, cause) in [
         (BUOY[..BUOY.len() / 2].to_owned(), "cut short"),
         (mesh("0 0 0", "<p>0 0 7</p>"), "out of range"),
@@ -249,10 +203,7 @@ fn bad_files_name_their_fault() {
         (file("", "<instance_node url='#n'/>"), "cycle"),
         (file("", &"<node>".repeat(100_000)), "deep"),
     ] {
-        let scratch = Scratch::new();
-        scratch.write("a.dae", text);
-        let error = scratch.convert("a.dae", "").unwrap_err().to_string();
-        assert!(error.contains(cause), "{error}");
+        refusal("a.dae", text, cause);
     }
 }
 
@@ -262,10 +213,10 @@ fn an_unweighted_vertex_follows_a_rig_that_moved_after_binding() {
         .replace("1 1 1 1 2 2 2 2 1 1 1 1 <", "0 1 1 1 2 2 2 2 1 1 1 1 <")
         .replace("<v>0 0 ", "<v>")
         .replace(">1 0 0 0.5 0 1 0 0.25 ", ">1 0 0 7 0 1 0 0.25 ");
-    let glb = Glb::of("a.dae", text, "");
+    let glb = Glb::of("a.dae", text);
     let skin = &glb.json["skins"][0];
     let bind = Mat4::from_cols_slice(&glb.floats(&skin["inverseBindMatrices"])[32..]);
-    let joint = world(&glb, skin["joints"][2].as_u64().unwrap() as usize, 0.0);
+    let joint = world(&glb, index(&skin["joints"][2]), 0.0);
     assert!(((joint * bind).w_axis.x - 7.0).abs() < 1e-5);
 }
 
@@ -277,6 +228,6 @@ fn assimps_milliseconds_become_seconds() {
         .replace("s'", "n_matrix-sampler'")
         + "<asset><authoring_tool>A glTF exporter</authoring_tool></asset>";
     let node = format!("<matrix sid='matrix'>{}</matrix>", keys[0]);
-    let glb = Glb::of("a.dae", file(&libraries, &node), "");
+    let glb = Glb::of("a.dae", file(&libraries, &node));
     assert_eq!(world(&glb, 0, 0.5).w_axis.x, 2.0);
 }

@@ -6,8 +6,7 @@ use crate::scratch::{Scratch, TRIANGLE};
 
 #[test]
 fn warnings_keep_their_codes_in_the_cache() {
-    let scratch = Scratch::new();
-    scratch.write(
+    let scratch = Scratch::with(
         "a.obj",
         format!("mtllib a.mtl\nusemtl paint\n{TRIANGLE}curv 0 1 1 2\nusemtl gone\nf 1 2 3\n"),
     );
@@ -31,16 +30,12 @@ fn warnings_keep_their_codes_in_the_cache() {
 
 #[test]
 fn a_panic_is_reported_as_a_bug_and_not_as_a_bad_model() {
-    let scratch = Scratch::new();
-    scratch.write("a.obj", TRIANGLE);
+    let scratch = Scratch::with("a.obj", TRIANGLE);
     let mut importer = Importer::new();
-    importer
-        .passes_mut()
-        .add("broken", |_, _| panic!("oops"))
-        .unwrap();
-    let error = importer
-        .convert(&scratch.path("a.obj"), &Settings::default())
-        .unwrap_err();
+    let passes = importer.passes_mut();
+    passes.add("broken", |_, _| panic!("oops")).unwrap();
+    let result = importer.convert(&scratch.path("a.obj"), &Settings::default());
+    let error = result.unwrap_err();
     assert_eq!(error.kind.code(), "internal");
     let text = error.kind.to_string();
     assert!(

@@ -6,16 +6,15 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::scratch::{Glb, Scratch};
+use crate::scratch::{Glb, Scratch, index, items};
 
 fn fixture(name: &str) -> Vec<u8> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/models");
     fs::read(folder.join(name)).unwrap()
 }
 
-fn names(items: &Value) -> Vec<&str> {
-    let items = items.as_array().into_iter().flatten();
-    let mut names: Vec<_> = items.filter_map(|item| item["name"].as_str()).collect();
+fn names(list: &Value) -> Vec<&str> {
+    let mut names = Vec::from_iter(items(list).filter_map(|item| item["name"].as_str()));
     names.sort_unstable();
     names
 }
@@ -26,13 +25,8 @@ fn made_by_blender(scene: &str) -> Option<Scratch> {
     scratch.image("textures/paint.tga", 200);
     scratch.write("../../make.py", include_str!("external.py"));
     let run = Command::new(std::env::var_os("RPAK_BLENDER").unwrap_or("blender".into()))
-        .args([
-            "--background",
-            "--factory-startup",
-            "--python-exit-code",
-            "1",
-            "--python",
-        ])
+        .args(["--background", "--factory-startup"])
+        .args(["--python-exit-code", "1", "--python"])
         .arg(scratch.path("../../make.py"))
         .args(["--", scene])
         .current_dir(scratch.path(""))
@@ -59,38 +53,22 @@ fn a_blend_file_keeps_its_scene_and_runs_no_script() {
         "{warnings}"
     );
 
-    let glb = Glb::new(&converted.outputs[0].bytes);
+    let glb = Glb::first(&converted);
     let json = &glb.json;
     assert!(!names(&json["nodes"]).contains(&"Hidden"));
-    assert!(
-        json["nodes"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|n| n["extras"]["health"] == 7)
-    );
+    assert!(items(&json["nodes"]).any(|n| n["extras"]["health"] == 7));
     assert_eq!(names(&json["cameras"]), ["Camera"]);
-    assert_eq!(
-        names(&json["extensions"]["KHR_lights_punctual"]["lights"]),
-        ["Light"]
-    );
-    let primitive = &json["meshes"][0]["primitives"][0];
-    let bound = |accessor: &Value, end: &str, axis: usize| {
-        json["accessors"][accessor.as_u64().unwrap() as usize][end][axis].as_f64()
-    };
+    assert_eq!(names(glb.lights()), ["Light"]);
+    let primitive = glb.primitive();
     // The array modifier has doubled the cube, and its shape key still lifts it.
-    assert_eq!(
-        bound(&primitive["attributes"]["POSITION"], "max", 0),
-        Some(3.0)
-    );
-    assert_eq!(
-        bound(&primitive["targets"][0]["POSITION"], "max", 1),
-        Some(1.0)
-    );
+    let cube = glb.accessor(&primitive["attributes"]["POSITION"]);
+    assert_eq!(cube["max"][0], 3.0);
+    let lift = glb.accessor(&primitive["targets"][0]["POSITION"]);
+    assert_eq!(lift["max"][1], 1.0);
     let clips = json["animations"].as_array().unwrap();
     assert_eq!(clips.len(), 2, "{:?}", names(&json["animations"]));
     for clip in clips {
-        assert_eq!(bound(&clip["samplers"][0]["input"], "min", 0), Some(0.0));
+        assert_eq!(glb.accessor(&clip["samplers"][0]["input"])["min"][0], 0.0);
     }
 
     let elsewhere = Scratch::new();
@@ -103,7 +81,7 @@ fn a_blend_file_keeps_its_scene_and_runs_no_script() {
     assert_eq!(references, ["textures/paint.tga.png".parse().unwrap()]);
 
     scratch.write("cut.blend", &fixture("buoy.blend")[..2000]);
-    let error = scratch.convert("cut.blend", "").unwrap_err().to_string();
+    let error = scratch.error("cut.blend");
     assert!(error.contains("cannot convert it"), "{error}");
 }
 
@@ -112,27 +90,13 @@ fn a_linked_library_is_tracked_and_confined() {
     let Some(scratch) = made_by_blender("linked") else {
         return;
     };
-    let (source, file) = (
-        "linked.blend".parse().unwrap(),
-        scratch.path("linked.blend"),
-    );
-    let error = rpak_importer::Importer::new()
-        .import(&scratch.project(), &source, &file, &Default::default())
-        .unwrap_err();
+    let error = scratch.try_import("linked.blend", "").unwrap_err();
     assert!(error.to_string().contains("outside the project"), "{error}");
-    let read = scratch
-        .import("linked.blend", r#""allow_folders": [".."]"#)
-        .dependencies
-        .read;
-    assert!(
-        read.iter()
-            .any(|input| input.file.ends_with("library.blend"))
-    );
-    let converted = scratch.convert("linked.blend", "").unwrap();
-    assert_eq!(
-        names(&Glb::new(&converted.outputs[0].bytes).json["meshes"]),
-        ["Cube"]
-    );
+    let allowed = scratch.import("linked.blend", r#""allow_folders": [".."]"#);
+    let mut read = allowed.dependencies.read.iter();
+    assert!(read.any(|input| input.file.ends_with("library.blend")));
+    let glb = scratch.glb("linked.blend", "");
+    assert_eq!(names(&glb.json["meshes"]), ["Cube"]);
 }
 
 #[test]
@@ -142,27 +106,22 @@ fn alembic_moves_or_says_that_this_blender_lacks_it() {
     };
     if !scratch.path("slide.abc").exists() {
         scratch.write("slide.abc", "Ogawa");
-        let error = scratch.convert("slide.abc", "").unwrap_err().to_string();
+        let error = scratch.error("slide.abc");
         assert!(error.contains("built without Alembic"), "{error}");
         return;
     }
-    let converted = scratch.convert("slide.abc", "").unwrap();
-    assert!(format!("{:?}", converted.warnings).contains("vertex animation"));
-    let glb = Glb::new(&converted.outputs[0].bytes);
-    let clip = &glb.json["animations"][0];
-    let mut channels = clip["channels"].as_array().unwrap().iter();
-    let slide = channels
-        .find(|c| c["target"]["path"] == "translation")
-        .unwrap();
-    let sampler = &clip["samplers"][slide["sampler"].as_u64().unwrap() as usize];
-    assert!(glb.floats(&sampler["output"]).ends_with(&[4.0, 0.0, 0.0]));
-    assert_eq!(glb.floats(&sampler["input"])[0], 0.0);
+    let glb = scratch.glb("slide.abc", "");
+    glb.assert_warns("vertex animation");
+    let mut channels = items(&glb.json["animations"][0]["channels"]);
+    let slide = channels.find(|c| c["target"]["path"] == "translation");
+    let (times, places) = glb.keys(index(&slide.unwrap()["sampler"]));
+    assert!(places.ends_with(&[4.0, 0.0, 0.0]));
+    assert_eq!(times[0], 0.0);
 }
 
 #[test]
 fn a_named_blender_that_is_absent_says_what_to_install() {
-    let scratch = Scratch::new();
-    scratch.write("buoy.blend", fixture("buoy.blend"));
+    let scratch = Scratch::with("buoy.blend", fixture("buoy.blend"));
     let error = scratch
         .convert("buoy.blend", r#""blender": "no/such""#)
         .unwrap_err();
@@ -172,10 +131,8 @@ fn a_named_blender_that_is_absent_says_what_to_install() {
 #[cfg(not(feature = "assimp"))]
 #[test]
 fn the_long_tail_names_its_feature() {
-    let scratch = Scratch::new();
-    scratch.write("buoy.3ds", fixture("buoy.3ds"));
-    let error = scratch.convert("buoy.3ds", "").unwrap_err();
-    assert!(error.to_string().contains("--features assimp"), "{error}");
+    let error = Scratch::with("buoy.3ds", fixture("buoy.3ds")).error("buoy.3ds");
+    assert!(error.contains("--features assimp"), "{error}");
 }
 
 /// The test harness takes the worker's argument as a filter, so the worker enters by this name.
@@ -183,19 +140,14 @@ fn the_long_tail_names_its_feature() {
 #[test]
 fn rpak_import_worker() {
     rpak_importer::enable_worker();
-    let scratch = Scratch::new();
-    scratch.write("paint.png", fixture("paint.png"));
+    let scratch = Scratch::with("paint.png", fixture("paint.png"));
     for (name, images) in [("buoy.3ds", 1), ("buoy.x", 1), ("buoy.3mf", 0)] {
         scratch.write(name, fixture(name));
-        let glb = Glb::new(&scratch.convert(name, "").unwrap().outputs[0].bytes);
+        let glb = scratch.glb(name, "");
         assert!(!glb.attribute("POSITION").is_empty());
-        assert_eq!(
-            glb.json["images"].as_array().map_or(0, Vec::len),
-            images,
-            "{name}"
-        );
+        assert_eq!(items(&glb.json["images"]).count(), images, "{name}");
         scratch.write(name, &fixture(name)[..100]);
-        let error = scratch.convert(name, "").unwrap_err().to_string();
+        let error = scratch.error(name);
         assert!(error.contains("Assimp"), "{error}");
     }
 }
@@ -204,8 +156,7 @@ fn rpak_import_worker() {
 #[test]
 fn an_md5_mesh_has_its_skin_and_the_clip_beside_it() {
     rpak_importer::enable_worker();
-    let scratch = Scratch::new();
-    scratch.write(
+    let scratch = Scratch::with(
         "flag.md5mesh",
         "MD5Version 10\ncommandline \"\"\nnumJoints 1\nnumMeshes 1\n\n\
          joints {\n\"pole\" -1 ( 0 0 0 ) ( 0 0 0 )\n}\n\
@@ -221,15 +172,11 @@ fn an_md5_mesh_has_its_skin_and_the_clip_beside_it() {
     );
     let converted = scratch.convert("flag.md5mesh", "").unwrap();
     assert_eq!(converted.dependencies.read.len(), 2);
-    let glb = Glb::new(&converted.outputs[0].bytes);
-    let joint = glb.json["skins"][0]["joints"][0].as_u64().unwrap() as usize;
+    let glb = Glb::first(&converted);
+    let joint = index(&glb.json["skins"][0]["joints"][0]);
     assert_eq!(glb.json["nodes"][joint]["name"], "pole");
-    let sampler = &glb.json["animations"][0]["samplers"][0];
-    assert_eq!(glb.floats(&sampler["input"]), [0.0, 0.5]);
-    assert_eq!(
-        glb.floats(&sampler["output"]),
-        [0.0, 0.0, 0.0, 3.0, 0.0, 0.0]
-    );
+    assert_eq!(glb.keys(0).0, [0.0, 0.5]);
+    assert_eq!(glb.keys(0).1, [0.0, 0.0, 0.0, 3.0, 0.0, 0.0]);
 
     let cramped = fs::read_to_string(scratch.path("flag.md5mesh")).unwrap();
     scratch.write("flag.md5mesh", cramped.replace("\n\n", "\n"));

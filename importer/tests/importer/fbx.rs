@@ -4,9 +4,10 @@ mod hidden;
 mod legacy;
 mod material;
 
+use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
-use crate::scratch::{Glb, Scratch};
+use crate::scratch::{Glb, POSITIONS, Scratch, items};
 
 const FBX: &str = r#"; FBX 7.4.0 project file
 FBXHeaderExtension:  {
@@ -80,11 +81,8 @@ Connections:  {
 
 #[test]
 fn hierarchy_instances_and_properties_arrive_in_metres() {
-    let glb = Glb::of("a.fbx", FBX, "");
-    assert_eq!(
-        glb.attribute("POSITION"),
-        [0., 0., 0., 1., 0., 0., 0., 2., 0.]
-    );
+    let glb = Glb::of("a.fbx", FBX);
+    assert_eq!(glb.attribute("POSITION"), POSITIONS);
     let nodes = json!([
         {"name": "Mast", "translation": [0.0, 0.5, 0.0], "children": [1], "mesh": 0, "extras": {"health": 7}},
         {"name": "Jib", "mesh": 0},
@@ -94,19 +92,16 @@ fn hierarchy_instances_and_properties_arrive_in_metres() {
 
 #[test]
 fn a_clip_starts_at_zero() {
-    let glb = Glb::of("a.fbx", FBX, "");
-    let sampler = &glb.json["animations"][0]["samplers"][0];
-    assert_eq!(glb.floats(&sampler["input"]), [0., 1.]);
-    assert_eq!(glb.floats(&sampler["output"]), [0., 0., 0., 3., 0., 0.]);
+    let glb = Glb::of("a.fbx", FBX);
+    assert_eq!(glb.keys(0).0, [0., 1.]);
+    assert_eq!(glb.keys(0).1, [0., 0., 0., 3., 0., 0.]);
 }
 
 #[test]
 fn vertices_without_weights_follow_their_node() {
-    let skinned = FBX.replace(
-        r#"C: "OO",1,3"#,
-        "C: \"OO\",8,1\nC: \"OO\",9,8\nC: \"OO\",3,9",
-    );
-    let glb = Glb::of("a.fbx", skinned, "");
+    let links = "C: \"OO\",8,1\nC: \"OO\",9,8\nC: \"OO\",3,9";
+    let skinned = FBX.replace(r#"C: "OO",1,3"#, links);
+    let glb = Glb::of("a.fbx", skinned);
     assert_eq!(glb.json["skins"][0]["joints"], json!([1, 0]));
     assert_eq!(glb.attribute("WEIGHTS_0"), [1., 0., 0., 0.].repeat(3));
 }
@@ -117,7 +112,7 @@ fn no_cut_makes_a_reader_panic() {
     for length in (0..FBX.len()).step_by(13) {
         scratch.write("a.fbx", &FBX[..length]);
         match scratch.convert("a.fbx", "") {
-            Ok(converted) => drop(Glb::new(&converted.outputs[0].bytes)),
+            Ok(converted) => drop(Glb::first(&converted)),
             Err(error) => assert!(!error.to_string().contains("unexpectedly"), "{error}"),
         }
     }
@@ -125,11 +120,9 @@ fn no_cut_makes_a_reader_panic() {
 
 #[test]
 fn a_morph_target_is_named_and_in_metres() {
-    let shaped = FBX.replace(
-        r#"C: "OO",1,3"#,
-        "C: \"OO\",10,1\nC: \"OO\",11,10\nC: \"OO\",12,11",
-    );
-    let glb = Glb::of("a.fbx", shaped, "");
+    let links = "C: \"OO\",10,1\nC: \"OO\",11,10\nC: \"OO\",12,11";
+    let shaped = FBX.replace(r#"C: "OO",1,3"#, links);
+    let glb = Glb::of("a.fbx", shaped);
     let mesh = &glb.json["meshes"][0];
     assert_eq!(mesh["extras"]["targetNames"][0], "Billow");
     assert_eq!(
@@ -140,12 +133,9 @@ fn a_morph_target_is_named_and_in_metres() {
 
 /// The scene with more objects and connections.
 fn with(objects: &str, connections: &[&str]) -> String {
-    let connections: String = connections.iter().map(|c| format!("C: {c}\n")).collect();
+    let links: String = connections.iter().map(|c| format!("C: {c}\n")).collect();
     FBX.replace("Objects:  {", &format!("Objects:  {{\n{objects}"))
-        .replace(
-            "Connections:  {",
-            &format!("Connections:  {{\n{connections}"),
-        )
+        .replace("Connections:  {", &format!("Connections:  {{\n{links}"))
 }
 
 /// An object whose properties are each a name and its numbers.
@@ -163,54 +153,43 @@ fn layer(kind: &str, index: u32, body: &str) -> String {
 }
 
 fn layered(fbx: &str, layers: &[String]) -> String {
-    fbx.replace(
-        "PolygonVertexIndex",
-        &(layers.concat() + "PolygonVertexIndex"),
-    )
+    let next = "PolygonVertexIndex";
+    fbx.replace(next, &(layers.concat() + next))
 }
 
 /// The scene with one material, whose `slots` have the texture `t.png`.
 fn painted(props: &[(&str, &str)], slots: &[&str]) -> String {
-    let objects = [
-        object(
-            r#"Material: 20, "Material::Paint", """#,
-            "ShadingModel: \"phong\"",
-            props,
-        ),
-        object(
-            r#"Texture: 21, "Texture::T", """#,
-            "RelativeFilename: \"t.png\"",
-            &[],
-        ),
-    ];
-    let slots: Vec<_> = slots
-        .iter()
-        .map(|slot| format!(r#""OP",21,20, "{slot}""#))
-        .collect();
+    let head = r#"Material: 20, "Material::Paint", """#;
+    let material = object(head, "ShadingModel: \"phong\"", props);
+    let head = r#"Texture: 21, "Texture::T", """#;
+    let texture = object(head, "RelativeFilename: \"t.png\"", &[]);
+    let slots = Vec::from_iter(slots.iter().map(|slot| format!(r#""OP",21,20, "{slot}""#)));
     let mut connections = vec![r#""OO",20,2"#];
     connections.extend(slots.iter().map(String::as_str));
     let uvs = |index, name| {
-        layer(
-            "UV",
-            index,
-            &format!("Name: \"{name}\"\nUV: *6 {{ a: 0,0,1,0,0,1 }}"),
-        )
+        let body = format!("Name: \"{name}\"\nUV: *6 {{ a: 0,0,1,0,0,1 }}");
+        layer("UV", index, &body)
     };
-    layered(
-        &with(&objects.concat(), &connections),
-        &[uvs(0, "map1"), uvs(1, "detail")],
-    )
+    let fbx = with(&(material + &texture), &connections);
+    layered(&fbx, &[uvs(0, "map1"), uvs(1, "detail")])
 }
 
-/// The GLB and the warnings, with `t.png` of this colour beside the model.
-fn convert(fbx: &str, texel: [u8; 4]) -> (Glb, String) {
-    let scratch = Scratch::new();
-    scratch.write("a.fbx", fbx);
+fn camera() -> String {
+    let props = [
+        ("NearPlane", "10"),
+        ("FarPlane", "900"),
+        ("FieldOfView", "40"),
+    ];
+    let head = r#"NodeAttribute: 30, "NodeAttribute::", "Camera""#;
+    object(head, "", &props)
+}
+
+/// The GLB, with `t.png` of this colour beside the model.
+fn convert(fbx: &str, texel: [u8; 4]) -> Glb {
+    let scratch = Scratch::with("a.fbx", fbx);
     let picture = image::RgbaImage::from_pixel(1, 1, image::Rgba(texel));
     picture.save(scratch.path("t.png")).unwrap();
-    let converted = scratch.convert("a.fbx", "").unwrap();
-    let warnings = converted.warnings.iter().map(|w| format!("{w}\n"));
-    (Glb::new(&converted.outputs[0].bytes), warnings.collect())
+    scratch.glb("a.fbx", "")
 }
 
 const GREY: [u8; 4] = [128, 128, 128, 255];
@@ -241,7 +220,7 @@ fn tangents_are_kept_and_colours_become_linear() {
             ["UV", "Tangent", "Binormal"].map(listed).concat()
         ),
     ];
-    let (glb, _) = convert(&layered(&painted(&[], &["NormalMap"]), &layers), GREY);
+    let glb = convert(&layered(&painted(&[], &["NormalMap"]), &layers), GREY);
     assert_eq!(glb.attribute("TANGENT"), [0., 1., 0., -1.].repeat(3));
     assert_near(&glb.attribute("COLOR_0")[0].into(), 0.21404);
 }
@@ -262,14 +241,13 @@ fn an_in_between_shape_is_passed_on_the_way() {
     .replace("a: 0,300", "a: 0,100")
     .replace(r#"6,3, "Lcl Translation""#, r#"6,11, "DeformPercent""#)
     .replace("d|X", "d|DeformPercent");
-    let glb = Glb::of("a.fbx", fbx, "");
+    let glb = Glb::of("a.fbx", fbx);
     assert_eq!(
         glb.json["meshes"][0]["extras"]["targetNames"],
         json!(["Billow 25%", "Billow"])
     );
-    let sampler = &glb.json["animations"][0]["samplers"][0];
-    assert_eq!(glb.floats(&sampler["input"]), [0., 0.25, 1.]);
-    assert_eq!(glb.floats(&sampler["output"]), [0., 0., 1., 0., 0., 1.]);
+    assert_eq!(glb.keys(0).0, [0., 0.25, 1.]);
+    assert_eq!(glb.keys(0).1, [0., 0., 1., 0., 0., 1.]);
 }
 
 #[test]
@@ -277,55 +255,27 @@ fn a_take_of_a_file_without_meshes_plays_only_its_range() {
     let fbx = FBX
         .replace("C: \"OO\",1,", "; ")
         .replace("a: 46186158000,92372316000", "a: 0,138558474000");
-    let glb = Glb::of("a.fbx", fbx, "");
+    let glb = Glb::of("a.fbx", fbx);
     assert!(glb.json["meshes"].is_null());
-    let sampler = &glb.json["animations"][0]["samplers"][0];
-    assert_eq!(glb.floats(&sampler["input"]), [0., 1.]);
-    assert_eq!(glb.floats(&sampler["output"]), [1., 0., 0., 2., 0., 0.]);
+    assert_eq!(glb.keys(0).0, [0., 1.]);
+    assert_eq!(glb.keys(0).1, [1., 0., 0., 2., 0., 0.]);
 }
 
 #[test]
 fn lights_and_cameras_face_as_they_did() {
     // In FBX a light shines down its -Y, and a camera looks along its X.
-    let sun = object(
-        r#"NodeAttribute: 30, "NodeAttribute::", "Light""#,
-        "",
-        &[("LightType", "1"), ("Intensity", "50")],
-    );
-    let camera = object(
-        r#"NodeAttribute: 30, "NodeAttribute::", "Camera""#,
-        "",
-        &[
-            ("NearPlane", "10"),
-            ("FarPlane", "900"),
-            ("FieldOfView", "40"),
-        ],
-    );
-    let [lit, seen] =
-        [(sun, glam::Vec3::NEG_Y), (camera, glam::Vec3::X)].map(|(attribute, forward)| {
-            let objects = attribute + "Model: 31, \"Model::Rig\", \"Null\" {\n}";
-            let json = Glb::of(
-                "a.fbx",
-                with(&objects, &[r#""OO",31,0"#, r#""OO",30,31"#]),
-                "",
-            )
-            .json;
-            let node = json["nodes"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .find(|node| node["name"] == "Rig");
-            let rotation = serde_json::from_value(node.unwrap()["rotation"].clone()).unwrap();
-            assert!(
-                (glam::Quat::from_array(rotation) * glam::Vec3::NEG_Z).abs_diff_eq(forward, 1e-5)
-            );
-            json
-        });
-    assert_near(
-        &lit["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"],
-        1072.854,
-    );
-    assert_near(&seen["cameras"][0]["perspective"]["znear"], 0.1);
+    let head = r#"NodeAttribute: 30, "NodeAttribute::", "Light""#;
+    let sun = object(head, "", &[("LightType", "1"), ("Intensity", "50")]);
+    let [lit, seen] = [(sun, Vec3::NEG_Y), (camera(), Vec3::X)].map(|(attribute, forward)| {
+        let objects = attribute + "Model: 31, \"Model::Rig\", \"Null\" {\n}";
+        let glb = Glb::of("a.fbx", with(&objects, &[r#""OO",31,0"#, r#""OO",30,31"#]));
+        let node = items(&glb.json["nodes"]).find(|node| node["name"] == "Rig");
+        let rotation = serde_json::from_value(node.unwrap()["rotation"].clone()).unwrap();
+        assert!((Quat::from_array(rotation) * Vec3::NEG_Z).abs_diff_eq(forward, 1e-5));
+        glb
+    });
+    assert_near(&lit.lights()[0]["intensity"], 1072.854);
+    assert_near(&seen.json["cameras"][0]["perspective"]["znear"], 0.1);
 }
 
 #[test]
@@ -335,12 +285,9 @@ fn a_nurbs_surface_becomes_triangles_in_metres() {
         Points: *16 { a: 0,0,0,1,100,0,0,1,0,200,0,1,100,200,0,1 }\n\
         KnotVectorU: *4 { a: 0,0,1,1 }\nKnotVectorV: *4 { a: 0,0,1,1 }\n}";
     let fbx = with(patch, &[r#""OO",40,2"#]).replace("C: \"OO\",1,", "; ");
-    let json = Glb::of("a.fbx", fbx, "").json;
-    let positions = &json["meshes"][0]["primitives"][0]["attributes"]["POSITION"];
-    assert_eq!(
-        json["accessors"][positions.as_u64().unwrap() as usize]["max"],
-        json!([1., 2., 0.])
-    );
+    let glb = Glb::of("a.fbx", fbx);
+    let positions = glb.accessor(&glb.primitive()["attributes"]["POSITION"]);
+    assert_eq!(positions["max"], json!([1., 2., 0.]));
 }
 
 #[test]
@@ -349,31 +296,18 @@ fn hidden_and_blinking_nodes_are_warned_of() {
         r#""health", "int", "Integer", "U",7"#,
         r#""Visibility", "Visibility", "", "A",0"#,
     );
-    assert!(convert(&hidden, GREY).1.contains("\"Mast\" is hidden"));
+    convert(&hidden, GREY).assert_warns("\"Mast\" is hidden");
     let blinking = FBX.replace(r#"6,3, "Lcl Translation""#, r#"6,3, "Visibility""#);
-    assert!(
-        convert(&blinking, GREY)
-            .1
-            .contains("animation of \"Visibility\"")
-    );
+    convert(&blinking, GREY).assert_warns("animation of \"Visibility\"");
 }
 
 #[test]
 fn the_clip_planes_of_a_blender_camera_are_in_metres() {
-    let camera = object(
-        r#"NodeAttribute: 30, "NodeAttribute::", "Camera""#,
-        "",
-        &[
-            ("NearPlane", "10"),
-            ("FarPlane", "900"),
-            ("FieldOfView", "40"),
-        ],
-    );
-    let fbx = with(&camera, &[r#""OO",30,3"#]).replace(
+    let fbx = with(&camera(), &[r#""OO",30,3"#]).replace(
         "7400",
         "7400\nCreator: \"Blender (stable FBX IO) - 3.4.1 - 4.37.1\"",
     );
-    let lens = &Glb::of("a.fbx", fbx, "").json["cameras"][0]["perspective"];
+    let lens = &Glb::of("a.fbx", fbx).json["cameras"][0]["perspective"];
     assert_near(&lens["znear"], 0.1);
     assert_near(&lens["zfar"], 9.0);
 }

@@ -90,35 +90,22 @@ impl Model {
     }
 
     fn scratch(&self) -> Scratch {
-        let scratch = Scratch::new();
-        scratch.write("a.gltf", self.json.to_string());
+        let scratch = Scratch::with("a.gltf", self.json.to_string());
         scratch.write("a.bin", &self.data);
         scratch
     }
 
     fn converted(&self, settings: &str) -> Glb {
-        Glb::new(&self.scratch().convert("a.gltf", settings).unwrap().outputs[0].bytes)
+        self.scratch().glb("a.gltf", settings)
     }
 
     fn error(&self) -> String {
-        let result = self.scratch().convert("a.gltf", "");
-        result.unwrap_err().to_string()
+        self.scratch().error("a.gltf")
     }
 
     fn keeps_its_bytes(&self) -> bool {
         self.scratch().import("a.gltf", "").ships_source
     }
-}
-
-pub fn shorts(glb: &Glb, accessor: &Value) -> Vec<u16> {
-    let accessor = &glb.json["accessors"][accessor.as_u64().unwrap() as usize];
-    assert_eq!(accessor["componentType"], 5123);
-    let pairs = glb.view(&accessor["bufferView"]).as_chunks().0;
-    pairs.iter().copied().map(u16::from_le_bytes).collect()
-}
-
-fn indices(glb: &Glb) -> Vec<u16> {
-    shorts(glb, &glb.json["meshes"][0]["primitives"][0]["indices"])
 }
 
 fn quantized() -> Model {
@@ -141,12 +128,11 @@ fn quantized_attributes_become_floats() {
     let glb = model.converted("");
     let positions = [0., 0., 0., 900., 0., 0., 0., -7., 0.];
     assert_eq!(glb.attribute("POSITION"), positions);
-    let position = &glb.json["meshes"][0]["primitives"][0]["attributes"]["POSITION"];
-    let position = &glb.json["accessors"][position.as_u64().unwrap() as usize];
+    let position = glb.accessor(&glb.primitive()["attributes"]["POSITION"]);
     assert_eq!(position["min"], json!([0.0, -7.0, 0.0]));
     assert_eq!(glb.attribute("NORMAL"), [0., 0., 1.].repeat(3));
     assert_eq!(glb.attribute("TEXCOORD_0"), [0., 0., 4., 0., 0., 9.]);
-    let target = &glb.json["meshes"][0]["primitives"][0]["targets"][0];
+    let target = &glb.primitive()["targets"][0];
     assert_eq!(glb.floats(&target["NORMAL"]), [0., 0., 2.].repeat(3));
     assert_eq!(glb.json["nodes"], model.json["nodes"]);
     assert_eq!(glb.json.get("extensionsUsed"), None);
@@ -163,11 +149,8 @@ fn a_mended_file_keeps_its_path_and_a_setting_keeps_its_bytes() {
 
     let kept = scratch.import("a.gltf", r#""mend": false"#);
     assert!(kept.ships_source);
-    assert!(
-        kept.warnings[0]
-            .to_string()
-            .contains("KHR_mesh_quantization")
-    );
+    let warning = kept.warnings[0].to_string();
+    assert!(warning.contains("KHR_mesh_quantization"));
 }
 
 #[test]
@@ -201,8 +184,7 @@ fn only_accessors_that_bevy_cannot_read_are_rewritten() {
     let glb = model.converted("");
     assert_eq!(glb.attribute("COLOR_0"), [1., 0., 0.2, 1.].repeat(3));
     assert_eq!(glb.attribute("TEXCOORD_0"), [0.; 6]);
-    let times = &glb.json["animations"][0]["samplers"][0]["input"];
-    assert_eq!(glb.floats(times), [0., 2.]);
+    assert_eq!(glb.keys(0).0, [0., 2.]);
 }
 
 #[test]
@@ -236,7 +218,7 @@ fn meshopt_is_decoded_and_the_passes_follow() {
     model.primitive()["indices"] = 1.into();
     let glb = model.converted("");
     assert_eq!(glb.attribute("POSITION"), QUAD);
-    assert_eq!(indices(&glb), [0, 1, 2, 0, 2, 3]);
+    assert_eq!(glb.indices(), [0, 1, 2, 0, 2, 3]);
     assert_eq!(glb.json["buffers"], json!([{"byteLength": 60}]));
     let smooth = model.converted(r#""normals": "smooth""#);
     assert_eq!(smooth.attribute("NORMAL"), [0., 0., 1.].repeat(4));
@@ -271,7 +253,7 @@ fn draco_is_decoded() {
     let glb = model.converted("");
     assert_eq!(glb.attribute("POSITION"), QUAD);
     assert_eq!(glb.attribute("COLOR_0"), [1., 0., 0.2, 1.].repeat(4));
-    assert_eq!(indices(&glb), [0, 1, 2, 0, 2, 3]);
+    assert_eq!(glb.indices(), [0, 1, 2, 0, 2, 3]);
     assert!(!glb.json.to_string().contains("draco"));
 
     model.json["bufferViews"][0]["byteLength"] = 40.into();
@@ -326,8 +308,8 @@ fn fans_and_loops_become_lists() {
     ] {
         model.primitive()["mode"] = mode.into();
         let glb = model.converted("");
-        assert_eq!(glb.json["meshes"][0]["primitives"][0]["mode"], listed);
-        assert_eq!(indices(&glb), expected);
+        assert_eq!(glb.primitive()["mode"], listed);
+        assert_eq!(glb.indices(), expected);
     }
     model.primitive()["mode"] = 5.into();
     assert!(model.keeps_its_bytes());
@@ -353,12 +335,9 @@ fn the_four_largest_weights_sum_to_one() {
     let heavy = [0.4, 0.05, 0.2, 0.05].repeat(3);
     add_weights(&mut model, 1, &[4, 5, 6, 7].repeat(3), &heavy);
     let glb = model.converted("");
-    let attributes = &glb.json["meshes"][0]["primitives"][0]["attributes"];
+    let attributes = &glb.primitive()["attributes"];
     assert_eq!(attributes.as_object().unwrap().len(), 3);
-    assert_eq!(
-        shorts(&glb, &attributes["JOINTS_0"]),
-        [4, 6, 0, 3].repeat(3)
-    );
+    assert_eq!(glb.shorts(&attributes["JOINTS_0"]), [4, 6, 0, 3].repeat(3));
     let expected = [0.5, 0.25, 0.125, 0.125].repeat(3);
     for (weight, expected) in glb.attribute("WEIGHTS_0").into_iter().zip(expected) {
         assert!((weight - expected).abs() < 1e-6);
@@ -386,8 +365,8 @@ fn a_large_skin_is_split_and_each_vertex_keeps_its_joint() {
         assert!(skin["joints"].as_array().unwrap().len() <= 256);
         let binds = glb.floats(&skin["inverseBindMatrices"]);
         let primitive = &glb.json["meshes"][part]["primitives"][0];
-        let joints = shorts(&glb, &primitive["attributes"]["JOINTS_0"]);
-        for vertex in shorts(&glb, &primitive["indices"]) {
+        let joints = glb.shorts(&primitive["attributes"]["JOINTS_0"]);
+        for vertex in glb.shorts(&primitive["indices"]) {
             let joint = usize::from(joints[usize::from(vertex) * 4]);
             assert_eq!(skin["joints"][joint], vertex + 1);
             assert_eq!(binds[joint * 16], f32::from(vertex));

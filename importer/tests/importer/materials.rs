@@ -1,34 +1,23 @@
 //! Materials and their images arrive in a form that Bevy shows rightly.
 
 use std::fs;
-use std::io::Cursor;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use image::codecs::jpeg::JpegEncoder;
-use image::{
-    ColorType, DynamicImage, ImageBuffer, ImageEncoder, ImageFormat, Luma, Rgb, RgbImage, RgbaImage,
-};
+use image::{ColorType, ImageBuffer, ImageEncoder, ImageFormat, Luma, Rgb, RgbImage, RgbaImage};
 use serde_json::{Value, json};
 
-use crate::scratch::{Glb, Scratch};
+use crate::scratch::{Glb, Scratch, painted, saved};
 
 const ORANGE: [u8; 4] = [200, 100, 50, 255];
 const GLOSS: &str = "KHR_materials_pbrSpecularGlossiness";
 const BASE: &str = "/pbrMetallicRoughness/baseColorTexture";
 const UVS: [f32; 6] = [0., 0., 1., 0., 0., 1.];
 
-fn saved(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.into().write_to(&mut bytes, format).unwrap();
-    bytes.into_inner()
-}
-
 fn row(texels: &[[u8; 4]], format: ImageFormat) -> Vec<u8> {
-    saved(
-        RgbaImage::from_raw(texels.len() as u32, 1, texels.concat()).unwrap(),
-        format,
-    )
+    let image = RgbaImage::from_raw(texels.len() as u32, 1, texels.concat());
+    saved(image.unwrap(), format)
 }
 
 fn deep_orange() -> Vec<u8> {
@@ -37,10 +26,8 @@ fn deep_orange() -> Vec<u8> {
 }
 
 fn deep_grey() -> Vec<u8> {
-    saved(
-        ImageBuffer::from_pixel(4, 4, Luma([0x4040_u16])),
-        ImageFormat::Png,
-    )
+    let texel = Luma([0x4040_u16]);
+    saved(ImageBuffer::from_pixel(4, 4, texel), ImageFormat::Png)
 }
 
 /// One grey texel, with alpha if it has two `samples`. A `format` of 3 means floats.
@@ -60,10 +47,9 @@ fn grey_tiff(samples: u16, format: u16, data: &[u8]) -> Vec<u8> {
     tags.extend((samples == 2).then_some((338, 2)));
     tags.push((339, format));
     let mut words = vec![tags.len() as u16];
-    words.extend(
-        tags.into_iter()
-            .flat_map(|(tag, value)| [tag, 3, 1, 0, value, 0]),
-    );
+    for (tag, value) in tags {
+        words.extend([tag, 3, 1, 0, value, 0]);
+    }
     words.extend([0, 0]);
     let mut file = [b"II*\0", &[8 + length as u8, 0, 0, 0], data].concat();
     file.extend(words.into_iter().flat_map(u16::to_le_bytes));
@@ -92,10 +78,8 @@ fn cmyk_jpeg() -> Vec<u8> {
 }
 
 fn uri(bytes: &[u8]) -> String {
-    format!(
-        "data:application/octet-stream;base64,{}",
-        BASE64.encode(bytes)
-    )
+    let text = BASE64.encode(bytes);
+    format!("data:application/octet-stream;base64,{text}")
 }
 
 /// A triangle with `material`, and a texture for each of `images`.
@@ -120,38 +104,26 @@ fn document(material: Value, images: &[&[u8]]) -> Value {
 }
 
 fn colored(image: &[u8]) -> Value {
-    document(
-        json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}),
-        &[image],
-    )
+    let material = json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}});
+    document(material, &[image])
 }
 
 fn convert(json: &Value) -> Glb {
-    Glb::of("a.gltf", json.to_string(), "")
+    Glb::of("a.gltf", json.to_string())
 }
 
-fn import(json: &Value) -> (Scratch, rpak_importer::Imported) {
-    let scratch = Scratch::new();
-    scratch.write("a.gltf", json.to_string());
-    let imported = scratch.import("a.gltf", "");
-    (scratch, imported)
+fn import(json: &Value) -> rpak_importer::Imported {
+    Scratch::with("a.gltf", json.to_string()).import("a.gltf", "")
 }
 
 fn obj(maps: &str, image: &[u8]) -> Glb {
-    let scratch = Scratch::new();
-    scratch.textured("a", "");
-    scratch.write("a.mtl", format!("newmtl paint\n{maps}\n"));
-    scratch.write("t.png", image);
-    let converted = scratch.convert("a.obj", "").unwrap();
-    assert_eq!(converted.warnings, []);
-    Glb::new(&converted.outputs[0].bytes)
+    let glb = painted(maps, &[("t.png", image)]);
+    assert_eq!(glb.warnings, "");
+    glb
 }
 
 fn file<'a>(glb: &'a Glb, slot: &str) -> &'a [u8] {
-    let at = |value: &Value| value.as_u64().unwrap() as usize;
-    let slot = glb.json["materials"][0].pointer(slot).unwrap();
-    let texture = &glb.json["textures"][at(&slot["index"])];
-    glb.view(&glb.json["images"][at(&texture["source"])]["bufferView"])
+    glb.image(glb.json["materials"][0].pointer(slot).unwrap())
 }
 
 /// The texels of a slot's image, which must be a PNG of eight bits.
@@ -176,7 +148,7 @@ fn a_colour_map_that_bevy_would_misread_becomes_a_png_of_eight_bits() {
     ] {
         assert_eq!(texels(&obj("map_Kd t.png", &image), BASE)[0], texel);
         assert_eq!(texels(&convert(&colored(&image)), BASE)[0], texel);
-        assert!(!import(&colored(&image)).1.ships_source);
+        assert!(!import(&colored(&image)).ships_source);
     }
 }
 
@@ -198,7 +170,7 @@ fn a_data_map_keeps_16_bits_unless_it_is_grey() {
     let normal = deep_orange();
     assert_eq!(file(&obj("norm t.png", &normal), "/normalTexture"), normal);
     let json = document(json!({"normalTexture": {"index": 0}}), &[&normal]);
-    assert!(import(&json).1.ships_source);
+    assert!(import(&json).ships_source);
     let json = document(json!({"occlusionTexture": {"index": 0}}), &[&deep_grey()]);
     assert_eq!(
         texels(&convert(&json), "/occlusionTexture")[0],
@@ -230,7 +202,7 @@ fn a_webp_is_converted_unless_it_has_a_fallback() {
     let fallback = json!({"uri": uri(&row(&[ORANGE], ImageFormat::Png))});
     optional["images"].as_array_mut().unwrap().push(fallback);
     optional["textures"][0]["source"] = 1.into();
-    assert!(import(&optional).1.ships_source);
+    assert!(import(&optional).ships_source);
 }
 
 /// The files show 16 by 16 texels: orange above, and blue below, half clear if they have alpha.
@@ -358,7 +330,7 @@ fn transforms_that_differ_are_baked() {
 fn equal_transforms_stay_and_too_many_are_a_warning() {
     for (scales, warnings) in [([2, 2, 2], 0), ([2, 3, 4], 1)] {
         let json = transformed(scales.map(|scale| json!({"scale": [scale, scale]})));
-        let imported = import(&json).1;
+        let imported = import(&json);
         assert!(imported.ships_source);
         assert_eq!(imported.warnings.len(), warnings);
     }
@@ -369,12 +341,12 @@ fn the_transforms_of_a_converted_model_are_baked_into_its_flipped_uvs() {
     let scratch = Scratch::new();
     scratch.textured("a", "-s 2 4 t.png\nmap_Ke t.png");
     scratch.image("t.png", 255);
-    let converted = scratch.convert("a.obj", r#""flip_uvs": true"#).unwrap();
-    let glb = Glb::new(&converted.outputs[0].bytes);
+    let glb = scratch.glb("a.obj", r#""flip_uvs": true"#);
     assert_eq!(uvs(&glb, "/emissiveTexture")[..2], [0., 0.25]);
     // In glTF's terms the transform is 4v - 3.
     assert_eq!(uvs(&glb, BASE)[..2], [0., -2.]);
 }
+
 #[test]
 fn a_texture_of_holes_and_solid_texels_makes_a_cutout_unless_a_setting_says_otherwise() {
     let scratch = Scratch::new();
@@ -390,23 +362,9 @@ fn a_texture_of_holes_and_solid_texels_makes_a_cutout_unless_a_setting_says_othe
     ] {
         let image = image::RgbaImage::from_fn(2, 1, |x, _| [0, 200, 0, alphas[x as usize]].into());
         image.save(scratch.path("leaves.png")).unwrap();
-        let glb = scratch
-            .convert("bush.obj", settings)
-            .unwrap()
-            .outputs
-            .remove(0)
-            .bytes;
-        let json: serde_json::Value =
-            serde_json::from_slice(rpak_archive::glb::chunks(&glb).unwrap().0).unwrap();
-        let material = &json["materials"][0];
-        assert_eq!(
-            material["alphaMode"].as_str(),
-            wanted,
-            "{alphas:?} {settings}"
-        );
-        assert_eq!(
-            material.get("alphaCutoff").is_some(),
-            wanted == Some("MASK")
-        );
+        let material = &scratch.glb("bush.obj", settings).json["materials"][0];
+        let mode = material["alphaMode"].as_str();
+        assert_eq!(mode, wanted, "{alphas:?} {settings}");
+        assert_eq!(material.get("alphaCutoff").is_some(), mode == Some("MASK"));
     }
 }

@@ -2,30 +2,21 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{Glb, Scratch, TRIANGLE};
+use crate::scratch::{Glb, POSITIONS, Scratch, TRIANGLE, refusal};
 
 #[test]
 fn a_triangle_has_exact_streams() {
-    let glb = Glb::of("a.OBJ", format!("\u{feff}{TRIANGLE}"), "");
-    assert_eq!(
-        glb.attribute("POSITION"),
-        [0., 0., 0., 1., 0., 0., 0., 2., 0.]
-    );
+    let glb = Glb::of("a.OBJ", format!("\u{feff}{TRIANGLE}"));
+    assert_eq!(glb.attribute("POSITION"), POSITIONS);
     assert_eq!(glb.attribute("NORMAL"), [0., 0., 1.].repeat(3));
     assert_eq!(glb.attribute("TEXCOORD_0"), [0., 0.75].repeat(3));
 }
 
 #[test]
 fn settings_scale_turn_and_flip() {
-    let glb = Glb::of(
-        "a.obj",
-        TRIANGLE,
-        r#""scale": 0.5, "up_axis": "z", "flip_uvs": true"#,
-    );
-    assert_eq!(
-        glb.attribute("POSITION"),
-        [0., 0., 0., 0.5, 0., 0., 0., 1., 0.]
-    );
+    let settings = r#""scale": 0.5, "up_axis": "z", "flip_uvs": true"#;
+    let glb = Scratch::with("a.obj", TRIANGLE).glb("a.obj", settings);
+    assert_eq!(glb.attribute("POSITION"), POSITIONS.map(|x| x / 2.0));
     assert_eq!(glb.attribute("TEXCOORD_0"), [0., 0.25].repeat(3));
     assert_eq!(
         glb.json["nodes"][0]["rotation"][0],
@@ -38,14 +29,10 @@ fn a_tga_is_embedded_as_png() {
     let scratch = Scratch::new();
     scratch.textured("a", r"C:\art\skin.tga");
     scratch.image("skin.tga", 7);
-    let glb = Glb::new(&scratch.convert("a.obj", "").unwrap().outputs[0].bytes);
+    let glb = scratch.glb("a.obj", "");
     let png = glb.view(&glb.json["images"][0]["bufferView"]);
-    assert_eq!(
-        image::load_from_memory_with_format(png, image::ImageFormat::Png)
-            .unwrap()
-            .as_bytes(),
-        [7, 0, 0]
-    );
+    let image = image::load_from_memory_with_format(png, image::ImageFormat::Png);
+    assert_eq!(image.unwrap().as_bytes(), [7, 0, 0]);
 }
 
 #[test]
@@ -83,107 +70,58 @@ fn a_file_outside_the_project_needs_a_setting() {
     scratch.image("../../library/t.png", 1);
     let refused = scratch.import("a.obj", "");
     assert!(refused.warnings[0].to_string().contains("allow_folders"));
-    assert_eq!(
-        (refused.outputs.len(), refused.dependencies.read.len()),
-        (1, 2)
-    );
+    assert_eq!(refused.outputs.len(), 1);
+    assert_eq!(refused.dependencies.read.len(), 2);
     let allowed = scratch.import("a.obj", r#""allow_folders": ["../library"]"#);
     assert_eq!((allowed.outputs.len(), allowed.warnings.len()), (2, 0));
 }
 
 #[test]
 fn bad_files_name_their_cause() {
-    let scratch = Scratch::new();
-    for (name, content, cause) in [
-        ("a.obj", "", "empty"),
-        (
-            "a.fbx",
-            "version https://git-lfs.github.com/spec/v1\n",
-            "Git LFS",
-        ),
-        ("a.glb", "<!DOCTYPE html><p>", "web page"),
-        ("a.glb", "glTF\x02\0\0\0\x7f\0\0\0", "cut short"),
-        ("a.fbx", "Kaydara FBX Binary  \0\x1a\0", "cut short"),
-        ("a.obj", "v 0 0 0\nf 1 2 3\n", "out of range"),
-        ("a.obj", "v nan 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "NaN"),
-        (
-            "a.gltf",
-            r#"{"asset":{"version":"2.0"},"nodes":[{"children":[1]},{"children":[0]}]}"#,
-            "cycle",
-        ),
-    ] {
-        scratch.write(name, content);
-        let message = scratch.convert(name, "").unwrap_err().to_string();
-        assert!(
-            message.contains(name) && message.contains(cause),
-            "{message}"
-        );
-    }
+    let pointer = "version https://git-lfs.github.com/spec/v1\n";
+    let cycle = r#"{"asset":{"version":"2.0"},"nodes":[{"children":[1]},{"children":[0]}]}"#;
+    refusal("a.obj", "", "empty");
+    refusal("a.fbx", pointer, "Git LFS");
+    refusal("a.glb", "<!DOCTYPE html><p>", "web page");
+    refusal("a.glb", "glTF\x02\0\0\0\x7f\0\0\0", "cut short");
+    refusal("a.fbx", "Kaydara FBX Binary  \0\x1a\0", "cut short");
+    refusal("a.obj", "v 0 0 0\nf 1 2 3\n", "out of range");
+    refusal("a.obj", "v nan 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "NaN");
+    refusal("a.gltf", cycle, "cycle");
 }
 
 /// The first material that `mtl` gives a triangle, and the warnings.
 fn paint(mtl: impl AsRef<[u8]>) -> (Value, String) {
-    let scratch = Scratch::new();
-    scratch.write(
-        "a.obj",
-        format!("mtllib none.mtl lib/a b.mtl\nusemtl old paint\n{TRIANGLE}"),
-    );
+    let obj = format!("mtllib none.mtl lib/a b.mtl\nusemtl old paint\n{TRIANGLE}");
+    let scratch = Scratch::with("a.obj", obj);
     scratch.write("none.mtl", "");
     scratch.write("lib/a b.mtl", mtl);
     scratch.image("lib/red 1.png", 200);
     let flat = image::RgbImage::from_pixel(1, 1, image::Rgb([128, 128, 255]));
     flat.save(scratch.path("lib/flat.png")).unwrap();
-    let converted = scratch.convert("a.obj", "").unwrap();
-    let warnings = converted.warnings.iter().map(|w| format!("{w}\n"));
-    (
-        Glb::new(&converted.outputs[0].bytes).json["materials"][0].take(),
-        warnings.collect(),
-    )
+    let mut glb = scratch.glb("a.obj", "");
+    (glb.json["materials"][0].take(), glb.warnings)
 }
 
 #[test]
 fn material_keys_give_their_factors() {
-    for (head, lines, color, metallic, roughness) in [
-        (
-            "",
-            "Kd 1 0.5 0\nd 0.5\nPr 0.25\nPm 1\nNs 9",
-            [1., 0.5, 0., 0.5],
-            1.,
-            0.25,
-        ),
-        (
-            "",
-            "\tKD 0,5 # grey\r\nTr 0.25\r\nNs 30",
-            [0.5, 0.5, 0.5, 0.75],
-            0.,
-            0.5,
-        ),
-        (
-            "",
-            "Tr 1\nKd 0 0 0\nmap_Kd red 1.png\nmap_d red 1.png",
-            [1.; 4],
-            0.,
-            1.,
-        ),
-        (
-            "# Blender MTL File\n",
-            "Ns 250\nKa 0.5 0.5 0.5\nillum 3",
-            [1.; 4],
-            0.5,
-            0.5,
-        ),
-    ] {
+    let check = |head: &str, lines: &str, color: [f64; 4], metallic: f64, roughness: f64| {
         let (material, warnings) = paint(format!("{head}newmtl old paint\n{lines}"));
         let pbr = &material["pbrMetallicRoughness"];
         let factors = ["baseColorFactor", "metallicFactor", "roughnessFactor"].map(|key| &pbr[key]);
-        assert_eq!(
-            json!(factors),
-            json!([color, metallic, roughness]),
-            "{lines}"
-        );
+        let wanted = json!([color, metallic, roughness]);
+        assert_eq!(json!(factors), wanted, "{lines}");
         assert_eq!(material["alphaMode"] == "BLEND", color[3] < 1.);
         assert_eq!(warnings, "");
-    }
+    };
+    let physical = "Kd 1 0.5 0\nd 0.5\nPr 0.25\nPm 1\nNs 9";
+    check("", physical, [1., 0.5, 0., 0.5], 1., 0.25);
+    let untidy = "\tKD 0,5 # grey\r\nTr 0.25\r\nNs 30";
+    check("", untidy, [0.5, 0.5, 0.5, 0.75], 0., 0.5);
+    let mapped = "Tr 1\nKd 0 0 0\nmap_Kd red 1.png\nmap_d red 1.png";
+    check("", mapped, [1.; 4], 0., 1.);
+    let reflecting = "Ns 250\nKa 0.5 0.5 0.5\nillum 3";
+    check("# Blender MTL File\n", reflecting, [1.; 4], 0.5, 0.5);
 }
 
 #[test]
@@ -195,10 +133,8 @@ fn maps_keep_their_options() {
     assert_eq!(warnings, "");
     let slot = &material["pbrMetallicRoughness"]["baseColorTexture"];
     let transform = &slot["extensions"]["KHR_texture_transform"];
-    assert_eq!(
-        json!([transform["scale"], transform["offset"]]),
-        json!([[2., 4.], [0.5, -3.]])
-    );
+    assert_eq!(transform["scale"], json!([2., 4.]));
+    assert_eq!(transform["offset"], json!([0.5, -3.]));
     assert_eq!(material["normalTexture"]["scale"], 0.5);
     assert_eq!(material["emissiveFactor"], json!([1., 1., 1.]));
 }
@@ -228,26 +164,18 @@ fn what_a_material_loses_is_named() {
         ("newmtl other", "in no library"),
     ] {
         let (material, warnings) = paint(mtl);
-        assert!(
-            warnings.contains(cause) && material["normalTexture"].is_null(),
-            "{warnings}"
-        );
+        assert!(warnings.contains(cause), "{warnings}");
+        assert!(material["normalTexture"].is_null());
     }
 }
 
 #[test]
 fn names_that_differ_after_a_hash_are_two_materials() {
-    let scratch = Scratch::new();
-    let faces = "usemtl Material #2\nf 1 3 2";
-    scratch.write(
-        "a.obj",
-        format!("mtllib a.mtl\nusemtl Material #1\n{TRIANGLE}{faces}"),
-    );
-    scratch.write(
-        "a.mtl",
-        "newmtl Material #1\nKd 0 0 0\nnewmtl Material #2\nKd 1 1 1",
-    );
-    let json = Glb::new(&scratch.convert("a.obj", "").unwrap().outputs[0].bytes).json;
+    let obj = format!("mtllib a.mtl\nusemtl Material #1\n{TRIANGLE}usemtl Material #2\nf 1 3 2");
+    let mtl = "newmtl Material #1\nKd 0 0 0\nnewmtl Material #2\nKd 1 1 1";
+    let scratch = Scratch::with("a.obj", obj);
+    scratch.write("a.mtl", mtl);
+    let json = scratch.glb("a.obj", "").json;
     let red = |at: usize| &json["materials"][at]["pbrMetallicRoughness"]["baseColorFactor"][0];
     assert_eq!(json!([red(0), red(1)]), json!([0., 1.]));
 }
@@ -264,7 +192,7 @@ fn smoothing_groups_decide_which_edges_are_hard() {
             "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\ns {first}\nf 1 2 3\ns {second}\nf 2 1 4\n"
         );
         assert_eq!(
-            Glb::of("a.obj", fold, "").attribute("NORMAL").len(),
+            Glb::of("a.obj", fold).attribute("NORMAL").len(),
             vertices * 3
         );
     }
@@ -272,7 +200,7 @@ fn smoothing_groups_decide_which_edges_are_hard() {
 
 #[test]
 fn lines_and_points_are_kept() {
-    let json = Glb::of("a.obj", format!("{TRIANGLE}l 1 2 3\np 1\n"), "").json;
+    let json = Glb::of("a.obj", format!("{TRIANGLE}l 1 2 3\np 1\n")).json;
     let modes = [1, 2].map(|at| &json["meshes"][0]["primitives"][at]["mode"]);
     assert_eq!(json!(modes), json!([1, 0]));
 }
@@ -284,12 +212,8 @@ fn numbers_and_lines_are_read_as_exporters_write_them() {
         "v 0 0 0 # a\r\n\tv\t+1. 0 0\r\nv 0 2e0 0\r\nf 1 \\\r\n2 3\r\n",
         "# C:\\art\\\nv 0,0 0,0 0,0\nv 1,0 0 0\nv 0 2,0 0\nf 1/0/ 2// 3/\n\0",
     ] {
-        assert_eq!(
-            Glb::of("a.obj", obj, "").attribute("POSITION"),
-            [0., 0., 0., 1., 0., 0., 0., 2., 0.]
-        );
+        assert_eq!(Glb::of("a.obj", obj).attribute("POSITION"), POSITIONS);
     }
-    let scratch = Scratch::new();
     for (obj, cause) in [
         ("v 0 0 0\nv 1 x 0\n", "line 2: \"x\" is not a number"),
         ("v 0 0 0\nf 1 1", "cut short"),
@@ -297,9 +221,7 @@ fn numbers_and_lines_are_read_as_exporters_write_them() {
         ("v 0 0 0\nf 1 1 2\n", "vertex index 2 is out of range"),
         ("v -1.#IND00 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "NaN"),
     ] {
-        scratch.write("a.obj", obj);
-        let message = scratch.convert("a.obj", "").unwrap_err().to_string();
-        assert!(message.contains(cause), "{message}");
+        refusal("a.obj", obj, cause);
     }
 }
 
@@ -310,7 +232,7 @@ fn vertex_colours_come_from_each_way_to_write_them() {
         "v 0 0 0 255 0 0\nv 1 0 0 0 255 0\nv 0 2 0 0 0 255",
         "v 0 0 0\nv 1 0 0\nv 0 2 0\n#MRGB ffff0000ff00ff00ff0000ff",
     ] {
-        let colors = Glb::of("a.obj", format!("{obj}\nf 1 2 3"), "").attribute("COLOR_0");
+        let colors = Glb::of("a.obj", format!("{obj}\nf 1 2 3")).attribute("COLOR_0");
         assert_eq!(colors, [1., 0., 0., 1., 0., 1., 0., 1., 0., 0., 1., 1.]);
     }
 }

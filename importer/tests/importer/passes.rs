@@ -3,24 +3,21 @@
 use rpak_importer::scene::{Channel, Primitive, Property, Scene};
 use rpak_importer::{Importer, PassContext};
 
-use crate::scratch::{Glb, Scratch, TRIANGLE, parse};
+use crate::scratch::{Glb, Scratch, TRIANGLE, items, parse};
 
 #[test]
 fn normals_keep_a_right_angle_hard_unless_told() {
     let fold = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 2 1 4\n";
-    assert_eq!(Glb::of("a.obj", fold, "").attribute("NORMAL").len(), 6 * 3);
-    let smooth = Glb::of("a.obj", fold, r#""normals": "smooth""#).attribute("NORMAL");
-    let half = std::f32::consts::FRAC_1_SQRT_2;
-    assert_eq!(
-        (smooth.len(), &smooth[..3]),
-        (4 * 3, &[0.0, half, half][..])
-    );
+    assert_eq!(Glb::of("a.obj", fold).attribute("NORMAL").len(), 6 * 3);
+    let smooth = Scratch::with("a.obj", fold).glb("a.obj", r#""normals": "smooth""#);
+    let (normals, half) = (smooth.attribute("NORMAL"), std::f32::consts::FRAC_1_SQRT_2);
+    assert_eq!(normals.len(), 4 * 3);
+    assert_eq!(normals[..3], [0.0, half, half]);
 }
 
 #[test]
 fn passes_run_in_order_and_by_their_switches() {
-    let scratch = Scratch::new();
-    scratch.write("a.obj", TRIANGLE);
+    let scratch = Scratch::with("a.obj", TRIANGLE);
     let mut importer = Importer::new();
     let passes = importer.passes_mut();
     passes
@@ -70,38 +67,22 @@ fn sheet() -> Primitive {
 
 /// The outputs and warnings for a triangle's scene that `edit` changes ahead of the passes.
 pub fn edited(settings: &str, edit: fn(&mut Scene)) -> (Vec<Glb>, String) {
-    let scratch = Scratch::new();
-    scratch.write("a.obj", TRIANGLE);
+    let scratch = Scratch::with("a.obj", TRIANGLE);
     let mut importer = Importer::new();
     let pass = move |scene: &mut Scene, _: &mut PassContext<'_>| {
         edit(scene);
         Ok(())
     };
-    importer
-        .passes_mut()
-        .insert_before("weld", "edit", pass)
-        .unwrap();
-    let done = importer
-        .convert(&scratch.path("a.obj"), &parse(settings))
-        .unwrap();
+    let passes = importer.passes_mut();
+    passes.insert_before("weld", "edit", pass).unwrap();
+    let model = scratch.path("a.obj");
+    let done = importer.convert(&model, &parse(settings)).unwrap();
     let outputs = done.outputs.iter().map(|output| Glb::new(&output.bytes));
     (outputs.collect(), format!("{:?}", done.warnings))
 }
 
 fn sheets(settings: &str) -> Vec<Glb> {
     edited(settings, |scene| scene.meshes[0].primitives[0] = sheet()).0
-}
-
-fn indices(glb: &Glb) -> Vec<u16> {
-    let at = glb.json["meshes"][0]["primitives"][0]["indices"]
-        .as_u64()
-        .unwrap();
-    let view = glb.view(&glb.json["accessors"][at as usize]["bufferView"]);
-    view.as_chunks()
-        .0
-        .iter()
-        .map(|&two| u16::from_le_bytes(two))
-        .collect()
 }
 
 #[test]
@@ -121,22 +102,12 @@ fn weld_merges_only_what_is_equal_in_every_stream() {
 #[test]
 fn tangents_follow_u_and_split_at_a_mirror() {
     let mirrored = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv -1 0 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\nf 1/1 3/3 4/2\n";
-    assert!(
-        !Glb::of("a.obj", mirrored, "")
-            .json
-            .to_string()
-            .contains("TANGENT")
-    );
-    let tangents =
-        Glb::of("a.obj", mirrored, r#""passes": {"tangents": true}"#).attribute("TANGENT");
-    let count = |wanted| {
-        tangents
-            .as_chunks::<4>()
-            .0
-            .iter()
-            .filter(|&&t| t == wanted)
-            .count()
-    };
+    let scratch = Scratch::with("a.obj", mirrored);
+    let plain = scratch.glb("a.obj", "");
+    assert!(!plain.json.to_string().contains("TANGENT"));
+    let glb = scratch.glb("a.obj", r#""passes": {"tangents": true}"#);
+    let tangents = glb.attribute("TANGENT");
+    let count = |wanted: [f32; 4]| tangents.chunks(4).filter(|&t| t == wanted).count();
     assert_eq!((count([1., 0., 0., 1.]), count([-1., 0., 0., -1.])), (3, 3));
 }
 
@@ -144,7 +115,7 @@ fn tangents_follow_u_and_split_at_a_mirror() {
 fn vertex_cache_saves_shading() {
     let misses = |settings| {
         let mut shaded = Vec::new();
-        for index in indices(&sheets(settings)[0]) {
+        for index in sheets(settings)[0].indices() {
             if !shaded.iter().rev().take(16).any(|&known| known == index) {
                 shaded.push(index);
             }
@@ -157,7 +128,7 @@ fn vertex_cache_saves_shading() {
 #[test]
 fn vertex_fetch_numbers_vertices_by_first_use() {
     let mut next = 0;
-    for index in indices(&sheets("")[0]) {
+    for index in sheets("")[0].indices() {
         assert!(index <= next);
         next = next.max(index + 1);
     }
@@ -181,10 +152,8 @@ fn keys_go_only_where_nothing_changes() {
         scene.clips[1].channels = vec![channel(Property::Translation, |_| 0.0)];
     });
     let times = |clip: usize| {
-        let samplers = glbs[0].json["animations"][clip]["samplers"]
-            .as_array()
-            .unwrap();
-        Vec::from_iter(samplers.iter().map(|s| glbs[0].floats(&s["input"])))
+        let samplers = items(&glbs[0].json["animations"][clip]["samplers"]);
+        Vec::from_iter(samplers.map(|s| glbs[0].floats(&s["input"])))
     };
     assert_eq!(times(0), [[0.0, 37.0, 100.0]]);
     assert_eq!(times(1), [[0.0, 100.0]]);
@@ -196,7 +165,7 @@ fn lods_reach_their_ratios_smooth_or_flat() {
         r#""passes": {"lods": true}"#,
         r#""lods": [0.5, 0.25, 0.125], "normals": "flat""#,
     ] {
-        let counts = Vec::from_iter(sheets(settings).iter().map(|glb| indices(glb).len() / 3));
+        let counts = Vec::from_iter(sheets(settings).iter().map(|glb| glb.indices().len() / 3));
         assert_eq!(counts.len(), 4);
         for (count, most) in counts.into_iter().zip([800, 400, 200, 100]) {
             assert!(count <= most && count > most * 3 / 4, "{count} for {most}");
@@ -216,9 +185,7 @@ fn a_bad_setting_is_named() {
         ),
     ] {
         let fault = parse(settings).check(Importer::new().passes()).unwrap_err();
-        assert!(
-            fault.key == key && fault.to_string().contains(text),
-            "{fault}"
-        );
+        assert_eq!(fault.key, key);
+        assert!(fault.to_string().contains(text), "{fault}");
     }
 }

@@ -1,37 +1,11 @@
 //! PLY as scanners and mesh tools save it.
 
-use crate::scratch::{Glb, Scratch};
+use crate::scratch::{Glb, Scratch, assert_near, refusal};
 
 const XYZ: &str = "property float x\nproperty float y\nproperty float z\n";
 const FACE: &str = "element face 1\nproperty list uchar int vertex_indices\n";
 const POINTS: &str = "0 0 0\n1.5 0 0\n0 2 0\n";
-const RGB: &str = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
-
-/// The model, and its warnings on a line each.
-pub fn warned(name: &str, content: impl AsRef<[u8]>) -> (Glb, String) {
-    let scratch = Scratch::new();
-    scratch.write(name, content);
-    let converted = scratch.convert(name, "").unwrap();
-    let warnings: Vec<_> = converted.warnings.iter().map(|w| w.to_string()).collect();
-    (Glb::new(&converted.outputs[0].bytes), warnings.join("\n"))
-}
-
-#[track_caller]
-pub fn refusal(name: &str, content: impl AsRef<[u8]>, cause: &str) {
-    let scratch = Scratch::new();
-    scratch.write(name, content);
-    let error = scratch.convert(name, "").unwrap_err().to_string();
-    assert!(error.contains(name) && error.contains(cause), "{error}");
-}
-
-#[track_caller]
-pub fn assert_near(found: &[f32], wanted: &[f32]) {
-    let near = found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-4);
-    assert!(
-        near && found.len() == wanted.len(),
-        "{found:?} is not {wanted:?}"
-    );
-}
+pub const RGB: &str = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
 
 fn text(vertices: usize, header: &str, rows: &str) -> String {
     format!("ply\nformat ascii 1.0\nelement vertex {vertices}\n{XYZ}{header}end_header\n{rows}")
@@ -64,41 +38,33 @@ fn binary(order: &str, line_end: &str) -> Vec<u8> {
 
 /// The area of each triangle, negative where it faces -Z.
 fn areas(glb: &Glb) -> Vec<f32> {
-    let index = glb.json["meshes"][0]["primitives"][0]["indices"].as_u64();
-    let view = glb.view(&glb.json["accessors"][index.unwrap() as usize]["bufferView"]);
     let positions = glb.attribute("POSITION");
-    let point = |low_byte: u8| glam::Vec2::from_slice(&positions[usize::from(low_byte) * 3..]);
-    let corners = view.as_chunks::<6>().0.iter();
-    corners
-        .map(|t| (point(t[2]) - point(t[0])).perp_dot(point(t[4]) - point(t[0])) / 2.0)
-        .collect()
+    let point = |vertex: u16| glam::Vec2::from_slice(&positions[usize::from(vertex) * 3..]);
+    let area = |t: &[u16]| (point(t[1]) - point(t[0])).perp_dot(point(t[2]) - point(t[0])) / 2.0;
+    glb.indices().chunks(3).map(area).collect()
 }
 
 #[test]
 fn every_way_of_saving_gives_the_same_model() {
     let clean = triangle();
     let utf16 = format!("\u{feff}{clean}");
+    let commented = clean.replace("1.0\n", "1.0\ncomment\ncomment end_header\n");
+    let spaced = clean.replace('\n', " \r\n\r\n").replace(' ', "\t");
     let files: [Vec<u8>; 10] = [
         clean.trim_end().into(),
         clean.to_uppercase().into(),
         clean.replace('\n', "\r").into(),
         clean.replace("1.5", "1,5").into(),
-        clean
-            .replace("1.0\n", "1.0\ncomment\ncomment end_header\n")
-            .into(),
-        format!(
-            "\u{feff}{}",
-            clean.replace('\n', " \r\n\r\n").replace(' ', "\t")
-        )
-        .into(),
+        commented.into(),
+        format!("\u{feff}{spaced}").into(),
         utf16.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         binary("little", "\n"),
         binary("big", "\n"),
         binary("little", "\r\n"),
     ];
     for file in files {
-        let (glb, warnings) = warned("a.ply", file);
-        assert_eq!(warnings, "");
+        let glb = Glb::of("a.ply", file);
+        assert_eq!(glb.warnings, "");
         assert_near(
             &glb.attribute("POSITION"),
             &[0., 0., 0., 1.5, 0., 0., 0., 2., 0.],
@@ -110,13 +76,10 @@ fn every_way_of_saving_gives_the_same_model() {
 #[test]
 fn concave_faces_and_strips_keep_their_area_and_winding() {
     let dart = text(4, FACE, "0 0 0\n2 1 0\n4 0 0\n2 3 0\n4 0 1 2 3\n");
-    assert_eq!(areas(&Glb::of("a.ply", dart, "")), [2.0, 2.0]);
+    assert_eq!(areas(&Glb::of("a.ply", dart)), [2.0, 2.0]);
     let header = "element tristrips 1\nproperty list int int vertex_indices\n";
     let rows = "0 0 0\n1 0 0\n0 1 0\n1 1 0\n2 0 0\n8 0 1 2 3 -1 1 4 3\n";
-    assert_eq!(
-        areas(&Glb::of("a.ply", text(5, header, rows), "")),
-        [0.5; 3]
-    );
+    assert_eq!(areas(&Glb::of("a.ply", text(5, header, rows))), [0.5; 3]);
 }
 
 #[test]
@@ -128,9 +91,9 @@ fn colours_of_any_type_become_linear() {
         ("float", "255 51 0"),
     ] {
         let file = text(1, &RGB.replace("uchar", kind), &format!("0 0 0 {values}"));
-        let glb = Glb::of("a.ply", file, "");
+        let glb = Glb::of("a.ply", file);
         assert_near(&glb.attribute("COLOR_0"), &[1.0, 0.0331, 0.0, 1.0]);
-        assert_eq!(glb.json["meshes"][0]["primitives"][0]["mode"], 0);
+        assert_eq!(glb.primitive()["mode"], 0);
     }
 }
 
@@ -139,7 +102,7 @@ fn face_colours_blend_unless_alpha_is_unused() {
     for (byte, alpha) in [(51, 0.2), (0, 1.0)] {
         let header = format!("{FACE}{RGB}property uchar alpha\n");
         let file = text(3, &header, &format!("{POINTS}3 0 1 2 0 255 0 {byte}"));
-        let glb = Glb::of("a.ply", file, "");
+        let glb = Glb::of("a.ply", file);
         assert_near(&glb.attribute("COLOR_0"), &[0.0, 1.0, 0.0, alpha].repeat(3));
         assert_eq!(glb.json["materials"][0]["alphaMode"] == "BLEND", byte != 0);
     }
@@ -157,7 +120,7 @@ fn each_texture_file_is_a_material() {
     );
     let rows = format!("{POINTS}3 0 2 1 6 0 0 0 0 0 0 1\n3 0 1 2 6 0 .25 1 0 0 1 0\n");
     scratch.write("a.ply", text(3, &header, &rows));
-    let glb = Glb::new(&scratch.convert("a.ply", "").unwrap().outputs[0].bytes);
+    let glb = scratch.glb("a.ply", "");
     assert_near(&glb.attribute("TEXCOORD_0"), &[0., 0.75, 1., 1., 0., 0.]);
     assert_eq!(glb.json["images"].as_array().unwrap().len(), 2);
     assert_eq!(glb.json["meshes"][0]["primitives"][1]["material"], 1);
@@ -170,24 +133,24 @@ fn other_properties_are_kept_or_warned_of() {
          {FACE}property int flags\nelement camera 1\nproperty float focal\n"
     );
     let rows = format!("{}3 0 1 2 9\n35\n", POINTS.replace('\n', " 1 0.25 7\n"));
-    let (glb, warnings) = warned("a.ply", text(3, &header, &rows));
+    let glb = Glb::of("a.ply", text(3, &header, &rows));
     assert_eq!(glb.attribute("TEXCOORD_0"), [1.0, 0.75].repeat(3));
     assert_eq!(glb.attribute("_quality"), [7.0; 3]);
-    assert!(warnings.contains("\"flags\"") && warnings.contains("\"camera\""));
+    assert!(glb.warnings.contains("\"flags\"") && glb.warnings.contains("\"camera\""));
 }
 
 #[test]
 fn edges_become_lines() {
     let header = "element edge 1\nproperty int vertex1\nproperty int vertex2\n";
-    let glb = Glb::of("a.ply", text(3, header, &format!("{POINTS}1 2\n")), "");
-    assert_eq!(glb.json["meshes"][0]["primitives"][0]["mode"], 1);
+    let glb = Glb::of("a.ply", text(3, header, &format!("{POINTS}1 2\n")));
+    assert_eq!(glb.primitive()["mode"], 1);
     assert_near(&glb.attribute("POSITION"), &[1.5, 0., 0., 0., 2., 0.]);
 }
 
 #[test]
 fn surveyed_coordinates_keep_their_detail() {
     let file = text(2, "", "5000000 0 0\n5000000.001 0 0\n").replace("float", "double");
-    let glb = Glb::of("a.ply", file, "");
+    let glb = Glb::of("a.ply", file);
     assert_eq!(glb.json["nodes"][0]["translation"][0], 5e6);
     assert_near(&glb.attribute("POSITION"), &[0., 0., 0., 0.001, 0., 0.]);
 }
@@ -196,11 +159,8 @@ fn surveyed_coordinates_keep_their_detail() {
 fn damage_is_named() {
     for whole in [binary("big", "\n"), triangle().trim_end().into()] {
         for length in 1..whole.len() {
-            refusal(
-                "a.ply",
-                &whole[..length],
-                if length < 3 { "`ply`" } else { "cut short" },
-            );
+            let cause = if length < 3 { "`ply`" } else { "cut short" };
+            refusal("a.ply", &whole[..length], cause);
         }
     }
     for (from, to, cause) in [

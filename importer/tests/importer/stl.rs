@@ -1,7 +1,6 @@
 //! STL as CAD programs, slicers and scanners save it.
 
-use crate::ply::{assert_near, refusal, warned};
-use crate::scratch::Glb;
+use crate::scratch::{Glb, assert_near, refusal};
 
 const TEXT: &str = "solid left wing\n facet normal 0 0 1\n  outer loop\n   vertex 0 0 0\n   \
     vertex 1.5 0 0\n   vertex 0 2e0 0\n  endloop\n endfacet\nendsolid left wing\n";
@@ -11,12 +10,7 @@ fn binary(header: &[u8], count: u32, attribute: u16) -> Vec<u8> {
     bytes.resize(80, b' ');
     bytes.extend(count.to_le_bytes());
     let numbers = [[0.0; 3], [0.0; 3], [1.5, 0.0, 0.0], [0.0, 2.0, 0.0]];
-    bytes.extend(
-        numbers
-            .as_flattened()
-            .iter()
-            .flat_map(|&n| f32::to_le_bytes(n)),
-    );
+    bytes.extend(numbers.into_iter().flatten().flat_map(f32::to_le_bytes));
     bytes.extend(attribute.to_le_bytes());
     bytes
 }
@@ -40,8 +34,8 @@ fn every_way_of_saving_gives_the_same_facet() {
         [binary(b"solid wing", 1, 0), b"\r\n".into()].concat(),
     ];
     for file in files {
-        let (glb, warnings) = warned("a.stl", file);
-        assert_eq!(warnings, "");
+        let glb = Glb::of("a.stl", file);
+        assert_eq!(glb.warnings, "");
         assert_near(
             &glb.attribute("POSITION"),
             &[0., 0., 0., 1.5, 0., 0., 0., 2., 0.],
@@ -52,16 +46,16 @@ fn every_way_of_saving_gives_the_same_facet() {
 
 #[test]
 fn each_solid_is_a_named_node() {
-    let glb = Glb::of("a.stl", [TEXT, &TEXT.replace("left", "right")].concat(), "");
+    let glb = Glb::of("a.stl", [TEXT, &TEXT.replace("left", "right")].concat());
     assert_eq!(glb.json["nodes"][0]["name"], "left wing");
     assert_eq!(glb.json["nodes"][1]["name"], "right wing");
 }
 
 #[test]
 fn the_winding_overrules_a_wrong_normal() {
-    let (glb, warnings) = warned("a.stl", TEXT.replace("0 0 1", "0 0 -1"));
+    let glb = Glb::of("a.stl", TEXT.replace("0 0 1", "0 0 -1"));
     assert_eq!(glb.attribute("NORMAL")[..3], [0.0, 0.0, 1.0]);
-    assert!(warnings.contains("inside out"), "{warnings}");
+    glb.assert_warns("inside out");
 }
 
 #[test]
@@ -73,7 +67,7 @@ fn facet_colours_follow_both_conventions() {
         (magics, 0x8000, [0.0, 1.0, 0.0, 1.0]),
         (magics, 0, [0.0, 1.0, 0.0, 1.0]),
     ] {
-        let glb = Glb::of("a.stl", binary(header, 1, attribute), "");
+        let glb = Glb::of("a.stl", binary(header, 1, attribute));
         assert_near(&glb.attribute("COLOR_0"), &color.repeat(3));
     }
 }
@@ -88,10 +82,7 @@ fn damage_is_named() {
         refusal("a.stl", &TEXT[..length], "cut short");
     }
     refusal("a.stl", binary(b"", u32::MAX, 0), "1 of 4294967295 facets");
-    refusal(
-        "a.stl",
-        TEXT.replace("1.5", "nan"),
-        "line 5: a number is NaN",
-    );
+    let with_nan = TEXT.replace("1.5", "nan");
+    refusal("a.stl", with_nan, "line 5: a number is NaN");
     refusal("a.stl", "solid\nendsolid\n", "no facets");
 }

@@ -1,22 +1,14 @@
 //! How textures are found, converted, packed and shared.
 
 use std::fs;
-use std::io::Cursor;
 
-use image::{DynamicImage, GrayImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage, RgbaImage};
+use image::{GrayImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage, RgbaImage};
 use rpak_importer::{Imported, Importer, Settings};
-use serde_json::Value;
 
-use crate::scratch::{Glb, Scratch, parse};
+use crate::scratch::{Glb, Scratch, painted, saved};
 
 fn model(imported: &Imported) -> Glb {
     Glb::new(&fs::read(&imported.outputs[0].file).unwrap())
-}
-
-fn saved(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.into().write_to(&mut bytes, format).unwrap();
-    bytes.into_inner()
 }
 
 fn grey(values: &[u8]) -> Vec<u8> {
@@ -24,23 +16,9 @@ fn grey(values: &[u8]) -> Vec<u8> {
     saved(row.unwrap(), ImageFormat::Png)
 }
 
-/// A triangle with `maps` as its material's lines: the material, its first image and the warnings.
-fn painted(maps: &str, files: &[(&str, &[u8])]) -> (Value, Option<RgbaImage>, String) {
-    let scratch = Scratch::new();
-    scratch.textured("a", "");
-    scratch.write("a.mtl", format!("newmtl paint\n{maps}\n"));
-    files
-        .iter()
-        .for_each(|(name, bytes)| scratch.write(name, bytes));
-    let converted = scratch.convert("a.obj", "").unwrap();
-    let glb = Glb::new(&converted.outputs[0].bytes);
-    let image = glb.json["images"].get(0).map(|image| {
-        image::load_from_memory(glb.view(&image["bufferView"]))
-            .unwrap()
-            .into_rgba8()
-    });
-    let warnings = converted.warnings.iter().map(ToString::to_string);
-    (glb.json["materials"][0].clone(), image, warnings.collect())
+fn first_image(glb: &Glb) -> Option<RgbaImage> {
+    let file = glb.view(&glb.json["images"].get(0)?["bufferView"]);
+    Some(image::load_from_memory(file).unwrap().into_rgba8())
 }
 
 #[test]
@@ -90,9 +68,9 @@ fn a_batch_lists_a_folder_once_and_an_importer_each_time() {
 
 #[test]
 fn another_extension_stands_in_with_a_warning() {
-    let (_, image, warnings) = painted("map_Kd t.psd", &[("tex/T.png", &grey(&[9]))]);
-    assert_eq!(*image.unwrap(), [9, 9, 9, 255]);
-    assert!(warnings.contains("t.psd") && warnings.contains("T.png"));
+    let glb = painted("map_Kd t.psd", &[("tex/T.png", &grey(&[9]))]);
+    assert_eq!(*first_image(&glb).unwrap(), [9, 9, 9, 255]);
+    assert!(glb.warnings.contains("t.psd") && glb.warnings.contains("T.png"));
 }
 
 /// Two texels of four bits, with indices 1 and 0.
@@ -107,15 +85,8 @@ fn palette_tiff() -> Vec<u8> {
         (279, 1, 1),
         (320, 48, 100),
     ] {
-        tiff.extend(
-            [
-                &tag.to_le_bytes()[..],
-                &[3, 0],
-                &count.to_le_bytes(),
-                &value.to_le_bytes(),
-            ]
-            .concat(),
-        );
+        tiff.extend([tag, 3].map(u16::to_le_bytes).as_flattened());
+        tiff.extend([count, value].map(u32::to_le_bytes).as_flattened());
     }
     tiff.extend([0, 0, 0, 0, 0x10, 0, 0, 0, 255, 255]);
     tiff.resize(196, 0);
@@ -138,9 +109,9 @@ fn every_kind_is_read_whatever_its_extension() {
         (palette_tiff(), [255, 0, 0, 255]),
         (dds, [255, 0, 0, 255]),
     ] {
-        let (_, image, warnings) = painted("map_Kd t.png", &[("t.png", &bytes)]);
-        assert_eq!(warnings, "");
-        assert_eq!(image.unwrap()[(0, 0)].0, texel);
+        let glb = painted("map_Kd t.png", &[("t.png", &bytes)]);
+        assert_eq!(glb.warnings, "");
+        assert_eq!(first_image(&glb).unwrap()[(0, 0)].0, texel);
     }
 }
 
@@ -161,11 +132,9 @@ fn a_bad_image_is_a_warning_that_names_the_cause() {
         (cut(saved(noise(), ImageFormat::Jpeg)), "cut short"),
         (huge, "60000 x 60000"),
     ] {
-        let (_, image, warnings) = painted("map_Kd t.png", &[("t.png", &bytes)]);
-        assert!(
-            image.is_none() && warnings.contains(cause),
-            "{cause}: {warnings}"
-        );
+        let glb = painted("map_Kd t.png", &[("t.png", &bytes)]);
+        assert!(first_image(&glb).is_none(), "{cause}");
+        glb.assert_warns(cause);
     }
 }
 
@@ -197,12 +166,10 @@ fn roughness_and_metalness_are_packed() {
         ("map_Pm m.png", &[255, 255, 200, 255]),
         ("map_Pr j.jpg", &[255, 128, 255, 255]),
     ] {
-        let (material, image, warnings) = painted(maps, &files);
-        assert_eq!((&*image.unwrap(), &*warnings), (texels, ""));
-        assert_eq!(
-            material["pbrMetallicRoughness"]["metallicRoughnessTexture"]["index"],
-            0
-        );
+        let glb = painted(maps, &files);
+        assert_eq!((&*first_image(&glb).unwrap(), &*glb.warnings), (texels, ""));
+        let pbr = &glb.json["materials"][0]["pbrMetallicRoughness"];
+        assert_eq!(pbr["metallicRoughnessTexture"]["index"], 0);
     }
 }
 
@@ -214,17 +181,18 @@ fn opacity_is_folded_in_and_sets_the_alpha_mode() {
         ([255; 2], None),
     ] {
         let files = [("c.png", &*grey(&[5])), ("o.png", &*grey(&mask))];
-        let (material, image, _) = painted("map_Kd c.png\nmap_d o.png", &files);
-        assert_eq!(*image.unwrap(), [5, 5, 5, mask[0], 5, 5, 5, mask[1]]);
-        assert_eq!(material["alphaMode"].as_str(), mode);
+        let glb = painted("map_Kd c.png\nmap_d o.png", &files);
+        let image = first_image(&glb).unwrap();
+        assert_eq!(*image, [5, 5, 5, mask[0], 5, 5, 5, mask[1]]);
+        assert_eq!(glb.json["materials"][0]["alphaMode"].as_str(), mode);
     }
 }
 
 #[test]
 fn a_height_map_becomes_normals() {
-    let (_, image, warnings) = painted("norm h.png", &[("h.png", &grey(&[0, 128, 255]))]);
-    assert_eq!(image.unwrap()[(1, 0)].0, [125, 128, 255, 255]);
-    assert!(warnings.contains("height map"));
+    let glb = painted("norm h.png", &[("h.png", &grey(&[0, 128, 255]))]);
+    assert_eq!(first_image(&glb).unwrap()[(1, 0)].0, [125, 128, 255, 255]);
+    glb.assert_warns("height map");
 }
 
 #[test]
@@ -239,14 +207,9 @@ fn models_share_converted_and_packed_images() {
             format!("{stem}.obj")
         })
         .map(|name| {
-            importer
-                .import(
-                    &project,
-                    &name.parse().unwrap(),
-                    &scratch.path(&name),
-                    &Settings::default(),
-                )
-                .unwrap()
+            let (source, file) = (name.parse().unwrap(), scratch.path(&name));
+            let imported = importer.import(&project, &source, &file, &Settings::default());
+            imported.unwrap()
         });
     assert_eq!((a.outputs.len(), &a.outputs[1..]), (3, &b.outputs[1..]));
     let import_only = ["a.mtl", "atlas.tga", "rough.png"].map(|path| path.parse().unwrap());
@@ -258,41 +221,19 @@ fn outside_and_hidden_files_need_their_folder_allowed() {
     let scratch = Scratch::new();
     let outside = std::path::absolute(scratch.path("../../lib/b.bin")).unwrap();
     let outside = outside.to_str().unwrap().replace('\\', "/");
-    for (uri, file, folder, cause) in [
-        ("../../lib/b.bin", "../../lib/b.bin", "../lib", "outside"),
-        (
-            "%2E%2E/%2E%2E/lib/b.bin",
-            "../../lib/b.bin",
-            "../lib",
-            "outside",
-        ),
-        (&outside, "../../lib/b.bin", "../lib", "outside"),
-        (
-            &format!("file://{outside}"),
-            "../../lib/b.bin",
-            "../lib",
-            "outside",
-        ),
-        ("../.env", "../.env", ".", "hidden"),
-        ("../.git/config", "../.git/config", ".git", "hidden"),
-    ] {
+    let check = |uri: &str, file: &str, folder: &str, cause: &str| {
         let buffers = format!(r#""buffers":[{{"uri":"{uri}","byteLength":4}}]"#);
-        scratch.write(
-            "a.gltf",
-            format!(r#"{{"asset":{{"version":"2.0"}},{buffers}}}"#),
-        );
+        let gltf = format!(r#"{{"asset":{{"version":"2.0"}},{buffers}}}"#);
+        scratch.write("a.gltf", gltf);
         scratch.write(file, "1234");
-        let import = |settings: &str| {
-            let source = "a.gltf".parse().unwrap();
-            Importer::new().import(
-                &scratch.project(),
-                &source,
-                &scratch.path("a.gltf"),
-                &parse(settings),
-            )
-        };
-        let refusal = import("").unwrap_err().to_string();
-        assert!(refusal.contains(cause), "{refusal}");
-        import(&format!(r#""allow_folders": ["{folder}"]"#)).unwrap();
+        let error = scratch.try_import("a.gltf", "").unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+        scratch.import("a.gltf", &format!(r#""allow_folders": ["{folder}"]"#));
+    };
+    let url = format!("file://{outside}");
+    for uri in ["../../lib/b.bin", "%2E%2E/%2E%2E/lib/b.bin", &outside, &url] {
+        check(uri, "../../lib/b.bin", "../lib", "outside");
     }
+    check("../.env", "../.env", ".", "hidden");
+    check("../.git/config", "../.git/config", ".git", "hidden");
 }

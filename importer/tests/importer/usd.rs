@@ -3,7 +3,7 @@
 use glam::{Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 
-use crate::scratch::{Glb, Scratch};
+use crate::scratch::{Glb, Scratch, refusal};
 
 const HEAD: &str = "#usda 1.0\n(\nmetersPerUnit = 1\n)\n";
 const QUAD: &str = "point3f[] points = [(0,0,0), (1,0,0), (1,1,0), (0,1,0)]
@@ -11,7 +11,7 @@ const QUAD: &str = "point3f[] points = [(0,0,0), (1,0,0), (1,1,0), (0,1,0)]
     int[] faceVertexIndices = [0, 1, 2, 0, 2, 3]\n";
 
 fn glb(body: &str) -> Glb {
-    Glb::of("a.usda", format!("{HEAD}{body}"), "")
+    Glb::of("a.usda", format!("{HEAD}{body}"))
 }
 
 fn floats<const N: usize>(value: &Value, fallback: [f32; N]) -> [f32; N] {
@@ -56,22 +56,14 @@ def Xform "A" {
 #[test]
 fn shapes_face_outwards_in_centimetres_by_default() {
     for shape in ["Cube", "Sphere", "Cylinder", "Cone", "Capsule"] {
-        let glb = Glb::of(
-            "a.usd",
-            format!("\u{feff}#usda 1.0\r\ndef {shape} \"S\" {{}}"),
-            "",
-        );
+        let text = format!("\u{feff}#usda 1.0\r\ndef {shape} \"S\" {{}}");
+        let glb = Glb::of("a.usd", text);
         let (points, normals) = (glb.attribute("POSITION"), glb.attribute("NORMAL"));
-        assert_eq!(
-            points.iter().copied().reduce(f32::max),
-            Some(0.01),
-            "{shape}"
-        );
+        let farthest = points.iter().copied().reduce(f32::max);
+        assert_eq!(farthest, Some(0.01), "{shape}");
         for (point, normal) in points.chunks(3).zip(normals.chunks(3)) {
-            assert!(
-                Vec3::from_slice(point).dot(Vec3::from_slice(normal)) > 0.0,
-                "{shape}"
-            );
+            let outwards = Vec3::from_slice(point).dot(Vec3::from_slice(normal));
+            assert!(outwards > 0.0, "{shape}");
         }
     }
 }
@@ -93,8 +85,7 @@ fn left_handed_faces_holes_and_indexed_primvars() {
 
 #[test]
 fn references_variants_and_instances_share_a_mesh() {
-    let scratch = Scratch::new();
-    scratch.write(
+    let scratch = Scratch::with(
         "a.usda",
         format!(
             r#"{HEAD}
@@ -111,7 +102,7 @@ fn references_variants_and_instances_share_a_mesh() {
         }}"#
         ),
     );
-    let error = scratch.convert("a.usda", "").unwrap_err().to_string();
+    let error = scratch.error("a.usda");
     assert!(
         error.contains("parts/b.usda") && error.contains("not found"),
         "{error}"
@@ -132,7 +123,7 @@ fn references_variants_and_instances_share_a_mesh() {
     scratch.write("parts/c.usd", format!("{HEAD}def Mesh \"C\" {{\n{QUAD}}}"));
     let converted = scratch.convert("a.usda", "").unwrap();
     assert_eq!(converted.dependencies.read.len(), 3);
-    let json = Glb::new(&converted.outputs[0].bytes).json;
+    let json = Glb::first(&converted).json;
     assert_eq!(count(&json["nodes"]), 6);
     assert_eq!(json["nodes"][1]["mesh"], 0);
     assert_eq!(json["nodes"][5]["mesh"], 0);
@@ -148,58 +139,34 @@ fn instancers_motion_cameras_and_lights() {
     }
     def Camera "C" {}
     def SphereLight "L" {}"#);
-    assert_eq!(
-        (count(&glb.json["nodes"]), count(&glb.json["meshes"])),
-        (7, 1)
-    );
-    assert_eq!(
-        glb.floats(&glb.json["animations"][0]["samplers"][0]["input"]),
-        [0.0, 2.0]
-    );
+    assert_eq!(count(&glb.json["nodes"]), 7);
+    assert_eq!(count(&glb.json["meshes"]), 1);
+    assert_eq!(glb.keys(0).0, [0.0, 2.0]);
     assert_eq!(glb.json["cameras"][0]["type"], "perspective");
-    assert_eq!(
-        glb.json["extensions"]["KHR_lights_punctual"]["lights"][0]["type"],
-        "point"
-    );
+    assert_eq!(glb.lights()[0]["type"], "point");
 }
 
 #[test]
 fn pixars_files_keep_skin_motion_and_texture() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/models");
     for extension in ["usd", "usda", "usdc", "usdz"] {
-        let file = format!(
-            "{}/../fixtures/models/buoy.{extension}",
-            env!("CARGO_MANIFEST_DIR")
-        );
-        let converted = Scratch::new().convert(&file, "").unwrap();
-        let json = Glb::new(&converted.outputs[0].bytes).json;
-        let counts = ["meshes", "skins", "animations", "images"].map(|key| count(&json[key]));
-        assert_eq!(
-            counts,
-            [2, 1, 1, 1],
-            "{extension}: {:?}",
-            converted.warnings
-        );
+        let glb = Scratch::new().glb(&format!("{folder}/buoy.{extension}"), "");
+        let counts = ["meshes", "skins", "animations", "images"].map(|key| count(&glb.json[key]));
+        assert_eq!(counts, [2, 1, 1, 1], "{extension}: {}", glb.warnings);
     }
 }
 
 #[test]
 fn bad_files_name_their_cause() {
+    let cut = format!("def Mesh \"M\" {{\n{QUAD}");
+    let cycle = "def \"A\" (references = </B>) {}\ndef \"B\" (references = </A>) {}";
     for (body, cause) in [
-        (format!("def Mesh \"M\" {{\n{QUAD}"), "cut short"),
-        (
-            format!("def Mesh \"M\" {{\n{}}}", QUAD.replace("2, 3]", "2, 9]")),
-            "out of range",
-        ),
-        (
-            "def \"A\" (references = </B>) {}\ndef \"B\" (references = </A>) {}".into(),
-            "cycle",
-        ),
+        (cut.replace("2, 3]", "2, 9]") + "}", "out of range"),
+        (cut, "cut short"),
+        (cycle.into(), "cycle"),
         ("def \"A\" {\n".repeat(5000), "nested"),
     ] {
-        let scratch = Scratch::new();
-        scratch.write("a.usda", format!("{HEAD}{body}"));
-        let error = scratch.convert("a.usda", "").unwrap_err().to_string();
-        assert!(error.contains(cause), "{error}");
+        refusal("a.usda", format!("{HEAD}{body}"), cause);
     }
 }
 
@@ -252,7 +219,7 @@ fn subsets_inherit_bindings_and_textures_keep_their_settings() {
     }}"#
         ),
     );
-    let glb = Glb::new(&scratch.convert("a.usda", "").unwrap().outputs[0].bytes);
+    let glb = scratch.glb("a.usda", "");
     let material = &glb.json["materials"][0];
     assert_eq!(material["alphaCutoff"], 0.25);
     assert_eq!(material["doubleSided"], true);
@@ -289,13 +256,9 @@ fn sparse_blend_shapes_are_animated() {
         }}
     }}"#
     ));
-    let target = &glb.json["meshes"][0]["primitives"][0]["targets"][0]["POSITION"];
-    let accessor = &glb.json["accessors"][target.as_u64().unwrap() as usize];
+    let accessor = glb.accessor(&glb.primitive()["targets"][0]["POSITION"]);
     assert_eq!(floats(&accessor["max"], [0.0; 3]), [0.0, 0.0, 2.0]);
-    assert_eq!(
-        glb.floats(&glb.json["animations"][0]["samplers"][0]["output"]),
-        [0.0, 0.5]
-    );
+    assert_eq!(glb.keys(0).1, [0.0, 0.5]);
 }
 
 #[test]
@@ -303,8 +266,5 @@ fn a_binary_table_with_an_absurd_size_is_an_error() {
     let mut bytes = include_bytes!("../../../fixtures/models/buoy.usdc").to_vec();
     let contents = u64::from_le_bytes(bytes[16..24].try_into().unwrap()) as usize;
     bytes[contents + 5] = 1;
-    let scratch = Scratch::new();
-    scratch.write("a.usdc", bytes);
-    let error = scratch.convert("a.usdc", "").unwrap_err().to_string();
-    assert!(error.contains("damaged"), "{error}");
+    refusal("a.usdc", bytes, "damaged");
 }

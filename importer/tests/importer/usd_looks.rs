@@ -20,39 +20,27 @@ def Mesh "Sail" {
 const FILE: &str = "asset inputs:file = @t.png@";
 const TEXEL: [u8; 3] = [128, 204, 230];
 
-/// The model whose material has these shaders, of which `S` feeds `output`, and its warnings.
-fn convert(output: &str, shaders: &[(&str, &str, &str)]) -> (Glb, Vec<String>) {
+/// The model whose material has these shaders, of which `S` feeds `output`.
+fn convert(output: &str, shaders: &[(&str, &str, &str)]) -> Glb {
     let mut usd = format!(
         "{HEAD}def Material \"M\" {{\ntoken outputs:{output}.connect = </M/S.outputs:out>\n"
     );
     for (name, id, inputs) in shaders {
-        usd.extend([
-            "def Shader \"",
-            name,
-            "\" {\nuniform token info:id = \"",
-            id,
-            "\"\n",
-            inputs,
-            "\n}\n",
-        ]);
+        usd +=
+            &format!("def Shader \"{name}\" {{\nuniform token info:id = \"{id}\"\n{inputs}\n}}\n");
     }
-    let scratch = Scratch::new();
-    scratch.write("a.usda", usd + "}\n");
+    let scratch = Scratch::with("a.usda", usd + "}\n");
     image::RgbImage::from_pixel(1, 1, image::Rgb(TEXEL))
         .save(scratch.path("t.png"))
         .unwrap();
     image::RgbaImage::from_fn(2, 1, |x, _| [9, 9, 9, 255 * x as u8].into())
         .save(scratch.path("holes.png"))
         .unwrap();
-    let converted = scratch.convert("a.usda", "").unwrap();
-    let warnings = converted.warnings.iter().map(ToString::to_string);
-    (Glb::new(&converted.outputs[0].bytes), warnings.collect())
+    scratch.glb("a.usda", "")
 }
 
 fn texel(glb: &Glb, slot: &Value) -> [u8; 3] {
-    let index = |value: &Value| value.as_u64().unwrap() as usize;
-    let image = index(&glb.json["textures"][index(&slot["index"])]["source"]);
-    let png = glb.view(&glb.json["images"][image]["bufferView"]);
+    let png = glb.image(slot);
     image::load_from_memory(png).unwrap().to_rgb8()[(0, 0)].0
 }
 
@@ -67,7 +55,7 @@ fn a_surface_that_says_it_is_opaque_gets_no_holes_from_its_texture() {
             ("S", "UsdPreviewSurface", &*inputs),
             ("T", "UsdUVTexture", "asset inputs:file = @holes.png@"),
         ];
-        let (glb, _) = convert("surface", &shaders);
+        let glb = convert("surface", &shaders);
         assert_eq!(glb.json["materials"][0]["alphaMode"], wanted);
     }
 }
@@ -83,46 +71,34 @@ fn a_normal_maps_scale_and_bias_are_applied() {
     ] {
         let texture =
             format!("{FILE}\nfloat4 inputs:scale = ({scale}, 1)\nfloat4 inputs:bias = ({bias}, 0)");
-        let (glb, warnings) = convert(
-            "surface",
-            &[
-                (
-                    "S",
-                    "UsdPreviewSurface",
-                    "normal3f inputs:normal.connect = </M/T.outputs:rgb>",
-                ),
-                ("T", "UsdUVTexture", &texture),
-            ],
-        );
+        let surface = "normal3f inputs:normal.connect = </M/T.outputs:rgb>";
+        let shaders = [
+            ("S", "UsdPreviewSurface", surface),
+            ("T", "UsdUVTexture", &*texture),
+        ];
+        let glb = convert("surface", &shaders);
         let slot = &glb.json["materials"][0]["normalTexture"];
         assert_eq!(texel(&glb, slot), wanted, "{scale}");
         assert_eq!(slot["scale"].as_f64().unwrap_or(1.), strength);
-        assert_eq!(warnings, [""; 0]);
+        assert_eq!(glb.warnings, "");
     }
 }
 
 #[test]
 fn materialx_constants_are_read_by_each_models_names() {
-    for (id, metal, rough) in [
-        (
-            "ND_standard_surface_surfaceshader",
-            "metalness",
-            "specular_roughness",
-        ),
-        (
-            "ND_open_pbr_surface_surfaceshader",
-            "base_metalness",
-            "specular_roughness",
-        ),
-        ("ND_gltf_pbr_surfaceshader", "metallic", "roughness"),
+    for (model, metal, rough) in [
+        ("standard_surface", "metalness", "specular_roughness"),
+        ("open_pbr_surface", "base_metalness", "specular_roughness"),
+        ("gltf_pbr", "metallic", "roughness"),
     ] {
+        let id = format!("ND_{model}_surfaceshader");
         let inputs = format!(
             "color3f inputs:base_color = (1, 0.5, 0)\nfloat inputs:{metal} = 0.25\nfloat inputs:{rough} = 0.75"
         );
-        let (glb, warnings) = convert("mtlx:surface", &[("S", id, &inputs)]);
+        let glb = convert("mtlx:surface", &[("S", &id, &inputs)]);
         let wanted = json!({"baseColorFactor": [1., 0.5, 0., 1.], "metallicFactor": 0.25, "roughnessFactor": 0.75});
         assert_eq!(glb.json["materials"][0]["pbrMetallicRoughness"], wanted);
-        assert_eq!(warnings, [""; 0]);
+        assert_eq!(glb.warnings, "");
     }
 }
 
@@ -133,33 +109,19 @@ fn materialx_images_are_followed_through_simple_nodes() {
         float inputs:metalness.connect = </M/Noise.outputs:out>
         float3 inputs:normal.connect = </M/Normal.outputs:out>";
     let from_image = "float3 inputs:in.connect = </M/T.outputs:out>";
-    let (glb, warnings) = convert(
-        "mtlx:surface",
-        &[
-            ("S", "ND_standard_surface_surfaceshader", surface),
-            (
-                "T",
-                "ND_tiledimage_color3",
-                &format!("{FILE}\nfloat2 inputs:uvtiling = (2, 4)"),
-            ),
-            (
-                "Tint",
-                "ND_multiply_color3FA",
-                "color3f inputs:in1.connect = </M/T.outputs:out>\nfloat inputs:in2 = 0.5",
-            ),
-            (
-                "Blue",
-                "ND_extract_color3",
-                &format!("{from_image}\nint inputs:index = 2"),
-            ),
-            (
-                "Normal",
-                "ND_normalmap_float",
-                &format!("{from_image}\nfloat inputs:scale = 0.25"),
-            ),
-            ("Noise", "ND_noise2d_float", ""),
-        ],
-    );
+    let image = format!("{FILE}\nfloat2 inputs:uvtiling = (2, 4)");
+    let tint = "color3f inputs:in1.connect = </M/T.outputs:out>\nfloat inputs:in2 = 0.5";
+    let blue = format!("{from_image}\nint inputs:index = 2");
+    let normal = format!("{from_image}\nfloat inputs:scale = 0.25");
+    let shaders = [
+        ("S", "ND_standard_surface_surfaceshader", surface),
+        ("T", "ND_tiledimage_color3", &image),
+        ("Tint", "ND_multiply_color3FA", tint),
+        ("Blue", "ND_extract_color3", &blue),
+        ("Normal", "ND_normalmap_float", &normal),
+        ("Noise", "ND_noise2d_float", ""),
+    ];
+    let glb = convert("mtlx:surface", &shaders);
     let material = &glb.json["materials"][0];
     let pbr = &material["pbrMetallicRoughness"];
     assert_eq!(pbr["baseColorFactor"], json!([0.5, 0.5, 0.5, 1.]));
@@ -171,8 +133,5 @@ fn materialx_images_are_followed_through_simple_nodes() {
     assert_eq!(texel(&glb, &pbr["metallicRoughnessTexture"])[1], TEXEL[2]);
     assert_eq!(texel(&glb, &material["normalTexture"]), TEXEL);
     assert_eq!(material["normalTexture"]["scale"], 0.25);
-    assert!(
-        warnings.iter().any(|w| w.contains("its metalness")),
-        "{warnings:?}"
-    );
+    glb.assert_warns("its metalness");
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use rpak_importer::scene::{Channel, Influences, Node, Primitive, Scene};
 
-use crate::fixups::shorts;
 use crate::passes::edited;
-use crate::scratch::Glb;
+use crate::scratch::{Glb, items};
 
 #[test]
 fn the_four_heaviest_weights_are_kept_and_the_joints_share_a_root() {
@@ -15,11 +14,7 @@ fn the_four_heaviest_weights_are_kept_and_the_joints_share_a_root() {
         (sets[0].joints, sets[0].weights) = (vec![[0, 1, 2, 3]; 3], vec![[1., 2., 2., 2.]; 3]);
         (sets[1].joints, sets[1].weights) = (vec![[4; 4]; 3], vec![[2., 0., 0., 0.]; 3]);
         scene.meshes[0].primitives[0].influences = sets;
-        scene.nodes = vec![Node::default(); 301];
-        (scene.nodes[300].mesh, scene.nodes[300].skin) = (Some(0), Some(0));
-        scene.skins = vec![Default::default()];
-        scene.skins[0].joints = (0..300).collect();
-        scene.skins[0].inverse_binds = vec![[0.0; 16]; 300];
+        bind_to_300_joints(scene);
     });
     assert_eq!(glbs[0].attribute("WEIGHTS_0"), [0.25; 12]);
     assert_eq!(glbs[0].json["scenes"][0]["nodes"], serde_json::json!([301]));
@@ -41,6 +36,10 @@ fn rig_with_300_joints(scene: &mut Scene) {
     primitive.indices = (0..300).collect();
     primitive.influences = vec![weights];
     scene.meshes[0].primitives[0] = primitive;
+    bind_to_300_joints(scene);
+}
+
+fn bind_to_300_joints(scene: &mut Scene) {
     scene.nodes = vec![Node::default(); 301];
     (scene.nodes[300].mesh, scene.nodes[300].skin) = (Some(0), Some(0));
     scene.skins = vec![Default::default()];
@@ -65,14 +64,13 @@ fn drawn_joints(glb: &Glb) -> BTreeSet<u64> {
         let (Some(mesh), Some(skin)) = (node["mesh"].as_u64(), node["skin"].as_u64()) else {
             continue;
         };
-        let skin = glb.json["skins"][skin as usize]["joints"]
-            .as_array()
-            .unwrap();
+        let skin = Vec::from_iter(items(&glb.json["skins"][skin as usize]["joints"]));
         assert!(skin.len() <= 256);
         let primitive = &glb.json["meshes"][mesh as usize]["primitives"][0];
         let positions = glb.floats(&primitive["attributes"]["POSITION"]);
-        let joints = shorts(glb, &primitive["attributes"]["JOINTS_0"]);
-        for vertex in shorts(glb, &primitive["indices"])
+        let joints = glb.shorts(&primitive["attributes"]["JOINTS_0"]);
+        for vertex in glb
+            .shorts(&primitive["indices"])
             .into_iter()
             .map(usize::from)
         {

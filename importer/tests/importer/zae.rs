@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use zip::write::SimpleFileOptions;
 
-use crate::ply::{refusal, warned};
+use crate::scratch::{Glb, refusal};
 
 const ZAE: &[u8] = include_bytes!("../../../fixtures/models/buoy.zae");
 const DAE: &[u8] = include_bytes!("../../../fixtures/models/buoy.dae");
@@ -31,9 +31,9 @@ fn the_document_and_its_images_come_from_the_archive() {
         ("models/a b.dae", DAE),
         ("images/Paint.PNG", PAINT),
     ]);
-    let plain = warned("a.dae", DAE).0;
+    let plain = Glb::of("a.dae", DAE);
     for archive in [ZAE, &with_manifest] {
-        let glb = warned("a.zae", archive).0;
+        let glb = Glb::of("a.zae", archive);
         assert_eq!(glb.attribute("POSITION"), plain.attribute("POSITION"));
         assert_eq!(glb.view(&glb.json["images"][0]["bufferView"]), PAINT);
     }

@@ -1,13 +1,12 @@
 //! Hidden nodes and LOD groups.
 
 use super::FBX;
-use crate::scratch::Glb;
+use crate::scratch::{Glb, items};
 
 /// The names of the nodes that have a mesh.
 fn drawn(fbx: &str) -> Vec<String> {
-    let json = Glb::of("a.fbx", fbx, "").json;
-    let nodes = json["nodes"].as_array().unwrap().iter();
-    nodes
+    let json = Glb::of("a.fbx", fbx).json;
+    items(&json["nodes"])
         .filter(|node| !node["mesh"].is_null())
         .map(|node| node["name"].as_str().unwrap().into())
         .collect()

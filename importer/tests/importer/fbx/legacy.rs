@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::scratch::{Glb, Scratch};
+use crate::scratch::Glb;
 
 const GEOMETRY: &str = r#"Vertices: 0,0,0,100,0,0,0,200,0
   PolygonVertexIndex: 0,1,-3
@@ -76,11 +76,8 @@ Connections: {{
     )
 }
 
-fn warnings(fbx: &str) -> Vec<String> {
-    let scratch = Scratch::new();
-    scratch.write("a.fbx", fbx);
-    let warnings = scratch.convert("a.fbx", "").unwrap().warnings;
-    warnings.iter().map(ToString::to_string).collect()
+fn warnings(fbx: &str) -> String {
+    Glb::of("a.fbx", fbx).warnings
 }
 
 #[test]
@@ -90,21 +87,19 @@ fn morph_weights_are_animated() {
         fbx_6("A+N", &takes(&rising("Billow"), "")),
         fbx_6("A+U", &takes(&rising("Billow"), "")),
     ] {
-        let glb = Glb::of("a.fbx", &fbx, "");
+        let glb = Glb::of("a.fbx", &fbx);
         let clips = glb.json["animations"].as_array().unwrap();
         assert_eq!(clips.len(), 1, "{fbx}");
         assert_eq!(clips[0]["channels"][0]["target"]["path"], "weights");
-        let sampler = &clips[0]["samplers"][0];
-        assert_eq!(glb.floats(&sampler["input"]), [0., 1.]);
-        assert_eq!(glb.floats(&sampler["output"]), [0., 0.5, 1., 0.5]);
-        assert_eq!(warnings(&fbx), [""; 0]);
+        assert_eq!(glb.keys(0), (vec![0., 1.], vec![0., 0.5, 1., 0.5]));
+        assert_eq!(glb.warnings, "");
     }
 }
 
 #[test]
 fn the_rest_pose_gives_the_weights_and_is_no_clip() {
     for fbx in [fbx_5(100, ""), fbx_6("AN", "")] {
-        let json = Glb::of("a.fbx", fbx, "").json;
+        let json = Glb::of("a.fbx", fbx).json;
         assert_eq!(json["meshes"][0]["weights"], json!([0.25, 0.5]));
         assert!(json["animations"].is_null());
     }
@@ -117,19 +112,18 @@ fn motion_outside_all_takes_is_a_clip() {
         rising("X")
     );
     let fbx = fbx_5(100, "").replace("MaterialAssignation", &motion);
-    let glb = Glb::of("a.fbx", fbx, "");
+    let glb = Glb::of("a.fbx", fbx);
     let clip = &glb.json["animations"][0];
     assert_eq!(clip["channels"][0]["target"]["path"], "translation");
-    let places = glb.floats(&clip["samplers"][0]["output"]);
-    assert_eq!(places, [0., 0., 0., 1., 0., 0.]);
+    assert_eq!(glb.keys(0).1, [0., 0., 0., 1., 0., 0.]);
 }
 
 #[test]
 fn only_a_node_without_visibility_is_hidden() {
-    assert_eq!(warnings(&fbx_5(100, "")), [""; 0]);
-    assert!(warnings(&fbx_5(0, ""))[0].contains(r#"node "Sail" is hidden"#));
+    assert_eq!(warnings(&fbx_5(100, "")), "");
+    assert!(warnings(&fbx_5(0, "")).starts_with(r#"node "Sail" is hidden"#));
     let appearing = fbx_5(0, &takes(&rising("Visibility"), ""));
-    assert_eq!(Glb::of("a.fbx", appearing, "").json["nodes"][0]["mesh"], 0);
+    assert_eq!(Glb::of("a.fbx", appearing).json["nodes"][0]["mesh"], 0);
 }
 
 #[test]
@@ -140,11 +134,8 @@ fn animation_that_bevy_cannot_play_is_a_warning() {
     );
     let takes = takes(&rising("Visibility"), &paint);
     for fbx in [fbx_5(100, &takes), fbx_6("AN", &takes)] {
-        let said = warnings(&fbx).concat();
-        assert!(
-            said.contains(r#"of material "Paint" is left out"#),
-            "{said}"
-        );
-        assert!(said.contains(r#"of "Visibility" is left out"#), "{said}");
+        let glb = Glb::of("a.fbx", fbx);
+        glb.assert_warns(r#"of material "Paint" is left out"#);
+        glb.assert_warns(r#"of "Visibility" is left out"#);
     }
 }

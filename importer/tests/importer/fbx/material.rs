@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{GREY, assert_near, convert, painted};
+use crate::scratch::Glb;
 
 #[test]
 fn each_way_to_write_transparency_gives_its_opacity() {
@@ -19,11 +20,9 @@ fn each_way_to_write_transparency_gives_its_opacity() {
             ("DiffuseColor", "1,0,0"),
         ];
         props.extend(opacity.map(|opacity| ("Opacity", opacity)));
-        let material = &convert(&painted(&props, &[]), GREY).0.json["materials"][0];
-        assert_near(
-            &material["pbrMetallicRoughness"]["baseColorFactor"][3],
-            alpha,
-        );
+        let material = &convert(&painted(&props, &[]), GREY).json["materials"][0];
+        let pbr = &material["pbrMetallicRoughness"];
+        assert_near(&pbr["baseColorFactor"][3], alpha);
         assert_eq!(material["alphaMode"] == "BLEND", alpha < 1.0);
     }
 }
@@ -37,29 +36,24 @@ fn a_colour_map_is_not_darkened_and_blends_only_if_it_has_alpha() {
     ];
     let fbx = painted(&props, &["DiffuseColor", "TransparentColor"]);
     for alpha in [255, 100] {
-        let (glb, warnings) = convert(&fbx, [9, 9, 9, alpha]);
+        let glb = convert(&fbx, [9, 9, 9, alpha]);
         let material = &glb.json["materials"][0];
-        assert_eq!(
-            material["pbrMetallicRoughness"]["baseColorFactor"],
-            json!([1., 1., 1., 1.])
-        );
+        let pbr = &material["pbrMetallicRoughness"];
+        assert_eq!(pbr["baseColorFactor"], json!([1., 1., 1., 1.]));
         assert_eq!(material["alphaMode"] == "BLEND", alpha < 255);
-        assert_eq!(warnings, "");
+        assert_eq!(glb.warnings, "");
     }
 }
 
 #[test]
 fn a_bump_slot_keeps_normals_and_warns_of_heights() {
     let fbx = painted(&[], &["Bump"]);
-    let (glb, warnings) = convert(&fbx, [128, 128, 255, 255]);
-    assert!(glb.json["materials"][0]["normalTexture"].is_object() && warnings.is_empty());
-    let (glb, warnings) = convert(&fbx, GREY);
-    assert!(glb.json["materials"][0]["normalTexture"].is_null() && warnings.contains("bump map"));
-    assert!(
-        convert(&painted(&[], &["SpecularColor"]), GREY)
-            .1
-            .contains("SpecularColor map")
-    );
+    let Glb { json, warnings, .. } = convert(&fbx, [128, 128, 255, 255]);
+    assert!(json["materials"][0]["normalTexture"].is_object() && warnings.is_empty());
+    let Glb { json, warnings, .. } = convert(&fbx, GREY);
+    assert!(json["materials"][0]["normalTexture"].is_null() && warnings.contains("bump map"));
+    let specular = convert(&painted(&[], &["SpecularColor"]), GREY);
+    specular.assert_warns("SpecularColor map");
 }
 
 #[test]
@@ -67,14 +61,12 @@ fn a_texture_keeps_its_uv_set_and_transform() {
     let placed = "\"t.png\"\nProperties70:  {\nP: \"UVSet\", \"KString\", \"\", \"\",\"detail\"\n\
         P: \"Scaling\", \"Vector\", \"\", \"A\",2,4,1\n";
     let fbx = painted(&[], &["DiffuseColor"]).replace("\"t.png\"\nProperties70:  {\n", placed);
-    let json = convert(&fbx, GREY).0.json;
+    let json = convert(&fbx, GREY).json;
     let slot = &json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"];
     assert_eq!(slot["texCoord"], 1);
     let transform = &slot["extensions"]["KHR_texture_transform"];
-    assert_eq!(
-        (&transform["scale"], &transform["offset"]),
-        (&json!([2., 4.]), &json!([0., -3.]))
-    );
+    assert_eq!(transform["scale"], json!([2., 4.]));
+    assert_eq!(transform["offset"], json!([0., -3.]));
 }
 
 #[test]
@@ -88,11 +80,9 @@ fn a_physical_material_keeps_glossiness_metal_and_glass() {
         ("3dsMax|Parameters|transparency", "0.5"),
     ];
     let fbx = painted(&props, &[]).replace("\"phong\"", "\"unknown\"");
-    let material = &convert(&fbx, GREY).0.json["materials"][0];
+    let material = &convert(&fbx, GREY).json["materials"][0];
     assert_near(&material["pbrMetallicRoughness"]["roughnessFactor"], 0.25);
     assert_near(&material["pbrMetallicRoughness"]["metallicFactor"], 0.5);
-    assert_near(
-        &material["extensions"]["KHR_materials_transmission"]["transmissionFactor"],
-        0.5,
-    );
+    let glass = &material["extensions"]["KHR_materials_transmission"];
+    assert_near(&glass["transmissionFactor"], 0.5);
 }
