@@ -1,17 +1,14 @@
 //! The game gets every file that it asks for, also one that a build would otherwise leave out.
 
-use crate::scratch::{Scratch, TRIANGLE};
+use crate::models::TRIANGLE;
+use crate::run::assert_has;
+use crate::scratch::Scratch;
 
 fn game(dependencies: &str, code: &str, assets: &[(&str, &str)]) -> Scratch {
     let manifest =
         format!("[package]\nname = 'game'\n[dependencies]\nbevy = '0.19'\n{dependencies}");
     let scratch = Scratch::with(&[("Cargo.toml", &manifest), ("src/main.rs", code)]);
-    for (name, text) in assets {
-        match crate::media::tiny(name).filter(|_| text.is_empty()) {
-            Some(bytes) => scratch.write(format!("assets/{name}"), bytes),
-            None => scratch.write(format!("assets/{name}"), text),
-        }
-    }
+    scratch.write_all("assets", assets);
     scratch
 }
 
@@ -48,10 +45,7 @@ fn a_camera_file_ships_if_anything_names_it() {
     scratch.write("assets/level.camera.ron", "()");
     scratch.write("assets/built/excluded.camera.ron", "()");
     scratch.write("play.txt", "played.camera.ron");
-    scratch.write(
-        "project.toml",
-        "[rpak]\nkeep = ['kept.*']\nrecorded = ['play.txt']\n[rpak.profile.client]\nexclude = ['excluded.*']",
-    );
+    scratch.set_config("[rpak]\nkeep = ['kept.*']\nrecorded = ['play.txt']\n[rpak.profile.client]\nexclude = ['excluded.*']");
     assert_eq!(shipped(&scratch, "--profile client"), expected);
     assert_eq!(shipped(&scratch, "--profile client --prune"), expected);
 }
@@ -75,10 +69,7 @@ fn a_source_ships_with_its_materials_for_a_loader_of_the_games_own() {
     ] {
         assert!(shipped(&scratch, "").contains(&"rock.glb".into()));
         assert_eq!(shipped(&scratch, "--prune"), assets.map(|it| it.0));
-        assert_eq!(
-            scratch.ok("cat game.rpak rock.obj").stdout,
-            model.as_bytes()
-        );
+        assert_eq!(scratch.packed("rock.obj"), model.as_bytes());
     }
 }
 
@@ -116,12 +107,8 @@ fn a_game_with_no_loader_is_told_to_load_the_converted_model() {
         r#"fn f() { assets.load("a.obj"); }"#,
         &[("a.obj", TRIANGLE)],
     );
-    let run = scratch.run("check");
-    let said = String::from_utf8(run.stdout).unwrap() + &run.stderr;
-    assert!(
-        run.status == Some(1) && said.contains("did you mean a.glb?"),
-        "{said}"
-    );
+    let run = scratch.run("check").exits(1);
+    assert_has(&run.all_output(), &["did you mean a.glb?"]);
 }
 
 #[test]
@@ -145,7 +132,6 @@ fn an_input_of_a_model_ships_if_the_code_names_it() {
 #[cfg(target_os = "linux")]
 mod on_disk {
     use super::*;
-    use crate::export_desktop::files;
 
     const EXPORT: &str = "export linux . --runtime /bin/true -o dist";
     /// Without it, every asset would ship loose.
@@ -182,9 +168,8 @@ mod on_disk {
             ("unused.png", ""),
         ];
         let scratch = game(PLUGIN, code, &assets);
-        scratch.write("project.toml", "[rpak]\nexclude = ['wip.*']");
-        let checked = scratch.ok("check");
-        let said = String::from_utf8(checked.stdout).unwrap() + &checked.stderr;
+        scratch.set_config("[rpak]\nexclude = ['wip.*']");
+        let said = scratch.ok("check").all_output();
         assert!(!said.contains("assets/"), "{said}");
         scratch.ok(&format!("{EXPORT} --prune"));
         let loose = [
@@ -194,7 +179,7 @@ mod on_disk {
             "rules.ron",
             "text/en.txt",
         ];
-        assert_eq!(files(&scratch, "dist/assets"), loose);
+        assert_eq!(scratch.files("dist/assets"), loose);
         assert_eq!(scratch.read("dist/assets/text/en.txt"), b"hello");
         let packed = scratch.listed("dist/true.rpak");
         assert!(packed.contains(&"icon.png".into()) && !packed.contains(&"unused.png".into()));
@@ -214,11 +199,11 @@ mod on_disk {
     fn a_path_that_may_be_any_file_ships_all_of_them_and_says_so() {
         let code = "\nfn read(name: &str) { fs::read(Path::new(\"data\").join(name)); }";
         let scratch = game(PLUGIN, code, &[]);
-        scratch.write("project.toml", "[rpak]\nroot = 'data'");
+        scratch.set_config("[rpak]\nroot = 'data'");
         scratch.write("data/a/b.txt", "b");
         scratch
             .ok(EXPORT)
             .says(&["src/main.rs:2", "any file in data/"]);
-        assert_eq!(files(&scratch, "dist/data"), ["a/b.txt"]);
+        assert_eq!(scratch.files("dist/data"), ["a/b.txt"]);
     }
 }

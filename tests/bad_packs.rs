@@ -38,9 +38,9 @@ fn a_cut_short_or_foreign_file_is_named_by_every_command() {
         ),
     ] {
         scratch.write("bad.rpak", bytes);
-        READERS
-            .iter()
-            .for_each(|line| scratch.refuses(line, &["bad.rpak", cause]));
+        for line in READERS {
+            scratch.refuses(line, &["bad.rpak", cause]);
+        }
     }
 }
 

@@ -1,10 +1,9 @@
 //! `new`, `build` and `import`.
 
-use std::fs;
-
 use serde_json::json;
 
-use crate::scratch::{Scratch, TRIANGLE, gltf_of, tree};
+use crate::models::{TRIANGLE, gltf_of};
+use crate::scratch::Scratch;
 
 #[test]
 fn a_new_project_builds_and_is_not_overwritten() {
@@ -21,55 +20,43 @@ fn a_new_project_builds_and_is_not_overwritten() {
 #[test]
 fn the_demo_builds_to_the_same_bytes_whatever_the_cache_holds() {
     let (scratch, elsewhere) = (Scratch::with_demo("demo"), Scratch::with_demo("some/copy"));
-    let sources = tree(&scratch.path("demo/assets"));
+    let sources = scratch.tree("demo/assets");
     let first = scratch.json("build demo -o first.rpak --deny-warnings");
-    assert_eq!(
-        (&first["converted"], &first["cached"]),
-        (&json!(3), &json!(0))
-    );
+    assert_eq!([&first["converted"], &first["cached"]], [3, 0]);
     assert_eq!(first["bytes"], scratch.read("first.rpak").len());
-    let models = scratch
-        .listed("first.rpak")
-        .into_iter()
-        .filter(|path| path.starts_with("models/"));
+    let mut models = scratch.listed("first.rpak");
+    models.retain(|path| path.starts_with("models/"));
     assert_eq!(
-        Vec::from_iter(models),
+        models,
         [
             "models/crate.glb",
             "models/lighthouse.glb",
             "models/pier.glb"
         ]
     );
-    assert_eq!(
-        scratch.packed_gltf("first.rpak", "models/crate.glb")["images"][0]["uri"],
-        "../textures/crate.png"
-    );
+    let model = gltf_of(&scratch.ok("cat first.rpak models/crate.glb").stdout);
+    assert_eq!(model["images"][0]["uri"], "../textures/crate.png");
 
     assert_eq!(scratch.json("build demo -o second.rpak")["converted"], 0);
     assert_eq!(
         scratch.json("build demo -o third.rpak --no-cache")["converted"],
         3
     );
-    for (path, _) in tree(&scratch.path("demo/.rpak"))
-        .into_iter()
-        .filter(|(_, bytes)| bytes.is_some())
-    {
-        scratch.write(std::path::Path::new("demo/.rpak").join(path), "damage");
+    for path in scratch.files("demo/.rpak") {
+        scratch.write(format!("demo/.rpak/{path}"), "damage");
     }
     scratch.ok("build demo -o fourth.rpak");
     elsewhere.ok("build some/copy -o fifth.rpak --jobs 1");
-    let others = ["second.rpak", "third.rpak", "fourth.rpak"].map(|pack| scratch.read(pack));
-    assert!(
-        others
-            .iter()
-            .chain([&elsewhere.read("fifth.rpak")])
-            .all(|pack| *pack == scratch.read("first.rpak"))
-    );
+    let first = scratch.read("first.rpak");
+    for pack in ["second.rpak", "third.rpak", "fourth.rpak"] {
+        assert!(scratch.read(pack) == first, "{pack}");
+    }
+    assert!(elsewhere.read("fifth.rpak") == first);
     assert!(
         scratch.read("demo/.rpak/imported/models/pier.glb")
             == scratch.ok("cat first.rpak models/pier.glb").stdout
     );
-    assert!(sources == tree(&scratch.path("demo/assets")));
+    assert!(sources == scratch.tree("demo/assets"));
 }
 
 #[test]
@@ -113,15 +100,14 @@ fn an_authored_glb_wins_and_two_exports_need_settling() {
         .ok("build")
         .says(&["warning", "lighthouse.obj", "lighthouse.glb"]);
     assert!(
-        scratch.ok("cat game.rpak models/lighthouse.glb").stdout
-            == scratch.read("assets/models/lighthouse.glb")
+        scratch.packed("models/lighthouse.glb") == scratch.read("assets/models/lighthouse.glb")
     );
     scratch.refuses("build --deny-warnings", &["lighthouse.obj", "denied"]);
 
     scratch.write("assets/models/crate.obj", TRIANGLE);
     let line = "exclude = [\"models/crate.obj\"]";
     scratch.refuses("build", &["models/crate.fbx", "models/crate.obj", line]);
-    scratch.write("project.toml", format!("[rpak]\n{line}"));
+    scratch.set_config(format!("[rpak]\n{line}"));
     scratch.ok("build");
 }
 
@@ -133,16 +119,14 @@ fn every_unreadable_model_is_named_and_the_last_good_files_stay() {
     scratch.write("b.fbx", "Kaydara FBX Binary  \0\x1a\0garbage");
     scratch.write("c.obj", TRIANGLE);
     scratch.refuses("build", &["a.obj", "empty", "b.fbx"]);
-    assert!(
-        scratch.path(".rpak/imported/a.glb").exists()
-            && scratch.path(".rpak/imported/c.glb").exists()
-    );
+    assert!(scratch.exists(".rpak/imported/a.glb"));
+    assert!(scratch.exists(".rpak/imported/c.glb"));
 
     scratch.write("a.obj", TRIANGLE);
-    fs::remove_file(scratch.path("b.fbx")).unwrap();
-    fs::remove_file(scratch.path("sub/gone.obj")).unwrap();
+    scratch.remove("b.fbx");
+    scratch.remove("sub/gone.obj");
     assert_eq!(scratch.json("build")["converted"], 0);
-    assert!(!scratch.path(".rpak/imported/sub").exists());
+    assert!(!scratch.exists(".rpak/imported/sub"));
 }
 
 #[test]
@@ -155,16 +139,15 @@ fn import_embeds_textures_and_goes_on_past_a_bad_model() {
     scratch.write("assets/bad.obj", "");
     scratch.refuses("import assets/bad.obj -o box.glb", &["bad.obj", "empty"]);
     let run = scratch.run("import assets -o out");
-    assert_eq!(run.status, Some(1));
-    run.says(&["bad.obj"]);
+    run.exits(1).says(&["bad.obj"]);
     assert!(scratch.read("out/models/crate.glb") == scratch.read("box.glb"));
-    assert_eq!(tree(&scratch.path("out/models")).len(), 3);
+    assert_eq!(scratch.tree("out/models").len(), 3);
 }
 
 #[test]
 fn an_authored_glb_that_a_rule_changes_is_the_same_loose_and_packed() {
     let scratch = Scratch::with_demo(".");
-    scratch.write("project.toml", "[[rpak.rule]]\nmatch = '*.glb'\nscale = 2");
+    scratch.set_config("[[rpak.rule]]\nmatch = '*.glb'\nscale = 2");
     let loose = || {
         let vfs = rpak_vfs::Vfs::builder()
             .project(scratch.path("."))
@@ -174,9 +157,9 @@ fn an_authored_glb_that_a_rule_changes_is_the_same_loose_and_packed() {
         vfs.read("models/lighthouse.glb").unwrap().into_vec()
     };
     scratch.ok("build");
-    assert!(loose() == scratch.ok("cat game.rpak models/lighthouse.glb").stdout);
+    assert!(loose() == scratch.packed("models/lighthouse.glb"));
     assert!(loose() != scratch.read("assets/models/lighthouse.glb"));
-    scratch.write("project.toml", "");
+    scratch.set_config("");
     scratch.ok("build");
     assert!(loose() == scratch.read("assets/models/lighthouse.glb"));
 }

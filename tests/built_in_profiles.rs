@@ -1,51 +1,17 @@
 //! The profiles `desktop`, `mobile` and `web`. The tests in `engine-glue/game` load their packs in Bevy.
 #![cfg(feature = "textures")]
 
-use std::io::Cursor;
-
 use image::{ImageFormat, RgbaImage};
 use serde_json::json;
 
+use crate::crates::{write_code, write_game};
+use crate::images::{bumps, photo, png};
 use crate::media::tiny;
+use crate::models::{gltf_of, material};
 use crate::programs::{assert_khronos_valid, browse, has_cargo};
-use crate::scratch::{Scratch, fixture, gltf_of};
+use crate::scratch::{Scratch, fixture_bytes};
 
 const PROFILES: [&str; 3] = ["desktop", "mobile", "web"];
-
-pub fn photo(width: u32, height: u32) -> RgbaImage {
-    let mut rng = fastrand::Rng::with_seed(1);
-    RgbaImage::from_fn(width, height, |x, y| {
-        let grain = rng.u32(..12);
-        let rgba = [x % 100 * 2 + grain, y % 100 * 2 + grain, 60 + grain, 255];
-        rgba.map(|it| it as u8).into()
-    })
-}
-
-pub fn bumps() -> RgbaImage {
-    let mut rng = fastrand::Rng::with_seed(2);
-    RgbaImage::from_fn(72, 72, |x, y| {
-        let [x, y] = [x, y].map(|it| (it as f32 * 0.35).sin() * 0.5 + rng.f32() * 0.04);
-        let vector = [x, y, (1.0 - x * x - y * y).sqrt(), 1.0];
-        vector.map(|it| (it * 127.5 + 128.0) as u8).into()
-    })
-}
-
-pub fn png(image: &RgbaImage) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.write_to(&mut bytes, ImageFormat::Png).unwrap();
-    bytes.into_inner()
-}
-
-/// A model with these images for colour and for normals.
-pub fn material(color: &str, normal: &str) -> String {
-    let gltf = json!({
-        "asset": { "version": "2.0" },
-        "images": [{ "uri": color }, { "uri": normal }],
-        "textures": [{ "source": 0 }, { "source": 1 }],
-        "materials": [{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } }, "normalTexture": { "index": 1 } }],
-    });
-    gltf.to_string()
-}
 
 fn project() -> Scratch {
     let scratch = Scratch::with(&[("assets/wall.gltf", &material("wall.png", "bumps.png"))]);
@@ -58,7 +24,7 @@ fn project() -> Scratch {
 }
 
 /// The PSNR of what a game gets of an image, which must have kept its size.
-pub fn decibels(scratch: &Scratch, path: &str) -> f64 {
+fn decibels(scratch: &Scratch, path: &str) -> f64 {
     let [old, new] = ["assets", "got"].map(|folder| {
         let bytes = scratch.read(&format!("{folder}/{path}"));
         image::load_from_memory_with_format(&bytes, ImageFormat::Png)
@@ -89,7 +55,7 @@ fn textures_meet_the_floor_of_each_profile_and_a_sprite_stays_exact() {
                 (floor..55.0).contains(&quality),
                 "{path} has {quality} dB under {profile}"
             );
-            let packed = scratch.ok(&format!("cat game.rpak {path}")).stdout;
+            let packed = scratch.packed(path);
             match ktx2::Reader::new(&packed) {
                 Ok(ktx2) => assert_eq!((ktx2.header().level_count, profile != "web"), (7, true)),
                 Err(_) => assert!(2 * packed.len() < scratch.read(&format!("assets/{path}")).len()),
@@ -110,31 +76,30 @@ fn a_rule_overrides_what_is_decided() {
     let rules = "[[rpak.rule]]\nmatch = 'wall.png'\nexact = true\n\
         [[rpak.rule]]\nmatch = 'bumps.png'\nquality = 44\n\
         [[rpak.rule]]\nmatch = 'hero.png'\nprofile = 'web'\nexact = false";
-    scratch.write("project.toml", rules);
+    scratch.set_config(rules);
     build_and_decode(&scratch, "web");
     assert_eq!(decibels(&scratch, "wall.png"), f64::INFINITY);
     assert!((43.0..50.0).contains(&decibels(&scratch, "bumps.png")));
     assert!(decibels(&scratch, "hero.png").is_finite());
 
-    scratch.write("project.toml", "[[rpak.rule]]\nmatch = '*'\nquality = 90");
+    scratch.set_config("[[rpak.rule]]\nmatch = '*'\nquality = 90");
     scratch.refuses("build", &["line 3", "decibels"]);
 }
 
 #[test]
 fn a_table_adds_to_a_built_in_profile_unless_it_inherits_from_another() {
     let scratch = project();
-    scratch.write(
-        "project.toml",
+    scratch.set_config(
         "[rpak.profile.web]\ninherits = 'client'\n[rpak.profile.demo]\ninherits = 'desktop'\n\
         [rpak.profile.desktop]\nexclude = ['hero.png']",
     );
     let packed = |profile: &str| {
         scratch.ok(&format!("build --profile {profile}"));
-        scratch.ok("cat game.rpak wall.png").stdout
+        scratch.packed("wall.png")
     };
     assert!(packed("web") == scratch.read("assets/wall.png"));
     assert!(ktx2::Reader::new(packed("demo")).is_ok());
-    assert!(!scratch.listed("game.rpak").contains(&"hero.png".into()));
+    assert!(!scratch.is_packed("hero.png"));
 }
 
 #[test]
@@ -147,23 +112,16 @@ fn why_says_what_each_image_is_taken_for() {
     let unfiltered = r#"(asset: Load(loader: "bevy_image::ImageLoader", settings: (format: FromExtension,
         sampler: Descriptor((mag_filter: Nearest)))))"#;
     let scratch = project();
-    for (name, text) in [
-        ("Cargo.toml", "[package]\nname = 'game'"),
-        ("src/main.rs", code),
-        ("assets/crisp_albedo.png.meta", unfiltered),
-        (
-            "assets/tiles.tsx",
-            r#"<tileset><image source="tiles_albedo.png"/></tileset>"#,
-        ),
-        ("assets/kit.gltf", &material("kit_atlas.png", "bumps.png")),
-        (
-            "assets/swatches.gltf",
-            &material("swatches.png", "bumps.png"),
-        ),
-        ("assets/moss.toml", "base_color_texture = '${name}.png'"),
-    ] {
-        scratch.write(name, text);
-    }
+    write_code(&scratch, code);
+    let tiles = r#"<tileset><image source="tiles_albedo.png"/></tileset>"#;
+    let files = [
+        ("crisp_albedo.png.meta", unfiltered),
+        ("tiles.tsx", tiles),
+        ("kit.gltf", &material("kit_atlas.png", "bumps.png")),
+        ("swatches.gltf", &material("swatches.png", "bumps.png")),
+        ("moss.toml", "base_color_texture = '${name}.png'"),
+    ];
+    scratch.write_all("assets", &files);
     let swatches = RgbaImage::from_fn(99, 99, |x, y| [x / 33, y, 9, 255].map(|it| it as u8).into());
     let (plain, stack) = (photo(72, 72), photo(72, 6 * 72));
     let cases = [
@@ -215,7 +173,7 @@ fn why_says_what_each_image_is_taken_for() {
         ["brick.png", "moss.png"].map(|it| decided(it)["usage"].take()),
         ["exact", "color"]
     );
-    let said = String::from_utf8(scratch.ok("why brick.png").stdout).unwrap();
+    let said = scratch.ok("why brick.png").printed();
     assert!(
         said.contains("keeps its exact pixels, because src/main.rs names it, and src/ground.rs")
     );
@@ -228,7 +186,7 @@ fn a_game_without_ktx2_gets_no_blocks() {
     }
     let scratch = project();
     let bevy = "bevy = { path = 'bevy', default-features = false, features = ['2d'] }";
-    crate::cargo::write_game(&scratch, bevy);
+    write_game(&scratch, bevy);
     build_and_decode(&scratch, "desktop");
     assert_eq!(decibels(&scratch, "wall.png"), f64::INFINITY);
 }
@@ -249,9 +207,8 @@ fn under_a_compress_rule_only_what_models_alone_use_is_rescaled_and_names_tell_d
     scratch.write("rock_normal.png", png(&bumps()));
     scratch.write("button_normal.png", png(&photo(8, 8)));
     scratch.ok("build").says(&["both.png", "30×10"]);
-    let packed = |path: &str| scratch.ok(&format!("cat game.rpak {path}")).stdout;
-    let header = |path: &str| ktx2::Reader::new(packed(path)).unwrap().header();
-    assert!(packed("both.png") == scratch.read("both.png"));
+    let header = |path: &str| ktx2::Reader::new(scratch.packed(path)).unwrap().header();
+    assert!(scratch.packed("both.png") == scratch.read("both.png"));
     assert_eq!(header("own.png").pixel_width, 32);
     assert_eq!(
         header("rock_normal.png").format,
@@ -264,11 +221,7 @@ fn under_a_compress_rule_only_what_models_alone_use_is_rescaled_and_names_tell_d
 
     scratch.ok("extract game.rpak --decode -o got");
     assert!(scratch.read("got/own.png").starts_with(b"\x89PNG"));
-    assert!(
-        !String::from_utf8(scratch.read("got/own.png.meta"))
-            .unwrap()
-            .contains("Ktx2")
-    );
+    assert!(!scratch.text("got/own.png.meta").contains("Ktx2"));
 }
 
 fn positions(file: &std::path::Path) -> Vec<[f32; 3]> {
@@ -316,16 +269,11 @@ fn a_model_comes_back_exact_unless_a_rule_asks_for_rounding() {
     });
     let scratch = Scratch::with(&[("assets/land.gltf", model.to_string().as_str())]);
     scratch.write("assets/land.bin", &buffer);
-    for (rules, is_exact) in [
-        ("", true),
-        (
-            "[[rpak.rule]]\nmatch = 'land.gltf'\nround_geometry = true",
-            false,
-        ),
-    ] {
-        scratch.write("project.toml", rules);
+    let rounding = "[[rpak.rule]]\nmatch = 'land.gltf'\nround_geometry = true";
+    for (rules, is_exact) in [("", true), (rounding, false)] {
+        scratch.set_config(rules);
         build_and_decode(&scratch, "web");
-        let packed = scratch.ok("cat game.rpak land.bin").stdout;
+        let packed = scratch.packed("land.bin");
         assert!(packed.starts_with(b"\x89rpak"));
         assert_eq!(scratch.read("got/land.bin") == buffer, is_exact);
     }
@@ -341,21 +289,13 @@ fn models_share_their_images_and_come_back_valid_and_within_their_error() {
         ("buoy.bin", "buoy.bin"),
         ("paint.png", "paint.png"),
     ] {
-        let bytes = std::fs::read(fixture("models").join(name)).unwrap();
-        scratch.write(format!("assets/{copy}"), bytes);
+        scratch.copy_fixture(&format!("models/{name}"), &format!("assets/{copy}"));
     }
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = '**'\nround_geometry = true",
-    );
+    scratch.set_config("[[rpak.rule]]\nmatch = '**'\nround_geometry = true");
     build_and_decode(&scratch, "web");
-    let listed = scratch.listed("game.rpak");
-    let shared = Vec::from_iter(
-        listed
-            .iter()
-            .filter(|it| it.starts_with("shared-textures/")),
-    );
-    assert_eq!(shared.len(), 1, "{listed:?}");
+    let mut shared = scratch.listed("game.rpak");
+    shared.retain(|it| it.starts_with("shared-textures/"));
+    assert_eq!(shared.len(), 1, "{shared:?}");
     let uri = gltf_of(&scratch.read("got/deep/b.glb"))["images"][0]["uri"].take();
     assert_eq!(uri, format!("../{}", shared[0]));
     assert_khronos_valid(&scratch.path("got/a.glb"));
@@ -363,12 +303,7 @@ fn models_share_their_images_and_come_back_valid_and_within_their_error() {
         let [old, new] = ["assets", "got"].map(|it| positions(&scratch.path(it).join(model)));
         let mut pairs = old.as_flattened().iter().zip(new.as_flattened());
         assert!(old.len() == new.len() && pairs.all(|(a, b)| (a - b).abs() <= 0.0005));
-        assert!(
-            scratch
-                .ok(&format!("cat game.rpak {coded}"))
-                .stdout
-                .starts_with(b"\x89rpak")
-        );
+        assert!(scratch.packed(coded).starts_with(b"\x89rpak"));
     }
 
     scratch.write("assets/skin.json", r#"{"image": "a.glb#Texture0"}"#);
@@ -379,10 +314,10 @@ fn models_share_their_images_and_come_back_valid_and_within_their_error() {
 #[test]
 fn lossless_sounds_become_vorbis_and_other_sounds_and_fonts_change_only_by_a_rule() {
     let scratch = Scratch::with(&[("assets/theme.ogg", ""), ("assets/text.ttf", "")]);
-    let wav = std::fs::read(fixture("../engine-glue/harbour/assets/audio/bells/low.wav")).unwrap();
+    let wav = fixture_bytes("../engine-glue/harbour/assets/audio/bells/low.wav");
     scratch.write("assets/bell.wav", &wav);
     build_and_decode(&scratch, "desktop");
-    assert!(2 * scratch.ok("cat game.rpak bell.wav").stdout.len() < wav.len());
+    assert!(2 * scratch.packed("bell.wav").len() < wav.len());
     let got = scratch.read("got/bell.wav");
     assert!(got.len() == wav.len() && got[..44] == wav[..44] && got != wav);
     for name in ["theme.ogg", "text.ttf"] {
@@ -390,18 +325,14 @@ fn lossless_sounds_become_vorbis_and_other_sounds_and_fonts_change_only_by_a_rul
     }
 
     let size = |scripts: &str| {
-        scratch.write(
-            "project.toml",
-            format!("[[rpak.rule]]\nmatch = '*.ttf'\nscripts = [{scripts}]"),
-        );
+        scratch.set_config(format!(
+            "[[rpak.rule]]\nmatch = '*.ttf'\nscripts = [{scripts}]"
+        ));
         scratch.ok("build");
-        scratch.ok("cat game.rpak text.ttf").stdout.len()
+        scratch.packed("text.ttf").len()
     };
     assert!(size("'Greek'") + 500 < size("'Greek', 'Latin'"));
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = '*'\nscripts = ['Latn', 'English']",
-    );
+    scratch.set_config("[[rpak.rule]]\nmatch = '*'\nscripts = ['Latn', 'English']");
     scratch.refuses("build", &["line 3", "\"English\""]);
 }
 
@@ -411,19 +342,12 @@ fn the_report_shows_sources_quality_and_the_worst_images() {
     scratch.ok("build --profile web");
     scratch.ok("report game.rpak -o report.html");
     scratch.refuses("report game.rpak -o assets/wall.png", &["replace"]);
-    let Some(seen) = browse("quality", &scratch.path("")) else {
+    let Some(seen) = browse("quality", &scratch) else {
         return;
     };
-    assert_eq!(
-        (&seen["hero.png"], &seen["wall.gltf"]),
-        (&json!("exact"), &json!(""))
-    );
-    let quality: f64 = seen["wall.png"]
-        .as_str()
-        .unwrap()
-        .trim_end_matches(" dB")
-        .parse()
-        .unwrap();
+    assert_eq!([&seen["hero.png"], &seen["wall.gltf"]], ["exact", ""]);
+    let shown = seen["wall.png"].as_str().unwrap();
+    let quality: f64 = shown.trim_end_matches(" dB").parse().unwrap();
     scratch.ok("extract game.rpak --decode -o got");
     assert!(
         (quality - decibels(&scratch, "wall.png")).abs() < 0.06,
@@ -438,13 +362,11 @@ fn an_older_cpu_writes_the_same_bytes() {
     if !crate::programs::installed("qemu-x86_64") {
         return;
     }
-    let (scratch, rpak) = (project(), env!("CARGO_BIN_EXE_rpak"));
+    let scratch = project();
     scratch.write("assets/bell.wav", tiny("bell.wav").unwrap());
-    scratch.write(
-        "assets/buoy.glb",
-        std::fs::read(fixture("models/buoy.glb")).unwrap(),
-    );
+    scratch.copy_fixture("models/buoy.glb", "assets/buoy.glb");
     scratch.ok("build --profile web");
+    let rpak = crate::run::RPAK;
     scratch.tool(&format!(
         "qemu-x86_64 -cpu Nehalem {rpak} build --profile web --no-cache -o old.rpak"
     ));

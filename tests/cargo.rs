@@ -1,61 +1,14 @@
 //! What rpak learns from cargo: Bevy's features, and the files that the game is made of.
 
-use std::fs;
-
+use crate::crates::{write_bevy_crates, write_code, write_game};
+use crate::images::photo;
 use crate::programs::has_cargo;
-use crate::scratch::{Scratch, fixture};
-
-/// Crates with the names of Bevy's, which hand features on as those do and need no network.
-const CRATES: [(&str, &str); 8] = [
-    (
-        "bevy",
-        "[dependencies]
-        bevy_audio = { path = '../bevy_audio', optional = true }
-        bevy_image.path = '../bevy_image'
-        bevy_render.path = '../bevy_render'
-        [features]
-        default = ['2d', 'ktx2', 'bevy_audio/vorbis']
-        2d = ['bevy_image/png']
-        jpeg = ['bevy_image/jpeg']
-        ktx2 = ['bevy_image/ktx2']
-        wav = ['bevy_audio/wav']",
-    ),
-    (
-        "bevy_audio",
-        "[dependencies]\nrodio.path = '../rodio'\n[features]\nvorbis = []\nwav = []",
-    ),
-    ("bevy_image", "[features]\njpeg = []\nktx2 = []\npng = []"),
-    ("bevy_kira_audio", ""),
-    ("bevy_render", ""),
-    (
-        "bevy_rpak",
-        "[dependencies]\nbevy_image.path = '../bevy_image'",
-    ),
-    ("opus", ""),
-    ("rodio", ""),
-];
-
-fn write_crates(scratch: &Scratch, version: &str) {
-    for (name, rest) in CRATES {
-        let manifest = format!("[package]\nname = '{name}'\nversion = '{version}'\n{rest}");
-        scratch.write(format!("{name}/Cargo.toml"), manifest);
-        scratch.write(format!("{name}/src/lib.rs"), "");
-    }
-}
-
-/// A game whose Cargo.toml ends with these `dependencies`, and the crates that it may name.
-pub fn write_game(scratch: &Scratch, dependencies: &str) {
-    write_crates(scratch, "0.19.0");
-    let manifest = format!("[package]\nname = 'game'\n[dependencies]\n{dependencies}");
-    scratch.write("Cargo.toml", manifest);
-    scratch.write("src/main.rs", "fn main() {}");
-}
+use crate::scratch::{Scratch, fixture_bytes};
 
 /// The files of what `line` reports, with spaces between them.
 fn reported(scratch: &Scratch, line: &str) -> String {
-    let result = scratch.run(&format!("{line} --json")).json();
-    let found = result["diagnostics"].as_array().unwrap().iter();
-    let mut paths = Vec::from_iter(found.map(|it| it["path"].as_str().unwrap()));
+    let run = scratch.run(&format!("{line} --json"));
+    let mut paths = run.diagnostics(&["path"]);
     paths.sort();
     paths.join(" ")
 }
@@ -71,9 +24,7 @@ fn media() -> Scratch {
 
 /// What a profile makes of an image whose name says that it is a texture, and why.
 fn texture(scratch: &Scratch, profile: &str) -> (String, String) {
-    let image = crate::built_in_profiles::photo(96, 96);
-    fs::create_dir_all(scratch.path("assets")).unwrap();
-    image.save(scratch.path("assets/rock_albedo.png")).unwrap();
+    scratch.write_image("assets/rock_albedo.png", photo(96, 96));
     let line = format!("why rock_albedo.png --profile {profile} --json");
     let image = scratch.run(&line).json()["image"].take();
     let text = |key: &str| image[key].as_str().unwrap().to_owned();
@@ -117,16 +68,13 @@ fn a_format_needs_its_feature_in_the_release() {
         assert_eq!(reported(&scratch, "check"), lacking, "{more}");
         assert_eq!(reported(&scratch, "build"), lacking, "{more}");
     }
-    assert!(!scratch.path("Cargo.lock").exists());
+    assert!(!scratch.exists("Cargo.lock"));
 
     write_game(
         &scratch,
         "bevy = { path = 'bevy', default-features = false, features = ['2d'] }",
     );
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = '*.jpg'\ncompress = 'bc'",
-    );
+    scratch.set_config("[[rpak.rule]]\nmatch = '*.jpg'\ncompress = 'bc'");
     let run = scratch.ok("check");
     run.says(&["a.jpg: Bevy needs its `ktx2` feature"]);
     assert!(!run.stderr.contains("jpeg"));
@@ -152,7 +100,7 @@ fn a_workspace_gives_its_game_dependencies_and_patches() {
         return;
     }
     let scratch = media();
-    write_crates(&scratch, "0.19.0");
+    write_bevy_crates(&scratch, "0.19.0");
     scratch.write(
         "Cargo.toml",
         "[workspace]\nmembers = ['game']\n[workspace.dependencies]\nbevy = '0.19'\n[patch.crates-io]\nbevy.path = 'bevy'",
@@ -164,11 +112,7 @@ fn a_workspace_gives_its_game_dependencies_and_patches() {
     assert_eq!(reported(&scratch, "check"), "a.jpg");
 
     // The answer that was kept no longer holds.
-    let bevy = String::from_utf8(scratch.read("bevy/Cargo.toml")).unwrap();
-    scratch.write(
-        "bevy/Cargo.toml",
-        bevy.replace("default = [", "default = ['jpeg', "),
-    );
+    scratch.replace_text("bevy/Cargo.toml", "default = [", "default = ['jpeg', ");
     assert_eq!(reported(&scratch, "check"), "");
 }
 
@@ -182,7 +126,7 @@ fn the_real_bevy_image_names_its_features_as_rpak_does_and_the_lock_stays() {
         &scratch,
         "bevy_image = { version = '0.19', features = ['png'] }",
     );
-    let lock = fs::read(fixture("../Cargo.lock")).unwrap();
+    let lock = fixture_bytes("../Cargo.lock");
     scratch.write("Cargo.lock", &lock);
     assert_eq!(reported(&scratch, "check"), "a.jpg");
     assert!(scratch.read("Cargo.lock") == lock);
@@ -197,7 +141,7 @@ fn in_doubt_no_image_needs_a_feature_that_its_source_does_not() {
     write_game(&scratch, "bevy.path = 'bevy'");
     assert_eq!(texture(&scratch, "desktop").0, "color");
 
-    write_crates(&scratch, "0.99.0");
+    write_bevy_crates(&scratch, "0.99.0");
     assert_eq!(texture(&scratch, "desktop").0, "exact");
     scratch
         .ok("build --profile desktop")
@@ -249,11 +193,8 @@ fn only_the_files_that_a_crate_includes_are_read() {
         "src/far.rs",
         "src/inner.rs",
     ];
-    let scratch = Scratch::with(&[
-        ("Cargo.toml", "[package]\nname = 'game'"),
-        ("src/main.rs", main),
-        ("assets/a.txt", "a"),
-    ]);
+    let scratch = Scratch::with(&[("assets/a.txt", "a")]);
+    write_code(&scratch, main);
     for file in included.iter().chain(&others) {
         scratch.write(
             file,

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::scratch::{Scratch, TRIANGLE};
+use crate::crates::write_code;
+use crate::models::TRIANGLE;
+use crate::scratch::Scratch;
 
 /// Each kind of reference leads on to the next, and nothing to the files in `unused/`.
 const LINKED: [(&str, &str); 24] = [
@@ -63,19 +65,11 @@ fn prune_follows_every_kind_of_reference_and_lists_the_rest() {
     let unused = json!(["unused/a.png", "unused/b.glb", "unused/c.lua"]);
     assert_eq!(scratch.json("build --prune")["pruned"], unused);
     assert_eq!(scratch.listed("game.rpak").len(), LINKED.len() - 2);
-    assert!(
-        scratch
-            .listed("game.rpak")
-            .contains(&"models/hero_lod1.glb".into())
-    );
+    assert!(scratch.is_packed("models/hero_lod1.glb"));
     let run = scratch.ok("build --prune --profile client");
-    assert!(
-        String::from_utf8(run.stdout)
-            .unwrap()
-            .starts_with("Left out gizmo.png\n")
-    );
+    assert!(run.printed().starts_with("Left out gizmo.png\n"));
 
-    let chain = String::from_utf8(scratch.ok("why steps/grass1.ogg").stdout).unwrap();
+    let chain = scratch.ok("why steps/grass1.ogg").printed();
     let expected = "scenes/main.ron:4 (main_scene)\n  -> scenes/room.bsn:1\n  -> scripts/main.lua:2\n  -> steps/grass1.ogg\n";
     assert_eq!(chain, expected);
     assert_eq!(scratch.json("why kept/a")["root"], "keep");
@@ -106,8 +100,7 @@ fn a_broken_reference_has_its_file_line_and_near_name() {
         ("assets/models/sign.gltf", gltf),
         ("assets/a.wesl", "\nimport package::gone::f;"),
     ]);
-    let run = scratch.run("check --json");
-    assert_eq!(run.status, Some(1));
+    let run = scratch.run("check --json").exits(1);
     run.says(&[
         "error: main.ron:2: \"textures/Wood.png\" differs in letter case",
         "error: main.ron:3: \"textures/wod.png\" does not exist; did you mean textures/wood.png?",
@@ -179,10 +172,9 @@ fn a_build_that_differs_is_named_by_its_first_entry() {
     });
     counting.unwrap();
     let error = rpak_cli::check_reproducible(&scratch.path(""), &options).unwrap_err();
+    let error = error.to_string();
     assert!(
-        error
-            .to_string()
-            .starts_with("models/crate.glb: the first entry"),
+        error.starts_with("models/crate.glb: the first entry"),
         "{error}"
     );
 }
@@ -221,11 +213,10 @@ fn a_file_that_the_game_writes_is_no_missing_asset() {
         r#"#[cfg(unix)] fn c(assets: Res<AssetServer>) { assets.load("settings.ron"); }"#,
     ];
     let scratch = Scratch::with(&[
-        ("Cargo.toml", "[package]\nname = 'game'"),
-        ("src/main.rs", written),
         ("assets/levels/harbour.ron", "()"),
         ("assets/levels/wave.ron", "()"),
     ]);
+    write_code(&scratch, written);
     assert_eq!(scratch.json("check")["problems"], json!([]));
 
     scratch.write("src/main.rs", mistyped.join("\n") + written);

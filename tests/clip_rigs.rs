@@ -3,9 +3,9 @@
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
-use crate::clips::clip_names;
+use crate::models::{clip_names, gltf_of, write_gltf};
 use crate::posed::Model;
-use crate::scratch::{Scratch, gltf_of};
+use crate::scratch::Scratch;
 
 /// A node, a property, and keys that are a second apart.
 type Track<'a> = (usize, &'a str, &'a [&'a [f32]]);
@@ -43,11 +43,7 @@ fn write(scratch: &Scratch, stem: &str, mut gltf: Value, clips: &[(&str, &[Track
     gltf["asset"] = json!({"version": "2.0"});
     (gltf["scene"], gltf["scenes"]) = (json!(0), json!([{"nodes": [0]}]));
     gltf["accessors"] = accessors.into();
-    gltf["bufferViews"] = json!([{"buffer": 0, "byteLength": 4 * numbers.len()}]);
-    gltf["buffers"] = json!([{"uri": format!("{stem}.bin"), "byteLength": 4 * numbers.len()}]);
-    let bytes = Vec::from_iter(numbers.into_iter().flat_map(f32::to_le_bytes));
-    scratch.write(format!("{stem}.bin"), bytes);
-    scratch.write(format!("{stem}.gltf"), gltf.to_string());
+    write_gltf(scratch, stem, gltf, &numbers);
 }
 
 const JOIN: &str = "import hero.gltf -o hero.glb --clips move.gltf";
@@ -70,6 +66,10 @@ fn rig(hips: [f32; 3], target: [f32; 3], neck: f32) -> Value {
     ]})
 }
 
+fn standing(neck: f32) -> Value {
+    rig([0.0, 1.0, 0.0], [0.1, 0.0, 0.0], neck)
+}
+
 #[test]
 fn a_file_may_rest_in_a_frame_of_its_clip() {
     let scratch = Scratch::new();
@@ -80,12 +80,7 @@ fn a_file_may_rest_in_a_frame_of_its_clip() {
     write(&scratch, "move", file, &[("sit", &[bow])]);
     // The second character has a longer neck, and so is 8/7 as large.
     for (neck, size) in [(0.4, 1.0), (0.5, 8.0 / 7.0)] {
-        write(
-            &scratch,
-            "hero",
-            rig([0.0, 1.0, 0.0], [0.1, 0.0, 0.0], neck),
-            &[],
-        );
+        write(&scratch, "hero", standing(neck), &[]);
         assert_eq!(scratch.json(JOIN)["warnings"], json!([]));
         assert_at(&scratch, 1.0, 1, sitting.map(|it| it * size));
         assert_at(
@@ -100,7 +95,7 @@ fn a_file_may_rest_in_a_frame_of_its_clip() {
 #[test]
 fn a_clip_whose_up_is_z_is_stood_up() {
     let scratch = Scratch::new();
-    let mut file = rig([0.0, 1.0, 0.0], [0.1, 0.0, 0.0], 0.4);
+    let mut file = standing(0.4);
     write(&scratch, "hero", file.clone(), &[]);
     for node in &mut file["nodes"].as_array_mut().unwrap()[1..4] {
         node["translation"].as_array_mut().unwrap().swap(1, 2);
@@ -114,7 +109,7 @@ fn a_clip_whose_up_is_z_is_stood_up() {
 #[test]
 fn a_wrapper_that_is_named_like_the_root_bone_does_not_take_its_place() {
     let scratch = Scratch::new();
-    let mut file = rig([0.0, 1.0, 0.0], [0.1, 0.0, 0.0], 0.4);
+    let mut file = standing(0.4);
     write(&scratch, "hero", file.clone(), &[]);
     let nodes = file["nodes"].as_array_mut().unwrap();
     nodes.push(json!({"name": "root", "children": [5]}));
@@ -128,7 +123,7 @@ fn a_wrapper_that_is_named_like_the_root_bone_does_not_take_its_place() {
 #[test]
 fn in_place_holds_hips_that_outrun_their_root_and_a_walk_round_a_corner() {
     let scratch = Scratch::new();
-    let hero = rig([0.0, 1.0, 0.0], [0.1, 0.0, 0.0], 0.4);
+    let hero = standing(0.4);
     write(&scratch, "hero", hero.clone(), &[]);
     let drift: Track = (0, "translation", &[&[0.0; 3], &[0.0, 0.0, 0.01]]);
     let walk: Track = (
@@ -194,7 +189,7 @@ fn morph_targets_are_matched_by_name_and_a_lacking_one_is_named() {
 #[test]
 fn each_clip_of_a_file_gets_a_name_of_its_own() {
     let scratch = Scratch::new();
-    let hero = rig([0.0, 1.0, 0.0], [0.1, 0.0, 0.0], 0.4);
+    let hero = standing(0.4);
     write(&scratch, "hero", hero.clone(), &[]);
     let still: &[Track] = &[(0, "translation", &[&[0.0; 3], &[0.0; 3]])];
     let run: &[Track] = &[(0, "translation", &[&[0.0; 3], &[1.0; 3]])];

@@ -5,9 +5,10 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 
+use crate::models::{clip_names, gltf_of, write_gltf};
 use crate::posed::Model;
 use crate::programs::assert_khronos_valid;
-use crate::scratch::{Scratch, gltf_of};
+use crate::scratch::Scratch;
 
 pub const RULE: &str = "[[rpak.rule]]\nmatch = 'hero.gltf'\nclips = 'moves/*'\n";
 /// Each with its parent and its place in the scene, in metres.
@@ -131,17 +132,10 @@ impl Saved {
                 }
             }
         }
-        let name = stem.rsplit('/').next().unwrap();
         gltf["animations"] =
             json!([{"name": "mixamo.com", "channels": channels, "samplers": samplers}]);
         gltf["accessors"] = accessors.into();
-        gltf["bufferViews"] = json!([{"buffer": 0, "byteLength": 4 * numbers.len()}]);
-        gltf["buffers"] = json!([{"uri": format!("{name}.bin"), "byteLength": 4 * numbers.len()}]);
-        scratch.write(
-            format!("{stem}.bin"),
-            Vec::from_iter(numbers.into_iter().flat_map(f32::to_le_bytes)),
-        );
-        scratch.write(format!("{stem}.gltf"), gltf.to_string());
+        write_gltf(scratch, stem, gltf, &numbers);
     }
 }
 
@@ -161,15 +155,6 @@ fn assert_poses(glb: &[u8], wanted: Saved, case: &str) {
     }
 }
 
-fn edit(scratch: &Scratch, file: &str, from: &str, to: &str) {
-    scratch.write(
-        file,
-        String::from_utf8(scratch.read(file))
-            .unwrap()
-            .replace(from, to),
-    );
-}
-
 #[test]
 fn a_clip_poses_the_character_whatever_its_namespace_unit_wrapper_or_axes() {
     let of_blender = Mat4::from_scale_rotation_translation(
@@ -177,48 +162,35 @@ fn a_clip_poses_the_character_whatever_its_namespace_unit_wrapper_or_axes() {
         Quat::from_rotation_x(FRAC_PI_2),
         Vec3::ZERO,
     );
+    let namespaced = Saved {
+        namespace: "mixamorig1:",
+        ..PLAIN
+    };
+    let wrapped = Saved {
+        namespace: "mixamorig_",
+        wrapper: of_blender,
+        ..PLAIN
+    };
+    let turned = Saved {
+        axes: Quat::from_rotation_z(2.0),
+        ..PLAIN
+    };
+    let centimetres = Saved {
+        units_in_metre: 100.0,
+        ..PLAIN
+    };
+    let walking = Saved {
+        wrapper_walks: true,
+        wrapper: of_blender,
+        ..PLAIN
+    };
     let in_metres = [
         ("plain", PLAIN),
-        (
-            "namespace",
-            Saved {
-                namespace: "mixamorig1:",
-                ..PLAIN
-            },
-        ),
-        (
-            "wrapper",
-            Saved {
-                namespace: "mixamorig_",
-                wrapper: of_blender,
-                ..PLAIN
-            },
-        ),
-        (
-            "axes",
-            Saved {
-                axes: Quat::from_rotation_z(2.0),
-                ..PLAIN
-            },
-        ),
+        ("namespace", namespaced),
+        ("wrapper", wrapped),
+        ("axes", turned),
     ];
-    let only_clips = [
-        (
-            "centimetres",
-            Saved {
-                units_in_metre: 100.0,
-                ..PLAIN
-            },
-        ),
-        (
-            "walking wrapper",
-            Saved {
-                wrapper_walks: true,
-                wrapper: of_blender,
-                ..PLAIN
-            },
-        ),
-    ];
+    let only_clips = [("centimetres", centimetres), ("walking wrapper", walking)];
     let scratch = Scratch::new();
     for (one, character) in in_metres {
         character.write_character(&scratch, "hero.gltf");
@@ -281,11 +253,6 @@ pub fn project() -> Scratch {
     scratch
 }
 
-pub fn clip_names(gltf: &Value) -> Vec<&str> {
-    let clips = gltf["animations"].as_array().into_iter().flatten();
-    clips.map(|it| it["name"].as_str().unwrap()).collect()
-}
-
 #[test]
 fn clips_follow_the_characters_own_and_their_files_ship_only_if_named() {
     let scratch = project();
@@ -295,7 +262,7 @@ fn clips_follow_the_characters_own_and_their_files_ship_only_if_named() {
         scratch.listed("game.rpak"),
         ["hero.bin", "hero.gltf", "project.toml"]
     );
-    let hero = serde_json::from_slice(&scratch.ok("cat game.rpak hero.gltf").stdout).unwrap();
+    let hero = serde_json::from_slice(&scratch.packed("hero.gltf")).unwrap();
     assert_eq!(clip_names(&hero), ["mixamo.com", "idle", "walk"]);
     scratch.ok("extract game.rpak -o out");
     assert_khronos_valid(&scratch.path("out/hero.gltf"));
@@ -324,16 +291,16 @@ fn clips_follow_the_characters_own_and_their_files_ship_only_if_named() {
 fn a_rule_may_match_the_clip_files_too_and_one_of_them_may_keep_its_travel() {
     let scratch = project();
     scratch.ok("import assets/hero.gltf -o assets/hero.glb");
-    std::fs::remove_file(scratch.path("assets/hero.gltf")).unwrap();
-    std::fs::remove_file(scratch.path("assets/moves/idle.gltf")).unwrap();
+    scratch.remove("assets/hero.gltf");
+    scratch.remove("assets/moves/idle.gltf");
     let rule = "[[rpak.rule]]\nmatch = '**'\nclips = 'moves'\n[[rpak.rule]]\nmatch = 'hero.glb'\nin_place = true\n";
     for (more, stride) in [
         ("", 0.0),
         ("[[rpak.rule]]\nmatch = 'walk.*'\nin_place = false", 2.0),
     ] {
-        scratch.write("project.toml", format!("{rule}{more}"));
+        scratch.set_config(format!("{rule}{more}"));
         scratch.ok("build --deny-warnings");
-        let hero = scratch.ok("cat game.rpak hero.glb").stdout;
+        let hero = scratch.packed("hero.glb");
         assert_eq!(clip_names(&gltf_of(&hero)), ["walk"]);
         assert_poses(&hero, Saved { stride, ..PLAIN }, more);
     }
@@ -342,7 +309,7 @@ fn a_rule_may_match_the_clip_files_too_and_one_of_them_may_keep_its_travel() {
 #[test]
 fn a_clip_that_does_not_suit_is_named() {
     let scratch = project();
-    edit(&scratch, "assets/moves/walk.gltf", "Hand", "Tail");
+    scratch.replace_text("assets/moves/walk.gltf", "Hand", "Tail");
     scratch
         .ok("build")
         .says(&["moves/walk.gltf", "lacks: Tail"]);
@@ -371,11 +338,11 @@ fn a_clip_that_does_not_suit_is_named() {
         "build",
         &["moves/old/walk.gltf", "also gives a clip named \"walk\""],
     );
-    scratch.write("project.toml", RULE.replace("moves", "mvoes"));
+    scratch.set_config(RULE.replace("moves", "mvoes"));
     scratch
         .ok("build")
         .says(&["`clips` pattern", "did you mean"]);
-    scratch.write("project.toml", "[[rpak.rule]]\nmatch = '**'\nclips = '**'");
+    scratch.set_config("[[rpak.rule]]\nmatch = '**'\nclips = '**'");
     scratch.ok("build").says(&["hero.gltf", "gets no clips"]);
     scratch.refuses(
         "import assets/hero.gltf -o a.glb --clips nowhere/*.fbx",

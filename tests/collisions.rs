@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-#[cfg(unix)]
-use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
-use crate::export_mobile::{write_app, write_zip};
-use crate::scratch::{Scratch, TRIANGLE, fixture, tree};
+use crate::models::TRIANGLE;
+use crate::runtimes::write_app;
+use crate::scratch::Scratch;
+use crate::zips::write_zip;
 
 /// A command line without its output, the file that it writes for the output `out`, and its inputs.
 type Writer = (&'static str, &'static str, &'static [&'static str]);
@@ -90,16 +90,11 @@ fn workshop() -> Scratch {
         ("digits", &"ab".repeat(32)),
     ]);
     #[cfg(unix)]
-    symlink(
-        "../../art/linked.txt",
-        scratch.path("game/assets/linked.txt"),
-    )
-    .unwrap();
+    scratch.symlink("../../art/linked.txt", "game/assets/linked.txt");
     #[cfg(unix)]
-    symlink(".", scratch.path("here")).unwrap();
+    scratch.symlink(".", "here");
     for name in ["elf", "pe", "mach-o"] {
-        let program = fs::read(fixture("programs").join(name)).unwrap();
-        scratch.write(format!("bin/{name}"), program);
+        scratch.copy_fixture(&format!("programs/{name}"), &format!("bin/{name}"));
     }
     write_app(&scratch, "G.app");
     write_zip(&scratch, "t.apk", &["AndroidManifest.xml"]);
@@ -194,7 +189,7 @@ fn no_command_harms_a_file_that_is_not_its_own() {
                     #[cfg(unix)]
                     Way::Link => {
                         make_folder();
-                        symlink(scratch.path(victim), &place).unwrap();
+                        scratch.symlink(scratch.path(victim), written);
                         line.clone()
                     }
                     // Replacing a second name leaves the first as it is, so refusing is a choice.
@@ -233,7 +228,7 @@ fn no_command_harms_a_file_that_is_not_its_own() {
 #[test]
 fn a_part_replaces_only_a_part_of_the_same_pack() {
     let scratch = workshop();
-    scratch.write("other/lone.fr.rpak", scratch.read("v1.rpak"));
+    scratch.copy("v1.rpak", "other/lone.fr.rpak");
     for (output, words) in [
         ("game", "a part of game.rpak"),
         ("lone", "not one of its parts"),
@@ -249,7 +244,7 @@ fn a_part_replaces_only_a_part_of_the_same_pack() {
             scratch.run(&line).says(&[words]);
         }
     }
-    scratch.write("runtime/game", scratch.read("bin/elf"));
+    scratch.copy("bin/elf", "runtime/game");
     let export = "export linux --pack in/g.rpak --runtime runtime/game -o other";
     assert_refused(
         &scratch,
@@ -262,7 +257,7 @@ fn a_part_replaces_only_a_part_of_the_same_pack() {
         "an old part",
     );
 
-    scratch.write("other/game.bak", scratch.read("other/game.rpak"));
+    scratch.copy("other/game.rpak", "other/game.bak");
     scratch.ok("pack data -o other/game.bak");
     scratch.ok("verify other/game.rpak");
     scratch.ok(export);
@@ -278,10 +273,10 @@ fn an_encrypted_pack_loses_its_parts_without_its_secret_only_if_they_are_certain
         "pack data -o other/sealed.rpak",
         "a pack like a part",
     );
-    fs::remove_file(scratch.path("other/sealed.2.rpak")).unwrap();
+    scratch.remove("other/sealed.2.rpak");
     scratch.ok("pack art -o other/sealed.2.rpak");
     scratch.ok("pack data -o other/sealed.rpak");
-    assert!(!scratch.path("other/sealed.fr.rpak").exists());
+    assert!(!scratch.exists("other/sealed.fr.rpak"));
     scratch.ok("verify other/sealed.2.rpak");
 }
 
@@ -306,17 +301,13 @@ fn an_export_removes_only_what_an_export_wrote() {
     for name in mine {
         scratch.write(format!("out/{name}"), "the user's");
     }
-    fs::remove_dir_all(scratch.path("bin/plugins")).unwrap();
-    fs::rename(
-        scratch.path("wasm/lib/old.js"),
-        scratch.path("wasm/lib/new.js"),
-    )
-    .unwrap();
+    scratch.remove_folder("bin/plugins");
+    scratch.rename("wasm/lib/old.js", "wasm/lib/new.js");
     let edited = format!("plugins{}edited.so", std::path::MAIN_SEPARATOR);
     export_all()[0].says(&[&edited, "remove it"]);
     for name in mine {
         assert_eq!(scratch.read(&format!("out/{name}")), b"the user's");
     }
-    assert_eq!(tree(&scratch.path("out/plugins")).len(), 1);
-    assert_eq!(tree(&scratch.path("out/lib")).len(), 2);
+    assert_eq!(scratch.tree("out/plugins").len(), 1);
+    assert_eq!(scratch.tree("out/lib").len(), 2);
 }

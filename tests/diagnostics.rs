@@ -1,8 +1,10 @@
 //! Errors and warnings as data: in JSON, allowed by a project, and as annotations.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::scratch::{Scratch, TRIANGLE};
+use crate::models::TRIANGLE;
+use crate::run::Run;
+use crate::scratch::Scratch;
 
 const SCENE: &str = "(\n a: Path(\"wod.png\"),\n)";
 
@@ -16,11 +18,8 @@ fn project(manifest: &str) -> Scratch {
 }
 
 /// The code and the path of each diagnostic.
-fn found(result: &Value) -> Vec<String> {
-    let all = result["diagnostics"].as_array().unwrap().iter();
-    let text = |value: &Value| value.as_str().unwrap_or("-").to_owned();
-    all.map(|it| format!("{} {}", text(&it["code"]), text(&it["path"])))
-        .collect()
+fn found(run: Run) -> Vec<String> {
+    run.diagnostics(&["code", "path"])
 }
 
 #[test]
@@ -44,46 +43,41 @@ fn json_has_each_part_of_a_diagnostic() {
 #[test]
 fn a_command_that_fails_prints_its_diagnostics_as_json() {
     let scratch = project("[rpak]\nexlude = []\nkeep = 1");
-    let run = scratch.run("build game --json");
-    assert_eq!(run.status, Some(1));
+    let run = scratch.run("build game --json").exits(1);
     let all = run.json()["diagnostics"].take();
-    assert_eq!(
-        (&all[0]["code"], &all[0]["line"]),
-        (&json!("config"), &json!(2))
-    );
+    assert_eq!(all[0]["code"], "config");
+    assert_eq!(all[0]["line"], 2);
     assert_eq!(all[0]["fix"], "did you mean `exclude`?");
     assert_eq!(all[1]["line"], 3);
 
     scratch.write("game/project.toml", "");
     scratch.write("game/assets/empty.obj", "");
     assert_eq!(
-        found(&scratch.run("build game --json").json()),
+        found(scratch.run("build game --json")),
         ["empty-file empty.obj"]
     );
     assert_eq!(
-        found(&scratch.run("verify game/assets/a.ron --json").json()),
+        found(scratch.run("verify game/assets/a.ron --json")),
         ["not-a-pack game/assets/a.ron"]
     );
     // A program that reads a list gets no object in its place.
-    assert!(
-        scratch
-            .run("list game/assets/a.ron --json")
-            .stdout
-            .is_empty()
-    );
+    assert_eq!(scratch.run("list game/assets/a.ron --json").printed(), "");
 }
 
 #[test]
 fn a_project_allows_a_code_for_the_files_that_match() {
     let scratch = project("[[rpak.allow]]\ncode = 'missing-file'\nmatch = 'wip/**'");
     assert_eq!(
-        found(&scratch.run("check game --json").json()),
+        found(scratch.run("check game --json")),
         ["missing-file a.ron"]
     );
 
     scratch.write("game/assets/m.obj", TRIANGLE);
     scratch.ok("import game/assets/m.obj -o game/assets/m.glb");
-    assert_eq!(found(&scratch.json("build game")), ["shadowed-model m.obj"]);
+    assert_eq!(
+        found(scratch.ok("build game --json")),
+        ["shadowed-model m.obj"]
+    );
     scratch.refuses("build game --deny-warnings", &["warnings are denied"]);
     scratch.write(
         "game/project.toml",
@@ -109,10 +103,8 @@ fn github_actions_gets_annotations_with_paths_from_the_checkout() {
     let scratch = project("");
     let stderr = |is_actions| {
         let mut check = scratch.command("check game");
-        check
-            .env("GITHUB_ACTIONS", is_actions)
-            .env_remove("GITHUB_WORKSPACE");
-        String::from_utf8(check.output().unwrap().stderr).unwrap()
+        check.env("GITHUB_ACTIONS", is_actions);
+        Run::of(check.env_remove("GITHUB_WORKSPACE")).stderr
     };
     assert!(!stderr("").contains("::"));
     let said = stderr("true");
@@ -130,16 +122,9 @@ fn the_manual_lists_every_code() {
     let source = include_str!("../pipeline/src/diagnostic/code.rs");
     let constants = source.lines().filter(|line| line.starts_with("pub const"));
     let mut codes = Vec::from_iter(constants.filter_map(|line| line.split('"').nth(1)));
-    let said = project("[[rpak.allow]]\ncode = 'zzzzzzzz'")
-        .run("build game")
-        .stderr;
-    codes.extend(
-        said.trim()
-            .split_once("allowed are ")
-            .unwrap()
-            .1
-            .split(", "),
-    );
+    let run = project("[[rpak.allow]]\ncode = 'zzzzzzzz'").run("build game");
+    let (_, allowed) = run.stderr.trim().split_once("allowed are ").unwrap();
+    codes.extend(allowed.split(", "));
     assert!(codes.len() > 40);
     for code in codes {
         assert!(manual.contains(&format!("| `{code}` |")), "{code}");

@@ -4,8 +4,8 @@
 #[path = "../importer/src/drawing/samples.rs"]
 pub mod samples;
 
-use std::fs;
-
+use crate::images::pixels;
+use crate::run::assert_has;
 use crate::scratch::Scratch;
 use samples::{BLUE, GREEN, PSD, RED, blinking};
 
@@ -16,11 +16,6 @@ pub fn project(manifest: &str) -> Scratch {
     scratch.write("assets/art/hero.aseprite", blinking(&[RED, GREEN]));
     scratch.write("assets/art/sky.psd", PSD.file(1, &[&[0], &[0], &[255]]));
     scratch
-}
-
-pub fn pixels(png: &[u8]) -> Vec<[u8; 4]> {
-    let image = image::load_from_memory(png).unwrap().into_rgba8();
-    image.pixels().map(|it| it.0).collect()
 }
 
 #[test]
@@ -34,10 +29,7 @@ fn drawings_convert_while_a_rule_asks_and_only_once() {
         "project.toml",
     ];
     assert_eq!(scratch.listed("game.rpak"), converted);
-    assert_eq!(
-        pixels(&scratch.ok("cat game.rpak art/hero.png").stdout),
-        [RED, GREEN]
-    );
+    assert_eq!(pixels(&scratch.packed("art/hero.png")), [RED, GREEN]);
     assert_eq!(pixels(&scratch.read(".rpak/imported/art/sky.png")), [BLUE]);
     let again = scratch.json("build");
     assert_eq!([&again["converted"], &again["cached"]], [0, 2]);
@@ -45,13 +37,13 @@ fn drawings_convert_while_a_rule_asks_and_only_once() {
 
     let taken_back = format!("{RULE}[[rpak.rule]]\nmatch = 'art/*'\nto_png = false");
     for manifest in [&taken_back, "name = 'x'"] {
-        scratch.write("project.toml", manifest);
+        scratch.set_config(manifest);
         scratch.ok("build");
         assert_eq!(
             scratch.listed("game.rpak"),
             ["art/hero.aseprite", "project.toml"]
         );
-        assert!(!scratch.path(".rpak/imported/art").exists());
+        assert!(!scratch.exists(".rpak/imported/art"));
     }
 }
 
@@ -64,18 +56,11 @@ fn a_sheet_and_its_description_are_checked_and_pruned_together() {
         let kept = ["art/hero.json", "art/hero.png", "main.ron", "project.toml"];
         assert_eq!(scratch.listed("game.rpak"), kept);
     }
-    let chain = String::from_utf8(scratch.ok("why art/hero.aseprite").stdout).unwrap();
-    assert!(
-        chain.contains("main.ron") && chain.contains("art/hero.json"),
-        "{chain}"
-    );
+    let chain = scratch.ok("why art/hero.aseprite").printed();
+    assert_has(&chain, &["main.ron", "art/hero.json"]);
     scratch.write("assets/main.ron", "(Path(\"art/sky.psd\"))");
-    let run = scratch.run("check");
-    let said = String::from_utf8(run.stdout).unwrap() + &run.stderr;
-    assert!(
-        said.contains("ships converted; did you mean art/sky.png?"),
-        "{said}"
-    );
+    let said = scratch.run("check").all_output();
+    assert_has(&said, &["ships converted; did you mean art/sky.png?"]);
 }
 
 #[test]
@@ -89,7 +74,7 @@ fn an_authored_png_wins_and_other_clashes_are_errors() {
         scratch.listed("game.rpak"),
         ["art/Hero.png", "art/sky.png", "project.toml"]
     );
-    fs::remove_file(scratch.path("assets/art/Hero.png")).unwrap();
+    scratch.remove("assets/art/Hero.png");
     scratch.write("assets/art/hero.json", "{}");
     scratch.write("assets/art/sky.ase", blinking(&[RED]));
     scratch.refuses(
@@ -103,6 +88,6 @@ fn a_bad_drawing_or_rule_stops_the_build() {
     let scratch = project(RULE);
     scratch.write("assets/art/hero.aseprite", &blinking(&[RED])[..150]);
     scratch.refuses("build", &["hero.aseprite", "cut short"]);
-    scratch.write("project.toml", format!("{RULE}profile = 'release'"));
+    scratch.set_config(format!("{RULE}profile = 'release'"));
     scratch.refuses("build", &["`to_png` holds in every profile"]);
 }

@@ -1,11 +1,7 @@
 //! Packs inside real executables, and the tools that come after.
 
-use std::fs;
-use std::process::Command;
-
-use sha2::{Digest, Sha256};
-
 use crate::programs::installed;
+use crate::runtimes::{C_MAIN, check_signature, link_mach_o, make_certificate};
 use crate::scratch::{Scratch, noise};
 
 const HELLO: &str = "int puts(const char *); int main(void) { puts(\"hello\"); return 0; }";
@@ -67,13 +63,10 @@ fn a_pe_runs_and_is_signed_with_its_pack() {
     }
     let scratch = with_packs();
     let wine = |line: &[&str]| {
-        let mut command = Command::new(line[0]);
-        command.args(&line[1..]).current_dir(scratch.path(""));
+        let mut command = scratch.program(line[0]);
         command.env("WINEPREFIX", scratch.path("wine"));
-        command
-            .env("WINEDLLOVERRIDES", "mscoree,mshtml=")
-            .output()
-            .unwrap()
+        command.env("WINEDLLOVERRIDES", "mscoree,mshtml=");
+        command.args(&line[1..]).output().unwrap()
     };
     // The same program with no room left in its headers, and with a debug directory to move.
     let filler =
@@ -86,9 +79,7 @@ fn a_pe_runs_and_is_signed_with_its_pack() {
 
     scratch.tool("x86_64-w64-mingw32-gcc hello.c -o game.exe");
     embed_twice(&scratch, "game.exe");
-    scratch.tool(
-        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=game -keyout key.pem -out cert.pem",
-    );
+    make_certificate(&scratch, "game");
     scratch.tool("osslsigncode sign -certs cert.pem -key key.pem -in first -out signed.exe");
     let report = scratch.tool("osslsigncode verify -CAfile cert.pem -in signed.exe");
     assert!(report.contains("Signature verification: ok"), "{report}");
@@ -109,11 +100,8 @@ fn a_pe_runs_and_is_signed_with_its_pack() {
         "again.exe",
     ]
     .map(|exe| {
-        assert_holds(
-            &scratch,
-            exe,
-            if exe == "again.exe" { "two" } else { "one" },
-        );
+        let pack = if exe == "again.exe" { "two" } else { "one" };
+        assert_holds(&scratch, exe, pack);
         wine(&["wine", exe])
     });
     wine(&["wineserver", "-k"]);
@@ -129,38 +117,11 @@ fn a_pe_stays_under_4_gib() {
     }
     let scratch = with_packs();
     scratch.tool("x86_64-w64-mingw32-gcc hello.c -o game.exe");
-    let sparse = fs::File::options()
-        .write(true)
-        .open(scratch.path("game.exe"));
-    sparse.unwrap().set_len((1 << 32) - 1000).unwrap();
-    let run = scratch.run("embed game.exe one.rpak -o out");
+    let sparse = scratch.open_for_writing("game.exe");
+    sparse.set_len((1 << 32) - 1000).unwrap();
+    let run = scratch.run("embed game.exe one.rpak -o out").exits(1);
     run.says(&["game.exe", "4 GiB", "beside"]);
-    assert!(run.status == Some(1) && !scratch.path("out").exists());
-}
-
-pub fn link_mach_o(scratch: &Scratch, arch: &str) {
-    scratch.write("main.c", "int main(void) { return 0; }");
-    scratch.tool(&format!("clang -target {arch}-apple-macos11 -c main.c"));
-    let line =
-        format!("-flavor darwin -arch {arch} -platform_version macos 11 11 main.o -o {arch}");
-    scratch.tool(&format!("lld {line}"));
-}
-
-/// Checks each page against the signature, as the kernel would. Gives the place of its flags.
-pub fn check_signature(file: &[u8], headers: &str) -> usize {
-    let command = headers.split_once("LC_CODE_SIGNATURE").unwrap().1;
-    let numbers = command
-        .split_whitespace()
-        .filter_map(|word| word.parse().ok());
-    let [_, start, len]: [usize; 3] = Vec::from_iter(numbers).try_into().unwrap();
-    assert_eq!(start + len, file.len());
-    let word = |at: usize| u32::from_be_bytes(file[at..at + 4].try_into().unwrap()) as usize;
-    let directory = start + word(start + 16);
-    assert_eq!((word(start + 4), word(directory + 32)), (len, start));
-    let hashes = &file[directory + word(directory + 16)..][..word(directory + 28) * 32];
-    let pages = file[..start].chunks(1 << file[directory + 39]);
-    assert!(Vec::from_iter(pages.flat_map(Sha256::digest)) == hashes);
-    directory + 12
+    assert!(!scratch.exists("out"));
 }
 
 #[test]
@@ -175,7 +136,7 @@ fn a_mach_o_stays_valid_and_is_signed_anew() {
         ))
     };
     for arch in ["x86_64", "arm64"] {
-        link_mach_o(&scratch, arch);
+        link_mach_o(&scratch, arch, C_MAIN);
         embed_twice(&scratch, arch);
         assert!(headers("first").contains("_main") && !headers("first").contains("past end"));
     }
@@ -211,15 +172,9 @@ fn an_arm64_mach_o_stays_below_the_libraries_of_the_system() {
     let scratch = with_packs();
     // Zeroes take addresses and no room in the file. These leave 64 KiB, enough only for pack two.
     let zeroes = (1920 << 20) - (80 << 10);
-    scratch.write(
-        "big.c",
-        format!("char big[{zeroes}]; int main(void) {{ return 0; }}"),
-    );
+    let source = format!("char big[{zeroes}]; int main(void) {{ return 0; }}");
     for arch in ["x86_64", "arm64"] {
-        scratch.tool(&format!("clang -target {arch}-apple-macos11 -c big.c"));
-        scratch.tool(&format!(
-            "lld -flavor darwin -arch {arch} -platform_version macos 11 11 big.o -o {arch}"
-        ));
+        link_mach_o(&scratch, arch, &source);
     }
     scratch.refuses("embed arm64 one.rpak -o out", &["arm64", "2 GiB", "beside"]);
     scratch.ok("embed arm64 two.rpak -o out");

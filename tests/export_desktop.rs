@@ -1,38 +1,20 @@
 //! `rpak export` for Linux, Windows and macOS.
 
-use std::fs;
-use std::path::Path;
-
-use crate::embed::link_mach_o;
 use crate::programs::installed;
-use crate::scratch::{Scratch, tree};
-
-pub fn project(manifest: &str) -> Scratch {
-    Scratch::with(&[
-        ("game/assets/hello.txt", "hello"),
-        ("game/project.toml", manifest),
-    ])
-}
-
-pub fn files(scratch: &Scratch, folder: &str) -> Vec<String> {
-    let files = tree(&scratch.path(folder))
-        .into_iter()
-        .filter(|file| file.1.is_some());
-    files
-        .map(|file| file.0.to_str().unwrap().replace('\\', "/"))
-        .collect()
-}
+use crate::projects::plain_project;
+use crate::run::assert_has;
+use crate::runtimes::{C_MAIN, link_mach_o};
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_linux_game_runs_from_another_folder_also_after_strip() {
-    let scratch = project("");
+    let scratch = plain_project("");
     // The binary finds its own pack as any game does.
-    fs::copy(env!("CARGO_BIN_EXE_rpak"), scratch.path("harbour")).unwrap();
+    std::fs::copy(crate::run::RPAK, scratch.path("harbour")).unwrap();
     scratch.ok("export linux game --runtime harbour -o beside");
     scratch.ok("export linux game --runtime harbour -o inside --embed");
-    assert_eq!(files(&scratch, "beside"), ["harbour", "harbour.rpak"]);
-    assert_eq!(files(&scratch, "inside"), ["harbour"]);
+    assert_eq!(scratch.files("beside"), ["harbour", "harbour.rpak"]);
+    assert_eq!(scratch.files("inside"), ["harbour"]);
     for folder in ["beside", "inside"] {
         for _ in 0..2 {
             let said = scratch.tool(&format!("./{folder}/harbour resolve hello.txt"));
@@ -45,7 +27,7 @@ fn a_linux_game_runs_from_another_folder_also_after_strip() {
     scratch.write("beside/harbour.mod.rpak", "");
     let run = scratch.ok("export linux game --runtime harbour -o beside --embed");
     run.says(&["harbour.mod.rpak", "remove it"]);
-    assert_eq!(files(&scratch, "beside"), ["harbour", "harbour.mod.rpak"]);
+    assert_eq!(scratch.files("beside"), ["harbour", "harbour.mod.rpak"]);
 }
 
 #[test]
@@ -53,7 +35,7 @@ fn built_plugins_ship_and_the_editor_does_not() {
     if !installed("x86_64-w64-mingw32-gcc") {
         return;
     }
-    let scratch = project("");
+    let scratch = plain_project("");
     for name in [
         "renzora_editor.dll",
         "steam_api64.dll",
@@ -67,20 +49,20 @@ fn built_plugins_ship_and_the_editor_does_not() {
     ] {
         scratch.write(format!("built/{name}"), name);
     }
-    scratch.write("main.c", "int main(void) { return 0; }");
+    scratch.write("main.c", C_MAIN);
     scratch.tool("x86_64-w64-mingw32-gcc main.c -o built/game.exe");
     let export = |out: &str| {
         scratch.ok(&format!(
             "export windows game --runtime built/game.exe -o {out} --embed"
         ));
-        files(&scratch, out)
+        scratch.files(out)
     };
     assert_eq!(
         export("out"),
         ["game.exe", "plugins/audio.dll", "plugins/net/net.dll"]
     );
     export("twin");
-    assert!(tree(&scratch.path("out")) == tree(&scratch.path("twin")));
+    assert!(scratch.tree("out") == scratch.tree("twin"));
     let narrowed = "[rpak.plugins]\nexclude = ['plugins/net']\ninclude = ['/*.dll']";
     scratch.write("game/project.toml", narrowed);
     assert_eq!(
@@ -116,26 +98,21 @@ fn macos_gets_an_app_with_the_verified_pack_unchanged() {
     if !installed("clang lld") {
         return;
     }
-    let scratch = project("name = 'Salt & <Pepper>'");
-    link_mach_o(&scratch, "arm64");
+    let scratch = plain_project("name = 'Salt & <Pepper>'");
+    link_mach_o(&scratch, "arm64", C_MAIN);
     scratch.write("plugins/libaudio.dylib", "");
     scratch.ok("build game -o ci.rpak --level 9");
     scratch.ok("export macos game --runtime arm64 -o Harbour.app --pack ci.rpak");
-    let app = Path::new("Harbour.app/Contents");
-    let read = |name| fs::read(scratch.path(app.join(name))).unwrap();
-    assert!(read("Resources/arm64.rpak") == scratch.read("ci.rpak"));
-    assert!(
-        String::from_utf8(read("Info.plist"))
-            .unwrap()
-            .contains("Salt &amp; &lt;Pepper&gt;")
-    );
+    assert!(scratch.read("Harbour.app/Contents/Resources/arm64.rpak") == scratch.read("ci.rpak"));
+    let info = scratch.text("Harbour.app/Contents/Info.plist");
+    assert_has(&info, &["Salt &amp; &lt;Pepper&gt;"]);
     scratch.ok("resolve hello.txt --exe Harbour.app/Contents/MacOS/arm64");
 
-    scratch.write(app.join("_CodeSignature/CodeResources"), "");
-    scratch.write(app.join("MacOS/librenzora_editor.dylib"), "");
+    scratch.write("Harbour.app/Contents/_CodeSignature/CodeResources", "");
+    scratch.write("Harbour.app/Contents/MacOS/librenzora_editor.dylib", "");
     scratch.ok("export macos game --runtime Harbour.app -o out --embed");
     assert_eq!(
-        files(&scratch, "out/Harbour.app/Contents"),
+        scratch.files("out/Harbour.app/Contents"),
         ["Info.plist", "MacOS/arm64", "MacOS/plugins/libaudio.dylib"]
     );
     scratch.ok("diff ci.rpak out/Harbour.app/Contents/MacOS/arm64");
@@ -143,9 +120,8 @@ fn macos_gets_an_app_with_the_verified_pack_unchanged() {
 
 #[test]
 fn no_key_ships_and_a_secret_is_never_ignored() {
-    let scratch = project("");
-    let program = |name| fs::read(crate::scratch::fixture("programs").join(name)).unwrap();
-    scratch.write("bin/exe", program("elf"));
+    let scratch = plain_project("");
+    scratch.copy_fixture("programs/elf", "bin/exe");
     scratch.ok("keygen -o secret --encryption");
     scratch.ok("keygen -o other --encryption");
     scratch.ok("build game -o plain.rpak --split x=hello.txt");
@@ -156,17 +132,17 @@ fn no_key_ships_and_a_secret_is_never_ignored() {
     scratch.ok(&format!("{export} plain.rpak"));
     let line = format!("{export} sealed.rpak --secret other --secret secret");
     scratch.ok(&line);
-    assert_eq!(files(&scratch, "out"), ["exe", "exe.rpak"]);
-    let secret = String::from_utf8(scratch.read("secret")).unwrap();
-    let mut command = scratch.command(&format!("{export} sealed.rpak"));
-    let run = command.env("RPAK_SECRET", &secret).output().unwrap();
-    assert!(run.status.success(), "{run:?}");
+    assert_eq!(scratch.files("out"), ["exe", "exe.rpak"]);
+    let secret = scratch.text("secret");
+    let line = format!("{export} sealed.rpak");
+    scratch
+        .run_with(&line, &[("RPAK_SECRET", &secret)])
+        .exits(0);
 
     scratch.write("bin/plugins/a.so", &secret);
     scratch.refuses(&format!("{export} plain.rpak"), &["a.so", "private key"]);
-    for (name, text) in [("g.js", ""), ("g_bg.wasm", "\0asm"), ("notes", &secret)] {
-        scratch.write(format!("wasm/{name}"), text);
-    }
+    let web = [("g.js", ""), ("g_bg.wasm", "\0asm"), ("notes", &secret)];
+    scratch.write_all("wasm", &web);
     let line = "export web game --runtime wasm -o web";
     scratch.refuses(line, &["notes", "private key"]);
 }

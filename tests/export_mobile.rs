@@ -1,21 +1,17 @@
 //! `rpak export android` and `rpak export ios`.
 
 use std::fs::{self, File};
-use std::io::Write;
-use std::process::Command;
 
 use rpak_vfs::Vfs;
+use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use crate::programs::{available, installed};
-use crate::scratch::{Scratch, fixture, noise};
+use crate::programs::installed;
+use crate::run::assert_has;
+use crate::runtimes::{LIBRARY, make_template, write_app};
+use crate::scratch::{Scratch, noise};
+use crate::zips::{open_zip, write_zip, write_zip_of_one};
 
-const FRAMEWORK: &str = "/usr/share/android-framework-res/framework-res.apk";
-const MANIFEST: &str = r#"<manifest xmlns:android="http://schemas.android.com/apk/res/android" package="org.example.game">
-<uses-sdk android:minSdkVersion="21" android:targetSdkVersion="29"/>
-<application android:label="@string/name" android:hasCode="false"/></manifest>"#;
-const LIBRARY: &str = "lib/arm64-v8a/libgame.so";
 const PASSWORD: &str = "RPAK_KEYSTORE_PASSWORD";
 
 fn project() -> Scratch {
@@ -25,33 +21,10 @@ fn project() -> Scratch {
     scratch
 }
 
-pub fn write_app(scratch: &Scratch, folder: &str) {
-    let info = "<plist><dict><key>CFBundleExecutable</key><string>Game</string></dict></plist>";
-    scratch.write(format!("{folder}/Info.plist"), info);
-    let program = fs::read(fixture("programs/mach-o")).unwrap();
-    scratch.write(format!("{folder}/Game"), program);
-}
-
-/// Each entry is the file of its name, or else noise.
-pub fn write_zip(scratch: &Scratch, file: &str, names: &[&str]) {
-    let mut zip = ZipWriter::new(File::create(scratch.path(file)).unwrap());
-    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-    for name in names {
-        zip.start_file(name, options).unwrap();
-        let content = fs::read(scratch.path(name)).unwrap_or_else(|_| noise(2, 1001));
-        zip.write_all(&content).unwrap();
-    }
-    zip.finish().unwrap();
-}
-
-fn open(scratch: &Scratch, file: &str) -> ZipArchive<File> {
-    ZipArchive::new(File::open(scratch.path(file)).unwrap()).unwrap()
-}
-
 /// The offset and size of an entry, which must be stored on a 16 KiB boundary.
 #[track_caller]
 fn mappable(scratch: &Scratch, file: &str, name: &str) -> (u64, u64) {
-    let mut zip = open(scratch, file);
+    let mut zip = open_zip(scratch, file);
     let entry = zip.by_name(name).unwrap();
     assert_eq!(entry.compression(), CompressionMethod::Stored);
     let start = entry.data_start().unwrap();
@@ -68,28 +41,6 @@ fn assert_holds_pack(scratch: &Scratch, file: &str, name: &str) {
     scratch.ok(&format!("diff game.rpak {file}"));
 }
 
-/// Makes an APK with `aapt`, and a keystore whose password is `sesame`. Says whether the tools are there.
-pub fn make_template(scratch: &Scratch, apk: &str, keystore: &str) -> bool {
-    let has_framework = || {
-        available(
-            "android-framework-res",
-            Command::new("test").args(["-f", FRAMEWORK]),
-        )
-    };
-    if !(installed("aapt zipalign apksigner keytool") && has_framework()) {
-        return false;
-    }
-    scratch.write("AndroidManifest.xml", MANIFEST);
-    let strings = r#"<resources><string name="name">Game</string></resources>"#;
-    scratch.write("res/values/strings.xml", strings);
-    scratch.write(format!("raw/{LIBRARY}"), noise(3, 5001));
-    scratch.tool(&format!(
-        "aapt package -M AndroidManifest.xml -S res -I {FRAMEWORK} -0 so -F {apk} raw"
-    ));
-    scratch.tool(&format!("keytool -genkeypair -keystore {keystore} -storepass sesame -alias game -keyalg RSA -dname CN=game"));
-    true
-}
-
 #[test]
 fn an_apk_from_aapt_is_aligned_and_signed() {
     let scratch = project();
@@ -100,25 +51,20 @@ fn an_apk_from_aapt_is_aligned_and_signed() {
         let line = format!(
             "export android game --runtime {runtime} -o {output} --keystore key.p12 --key-alias game"
         );
-        let mut command = scratch.command(&line);
-        command.env(PASSWORD, password).output().unwrap()
+        scratch.run_with(&line, &[(PASSWORD, password)])
     };
-    let run = sign("t.apk", "signed.apk", "sesame");
-    assert!(run.status.success(), "{run:?}");
+    sign("t.apk", "signed.apk", "sesame").exits(0);
     scratch.tool("zipalign -c -p 4 signed.apk");
     scratch.tool("apksigner verify signed.apk");
-    assert!(
-        scratch
-            .tool("aapt dump badging signed.apk")
-            .contains("label:'Game'")
-    );
+    let badging = scratch.tool("aapt dump badging signed.apk");
+    assert_has(&badging, &["label:'Game'"]);
     mappable(&scratch, "signed.apk", LIBRARY);
     assert_holds_pack(&scratch, "signed.apk", "assets/game.rpak");
 
     // As installed: the code is in the APK, or unpacked beside it, and the pack may be in a split.
-    scratch.write("app/base.apk", scratch.read("signed.apk"));
-    scratch.write("play/base.apk", scratch.read("t.apk"));
-    scratch.write("play/split_game_assets.apk", scratch.read("signed.apk"));
+    scratch.copy("signed.apk", "app/base.apk");
+    scratch.copy("t.apk", "play/base.apk");
+    scratch.copy("signed.apk", "play/split_game_assets.apk");
     scratch.write("app/lib/arm64/libgame.so", "code");
     for code in ["app/base.apk", "app/lib/arm64/libgame.so", "play/base.apk"] {
         let vfs = Vfs::builder().exe(scratch.path(code)).pack_only();
@@ -137,9 +83,8 @@ fn an_apk_from_aapt_is_aligned_and_signed() {
 
     let files = || fs::read_dir(scratch.path("")).unwrap().count();
     let (before, run) = (files(), sign("t.apk", "wrong.apk", "guess"));
-    let said = String::from_utf8(run.stderr).unwrap();
-    assert!(said.contains("password was incorrect"), "{said}");
-    assert_eq!((run.status.code(), files()), (Some(1), before));
+    run.exits(1).says(&["password was incorrect"]);
+    assert_eq!(files(), before);
 }
 
 #[test]
@@ -159,7 +104,7 @@ fn an_apk_loses_only_its_signature_and_comes_with_an_asset_pack() {
     ];
     write_zip(&scratch, "t.apk", &[gone, kept].concat());
     scratch.ok("export android --pack game.rpak --runtime t.apk -o out/game.apk");
-    let zip = open(&scratch, "out/game.apk");
+    let zip = open_zip(&scratch, "out/game.apk");
     assert!(zip.file_names().eq(kept.into_iter().chain([gone[0]])));
     mappable(&scratch, "out/game.apk", LIBRARY);
     assert_holds_pack(&scratch, "out/game.apk", gone[0]);
@@ -173,7 +118,7 @@ fn an_apk_loses_only_its_signature_and_comes_with_an_asset_pack() {
 #[cfg(unix)]
 #[test]
 fn an_ipa_keeps_modes_and_links() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::PermissionsExt;
 
     let scratch = project();
     write_app(&scratch, "Game.app");
@@ -185,23 +130,18 @@ fn an_ipa_keeps_modes_and_links() {
         scratch.write(format!("Game.app/{name}"), name.repeat(50));
     }
     let mode = |name: &str| scratch.path(name).metadata().unwrap().permissions().mode();
-    fs::set_permissions(
-        scratch.path("Game.app/Game"),
-        PermissionsExt::from_mode(0o755),
-    )
-    .unwrap();
-    symlink("A.framework", scratch.path("Game.app/Frameworks/Current")).unwrap();
+    scratch.set_mode("Game.app/Game", 0o755);
+    scratch.symlink("A.framework", "Game.app/Frameworks/Current");
     scratch.ok("export ios game --runtime Game.app/ -o first.ipa");
     assert_holds_pack(&scratch, "first.ipa", "Payload/Game.app/game.rpak");
 
-    let plist = File::open(scratch.path("Game.app/Info.plist")).unwrap();
-    plist.set_modified(std::time::UNIX_EPOCH).unwrap();
+    scratch.set_modified("Game.app/Info.plist", std::time::UNIX_EPOCH);
     scratch.ok("export ios game --runtime Game.app -o second.ipa");
     assert!(scratch.read("first.ipa") == scratch.read("second.ipa"));
 
     scratch.ok("export ios game --runtime first.ipa -o game.ipa");
     assert_holds_pack(&scratch, "game.ipa", "Payload/Game.app/game.rpak");
-    if !available("unzip", Command::new("unzip").arg("-v")) {
+    if !installed("unzip") {
         return;
     }
     scratch.tool("unzip -q game.ipa");
@@ -273,9 +213,9 @@ fn bad_input_is_refused() {
     scratch.refuses(&format!("{line} key.p12"), &[PASSWORD]);
     // Neither its name nor its content gives this one away.
     scratch.write("game/assets/upload.bin", "secret");
-    let mut command = scratch.command(&format!("{line} game/assets/upload.bin"));
-    let run = command.env(PASSWORD, "any").output().unwrap();
-    assert!(String::from_utf8_lossy(&run.stderr).contains("would ship in the pack"));
+    let line = format!("{line} game/assets/upload.bin");
+    let run = scratch.run_with(&line, &[(PASSWORD, "any")]);
+    run.says(&["would ship in the pack"]);
 }
 
 #[test]
@@ -285,12 +225,9 @@ fn a_pack_is_read_from_zip64_and_refused_when_compressed() {
         ("wide.apk", CompressionMethod::Stored),
         ("deflated.apk", CompressionMethod::Deflated),
     ] {
-        let mut zip = ZipWriter::new(File::create(scratch.path(file)).unwrap());
         let options = SimpleFileOptions::default().compression_method(method);
-        zip.start_file("assets/game.rpak", options.large_file(true))
-            .unwrap();
-        zip.write_all(&scratch.read("game.rpak")).unwrap();
-        zip.finish().unwrap();
+        let (pack, options) = (scratch.read("game.rpak"), options.large_file(true));
+        write_zip_of_one(&scratch, file, "assets/game.rpak", &pack, options);
     }
     assert_eq!(scratch.ok("cat wide.apk hello.txt").stdout, b"hello");
     scratch.refuses("list deflated.apk", &["deflated.apk", "compressed"]);

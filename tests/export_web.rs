@@ -1,20 +1,19 @@
 //! `rpak export web`.
 
-use std::process::Command;
-
-use crate::export_desktop::{files, project};
-use crate::programs::{available, browse};
+use crate::programs::{browse, web_game};
+use crate::projects::plain_project;
+use crate::run::Run;
 use crate::scratch::noise;
 
 #[test]
 fn a_web_export_names_its_pack_by_hash_and_keeps_a_page_of_its_own() {
-    let scratch = project("name = '</title><script>'");
+    let scratch = plain_project("name = '</title><script>'");
     scratch.write("wasm/a game_bg.wasm", b"\0asm\x01\0\0\0");
     scratch.write("wasm/a game.js", "");
     let export = |runtime: &str, out: &str| {
         scratch.ok(&format!("export web game --runtime {runtime} -o {out}"));
-        let page = String::from_utf8(scratch.read(&format!("{out}/index.html"))).unwrap();
-        let names = files(&scratch, out);
+        let page = scratch.text(&format!("{out}/index.html"));
+        let names = scratch.files(out);
         assert_eq!(names.len(), 5, "{names:?}");
         let hash = blake3::hash(&scratch.read(&format!("{out}/{}", names[2]))).to_hex();
         assert!(page.contains(&format!("game.{}.rpak", &hash[..16])));
@@ -39,12 +38,10 @@ fn a_web_export_names_its_pack_by_hash_and_keeps_a_page_of_its_own() {
 
 #[test]
 fn chromium_reads_assets_from_a_web_export() {
-    let game = std::env::var("RPAK_TEST_WEB_GAME").unwrap_or_default();
-    let what = "the wasm game (.ci/cross builds it, found through RPAK_TEST_WEB_GAME)";
-    if !available(what, Command::new("test").args(["-d", &game])) {
+    let Some(game) = web_game("game") else {
         return;
-    }
-    let scratch = project("");
+    };
+    let scratch = plain_project("");
     let assets = [
         ("noise", noise(1, 300_000)),
         ("text", b"waves ".repeat(99_999)),
@@ -56,13 +53,12 @@ fn chromium_reads_assets_from_a_web_export() {
     }
     for out in ["out", "broken"] {
         let mut export = scratch.command(&format!("export web game -o {out} --runtime"));
-        assert!(export.arg(&game).output().unwrap().status.success());
+        Run::of(export.arg(&game)).exits(0);
     }
-    let pack = files(&scratch, "broken")
-        .into_iter()
-        .find(|it| it.ends_with(".rpak"));
+    let names = scratch.files("broken");
+    let pack = names.iter().find(|it| it.ends_with(".rpak"));
     scratch.write(format!("broken/{}", pack.unwrap()), "RPAK");
-    if let Some(seen) = browse("game", &scratch.path("")) {
+    if let Some(seen) = browse("game", &scratch) {
         assert_eq!(seen["read"], expected + "absent=true");
         assert!(seen["failure"].as_str().unwrap().contains("cut short"));
     }

@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use crate::posed::{Model, Part};
 use crate::programs::{assert_khronos_valid, available};
-use crate::scratch::{Scratch, fixture};
+use crate::run::Run;
+use crate::scratch::{Scratch, fixture, fixture_bytes};
 
 #[derive(Deserialize)]
 struct Pose {
@@ -21,21 +22,13 @@ struct Pose {
 }
 
 fn poses() -> Vec<Pose> {
-    serde_json::from_slice(&std::fs::read(fixture("models/expected.json")).unwrap()).unwrap()
+    serde_json::from_slice(&fixture_bytes("models/expected.json")).unwrap()
 }
 
 fn convert(extension: &str, flags: &str) -> Model {
     let scratch = Scratch::new();
-    let run = scratch
-        .command(&format!("import -o out.glb {flags}"))
-        .arg(fixture(&format!("models/buoy.{extension}")))
-        .output()
-        .unwrap();
-    assert!(
-        run.status.success(),
-        "{}",
-        String::from_utf8_lossy(&run.stderr)
-    );
+    let mut import = scratch.command(&format!("import -o out.glb {flags}"));
+    Run::of(import.arg(fixture(&format!("models/buoy.{extension}")))).exits(0);
     assert_khronos_valid(&scratch.path("out.glb"));
     Model::new(&scratch.read("out.glb"))
 }
@@ -44,12 +37,8 @@ fn convert(extension: &str, flags: &str) -> Model {
 #[track_caller]
 fn assert_same_points(parts: &[Part], pose: &Pose) {
     let got = Vec::from_iter(parts.iter().flat_map(|part| part.points.iter().copied()));
-    let wanted = Vec::from_iter(
-        pose.mast
-            .iter()
-            .chain(&pose.float)
-            .map(|&point| Vec3::from(point)),
-    );
+    let wanted = pose.mast.iter().chain(&pose.float);
+    let wanted = Vec::from_iter(wanted.copied().map(Vec3::from));
     for (these, those) in [(&got, &wanted), (&wanted, &got)] {
         for point in these {
             assert!(
@@ -91,28 +80,20 @@ fn assert_materials(model: &Model) {
     for (point, uv) in mast.points.iter().zip(&mast.uvs) {
         let wanted = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 0]]
             [usize::from(point.y > 1.5) * 2 + usize::from(point.x > 0.5)];
-        assert_eq!(
-            image
-                .get_pixel(
-                    (uv[0].rem_euclid(1.0) * 8.0) as u32,
-                    (uv[1].rem_euclid(1.0) * 8.0) as u32
-                )
-                .0,
-            wanted,
-            "at {point}"
-        );
+        let [x, y] = uv.map(|it| (it.rem_euclid(1.0) * 8.0) as u32);
+        assert_eq!(image[(x, y)].0, wanted, "at {point}");
     }
 }
 
 fn assert_one_second(model: &Model) {
     let spans = model.clip_spans();
-    assert!(
-        !spans.is_empty()
-            && spans
-                .iter()
-                .all(|&(first, last)| first == 0.0 && (last - 1.0).abs() < 1e-3),
-        "{spans:?}"
-    );
+    assert!(!spans.is_empty());
+    for (first, last) in spans {
+        assert!(
+            first == 0.0 && (last - 1.0).abs() < 1e-3,
+            "{first} to {last}"
+        );
+    }
 }
 
 fn assert_whole_scene(extension: &str) {
@@ -240,10 +221,7 @@ fn scale_applies_to_skins_and_motion() {
 
 #[test]
 fn damaged_binary_usd_never_ends_a_batch() {
-    let (scratch, sound) = (
-        Scratch::new(),
-        std::fs::read(fixture("models/buoy.usdc")).unwrap(),
-    );
+    let (scratch, sound) = (Scratch::new(), fixture_bytes("models/buoy.usdc"));
     scratch.write("in/zz.usdc", &sound);
     // A stride that is odd visits each byte of a 64-bit count in turn.
     for at in (100..sound.len()).step_by(53) {
@@ -251,9 +229,8 @@ fn damaged_binary_usd_never_ends_a_batch() {
         damaged[at] ^= 0x40;
         scratch.write(format!("in/{at}.usdc"), damaged);
     }
-    let run = scratch.run("import in -o out");
-    assert_eq!(run.status, Some(1), "{}", run.stderr);
-    assert!(scratch.path("out/zz.glb").exists());
+    scratch.run("import in -o out").exits(1);
+    assert!(scratch.exists("out/zz.glb"));
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! `rpak init`.
 
-use std::fs;
-
 use serde_json::Value;
 
+use crate::crates::write_crate;
 use crate::programs::{has_cargo, installed};
+use crate::run::{Run, assert_has};
 use crate::scratch::Scratch;
 
 fn game(folder: &str, bevy: &str) -> Scratch {
@@ -19,20 +19,17 @@ fn game(folder: &str, bevy: &str) -> Scratch {
 fn a_game_gets_its_files_once_and_keeps_its_own() {
     let scratch = game(".", "0.19");
     scratch.write(".gitignore", "target\r\ndist");
-    let said = String::from_utf8(scratch.ok("init").stdout).unwrap();
-    assert!(
-        said.contains("--features bevy-0-19,decoders,watch")
-            && said.contains("RpakPlugin::default()"),
-        "{said}"
-    );
+    let said = scratch.ok("init").printed();
+    let features = "--features bevy-0-19,decoders,watch";
+    assert_has(&said, &[features, "RpakPlugin::default()"]);
     let ignored = b"target\r\ndist\r\n/.rpak/\r\n/game.rpak\r\n";
     assert_eq!(scratch.read(".gitignore"), ignored);
 
     // Each setting that it suggests is one that rpak reads.
-    let text = String::from_utf8(scratch.read("project.toml")).unwrap();
+    let text = scratch.text("project.toml");
     let settings = text.lines().filter(|line| !line.starts_with("# The"));
     let text = Vec::from_iter(settings.map(|line| line.trim_start_matches("# "))).join("\n");
-    scratch.write("project.toml", &text);
+    scratch.set_config(&text);
     scratch.write("assets/wip/sketch.txt", "");
     scratch.ok("check --deny-warnings");
 
@@ -49,10 +46,7 @@ fn after_an_upgrade_of_bevy_the_plugin_for_the_old_one_is_removed_first() {
     ] {
         let scratch = game(".", "0.19");
         let plugin = format!("\nbevy_rpak = {{ version = '0.1', features = ['{feature}'] }}");
-        scratch.write(
-            "Cargo.toml",
-            [scratch.read("Cargo.toml"), plugin.into()].concat(),
-        );
+        scratch.append("Cargo.toml", &plugin);
         let line = scratch.json("init")["dependency"].take();
         assert!(line.as_str().unwrap().starts_with(start), "{line}");
     }
@@ -73,23 +67,13 @@ fn the_workflow_lies_at_the_top_of_the_repository_and_passes_actionlint() {
     let scratch = game("games/it's#1", "0.20");
     scratch.write(".git/HEAD", "");
     scratch.ok("init games/it's#1 --ci github");
-    let workflow = String::from_utf8(scratch.read(".github/workflows/rpak.yml")).unwrap();
-    assert!(
-        workflow.contains(r#"PROJECT: "./games/it's#1""#),
-        "{workflow}"
-    );
+    let workflow = scratch.text(".github/workflows/rpak.yml");
+    assert_has(&workflow, &[r#"PROJECT: "./games/it's#1""#]);
     assert!(workflow.contains("--test --screenshot"), "{workflow}");
     assert!(workflow.contains("cargo install") && !workflow.contains("{install}"));
     if installed("actionlint shellcheck") {
         scratch.tool("actionlint .github/workflows/rpak.yml");
     }
-}
-
-/// A crate that needs no network. Its manifest ends with `rest`.
-fn write_crate(scratch: &Scratch, folder: &str, name: &str, version: &str, rest: &str) {
-    let package = format!("[package]\nname = '{name}'\nversion = '{version}'\nedition = '2021'");
-    scratch.write(format!("{folder}/Cargo.toml"), format!("{package}\n{rest}"));
-    scratch.write(format!("{folder}/src/lib.rs"), "");
 }
 
 /// In `my game`, a workspace whose member `harbour` inherits a Bevy with no version named.
@@ -110,8 +94,7 @@ fn workspace(bevy: &str) -> Scratch {
 }
 
 fn init_workspace(scratch: &Scratch) -> Value {
-    let run = scratch.command("init --json").arg("my game").output();
-    serde_json::from_slice(&run.unwrap().stdout).unwrap()
+    Run::of(scratch.command("init --json").arg("my game")).json()
 }
 
 #[test]
@@ -119,17 +102,15 @@ fn init_workspace(scratch: &Scratch) -> Value {
 fn the_printed_commands_run_as_printed() {
     let scratch = workspace("0.18.1");
     let done = init_workspace(&scratch);
-    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_rpak")).with_file_name("");
-    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+    let path = scratch.path_with(std::path::Path::new(crate::run::RPAK).with_file_name(""));
     for line in [&done["ship"], &done["dependency"]] {
-        let mut shell = std::process::Command::new("sh");
+        let mut shell = scratch.program("sh");
         shell.args(["-c", line.as_str().unwrap()]);
         shell.envs([("PATH", &*path), ("CARGO_NET_OFFLINE", "true")]);
-        let run = shell.current_dir(scratch.path("")).output().unwrap();
-        assert!(run.status.success(), "{line}: {run:?}");
+        Run::of(&mut shell).exits(0);
     }
     assert!(scratch.path("my game/dist/linux.tar.gz").is_file());
-    let manifest = fs::read_to_string(scratch.path("my game/harbour/Cargo.toml")).unwrap();
+    let manifest = scratch.text("my game/harbour/Cargo.toml");
     let added = &manifest.parse::<toml::Table>().unwrap()["dependencies"]["bevy_rpak"];
     assert_eq!(
         added["features"],
@@ -141,17 +122,18 @@ fn the_printed_commands_run_as_printed() {
 #[test]
 #[cfg(unix)]
 fn an_rpak_from_git_gives_the_plugin_of_its_own_commit() {
+    use std::fs;
+
     let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let program = root.path().join("bin/rpak");
     fs::create_dir(root.path().join("bin")).unwrap();
-    fs::hard_link(env!("CARGO_BIN_EXE_rpak"), &program).unwrap();
+    fs::hard_link(crate::run::RPAK, &program).unwrap();
     let record = "[v1]\n'rpak-cli 0.1.0 (git+https://example.org/a&b?tag=v1#0123abc)' = ['rpak']";
     fs::write(root.path().join(".crates.toml"), record).unwrap();
 
     let scratch = workspace("0.20.1");
     let mut init = std::process::Command::new(program);
-    let run = init.arg("init").current_dir(scratch.path("my game"));
-    let said = String::from_utf8(run.output().unwrap().stdout).unwrap();
+    let said = Run::of(init.arg("init").current_dir(scratch.path("my game"))).printed();
     let line = "  cargo add bevy_rpak --git 'https://example.org/a&b' --rev 0123abc --package harbour \
         --no-default-features --features bevy-0-20,decoders,watch\n";
     assert!(said.contains(line), "{said}");
@@ -164,8 +146,8 @@ fn a_game_that_the_plugin_would_break_is_only_told_how_to_ship() {
     }
     for bevy in ["0.17.3", "0.21.0", "0.20.0-dev"] {
         let scratch = workspace(bevy);
-        let run = scratch.command("init").arg("my game").output().unwrap();
-        let said = String::from_utf8(run.stdout).unwrap();
+        let run = Run::of(scratch.command("init").arg("my game"));
+        let said = run.printed();
         assert!(said.contains("rpak ship") && said.contains(bevy), "{said}");
         assert!(
             !said.contains("bevy_rpak") && run.stderr.is_empty(),
@@ -179,9 +161,8 @@ fn a_game_that_the_plugin_would_break_is_only_told_how_to_ship() {
     write_crate(&scratch, "bevy", "bevy", "0.19.0", fork);
     write_crate(&scratch, "bevy_asset", "bevy_asset", "0.19.0", "");
     assert_eq!(init_workspace(&scratch)["dependency"], Value::Null);
-    let mut manifest = scratch.read("my game/Cargo.toml");
-    manifest.extend(b"\n[patch.crates-io]\nbevy_asset.path = '../bevy_asset'");
-    scratch.write("my game/Cargo.toml", manifest);
+    let patch = "\n[patch.crates-io]\nbevy_asset.path = '../bevy_asset'";
+    scratch.append("my game/Cargo.toml", patch);
     let done = init_workspace(&scratch);
     assert!(done["dependency"].as_str().unwrap().contains("bevy-0-19"));
 }
@@ -196,13 +177,11 @@ fn the_largest_square_icon_goes_into_project_toml() {
         ("assets/icons/icon_01.png", 64, 64),
         ("assets/icons/icon_axe.png", 64, 64),
     ] {
-        scratch.write(name, "");
-        let image = image::RgbaImage::new(width, height);
-        image.save(scratch.path(name)).unwrap();
+        scratch.write_image(name, image::RgbaImage::new(width, height));
     }
     scratch.write("icon.png", "not an image");
     assert_eq!(scratch.json("init")["icon"], "build/icon_32x32.png");
-    let settings = fs::read_to_string(scratch.path("project.toml")).unwrap();
+    let settings = scratch.text("project.toml");
     let settings = settings.parse::<toml::Table>().unwrap();
     assert_eq!(
         settings["rpak"]["ship"]["icon"],

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::run::Run;
 use crate::scratch::{Scratch, noise};
 
 #[test]
@@ -11,36 +12,25 @@ fn scan_gives_path_kind_size_and_mtime() {
         ("assets/.hidden", ""),
         ("outside.txt", ""),
     ]);
-    let file = std::fs::File::options()
-        .write(true)
-        .open(scratch.path("assets/Level.BSN"))
-        .unwrap();
-    file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000))
-        .unwrap();
+    let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000);
+    scratch.set_modified("assets/Level.BSN", time);
     assert_eq!(
         scratch.json("scan"),
         json!([{"path": "Level.BSN", "kind": "scene", "size": 5, "mtime": 1_000_000}])
     );
-    assert!(!scratch.path(".rpak").exists());
+    assert!(!scratch.exists(".rpak"));
 }
 
 #[test]
 fn list_gives_the_hash_that_b3sum_does() {
-    let (scratch, bytes) = (
-        Scratch::new(),
-        [noise(1, 700_000), vec![0; 900_000]].concat(),
-    );
+    let scratch = Scratch::new();
+    let bytes = [noise(1, 700_000), vec![0; 900_000]].concat();
     scratch.write("data/a", &bytes);
     for format in [2, 3] {
         scratch.ok(&format!("pack data -o p.rpak --format {format}"));
         let row = &scratch.json("list p.rpak")[0];
-        assert_eq!(
-            (&row["size"], &row["blake3"]),
-            (
-                &json!(1_600_000),
-                &json!(blake3::hash(&bytes).to_hex().as_str())
-            )
-        );
+        assert_eq!(row["size"], 1_600_000);
+        assert_eq!(row["blake3"], blake3::hash(&bytes).to_string());
         assert!((700_000..710_000).contains(&row["stored"].as_u64().unwrap()));
         assert!(scratch.ok(r"cat p.rpak .\a").stdout == bytes);
     }
@@ -65,11 +55,8 @@ fn diff_compares_contents() {
         scratch.ok(line);
     }
     assert_eq!(scratch.json("diff a.rpak a2.rpak"), json!([]));
-    let run = scratch.run("diff a.rpak b.rpak");
-    assert_eq!(
-        (run.status, &run.stdout[..]),
-        (Some(1), &b"removed  gone\nadded    new\nchanged  x\n"[..])
-    );
+    let run = scratch.run("diff a.rpak b.rpak").exits(1);
+    assert_eq!(run.stdout, b"removed  gone\nadded    new\nchanged  x\n");
 }
 
 #[test]
@@ -89,10 +76,8 @@ fn wrong_usage_is_status_2() {
 #[test]
 fn quiet_prints_nothing_and_a_pipe_gets_no_progress() {
     let scratch = Scratch::with(&[("data/a", "1")]);
-    let (quiet, plain) = (
-        scratch.ok("pack data -o p.rpak --quiet"),
-        scratch.ok("pack data -o p.rpak"),
-    );
+    let quiet = scratch.ok("pack data -o p.rpak --quiet");
+    let plain = scratch.ok("pack data -o p.rpak");
     assert!(quiet.stdout.is_empty() && quiet.stderr.is_empty() && plain.stderr.is_empty());
     assert!(plain.stdout.starts_with(b"Packed p.rpak: 1 file"));
 }
@@ -102,12 +87,8 @@ fn quiet_prints_nothing_and_a_pipe_gets_no_progress() {
 fn control_characters_do_not_reach_the_terminal() {
     let scratch = Scratch::with(&[("data/a\x1b[2Jb\nc", "")]);
     scratch.ok("pack data -o p.rpak");
-    assert!(
-        scratch
-            .ok("list p.rpak")
-            .stdout
-            .ends_with(b" a\\u{1b}[2Jb\\nc\n")
-    );
+    let printed = scratch.ok("list p.rpak").stdout;
+    assert!(printed.ends_with(b" a\\u{1b}[2Jb\\nc\n"));
 }
 
 #[test]
@@ -116,10 +97,7 @@ fn a_closed_pipe_is_quiet() {
     scratch.ok("pack data -o p.rpak");
     for line in ["list p.rpak", "list p.rpak --json", "cat p.rpak a"] {
         let (_, closed) = std::io::pipe().unwrap();
-        let run = scratch.command(line).stdout(closed).output().unwrap();
-        assert!(
-            run.status.success() && run.stderr.is_empty(),
-            "{line}: {run:?}"
-        );
+        let run = Run::of(scratch.command(line).stdout(closed)).exits(0);
+        assert_eq!(run.stderr, "", "{line}");
     }
 }

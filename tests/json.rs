@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{Scratch, TRIANGLE, fixture};
+use crate::models::TRIANGLE;
+use crate::scratch::Scratch;
 
 /// Whether `value` has all of `shape`'s fields, and each is of the type that it has in `shape`.
 fn has_shape(value: &Value, shape: &Value) -> bool {
@@ -18,9 +19,8 @@ fn has_shape(value: &Value, shape: &Value) -> bool {
 }
 
 fn assert_prints(scratch: &Scratch, line: &str, shape: Value) {
-    let output = scratch.command(&format!("--json {line}")).output().unwrap();
-    let value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-    assert!(has_shape(&value, &shape), "rpak {line}: {output:?}");
+    let value = scratch.run(&format!("--json {line}")).json();
+    assert!(has_shape(&value, &shape), "rpak {line}: {value}");
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn commands_on_a_project_print_their_fields() {
         ("broken/assets/main.ron", "(text: Path(\"A.txt\"))"),
         ("broken/assets/a.txt", ""),
     ]);
-    scratch.write("runtime", std::fs::read(fixture("programs/elf")).unwrap());
+    scratch.copy_fixture("programs/elf", "runtime");
     let prints = |line, shape| assert_prints(&scratch, line, shape);
     let exported = json!({"outputs": [""], "pack_bytes": 0, "loose_files": 0, "warnings": [""], "diagnostics": [{}]});
 
@@ -86,7 +86,7 @@ fn commands_on_a_pack_print_their_fields() {
         ("new/a.txt", "new"),
         ("new/b.txt", ""),
     ]);
-    scratch.write("runtime", std::fs::read(fixture("programs/elf")).unwrap());
+    scratch.copy_fixture("programs/elf", "runtime");
     scratch.ok("pack old -o old.rpak");
     let prints = |line, shape| assert_prints(&scratch, line, shape);
 

@@ -1,43 +1,28 @@
 //! Large input is worked on, or refused by name, in a gigabyte of address space or less.
 #![cfg(target_os = "linux")]
 
-use std::process::Command;
-
 use rpak_archive::ContentHash;
 
-use crate::scratch::{Scratch, TRIANGLE};
+use crate::models::TRIANGLE;
+use crate::run::{RPAK, Run};
+use crate::scratch::Scratch;
 
 type Edit<'a> = &'a dyn Fn(&mut Vec<u8>);
 
-/// Gives the exit status and the messages.
-fn confined(scratch: &Scratch, line: &str) -> (Option<i32>, String) {
+fn confined(scratch: &Scratch, line: &str) -> Run {
     confined_to("-v 1000000", scratch, line)
 }
 
-fn confined_to(ulimit: &str, scratch: &Scratch, line: &str) -> (Option<i32>, String) {
-    let mut shell = Command::new("sh");
-    shell.args([
-        "-c",
-        &format!("ulimit {ulimit}; exec timeout 120 \"$@\""),
-        "sh",
-        env!("CARGO_BIN_EXE_rpak"),
-        "-j2",
-    ]);
-    let run = shell
-        .args(line.split(' '))
-        .current_dir(scratch.path(""))
-        .output()
-        .unwrap();
-    (run.status.code(), String::from_utf8(run.stderr).unwrap())
+fn confined_to(ulimit: &str, scratch: &Scratch, line: &str) -> Run {
+    let script = format!("ulimit {ulimit}; exec timeout 120 \"$@\"");
+    let mut shell = scratch.program("sh");
+    shell.args(["-c", &script, "sh", RPAK, "-j2"]);
+    Run::of(shell.args(line.split(' ')))
 }
 
 #[track_caller]
 fn refuses(scratch: &Scratch, line: &str, words: &[&str]) {
-    let (status, said) = confined(scratch, line);
-    assert!(
-        status == Some(1) && words.iter().all(|word| said.contains(word)),
-        "{line}: {status:?} {said}"
-    );
+    confined(scratch, line).exits(1).says(words);
 }
 
 #[test]
@@ -114,24 +99,17 @@ fn project_with(png: Vec<u8>) -> Scratch {
     let model = format!("mtllib a.mtl\nusemtl a\nvt 0 0\n{TRIANGLE}");
     let scratch = Scratch::with(&[("a.obj", &model), ("a.mtl", "newmtl a\nmap_Kd big.png")]);
     scratch.write("big.png", png);
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = '*.png'\nmax_size = 512",
-    );
+    scratch.set_config("[[rpak.rule]]\nmatch = '*.png'\nmax_size = 512");
     scratch
 }
 
 #[test]
 #[cfg(feature = "textures")]
 fn a_png_is_shrunk_in_less_memory_than_its_texels_take() {
-    let image = image::RgbaImage::new(4096, 4096);
-    let mut png = std::io::Cursor::new(Vec::new());
-    image.write_to(&mut png, image::ImageFormat::Png).unwrap();
-    let scratch = project_with(png.into_inner());
+    let scratch = project_with(crate::images::png(&image::RgbaImage::new(4096, 4096)));
     // The texels take 65,536 KiB.
-    let (status, said) = confined_to("-d 60000", &scratch, "build");
-    assert_eq!(status, Some(0), "{said}");
-    let shrunk = image::load_from_memory(&scratch.ok("cat game.rpak big.png").stdout).unwrap();
+    confined_to("-d 60000", &scratch, "build").exits(0);
+    let shrunk = image::load_from_memory(&scratch.packed("big.png")).unwrap();
     assert!(shrunk.into_rgba8() == image::RgbaImage::new(512, 512));
 }
 
@@ -140,9 +118,9 @@ fn a_png_is_shrunk_in_less_memory_than_its_texels_take() {
 fn an_image_that_does_not_fit_in_memory_is_an_error_that_says_so() {
     let scratch = project_with(square_png(16_384, true, &[0x78, 1]));
     for (line, file) in [("build", "big.png"), ("import a.obj -o a.glb", "a.obj")] {
-        let (status, said) = confined(&scratch, line);
+        let said = confined(&scratch, line).exits(1).stderr;
         let cause = format!("{file}: out of memory: an image needs another 1024 MiB");
-        assert!(status == Some(1) && said.contains(&cause), "{said}");
+        assert!(said.contains(&cause), "{said}");
         assert!(
             !said.contains("panic") && !said.contains("export"),
             "{said}"
@@ -160,8 +138,7 @@ fn scripts_that_each_may_name_any_of_thousands_of_files() {
     }
     scratch.write("unused.png", crate::media::tiny("unused.png").unwrap());
     // A list of the files for each script would take 192 MB.
-    let (status, said) = confined_to("-d 100000", &scratch, "build --prune");
-    assert_eq!(status, Some(0), "{said}");
+    confined_to("-d 100000", &scratch, "build --prune").exits(0);
     let listed = scratch.listed("game.rpak");
     assert!(listed.len() == 4001 && !listed.contains(&"unused.png".into()));
 }
@@ -175,11 +152,8 @@ fn an_image_of_60_000_pixels_square() {
         "build",
         &["error: big.png", "60000 x 60000", "16384"],
     );
-    let (status, said) = confined(&scratch, "import a.obj -o a.glb");
-    assert!(
-        status == Some(0) && said.contains("60000 x 60000"),
-        "{said}"
-    );
+    let run = confined(&scratch, "import a.obj -o a.glb");
+    run.exits(0).says(&["60000 x 60000"]);
 }
 
 #[test]
@@ -229,14 +203,14 @@ fn anything_nested_100_000_deep() {
         ("a.json", &nested("[", "]")),
         ("a.wesl", &shader),
     ]);
-    assert_eq!(confined(&scratch, "check"), (Some(0), String::new()));
+    assert_eq!(confined(&scratch, "check").exits(0).stderr, "");
 }
 
 #[test]
 fn pipes_and_devices() {
     let scratch = Scratch::with(&[("tree/a", ""), ("other/a", "")]);
     scratch.tool("mkfifo tree/pipe.obj other/project.toml");
-    std::os::unix::fs::symlink("/dev/zero", scratch.path("tree/zero.png")).unwrap();
+    scratch.symlink("/dev/zero", "tree/zero.png");
     for line in [
         "build tree",
         "pack tree -o out",
@@ -273,8 +247,7 @@ fn control_characters_reach_the_terminal_from_no_command() {
         "check a",
         "build a --prune",
     ] {
-        let run = scratch.run(line);
-        let said = String::from_utf8(run.stdout).unwrap() + &run.stderr;
+        let said = scratch.run(line).all_output();
         assert!(
             !said.contains(|it: char| it.is_control() && it != '\n'),
             "{line}: {said:?}"

@@ -1,5 +1,19 @@
 //! End to end, through the `rpak` binary.
 
+// What the tests are made with.
+mod crates;
+mod images;
+mod media;
+mod models;
+mod posed;
+mod programs;
+mod projects;
+mod run;
+mod runtimes;
+mod scratch;
+mod zips;
+
+// The tests.
 mod asked_for;
 mod bad_packs;
 mod build;
@@ -26,21 +40,17 @@ mod manual;
 mod manual_keys;
 mod manual_rust;
 mod maps;
-mod media;
 mod media_faults;
 mod nesting;
 mod pack;
 mod player_faults;
-mod posed;
 mod profiles;
-mod programs;
 mod project_toml;
 mod prune;
 mod rebuild;
 mod report;
 mod resolve;
 mod saved;
-mod scratch;
 mod ship;
 mod ship_android;
 mod ship_apple;

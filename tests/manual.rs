@@ -76,7 +76,7 @@ fn every_setting_in_the_manual_is_read_without_a_warning() {
         } else {
             "[rpak.profile.phone]"
         };
-        scratch.write("project.toml", format!("{text}\n{phone}"));
+        scratch.set_config(format!("{text}\n{phone}"));
         for name in ["models/props/a", "models/collision/a", "video/a", "fonts/a"] {
             scratch.write(format!("assets/{name}"), "");
         }
@@ -84,11 +84,9 @@ fn every_setting_in_the_manual_is_read_without_a_warning() {
             "assets/ui/a.psd",
             crate::drawings::samples::PSD.file(1, &[&[0], &[0], &[0]]),
         );
-        let keeper = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("../engine-glue/harbour/assets/models/keeper");
         for name in ["keeper.fbx", "moves/wave.fbx"] {
-            let bytes = fs::read(keeper.join(name)).unwrap();
-            scratch.write(format!("assets/models/keeper/{name}"), bytes);
+            let file = format!("assets/models/keeper/{name}");
+            scratch.copy_fixture(&format!("../engine-glue/harbour/{file}"), &file);
         }
         // The manual's bucket is nobody's.
         scratch.ok("check --cache= --deny-warnings");
@@ -140,16 +138,13 @@ fn desk() -> Scratch {
         ("wasm/harbour.js", ""),
         ("wasm/harbour_bg.wasm", "\0asm"),
     ]);
-    crate::export_mobile::write_app(&scratch, "Harbour.app");
+    crate::runtimes::write_app(&scratch, "Harbour.app");
     for (program, name) in [
         ("elf", "target/release/harbour"),
         ("pe", "harbour.exe"),
         ("mach-o", "mac/harbour"),
     ] {
-        scratch.write(
-            name,
-            fs::read(crate::scratch::fixture("programs").join(program)).unwrap(),
-        );
+        scratch.copy_fixture(&format!("programs/{program}"), name);
     }
     for (folder, pack) in [
         ("night", "v1"),
@@ -185,24 +180,17 @@ fn every_command_in_the_manual_runs() {
         scratch.ok("new fixtures/demo");
         scratch.ok("new engine-glue/harbour");
         if script.contains(".apk")
-            && !crate::export_mobile::make_template(&scratch, "template.apk", "release.jks")
+            && !crate::runtimes::make_template(&scratch, "template.apk", "release.jks")
         {
             skipped += script.lines().count();
             continue;
         }
         let script = format!("rpak() {{ \"$RPAK\" \"$@\"; }}\n{script}");
-        let mut shell = std::process::Command::new("bash");
-        shell.args(["-ec", &script]).current_dir(scratch.path(""));
-        shell.envs([
-            ("RPAK", env!("CARGO_BIN_EXE_rpak")),
-            ("RPAK_KEYSTORE_PASSWORD", "sesame"),
-        ]);
-        let run = shell.output().unwrap();
-        assert!(
-            run.status.success(),
-            "{page}: {}",
-            String::from_utf8_lossy(&run.stderr)
-        );
+        let mut shell = scratch.program("bash");
+        shell.env("RPAK", crate::run::RPAK);
+        shell.env("RPAK_KEYSTORE_PASSWORD", "sesame");
+        let run = crate::run::Run::of(shell.args(["-ec", &script]));
+        assert_eq!(run.status, Some(0), "{page}: {}", run.stderr);
         count += script.lines().count() - 1;
     }
     // Nothing is skipped in CI.
@@ -212,7 +200,7 @@ fn every_command_in_the_manual_runs() {
 #[test]
 fn every_command_has_an_example_a_completion_a_man_section_and_a_row() {
     let scratch = Scratch::new();
-    let printed = |line: &str| String::from_utf8(scratch.ok(line).stdout).unwrap();
+    let printed = |line: &str| scratch.ok(line).printed();
     let (help, man, bash) = (
         printed("--help"),
         printed("man"),

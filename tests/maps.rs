@@ -1,7 +1,8 @@
 //! The files of LDtk and Tiled in a project.
 
 use crate::drawings::samples::{BLUE, GREEN, RED, blinking};
-use crate::drawings::{RULE, pixels, project};
+use crate::drawings::{RULE, project};
+use crate::images::pixels;
 use crate::scratch::Scratch;
 
 #[test]
@@ -21,19 +22,14 @@ fn a_map_names_the_png_of_the_frame_that_its_editor_shows() {
         ("ground.tsj", r#"{"image": "..\/art\/hero.aseprite"}"#),
         ("plain.tmx", r#"<map><tileset source="ground.tsx"/></map>"#),
     ];
-    for (name, text) in maps {
-        scratch.write(format!("assets/maps/{name}"), text);
-    }
+    scratch.write_all("assets/maps", &maps);
     scratch.ok("build --prune");
     for (name, text) in maps {
         let wanted = text
             .replace(".aseprite", ".aseprite.png")
             .replace(".psd", ".png")
             .replace("b.ase'", "b.png'");
-        assert_eq!(
-            scratch.ok(&format!("cat game.rpak maps/{name}")).stdout,
-            wanted.as_bytes()
-        );
+        assert_eq!(scratch.packed(&format!("maps/{name}")), wanted.as_bytes());
         // The game gets the same from the project folder.
         let served = rpak_vfs::Vfs::builder()
             .project(scratch.path(""))
@@ -48,10 +44,7 @@ fn a_map_names_the_png_of_the_frame_that_its_editor_shows() {
         ("a&b.png", BLUE),
         ("sky.png", BLUE),
     ] {
-        assert_eq!(
-            pixels(&scratch.ok(&format!("cat game.rpak art/{path}")).stdout),
-            [colour]
-        );
+        assert_eq!(pixels(&scratch.packed(&format!("art/{path}"))), [colour]);
     }
     assert_eq!(
         pixels(&scratch.read(".rpak/imported/art/hero.png")),
@@ -63,13 +56,12 @@ fn a_map_names_the_png_of_the_frame_that_its_editor_shows() {
 #[test]
 fn a_map_names_the_export_of_a_drawing_that_is_excluded() {
     let scratch = project(&format!("[rpak]\nexclude = ['hero.aseprite']\n{RULE}"));
-    let export = image::RgbImage::new(1, 1);
-    export.save(scratch.path("assets/art/hero.png")).unwrap();
+    scratch.write_image("assets/art/hero.png", image::RgbImage::new(1, 1));
     scratch.write("assets/ground.tsj", r#"{"image": "art/hero.aseprite"}"#);
     scratch.ok("check");
     scratch.ok("build");
     assert_eq!(
-        scratch.ok("cat game.rpak ground.tsj").stdout,
+        scratch.packed("ground.tsj"),
         br#"{"image": "art/hero.png"}"#
     );
 }

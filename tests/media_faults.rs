@@ -1,23 +1,17 @@
 //! Images and sounds that the game could not load, and whole ones that it could.
 
-use std::fs;
-use std::io::Cursor;
-
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use serde_json::json;
 
+use crate::crates::write_game;
+use crate::images::encode;
 use crate::media::tiny;
-use crate::player_faults::found;
 use crate::programs::has_cargo;
-use crate::scratch::{Scratch, fixture, noise};
+use crate::scratch::{Scratch, fixture_bytes, noise};
 
 const NOTHING: [&str; 0] = [];
 const BC7: u32 = 146;
 const ASTC_6X6: u32 = 166;
-
-fn stored(name: &str) -> Vec<u8> {
-    fs::read(fixture(name)).unwrap()
-}
 
 fn picture(extension: &str, width: u32, height: u32) -> Vec<u8> {
     let pixels = noise(1, (width * height * 4) as usize);
@@ -28,10 +22,7 @@ fn picture(extension: &str, width: u32, height: u32) -> Vec<u8> {
         "ico" => image,
         _ => image.to_rgb8().into(),
     };
-    let mut file = Cursor::new(Vec::new());
-    let format = ImageFormat::from_extension(extension).unwrap();
-    image.write_to(&mut file, format).unwrap();
-    file.into_inner()
+    encode(image, ImageFormat::from_extension(extension).unwrap())
 }
 
 /// A square texture with one level, of `blocks` blocks with 16 bytes each.
@@ -71,7 +62,7 @@ fn half_zeroed(bytes: &[u8]) -> Vec<u8> {
 fn checked(name: &str, bytes: &[u8]) -> Vec<String> {
     let scratch = Scratch::new();
     scratch.write(name, bytes);
-    found(&scratch, "check")
+    scratch.diagnostics("check")
 }
 
 #[test]
@@ -79,11 +70,14 @@ fn each_format_passes_whole_and_fails_cut() {
     let pictures = "bmp exr ff gif hdr ico jpg png ppm qoi tga tiff webp".split(' ');
     let mut files = Vec::from_iter(pictures.map(|end| (format!("a.{end}"), picture(end, 64, 64))));
     files.extend([
-        ("a.flac".into(), stored("media/loop.flac")),
-        ("a.mp3".into(), stored("media/tone.mp3")),
+        ("a.flac".into(), fixture_bytes("media/loop.flac")),
+        ("a.mp3".into(), fixture_bytes("media/tone.mp3")),
         ("two.ogg".into(), tiny("a.ogg").unwrap().repeat(2)),
         ("a.ktx2".into(), ktx2(BC7, 32, 4, 64)),
-        ("uastc.ktx2".into(), stored("images/halves-uastc.ktx2")),
+        (
+            "uastc.ktx2".into(),
+            fixture_bytes("images/halves-uastc.ktx2"),
+        ),
     ]);
     for (name, whole) in files {
         assert_eq!(checked(&name, &whole), NOTHING);
@@ -98,8 +92,8 @@ fn the_zeros_of_an_interrupted_copy_are_damage() {
         ("a.png", picture("png", 64, 64)),
         ("a.jpg", picture("jpg", 64, 64)),
         ("a.exr", picture("exr", 64, 256)),
-        ("a.flac", stored("media/loop.flac")),
-        ("a.mp3", stored("media/tone.mp3")),
+        ("a.flac", fixture_bytes("media/loop.flac")),
+        ("a.mp3", fixture_bytes("media/tone.mp3")),
         ("a.ogg", tiny("a.ogg").unwrap()),
     ] {
         let expected = [format!("error damaged-file {name}")];
@@ -116,8 +110,8 @@ fn a_sound_needs_a_codec_that_the_game_plays() {
         return;
     }
     let scratch = Scratch::new();
-    scratch.write("assets/a.ogg", stored("media/opus.ogg"));
-    scratch.write("assets/b.wav", stored("media/adpcm.wav"));
+    scratch.copy_fixture("media/opus.ogg", "assets/a.ogg");
+    scratch.copy_fixture("media/adpcm.wav", "assets/b.wav");
     scratch.refuses(
         "check",
         &["a.ogg: it is coded as Opus", "b.wav: it is coded as ADPCM"],
@@ -131,8 +125,8 @@ fn a_sound_needs_a_codec_that_the_game_plays() {
         ("opus.path = 'opus'", "error b.wav"),
     ] {
         let bevy = "bevy = { path = 'bevy', features = ['wav'] }";
-        crate::cargo::write_game(&scratch, &format!("{bevy}\n{crates}"));
-        let found = found(&scratch, "check").join(", ");
+        write_game(&scratch, &format!("{bevy}\n{crates}"));
+        let found = scratch.diagnostics("check").join(", ");
         assert_eq!(found.replace(" unsupported-media", ""), expected);
     }
 }
@@ -143,7 +137,7 @@ fn a_compressed_ktx2_is_whole_blocks_and_has_them_all() {
     for unsupported in [
         ktx2(BC7, 30, 4, 64),
         ktx2(ASTC_6X6, 32, 6, 36),
-        stored("images/halves-etc1s.ktx2"),
+        fixture_bytes("images/halves-etc1s.ktx2"),
     ] {
         assert_eq!(
             checked("a.ktx2", &unsupported),
@@ -185,7 +179,7 @@ fn an_image_inside_a_model_is_decoded() {
     };
     let (scratch, png) = (Scratch::new(), picture("png", 64, 64));
     scratch.write("m.glb", glb(&png));
-    assert_eq!(found(&scratch, "check"), NOTHING);
+    assert_eq!(scratch.diagnostics("check"), NOTHING);
     scratch.write("m.glb", glb(&half_zeroed(&png)));
     scratch.refuses("check", &["m.glb: image \"bark\": it does not decode"]);
 }
@@ -197,13 +191,13 @@ fn an_image_too_large_for_the_target_gets_a_warning() {
         scratch.write(format!("{width}.png"), picture("png", width, 1));
     }
     let [phones, all] = [4097, 16_385].map(|it| format!("warning large-image {it}.png"));
-    assert_eq!(found(&scratch, "check --profile desktop"), [all.as_str()]);
-    assert_eq!(found(&scratch, "check --profile web"), [all, phones]);
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = '*.png'\nmax_size = 4096",
+    assert_eq!(
+        scratch.diagnostics("check --profile desktop"),
+        [all.as_str()]
     );
-    assert_eq!(found(&scratch, "check --profile web"), NOTHING);
+    assert_eq!(scratch.diagnostics("check --profile web"), [all, phones]);
+    scratch.set_config("[[rpak.rule]]\nmatch = '*.png'\nmax_size = 4096");
+    assert_eq!(scratch.diagnostics("check --profile web"), NOTHING);
 }
 
 #[test]
@@ -220,10 +214,10 @@ fn a_verdict_is_kept_by_content() {
         ".rpak/verdicts",
         [&kept[..], blake3::hash(&kept).as_bytes()].concat(),
     );
-    fs::rename(scratch.path("a.png"), scratch.path("b.png")).unwrap();
+    scratch.rename("a.png", "b.png");
     scratch.refuses("check", &["b.png: as before"]);
     scratch.refuses("check --no-cache", &["b.png: it does not decode"]);
 
     scratch.write("b.png", png);
-    assert_eq!(found(&scratch, "check"), NOTHING);
+    assert_eq!(scratch.diagnostics("check"), NOTHING);
 }

@@ -1,7 +1,8 @@
 //! Files that nest almost as deep as the limits allow. Readers recurse, and systems differ in how much
 //! stack a program starts with.
 
-use crate::scratch::{Scratch, gltf_of};
+use crate::models::gltf_of;
+use crate::scratch::Scratch;
 
 fn nested(open: &str, close: &str, depth: usize) -> String {
     open.repeat(depth) + &close.repeat(depth)

@@ -3,7 +3,8 @@
 use std::fs;
 use std::time::SystemTime;
 
-use crate::scratch::{Scratch, noise, tree};
+use crate::run::{RPAK, assert_has};
+use crate::scratch::{Scratch, noise};
 
 fn mixed(root: &str) -> Scratch {
     let scratch = Scratch::new();
@@ -35,18 +36,14 @@ fn a_folder_comes_back_identical_from_both_formats() {
         assert_eq!(scratch.read("p.rpak")[4], format);
         assert_eq!(scratch.json("verify p.rpak")["unchecked"], 0);
         scratch.ok(&format!("extract p.rpak -o out{format}"));
-        assert!(tree(&scratch.path("data")) == tree(&scratch.path(format!("out{format}"))));
+        assert!(scratch.tree("data") == scratch.tree(format!("out{format}")));
     }
 }
 
 #[test]
 fn threads_place_and_mtimes_change_no_byte() {
     let (here, there) = (mixed("data"), mixed("some/where"));
-    let file = fs::File::options()
-        .write(true)
-        .open(there.path("some/where/z.bin"))
-        .unwrap();
-    file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    there.set_modified("some/where/z.bin", SystemTime::UNIX_EPOCH);
     for flags in ["", "--format 2", "--level 7"] {
         here.ok(&format!("pack data -o p.rpak --jobs 1 {flags}"));
         there.ok(&format!("pack some/where -o p.rpak --jobs 7 {flags}"));
@@ -73,7 +70,7 @@ fn every_bad_name_and_link_is_reported_and_the_old_pack_stays() {
     scratch.ok("pack data -o p.rpak");
     scratch.write("data/sea.png", "");
     scratch.write("data/e\u{301}", "");
-    std::os::unix::fs::symlink("gone", scratch.path("data/link")).unwrap();
+    scratch.symlink("gone", "data/link");
     let words = [
         "Sea.png",
         "sea.png",
@@ -94,11 +91,9 @@ fn extract_merges_into_a_folder() {
     ]);
     scratch.ok("pack data -o p.rpak");
     scratch.ok("extract p.rpak -o out");
-    assert_eq!(
-        (scratch.read("out/sub/a"), scratch.read("out/other")),
-        (b"new".into(), b"stays".into())
-    );
-    assert_eq!(tree(&scratch.path("out")).len(), 3);
+    assert_eq!(scratch.text("out/sub/a"), "new");
+    assert_eq!(scratch.text("out/other"), "stays");
+    assert_eq!(scratch.tree("out").len(), 3);
 }
 
 #[test]
@@ -106,14 +101,14 @@ fn extract_merges_into_a_folder() {
 fn extract_writes_through_no_link() {
     let scratch = Scratch::with(&[("data/sub/a", "new"), ("elsewhere/a", "old"), ("out/x", "")]);
     scratch.ok("pack data -o p.rpak");
-    std::os::unix::fs::symlink("../elsewhere", scratch.path("out/sub")).unwrap();
+    scratch.symlink("../elsewhere", "out/sub");
     scratch.refuses("extract p.rpak -o out", &["sub", "link"]);
 }
 
 #[test]
 fn an_executable_that_embeds_a_pack_runs_and_gives_it_back() {
     let scratch = Scratch::with(&[("one/a", "1"), ("two/b", "2")]);
-    fs::copy(env!("CARGO_BIN_EXE_rpak"), scratch.path("game")).unwrap();
+    fs::copy(RPAK, scratch.path("game")).unwrap();
     scratch.ok("pack one -o one.rpak");
     scratch.ok("pack two -o two.rpak --format 2");
     scratch.ok("embed game one.rpak -o first.exe");
@@ -122,14 +117,8 @@ fn an_executable_that_embeds_a_pack_runs_and_gives_it_back() {
     assert_eq!(scratch.ok("cat first.exe a").stdout, b"1");
     assert!(scratch.read("second.exe") == scratch.read("direct.exe"));
 
-    let run = std::process::Command::new(scratch.path("second.exe"))
-        .args(["resolve", "b"])
-        .output()
-        .unwrap();
-    assert!(
-        String::from_utf8_lossy(&run.stdout).contains("served by the rpak layer"),
-        "{run:?}"
-    );
+    let said = scratch.tool("./second.exe resolve b");
+    assert_has(&said, &["served by the rpak layer"]);
 }
 
 #[test]

@@ -1,28 +1,16 @@
 //! What would fail on the player's machine, and patterns that match nothing or take files back.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::export_desktop::project;
+use crate::crates::write_game;
 use crate::media::tiny;
+use crate::models::TRIANGLE;
 use crate::programs::has_cargo;
-use crate::scratch::{Scratch, TRIANGLE};
+use crate::projects::plain_project;
+use crate::runtimes::write_web_build;
+use crate::scratch::Scratch;
 
 const POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a214614ab2935c943f9e0ff69d22eadbb8f32b1258daaa5e2ca24d17e2393\nsize 12345\n";
-
-pub fn found(scratch: &Scratch, line: &str) -> Vec<String> {
-    let result = scratch.run(&format!("{line} --json")).json();
-    let text = |it: &Value| {
-        ["severity", "code", "path"]
-            .map(|key| it[key].as_str().unwrap())
-            .join(" ")
-    };
-    result["diagnostics"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(text)
-        .collect()
-}
 
 #[test]
 fn media_may_have_bytes_after_their_end_but_not_be_cut() {
@@ -30,12 +18,12 @@ fn media_may_have_bytes_after_their_end_but_not_be_cut() {
         let (scratch, whole) = (Scratch::new(), tiny(name).unwrap());
         for extra in [0, 1, 100_000] {
             scratch.write(name, [whole.clone(), vec![7; extra]].concat());
-            assert_eq!(found(&scratch, "check"), [""; 0], "{name}");
+            assert_eq!(scratch.diagnostics("check"), [""; 0], "{name}");
         }
         for len in [0, 20, whole.len() / 2] {
             scratch.write(name, &whole[..len]);
             assert_eq!(
-                found(&scratch, "check"),
+                scratch.diagnostics("check"),
                 [format!("error damaged-file {name}")],
                 "{len}"
             );
@@ -64,13 +52,13 @@ fn stand_ins_and_labels_fail_a_check_and_a_build_warns_of_those_that_it_sees() {
         "warning wrong-content g.ogg",
         "error damaged-file h.ttf",
     ];
-    assert_eq!(found(&scratch, "check"), expected);
+    assert_eq!(scratch.diagnostics("check"), expected);
     let cheap = [0, 1, 2, 6].map(|at| expected[at].replace("error", "warning"));
-    assert_eq!(found(&scratch, "build"), cheap);
+    assert_eq!(scratch.diagnostics("build"), cheap);
     scratch.refuses("build --deny-warnings", &["git lfs pull"]);
     let codes = "['unfetched-file', 'label-in-name', 'wrong-content', 'damaged-file']";
-    scratch.write("project.toml", format!("[[rpak.allow]]\ncode = {codes}"));
-    assert_eq!(found(&scratch, "check"), [""; 0]);
+    scratch.set_config(format!("[[rpak.allow]]\ncode = {codes}"));
+    assert_eq!(scratch.diagnostics("check"), [""; 0]);
 
     scratch.write("m.obj", TRIANGLE);
     scratch.ok("import m.obj -o n.glb");
@@ -90,7 +78,7 @@ fn a_pattern_that_matches_nothing_has_its_line_and_near_name() {
     ]);
     for line in ["check", "build", "check --profile server"] {
         assert_eq!(
-            found(&scratch, line),
+            scratch.diagnostics(line),
             ["warning unmatched-pattern project.toml"; 4]
         );
         scratch.ok(line).says(&[
@@ -122,15 +110,14 @@ fn the_last_pattern_wins_even_inside_an_excluded_folder() {
         scratch.listed("game.rpak"),
         ["project.toml", "wip/a/done/yes", "wip/é/a.md"]
     );
-    scratch.write("project.toml", "[rpak]\nexclude = ['!wip']");
+    scratch.set_config("[rpak]\nexclude = ['!wip']");
     scratch.refuses("build", &["line 2", "before it"]);
 }
 
 #[test]
 fn an_export_warns_of_textures_that_its_gpu_cannot_read() {
-    let scratch = project("");
-    scratch.write("wasm/game_bg.wasm", b"\0asm\x01\0\0\0");
-    scratch.write("wasm/game.js", "");
+    let scratch = plain_project("");
+    write_web_build(&scratch, "wasm", "\0asm\x01\0\0\0");
     let export = "export web game --runtime wasm -o out";
     let dds = tiny("a.dds").unwrap();
     let json = format!(
@@ -171,7 +158,7 @@ fn an_image_inside_a_model_needs_its_bevy_feature() {
     // The start of a JPEG, which is all that the check reads.
     let gltf = r#"{"asset": {"version": "2.0"}, "images": [{"uri": "data:image/jpeg;base64,/9j/4AAQSkZJRgAB"}]}"#;
     let scratch = Scratch::with(&[("assets/m.gltf", gltf)]);
-    crate::cargo::write_game(&scratch, "bevy.path = 'bevy'");
+    write_game(&scratch, "bevy.path = 'bevy'");
     scratch
         .ok("check")
         .says(&["m.gltf: Bevy needs its `jpeg` feature"]);

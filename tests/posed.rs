@@ -54,13 +54,8 @@ impl Model {
             }
         }
         let mut world = vec![Mat4::NAN; locals.len()];
-        let mut open = Vec::from_iter(
-            self.gltf
-                .default_scene()
-                .unwrap()
-                .nodes()
-                .map(|node| (node, Mat4::IDENTITY)),
-        );
+        let roots = self.gltf.default_scene().unwrap().nodes();
+        let mut open = Vec::from_iter(roots.map(|node| (node, Mat4::IDENTITY)));
         while let Some((node, parent)) = open.pop() {
             let (place, turn, scale) = locals[node.index()];
             world[node.index()] = parent
@@ -129,13 +124,8 @@ impl Model {
                         }))
                     }
                 };
-                let indices = Vec::from_iter(
-                    reader
-                        .read_indices()
-                        .unwrap()
-                        .into_u32()
-                        .map(|index| index as usize),
-                );
+                let indices = reader.read_indices().unwrap().into_u32();
+                let indices = Vec::from_iter(indices.map(|index| index as usize));
                 parts.push(Part {
                     points: reader
                         .read_positions()

@@ -1,5 +1,6 @@
 //! What `--profile` leaves out.
 
+use crate::models::TRIANGLE;
 use crate::scratch::Scratch;
 
 const RON: &str = r####"#![enable(implicit_some)]
@@ -33,24 +34,21 @@ fn stripping_removes_whole_components_and_nothing_else() {
     let manifest = "name = 'A' # ours\n[editor]\ngrid = 1\n[editor.tabs]\n[rpak.profile.arena]\ninherits = 'server'\n\
         keep_components = ['game::']\ndrop_components = ['bevy_ecs::']\ninclude = ['hull.glb']\nexclude = ['*.bsn']\n";
     let scratch = Scratch::with_demo(".");
-    for (name, text) in [
-        ("project.toml", manifest),
-        ("assets/a.ron", RON),
-        ("assets/b.bsn", BSN),
-        ("assets/a.camera.ron", "()"),
-    ] {
-        scratch.write(name, text);
-    }
-    scratch.write("assets/hull.obj", crate::scratch::TRIANGLE);
-    let packed = |path: &str| {
-        String::from_utf8(scratch.ok(&format!("cat game.rpak {path}")).stdout).unwrap()
-    };
+    scratch.set_config(manifest);
+    let assets = [
+        ("a.ron", RON),
+        ("b.bsn", BSN),
+        ("a.camera.ron", "()"),
+        ("hull.obj", TRIANGLE),
+    ];
+    scratch.write_all("assets", &assets);
+    let packed = |path| scratch.packed_text(path);
 
     scratch.ok("build --profile client");
     assert_eq!(packed("a.ron"), without(RON, &[7, 8, 9]));
     assert_eq!(packed("b.bsn"), without(BSN, &[2]));
     assert_eq!(packed("project.toml"), "name = \"A\"\n");
-    assert!(!scratch.listed("game.rpak").contains(&"a.camera.ron".into()));
+    assert!(!scratch.is_packed("a.camera.ron"));
 
     assert_eq!(scratch.json("build --profile server")["cached"], 0);
     assert_eq!(packed("a.ron"), without(RON, &[7, 8, 9, 10, 11]));
@@ -65,7 +63,7 @@ fn stripping_removes_whole_components_and_nothing_else() {
     ];
     assert_eq!(scratch.listed("game.rpak"), files);
     // A running game still has its models.
-    assert!(scratch.path(".rpak/imported/models/crate.glb").exists());
+    assert!(scratch.exists(".rpak/imported/models/crate.glb"));
 
     scratch.ok("build --profile arena");
     assert_eq!(packed("a.ron"), without(RON, &[6, 7, 8, 9, 11]));
@@ -81,31 +79,23 @@ fn mistakes_are_named() {
     let scratch = Scratch::with(&[("a.ron", "(entities: {\n1: (components: {\"a\": (]})})")]);
     scratch.refuses("build --profile server", &["a.ron", "line 2", "bracket"]);
     scratch.refuses("build --profile sever", &["did you mean `server`?"]);
+    let rule = |rest: &str| format!("[[rpak.rule]]\nmatch = '*'\n{rest}");
     for (text, words) in [
         (
             "[rpak.profile.a]\ninherits = 'a'",
             ["line 1", "from itself"],
         ),
         ("[rpak.profile.a]\nexlude = []", ["line 2", "`exclude`?"]),
+        (&rule("profile = 'phone'"), ["line 3", "phone"]),
         (
-            "[[rpak.rule]]\nmatch = '*'\nprofile = 'phone'",
-            ["line 3", "phone"],
-        ),
-        (
-            "[[rpak.rule]]\nmatch = '*'\nprofile = 'client'\nscale = 2",
+            &rule("profile = 'client'\nscale = 2"),
             ["`scale`", "every profile"],
         ),
-        (
-            "[[rpak.rule]]\nmatch = '*'\ncompress = 'bc7'",
-            ["line 3", "astc"],
-        ),
-        (
-            "[[rpak.rule]]\nmatch = '*'\nrun = 'luac a'",
-            ["line 3", "no shell"],
-        ),
+        (&rule("compress = 'bc7'"), ["line 3", "astc"]),
+        (&rule("run = 'luac a'"), ["line 3", "no shell"]),
         ("[[rpak.budget]]\ntotal = 'lots'", ["line 2", "200 MB"]),
     ] {
-        scratch.write("project.toml", text);
+        scratch.set_config(text);
         scratch.refuses("build", &words);
     }
 }

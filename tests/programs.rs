@@ -1,8 +1,11 @@
 //! Outside programs that tests use.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use crate::run::Run;
+use crate::scratch::Scratch;
 
 /// Whether `command` works. If not, the test skips with a note, or fails in CI.
 pub fn available(what: &str, command: &mut Command) -> bool {
@@ -30,30 +33,28 @@ pub fn has_cargo() -> bool {
     available("cargo", Command::new("cargo").arg("--version"))
 }
 
-/// What a scenario of `browser.cjs` saw in `folder`, unless there is no browser.
-pub fn browse(scenario: &str, folder: &Path) -> Option<serde_json::Value> {
-    browse_with("browser.cjs", scenario, folder)
+/// The folder of a game of `fixtures/web`, if it has been built.
+pub fn web_game(name: &str) -> Option<PathBuf> {
+    let first = std::env::var("RPAK_TEST_WEB_GAME").unwrap_or_default();
+    let game = Path::new(&first).with_file_name(name);
+    let what = "the wasm game (.ci/cross builds it, found through RPAK_TEST_WEB_GAME)";
+    available(what, Command::new("test").arg("-d").arg(&game)).then_some(game)
+}
+
+/// What a scenario of `browser.cjs` saw in the folder, unless there is no browser.
+pub fn browse(scenario: &str, scratch: &Scratch) -> Option<serde_json::Value> {
+    browse_with("browser.cjs", scenario, scratch)
 }
 
 /// As [`browse`], with another script of this folder.
-pub fn browse_with(script: &str, scenario: &str, folder: &Path) -> Option<serde_json::Value> {
+pub fn browse_with(script: &str, scenario: &str, scratch: &Scratch) -> Option<serde_json::Value> {
     let mut probe = Command::new("node");
     probe.args(["-e", "require.resolve('playwright-core')"]);
     let driver = "playwright-core (npm, found through NODE_PATH)";
     (installed("chromium") && available(driver, &mut probe)).then(|| {
         let script = &format!("{}/../tests/{script}", env!("CARGO_MANIFEST_DIR"));
-        let mut node = Command::new("node");
-        let run = node
-            .args([script, scenario])
-            .current_dir(folder)
-            .output()
-            .unwrap();
-        assert!(
-            run.status.success(),
-            "{}",
-            String::from_utf8_lossy(&run.stderr)
-        );
-        serde_json::from_slice(&run.stdout).unwrap()
+        let run = Run::of(scratch.program("node").args([script, scenario]));
+        run.exits(0).json()
     })
 }
 
@@ -65,15 +66,7 @@ pub fn assert_khronos_valid(glb: &Path) {
         "gltf-validator (npm, found through NODE_PATH)",
         Command::new("node").args(["-e", "require.resolve('gltf-validator')"]),
     ) {
-        let report = Command::new("node")
-            .args(["-e", VALIDATE])
-            .arg(glb)
-            .output()
-            .unwrap();
-        assert_eq!(
-            String::from_utf8_lossy(&report.stdout).trim(),
-            "[]",
-            "{report:?}"
-        );
+        let report = Run::of(Command::new("node").args(["-e", VALIDATE]).arg(glb));
+        assert_eq!(report.printed().trim(), "[]", "{}", report.stderr);
     }
 }

@@ -1,6 +1,7 @@
 //! project.toml: its settings, and its mistakes.
 
-use crate::scratch::{Scratch, TRIANGLE};
+use crate::models::{TRIANGLE, gltf_of, width_of};
+use crate::scratch::Scratch;
 
 #[test]
 fn later_rules_override_earlier_ones() {
@@ -11,18 +12,10 @@ fn later_rules_override_earlier_ones() {
         ("props/b.obj", TRIANGLE),
     ]);
     scratch.ok("build");
-    let width = |path| {
-        let gltf = scratch.packed_gltf("game.rpak", path);
-        let positions = gltf["meshes"][0]["primitives"][0]["attributes"]["POSITION"]
-            .as_u64()
-            .unwrap();
-        gltf["accessors"][positions as usize]["max"][0]
-            .as_f64()
-            .unwrap()
-    };
+    let width = |path| width_of(&scratch.packed(path));
     assert_eq!((width("a.glb"), width("props/b.glb")), (2.0, 0.25));
 
-    scratch.write("project.toml", rules.replace("0.25", "0.5"));
+    scratch.set_config(rules.replace("0.25", "0.5"));
     assert_eq!(scratch.json("build")["converted"], 1);
     assert_eq!(width("props/b.glb"), 0.5);
 }
@@ -41,26 +34,19 @@ fn every_mistake_is_named_with_its_line_and_fix() {
         ("[rpak]\nroot = 'nowhere'", &["line 2", "nowhere"]),
         ("[rpak.rule]\nmatch = '*'", &["line 1", "double brackets"]),
         ("[[rpak.rule]]\nscale = 2", &["line 1", "no `match`"]),
-        (
-            "[[rpak.rule]]\nmatch = '*'\nscael = 2",
-            &["line 3", "`scale`?"],
-        ),
-        (
-            "[[rpak.rule]]\nmatch = '*'\nscale = '2'",
-            &["line 3", "scale"],
-        ),
-        (
-            "[[rpak.rule]]\nmatch = '*'\nscale = 0",
-            &["line 3", "above zero"],
-        ),
-        (
-            "[[rpak.rule]]\nmatch = '*'\npasses.wled = false",
-            &["line 3", "wled", "weld"],
-        ),
         ("name = \"open", &["line 1"]),
     ] {
-        scratch.write("project.toml", text);
+        scratch.set_config(text);
         scratch.refuses("build", &[&["project.toml"], words].concat());
+    }
+    for (setting, words) in [
+        ("scael = 2", &["`scale`?"][..]),
+        ("scale = '2'", &["scale"]),
+        ("scale = 0", &["above zero"]),
+        ("passes.wled = false", &["wled", "weld"]),
+    ] {
+        scratch.set_config(format!("[[rpak.rule]]\nmatch = '*'\n{setting}"));
+        scratch.refuses("build", &[&["project.toml", "line 3"], words].concat());
     }
 }
 
@@ -71,7 +57,7 @@ fn the_engines_tables_ship_and_a_near_miss_of_ours_is_warned_of() {
     scratch
         .ok("build")
         .says(&["line 3", "did you mean `rpak`?"]);
-    let packed = String::from_utf8(scratch.ok("cat game.rpak project.toml").stdout).unwrap();
+    let packed = scratch.packed_text("project.toml");
     assert_eq!(packed.parse::<toml::Table>(), text.parse());
 }
 
@@ -81,7 +67,7 @@ fn windows_ways_of_saving_give_the_same_files() {
     let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes().to_vec(), utf16] {
         let scratch = Scratch::with(&[("data/game/a", ""), ("data/game/wip/b", "")]);
-        scratch.write("project.toml", bytes);
+        scratch.set_config(bytes);
         scratch.ok("build");
         assert_eq!(scratch.listed("game.rpak"), ["a", "project.toml"]);
     }
@@ -93,19 +79,14 @@ fn rules_switch_passes_by_pattern() {
     let rules = "[[rpak.rule]]\nmatch = '*'\npasses.tangents = true\n\
         [[rpak.rule]]\nmatch = 'pier.*'\npasses.tangents = false\n\
         [[rpak.rule]]\nmatch = 'lighthouse.glb'\nlods = [0.5]\n";
-    scratch.write("project.toml", rules);
+    scratch.set_config(rules);
     scratch.ok("build");
     let has_tangents = |path| {
-        scratch.packed_gltf("game.rpak", path)["meshes"]
-            .to_string()
-            .contains("TANGENT")
+        let meshes = gltf_of(&scratch.packed(path))["meshes"].to_string();
+        meshes.contains("TANGENT")
     };
     assert!(has_tangents("models/crate.glb") && !has_tangents("models/pier.glb"));
-    assert!(
-        scratch
-            .listed("game.rpak")
-            .contains(&"models/lighthouse_lod1.glb".into())
-    );
+    assert!(scratch.is_packed("models/lighthouse_lod1.glb"));
 }
 
 #[test]
@@ -121,10 +102,7 @@ fn a_file_outside_the_project_ships_only_from_an_allowed_folder() {
         "[rpak]\nallow_folders = ['../library']",
     );
     scratch.ok("build game --deny-warnings");
-    let colour = &scratch.packed_gltf("game/game.rpak", "m.glb")["materials"][0]["pbrMetallicRoughness"]
-        ["baseColorFactor"];
-    assert_eq!(
-        (colour[0].as_f64(), colour[1].as_f64()),
-        (Some(1.0), Some(0.0))
-    );
+    let model = gltf_of(&scratch.ok("cat game/game.rpak m.glb").stdout);
+    let colour = &model["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"];
+    assert_eq!([&colour[0], &colour[1]], [1.0, 0.0]);
 }

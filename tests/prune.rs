@@ -46,7 +46,7 @@ fn game() -> Scratch {
             "fn t() { assets.load(\"unused.dat\"); }",
         ),
     ]);
-    for (path, text) in [
+    let assets = [
         (
             "maps/town.tmx",
             "<map>\n<tileset source=\"../tiles/a.tsx\"/><object template='door.tx'/></map>",
@@ -85,9 +85,8 @@ fn game() -> Scratch {
         ),
         ("ldtk/a/1.ldtkl", r#"{"bgRelPath": "back.dat"}"#),
         ("CREDITS.md", "unused.dat is by its author"),
-    ] {
-        scratch.write(format!("assets/{path}"), text);
-    }
+    ];
+    scratch.write_all("assets", &assets);
     let leaves = "maps/far.dat tiles/a.dat sky.dat textures/stone/wall/wall_bumps.dat textures/stone/wall_normal.dat \
         text/other.ftl ui/a.dat ui/logo.dat images/x/a.dat b.dat fonts/a_0.dat fonts/OFL.txt ldtk/back.dat steps/grass_1.dat \
         unused.dat steps/unused_1.dat textures/stone/unused/unused_bumps.dat unused/a.dat unused/LICENSE";
@@ -115,8 +114,9 @@ fn a_game_needs_no_main_scene_and_loses_only_what_is_unused() {
         built["pruned_folders"][1],
         json!({ "path": "unused", "files": 2, "bytes": 8 })
     );
-    let chain =
-        String::from_utf8(scratch.ok("why textures/stone/wall/wall_bumps.dat").stdout).unwrap();
+    let chain = scratch
+        .ok("why textures/stone/wall/wall_bumps.dat")
+        .printed();
     let expected = "src/paths.rs:2 (code)\n  -> maps/one.map:5\n  -> textures/stone/wall.toml:1\n  -> textures/stone/wall/wall_bumps.dat\n";
     assert_eq!(chain, expected);
 }
@@ -136,11 +136,11 @@ fn a_deleted_file_is_an_error_where_it_is_named() {
         ("ldtk/back.dat", "ldtk/a/1.ldtkl:1"),
     ] {
         let scratch = game();
-        std::fs::remove_file(scratch.path(format!("assets/{gone}"))).unwrap();
+        scratch.remove(format!("assets/{gone}"));
         scratch.refuses("check", &[&format!("error: {place}: "), "does not exist"]);
     }
     let scratch = game();
-    std::fs::remove_file(scratch.path("assets/fonts/a.fnt")).unwrap();
+    scratch.remove("assets/fonts/a.fnt");
     scratch.ok("check").says(&["warning: src/main.rs:7"]);
     scratch.write("src/paths.rs", "fn f() {");
     scratch.refuses("build --prune", &["src/paths.rs", "line 1"]);
@@ -172,16 +172,13 @@ fn doubt_is_said_and_a_declared_format_settles_it() {
     ]);
 
     let formats = "[[rpak.format]]\nmatch = '*.level'\nlike = 'txt'\n[[rpak.format]]\nmatch = '*.blob'\nuses = 'skins/{name}_*.txt'";
-    scratch.write("project.toml", format!("{keep}{formats}"));
+    scratch.set_config(format!("{keep}{formats}"));
     scratch.write("three.json", "{}");
     assert_eq!(
         scratch.json("build --prune --deny-warnings")["pruned"],
         json!(["a.txt"])
     );
-    scratch.write(
-        "project.toml",
-        "[[rpak.format]]\nmatch = '*.level'\nlike = 'jsno'",
-    );
+    scratch.set_config("[[rpak.format]]\nmatch = '*.level'\nlike = 'jsno'");
     scratch.refuses("build", &["line 3", "did you mean `json`?"]);
 }
 
@@ -198,21 +195,14 @@ fn a_prune_that_drops_most_of_a_project_warns() {
 fn a_recorded_play_is_kept_and_required() {
     let scratch = game();
     scratch.write("play.txt", "\u{feff}unused.dat\r\n\r\nunused/\r\n");
-    assert_eq!(
-        scratch.json("build --prune --recorded play.txt")["pruned"]
-            .as_array()
-            .unwrap()
-            .len(),
-        3
-    );
+    let built = scratch.json("build --prune --recorded play.txt");
+    assert_eq!(built["pruned"].as_array().unwrap().len(), 3);
     assert_eq!(
         scratch.json("why unused.dat --recorded play.txt")["root"],
         "recorded"
     );
-    scratch.write(
-        "project.toml",
-        "[rpak]\nrecorded = 'play.txt'\n[rpak.profile.lean]\nexclude = '/unused.dat'",
-    );
+    scratch
+        .set_config("[rpak]\nrecorded = 'play.txt'\n[rpak.profile.lean]\nexclude = '/unused.dat'");
     scratch.ok("check");
     scratch.refuses(
         "check --profile lean",
@@ -240,7 +230,7 @@ fn a_server_warns_of_the_data_that_it_drops() {
         "pack.yaml: `keep` names it",
     ]);
     assert!(!run.stderr.contains("a.png"));
-    scratch.write("project.toml", "[rpak.profile.server]\ninclude = '*.map'");
+    scratch.set_config("[rpak.profile.server]\ninclude = '*.map'");
     scratch.ok("build --profile server --deny-warnings");
 }
 

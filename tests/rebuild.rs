@@ -1,9 +1,7 @@
 //! Building again: only what changed is worked on, and the result is that of a build from nothing.
 
-use std::fs;
-use std::time::SystemTime;
-
-use crate::scratch::{Scratch, TRIANGLE, noise, tree};
+use crate::models::TRIANGLE;
+use crate::scratch::{Scratch, noise};
 
 fn project() -> Scratch {
     let scratch = Scratch::with(&[
@@ -21,15 +19,11 @@ fn project() -> Scratch {
     scratch
 }
 
-fn modified(scratch: &Scratch, name: &str) -> SystemTime {
-    scratch.path(name).metadata().unwrap().modified().unwrap()
-}
-
 #[track_caller]
 fn assert_rebuilds_as_from_nothing(scratch: &Scratch, flags: &str) {
     scratch.ok(&format!("build p -o game.rpak {flags}"));
     let fresh = Scratch::new();
-    for (path, bytes) in tree(&scratch.path("p")) {
+    for (path, bytes) in scratch.tree("p") {
         if let Some(bytes) = bytes.filter(|_| !path.starts_with(".rpak")) {
             fresh.write(path, bytes);
         }
@@ -41,12 +35,12 @@ fn assert_rebuilds_as_from_nothing(scratch: &Scratch, flags: &str) {
 #[test]
 fn with_no_new_content_the_pack_is_not_written() {
     let scratch = project();
-    let before = modified(&scratch, "game.rpak");
+    let before = scratch.modified("game.rpak");
     assert_eq!(scratch.json("build p -o game.rpak")["files"], 4);
     scratch.write("p/a.txt", "one");
     let built = scratch.json("build p -o game.rpak");
     assert_eq!(built["bytes"], scratch.read("game.rpak").len());
-    assert_eq!(modified(&scratch, "game.rpak"), before);
+    assert_eq!(scratch.modified("game.rpak"), before);
 }
 
 #[test]
@@ -54,11 +48,11 @@ fn every_kind_of_change_gives_the_bytes_of_a_fresh_build() {
     let scratch = project();
     scratch.write("p/a.txt", "two");
     assert_rebuilds_as_from_nothing(&scratch, "");
-    scratch.write("p/0-twin.bin", scratch.read("p/large.bin"));
+    scratch.copy("p/large.bin", "p/0-twin.bin");
     assert_rebuilds_as_from_nothing(&scratch, "");
-    fs::remove_file(scratch.path("p/0-twin.bin")).unwrap();
+    scratch.remove("p/0-twin.bin");
     assert_rebuilds_as_from_nothing(&scratch, "");
-    fs::rename(scratch.path("p/z.txt"), scratch.path("p/y.txt")).unwrap();
+    scratch.rename("p/z.txt", "p/y.txt");
     for flags in ["", "--level 1", "--format 2", "--level 0", ""] {
         assert_rebuilds_as_from_nothing(&scratch, flags);
     }
@@ -74,10 +68,9 @@ fn a_change_that_keeps_size_and_mtime_is_seen() {
         ("p/a.txt", "two".into()),
         ("p/model.obj", TRIANGLE.replace("v 1", "v 2")),
     ] {
-        let old = modified(&scratch, name);
+        let old = scratch.modified(name);
         scratch.write(name, text);
-        let file = fs::File::options().write(true).open(scratch.path(name));
-        file.unwrap().set_modified(old).unwrap();
+        scratch.set_modified(name, old);
         assert_rebuilds_as_from_nothing(&scratch, "");
     }
 }
@@ -86,25 +79,18 @@ fn a_change_that_keeps_size_and_mtime_is_seen() {
 fn damage_to_the_last_pack_or_the_state_is_never_carried_over() {
     let scratch = project();
     let flip = |name: &str, tenths: usize| {
-        let mut bytes = scratch.read(name);
-        let at = bytes.len().saturating_sub(1) * tenths / 10;
-        bytes
-            .iter_mut()
-            .skip(at)
-            .take(1)
-            .for_each(|byte| *byte ^= 1);
-        scratch.write(name, bytes);
+        if let Some(last) = scratch.read(name).len().checked_sub(1) {
+            scratch.damage(name, last * tenths / 10);
+        }
     };
     for tenths in [0, 5, 10] {
         flip("game.rpak", tenths);
         assert_rebuilds_as_from_nothing(&scratch, "");
     }
-    for (path, bytes) in tree(&scratch.path("p/.rpak")) {
-        if bytes.is_some() {
-            flip(&format!("p/.rpak/{}", path.display()), 5);
-            scratch.write("p/a.txt", path.to_str().unwrap());
-            assert_rebuilds_as_from_nothing(&scratch, "");
-        }
+    for path in scratch.files("p/.rpak") {
+        flip(&format!("p/.rpak/{path}"), 5);
+        scratch.write("p/a.txt", path);
+        assert_rebuilds_as_from_nothing(&scratch, "");
     }
 }
 

@@ -14,13 +14,13 @@ fn the_report_is_searched_sorted_and_opened_and_names_stay_text() {
     scratch.write("data/gone.txt", "a");
     scratch.write("data/sound/a.ogg", noise(1, 3000));
     scratch.ok("pack data -o old.rpak");
-    std::fs::remove_file(scratch.path("data/gone.txt")).unwrap();
+    scratch.remove("data/gone.txt");
     scratch.write("data/sound/b.ogg", noise(1, 3000));
     scratch.write(format!("data/{markup}"), noise(2, 9000));
     scratch.ok("pack data -o new.rpak");
     scratch.ok("report new.rpak --against old.rpak -o report.html");
     scratch.refuses("report new.rpak -o new.rpak", &["replace"]);
-    let Some(seen) = browse("report", &scratch.path("")) else {
+    let Some(seen) = browse("report", &scratch) else {
         return;
     };
     let expected = json!({

@@ -1,7 +1,6 @@
 //! `resolve`.
 
-use serde_json::json;
-
+use crate::run::assert_has;
 use crate::scratch::Scratch;
 
 #[test]
@@ -13,9 +12,9 @@ fn each_layer_serves_what_those_before_it_lack() {
         ("bin/assets", "abc"),
         ("assets", "abcd"),
     ] {
-        names
-            .chars()
-            .for_each(|name| scratch.write(format!("{folder}/{name}"), folder));
+        for name in names.chars() {
+            scratch.write(format!("{folder}/{name}"), folder);
+        }
     }
     scratch.ok("pack packed -o bin/game.rpak");
     let absolute = scratch.path("assets/a").display().to_string();
@@ -27,21 +26,13 @@ fn each_layer_serves_what_those_before_it_lack() {
         ("d", "cwd"),
         ("a --no-rpak", "project"),
     ] {
-        assert_eq!(
-            scratch.json(&format!("resolve {path} --project project --exe bin/game"))["layer"],
-            layer
-        );
+        let line = format!("resolve {path} --project project --exe bin/game");
+        assert_eq!(scratch.json(&line)["layer"], layer);
     }
 
     let run = scratch.run("resolve D --project project --rpak bin/game.rpak --json");
-    assert_eq!(
-        (run.status, &run.json()["layer"], &run.json()["near"]),
-        (Some(1), &json!(null), &json!("d"))
-    );
-    assert!(
-        run.json()["tried"][0]
-            .as_str()
-            .unwrap()
-            .contains("game.rpak")
-    );
+    let result = run.exits(1).json();
+    assert!(result["layer"].is_null());
+    assert_eq!(result["near"], "d");
+    assert_has(result["tried"][0].as_str().unwrap(), &["game.rpak"]);
 }

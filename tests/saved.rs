@@ -1,8 +1,6 @@
 //! Text files as Windows, other editors and people save them.
 
-use std::fs;
-
-use crate::scratch::{Scratch, fixture};
+use crate::scratch::Scratch;
 
 const FILES: [(&str, &str); 4] = [
     (
@@ -37,8 +35,8 @@ fn project() -> Scratch {
         "gltf/buoy.bin",
         "dae/paint.png",
     ]) {
-        let source = fixture("models").join(path.split_once('/').unwrap().1);
-        scratch.write(format!("assets/{path}"), fs::read(source).unwrap());
+        let (_, name) = path.split_once('/').unwrap();
+        scratch.copy_fixture(&format!("models/{name}"), &format!("assets/{path}"));
     }
     scratch
 }
@@ -46,13 +44,9 @@ fn project() -> Scratch {
 /// What ships, the models, and the scene's words.
 fn result(scratch: &Scratch) -> impl PartialEq + use<> {
     let warnings = scratch.json("build --profile client --prune")["warnings"].clone();
-    let cat = |path: &str| scratch.ok(&format!("cat game.rpak {path}")).stdout;
+    let cat = |path| scratch.packed(path);
     let gltf: serde_json::Value = serde_json::from_slice(&cat("gltf/buoy.gltf")).unwrap();
-    let scene = String::from_iter(
-        String::from_utf8(cat("main.ron"))
-            .unwrap()
-            .split_whitespace(),
-    );
+    let scene = String::from_iter(scratch.packed_text("main.ron").split_whitespace());
     (
         warnings,
         scratch.listed("game.rpak"),
@@ -89,12 +83,9 @@ fn each_way_of_saving_gives_the_clean_result() {
     let models = MODELS.map(|path| format!("assets/{path}"));
     for (way, save) in ways {
         let scratch = project();
-        for name in FILES
-            .iter()
-            .map(|file| file.0)
-            .chain(models.iter().map(String::as_str))
-        {
-            scratch.write(name, save(&String::from_utf8(scratch.read(name)).unwrap()));
+        let names = FILES.iter().map(|file| file.0);
+        for name in names.chain(models.iter().map(String::as_str)) {
+            scratch.write(name, save(&scratch.text(name)));
         }
         assert!(result(&scratch) == clean, "{way}");
     }
@@ -104,11 +95,7 @@ fn each_way_of_saving_gives_the_clean_result() {
         ("obj/buoy.mtl", "obj/BUOY.MTL"),
         ("dae/buoy.dae", "dae/buoy.DAE"),
     ] {
-        fs::rename(
-            scratch.path("assets").join(from),
-            scratch.path("assets").join(to),
-        )
-        .unwrap();
+        scratch.rename(format!("assets/{from}"), format!("assets/{to}"));
     }
     assert!(result(&scratch) == clean, "letter case");
 }
@@ -117,7 +104,7 @@ fn each_way_of_saving_gives_the_clean_result() {
 fn what_cannot_be_read_is_named() {
     for name in ["project.toml", "assets/main.ron", "assets/run.lua"] {
         let scratch = project();
-        let text = String::from_utf8(scratch.read(name)).unwrap();
+        let text = scratch.text(name);
         // UTF-16 with no byte order mark.
         scratch.write(
             name,
@@ -132,8 +119,8 @@ fn what_cannot_be_read_is_named() {
     scratch.write("assets/main.ron", "\r\n");
     scratch.refuses("build --prune", &["main.ron", "it is empty"]);
     let scratch = project();
-    fs::rename(scratch.path("project.toml"), scratch.path("Project.TOML")).unwrap();
-    if !scratch.path("project.toml").exists() {
+    scratch.rename("project.toml", "Project.TOML");
+    if !scratch.exists("project.toml") {
         scratch.refuses("build", &["Project.TOML", "rename it"]);
     }
 }

@@ -1,27 +1,22 @@
-//! A scratch folder to run the binary in.
+//! A scratch folder, and the files in it. `run.rs` runs programs there.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::time::SystemTime;
 
-use serde_json::Value;
-
-pub const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+use crate::media::tiny;
 
 pub struct Scratch(tempfile::TempDir);
-
-#[derive(Debug)]
-pub struct Run {
-    pub status: Option<i32>,
-    pub stdout: Vec<u8>,
-    pub stderr: String,
-}
 
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../fixtures")
         .join(name)
+}
+
+pub fn fixture_bytes(name: &str) -> Vec<u8> {
+    fs::read(fixture(name)).unwrap()
 }
 
 pub fn noise(seed: u64, len: usize) -> Vec<u8> {
@@ -31,19 +26,12 @@ pub fn noise(seed: u64, len: usize) -> Vec<u8> {
 }
 
 /// Every file under `root` with its content, and every folder with none.
-pub fn tree(root: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
-    let (mut found, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for path in fs::read_dir(folder)
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-        {
-            found.insert(
-                path.strip_prefix(root).unwrap().to_owned(),
-                fs::read(&path).ok(),
-            );
-            folders.extend(path.is_dir().then_some(path));
-        }
+fn tree(root: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    let mut found = BTreeMap::new();
+    for entry in walkdir::WalkDir::new(root).min_depth(1) {
+        let path = entry.unwrap().into_path();
+        let name = path.strip_prefix(root).unwrap().to_owned();
+        found.insert(name, fs::read(path).ok());
     }
     found
 }
@@ -53,15 +41,10 @@ impl Scratch {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// A media file with no text gets the bytes of a real one.
+    /// With the `files` that [`write_all`](Self::write_all) writes.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let scratch = Self::new();
-        for (name, text) in files {
-            match crate::media::tiny(name).filter(|_| text.is_empty()) {
-                Some(bytes) => scratch.write(name, bytes),
-                None => scratch.write(name, text),
-            }
-        }
+        scratch.write_all("", files);
         scratch
     }
 
@@ -78,8 +61,12 @@ impl Scratch {
         scratch
     }
 
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(name)
+        self.root().join(name)
     }
 
     pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
@@ -88,144 +75,100 @@ impl Scratch {
         fs::write(file, bytes).unwrap();
     }
 
+    /// Writes each name and text in `folder`. A media file with no text gets the bytes of a real one.
+    pub fn write_all(&self, folder: &str, files: &[(&str, &str)]) {
+        for (name, text) in files {
+            let file = Path::new(folder).join(name);
+            match tiny(name).filter(|_| text.is_empty()) {
+                Some(bytes) => self.write(file, bytes),
+                None => self.write(file, text),
+            }
+        }
+    }
+
+    /// Writes project.toml.
+    pub fn set_config(&self, text: impl AsRef<[u8]>) {
+        self.write("project.toml", text);
+    }
+
+    pub fn copy_fixture(&self, name: &str, to: &str) {
+        self.write(to, fixture_bytes(name));
+    }
+
+    pub fn append(&self, name: &str, text: &str) {
+        self.write(name, self.text(name) + text);
+    }
+
+    pub fn replace_text(&self, name: &str, from: &str, to: &str) {
+        self.write(name, self.text(name).replace(from, to));
+    }
+
+    /// Flips one bit of the byte at `offset`.
+    pub fn damage(&self, name: &str, offset: usize) {
+        let mut bytes = self.read(name);
+        bytes[offset] ^= 1;
+        self.write(name, bytes);
+    }
+
+    pub fn copy(&self, from: &str, to: &str) {
+        self.write(to, self.read(from));
+    }
+
+    pub fn rename(&self, from: impl AsRef<Path>, to: impl AsRef<Path>) {
+        fs::rename(self.path(from), self.path(to)).unwrap();
+    }
+
+    pub fn remove(&self, name: impl AsRef<Path>) {
+        fs::remove_file(self.path(name)).unwrap();
+    }
+
+    pub fn remove_folder(&self, name: &str) {
+        fs::remove_dir_all(self.path(name)).unwrap();
+    }
+
+    #[cfg(unix)]
+    pub fn symlink(&self, target: impl AsRef<Path>, name: impl AsRef<Path>) {
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+    }
+
+    #[cfg(unix)]
+    pub fn set_mode(&self, name: &str, mode: u32) {
+        let mode = std::os::unix::fs::PermissionsExt::from_mode(mode);
+        fs::set_permissions(self.path(name), mode).unwrap();
+    }
+
+    pub fn open_for_writing(&self, name: impl AsRef<Path>) -> File {
+        File::options().write(true).open(self.path(name)).unwrap()
+    }
+
+    pub fn set_modified(&self, name: impl AsRef<Path>, time: SystemTime) {
+        self.open_for_writing(name).set_modified(time).unwrap();
+    }
+
+    pub fn modified(&self, name: &str) -> SystemTime {
+        self.path(name).metadata().unwrap().modified().unwrap()
+    }
+
+    pub fn exists(&self, name: &str) -> bool {
+        self.path(name).exists()
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
     }
 
-    /// `rpak` with the words of `line`, to be run in the folder.
-    pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rpak"));
-        command
-            .args(line.split_whitespace())
-            .env_remove("GITHUB_ACTIONS")
-            .env("CARGO_NET_OFFLINE", "true")
-            .env("ANDROID_USER_HOME", self.path(".android"))
-            .current_dir(self.0.path());
-        command
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
     }
 
-    /// Runs an outside program in the folder. It must succeed, and what it printed is the result.
-    #[track_caller]
-    pub fn tool(&self, line: &str) -> String {
-        let mut words = line.split_whitespace();
-        let program = words.next().unwrap();
-        let mut command = match program.strip_prefix("./") {
-            Some(ours) => Command::new(self.path(ours)),
-            None => Command::new(program),
-        };
-        let run = command
-            .args(words)
-            .current_dir(self.path(""))
-            .output()
-            .unwrap();
-        assert!(run.status.success(), "{line}: {run:?}");
-        String::from_utf8(run.stdout).unwrap()
+    /// Every file under `folder` with its content, and every folder with none.
+    pub fn tree(&self, folder: impl AsRef<Path>) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+        tree(&self.path(folder))
     }
 
-    pub fn run(&self, line: &str) -> Run {
-        self.run_with(line, &[])
-    }
-
-    /// Writes a shell script that stands in for a program, where `path_with("bin")` finds it.
-    #[cfg(unix)]
-    pub fn stand_in(&self, name: &str, script: &str) {
-        self.write(name, format!("#!/bin/sh\n{script}"));
-        let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
-        fs::set_permissions(self.path(name), mode).unwrap();
-    }
-
-    /// The search path for programs, with `folder` first.
-    #[cfg(unix)]
-    pub fn path_with(&self, folder: &str) -> String {
-        format!(
-            "{}:{}",
-            self.path(folder).display(),
-            std::env::var("PATH").unwrap()
-        )
-    }
-
-    /// As [`run`](Self::run), with these environment variables.
-    pub fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Run {
-        let output = self
-            .command(line)
-            .envs(variables.iter().copied())
-            .output()
-            .unwrap();
-        Run {
-            status: output.status.code(),
-            stdout: output.stdout,
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-
-    #[track_caller]
-    pub fn ok(&self, line: &str) -> Run {
-        let run = self.run(line);
-        assert_eq!(run.status, Some(0), "rpak {line}: {}", run.stderr);
-        run
-    }
-
-    #[track_caller]
-    pub fn json(&self, line: &str) -> Value {
-        self.ok(&format!("{line} --json")).json()
-    }
-
-    /// Runs a command that must fail with `words` in its message, and leave all but `.rpak/` as it was.
-    #[track_caller]
-    pub fn refuses(&self, line: &str, words: &[&str]) {
-        let visible = || {
-            let mut files = tree(self.0.path());
-            files.retain(|path, _| !path.iter().any(|part| part == ".rpak"));
-            files
-        };
-        let (before, run) = (visible(), self.run(line));
-        assert_eq!(run.status, Some(1), "rpak {line}: {}", run.stderr);
-        run.says(words);
-        // Windows puts this before a canonical path, and no user has typed it.
-        assert!(!run.stderr.contains(r"\\?\"), "{}", run.stderr);
-        assert!(
-            before == visible(),
-            "rpak {line} left {:?}",
-            visible().keys()
-        );
-    }
-
-    #[track_caller]
-    pub fn listed(&self, pack: &str) -> Vec<String> {
-        let rows = self.json(&format!("list {pack}"));
-        rows.as_array()
-            .unwrap()
-            .iter()
-            .map(|row| row["path"].as_str().unwrap().to_owned())
-            .collect()
-    }
-
-    /// The JSON of a GLB in a pack.
-    #[track_caller]
-    pub fn packed_gltf(&self, pack: &str, path: &str) -> Value {
-        gltf_of(&self.ok(&format!("cat {pack} {path}")).stdout)
-    }
-}
-
-pub fn gltf_of(glb: &[u8]) -> Value {
-    let len = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
-    serde_json::from_slice(&glb[20..20 + len]).unwrap()
-}
-
-impl Run {
-    #[track_caller]
-    pub fn json(&self) -> Value {
-        serde_json::from_slice(&self.stdout).unwrap()
-    }
-
-    #[track_caller]
-    pub fn says(&self, words: &[&str]) {
-        for word in words {
-            assert!(
-                self.stderr.contains(word),
-                "no {word:?} in: {}",
-                self.stderr
-            );
-        }
+    /// The names of the files under `folder`, with `/` between their parts.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        let files = self.tree(folder).into_iter().filter(|it| it.1.is_some());
+        Vec::from_iter(files.map(|it| it.0.to_str().unwrap().replace('\\', "/")))
     }
 }

@@ -4,10 +4,11 @@
 use std::fs::{self, File};
 use std::io::Read;
 
-use crate::export_desktop::files;
-use crate::export_mobile::{write_app, write_zip};
+use crate::images::gradient;
 use crate::programs::installed;
-use crate::scratch::{Scratch, fixture, noise};
+use crate::runtimes::{write_app, write_marked};
+use crate::scratch::{Scratch, noise};
+use crate::zips::{open_zip, write_zip};
 
 /// A game that prints the features it has, and the size of the pack beside it.
 const MAIN: &str = r#"fn main() {
@@ -50,14 +51,14 @@ fn a_cargo_project_ships_as_the_same_archive_twice_and_runs_from_it() {
             .says(&["no code to read a pack", "RpakPlugin"]);
         let first = scratch.read(archive);
         scratch.write("LICENSE", "Do as you like.");
-        fs::remove_dir_all(scratch.path(".rpak")).unwrap();
+        scratch.remove_folder(".rpak");
         scratch.ok(&line);
         assert!(first == scratch.read(archive));
 
         fs::create_dir(scratch.path("out")).unwrap();
         scratch.tool(&format!("{unpack} out"));
         assert_eq!(
-            files(&scratch, "out"),
+            scratch.files("out"),
             [
                 "LICENSE",
                 "credits/music.md",
@@ -73,7 +74,7 @@ fn a_cargo_project_ships_as_the_same_archive_twice_and_runs_from_it() {
         );
         // Compression would have changed the header, which is mostly zeros.
         assert!(holds(&first, &pack[..4096]));
-        fs::remove_dir_all(scratch.path("out")).unwrap();
+        scratch.remove_folder("out");
     }
     // This reader stops at the end of the first member.
     let mut tar = Vec::new();
@@ -117,10 +118,10 @@ fn what_is_wrong_is_said_before_the_game_is_built() {
         ("permissions = ['\"/>']", "line 2: `permissions`"),
         ("itch = 'https://me.itch.io/game'", "user/game"),
     ] {
-        scratch.write("project.toml", format!("[rpak.ship]\n{settings}"));
+        scratch.set_config(format!("[rpak.ship]\n{settings}"));
         scratch.refuses("ship linux -o game.zip", &[words]);
     }
-    scratch.write("project.toml", "");
+    scratch.set_config("");
     scratch.write("src/main.rs", "mod level; fn main() {}");
     scratch.write(
         "src/level.rs",
@@ -132,7 +133,7 @@ fn what_is_wrong_is_said_before_the_game_is_built() {
     scratch
         .run("ship linux -o game.zip")
         .says(&["oops", "could not build harbour"]);
-    assert!(!scratch.path("game.zip").exists());
+    assert!(!scratch.exists("game.zip"));
 }
 
 #[test]
@@ -159,20 +160,17 @@ fn a_workspace_ships_the_binary_that_is_chosen_with_its_inherited_version() {
         &scratch.read("out/a.desktop"),
         b"Name=a\nExec=a\nComment=Boats"
     ));
-    assert!(scratch.path("target/debug/a").exists());
+    assert!(scratch.exists("target/debug/a"));
 }
 
 #[test]
 fn a_game_that_cannot_read_its_pack_gets_the_fix() {
     let scratch = game();
-    let flat = image::RgbaImage::from_fn(200, 200, |x, y| [x as u8, y as u8, 0, 255].into());
-    flat.save(scratch.path("assets/sprite.png")).unwrap();
+    scratch.write_image("assets/sprite.png", gradient());
     let codes = |texts: &str| {
-        let program = fs::read(fixture("programs/elf")).unwrap();
-        scratch.write("built/game", [&program, texts.as_bytes()].concat());
-        let result = scratch.json("ship linux --runtime built/game -o game.zip");
-        let found = result["diagnostics"].as_array().unwrap().iter();
-        Vec::from_iter(found.map(|it| it["code"].as_str().unwrap().to_owned()))
+        write_marked(&scratch, "elf", "built/game", texts);
+        let run = scratch.ok("ship linux --runtime built/game -o game.zip --json");
+        run.diagnostics(&["code"])
     };
     // Games that are already built hold these very texts.
     let with = |decoder| format!("<rpak:reads-packs><rpak:decodes-{decoder}>");
@@ -216,11 +214,7 @@ fn no_export_ships_an_asset_both_loose_and_packed() {
             format!("Payload/A.app/assets/{name}"),
         ]);
     }
-    write_zip(
-        &scratch,
-        "both.zip",
-        &Vec::from_iter(names.iter().map(String::as_str)),
-    );
+    write_zip(&scratch, "both.zip", &names);
     for (line, folder, left) in [
         (
             "web game --runtime dist",
@@ -244,7 +238,7 @@ fn no_export_ships_an_asset_both_loose_and_packed() {
         ),
     ] {
         let result = scratch.json(&format!("export {line} -o out.zip"));
-        let zip = zip::ZipArchive::new(File::open(scratch.path("out.zip")).unwrap()).unwrap();
+        let zip = open_zip(&scratch, "out.zip");
         let mut found = Vec::from_iter(
             zip.file_names()
                 .filter_map(|it| it.strip_prefix(folder))

@@ -1,22 +1,22 @@
 //! The Android app that `rpak ship` makes from a game's library, as the SDK's tools read it back.
 #![cfg(target_os = "linux")]
 
-use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use rpak_vfs::Vfs;
 
-use crate::export_desktop::files;
-use crate::export_mobile::write_zip;
 use crate::programs::{available, installed};
+use crate::projects::{assert_is_the_icon, game_with_icon};
+use crate::run::assert_has;
+use crate::runtimes::module_manifest;
 use crate::scratch::Scratch;
-use crate::ship_platforms::{assert_is_the_icon, game, text};
 
 const ENTRY: &str = "void ANativeActivity_onCreate(void) {}";
 const TOOLCHAIN: &str = "sdk/ndk/28.1.1/toolchains/llvm/prebuilt/linux-x86_64";
 
 fn project() -> Option<Scratch> {
-    installed("aapt2 apksigner clang keytool ld.lld llvm-readelf unzip zipalign").then(game)
+    installed("aapt2 apksigner clang keytool ld.lld llvm-readelf unzip zipalign")
+        .then(game_with_icon)
 }
 
 /// Links the C code `source` for `cpu`. `rest` has the output and the libraries.
@@ -27,11 +27,11 @@ fn link(scratch: &Scratch, cpu: &str, source: &str, rest: &str) {
     ));
 }
 
-#[track_caller]
-fn assert_has(text: &str, words: &[&str]) {
-    for words in words {
-        assert!(text.contains(words), "no {words} in {text}");
-    }
+/// Links a game that needs a second library.
+fn link_with_store(scratch: &Scratch) {
+    link(scratch, "aarch64", "int store;", "built/libstore.so");
+    let rest = "built/libsalt.so -Lbuilt -lstore";
+    link(scratch, "aarch64", ENTRY, rest);
 }
 
 #[test]
@@ -44,19 +44,13 @@ fn libraries_alone_become_an_apk_that_installs() {
         identifier = 'org.example.salt-game'
         orientation = 'landscape'
         permissions = ['VIBRATE', 'com.android.vending.BILLING']"#;
-    scratch.write("project.toml", settings);
+    scratch.set_config(settings);
     scratch.write("x86/placeholder", "");
-    link(&scratch, "aarch64", "int store;", "built/libstore.so");
-    link(
-        &scratch,
-        "aarch64",
-        ENTRY,
-        "built/libsalt.so -Lbuilt -lstore",
-    );
+    link_with_store(&scratch);
     link(&scratch, "x86_64", ENTRY, "x86/other.so");
     let line = "ship android --runtime built/libsalt.so --runtime x86/other.so -o game.apk";
     scratch.ok(line).says(&["debug key", "--keystore"]);
-    assert!(!scratch.path("game-gradle").exists());
+    assert!(!scratch.exists("game-gradle"));
 
     assert_has(
         &scratch.tool("aapt2 dump badging game.apk"),
@@ -81,7 +75,7 @@ fn libraries_alone_become_an_apk_that_installs() {
 
     scratch.tool("unzip game.apk -d out");
     assert_eq!(
-        files(&scratch, "out/lib"),
+        scratch.files("out/lib"),
         [
             "arm64-v8a/libsalt.so",
             "arm64-v8a/libstore.so",
@@ -89,10 +83,10 @@ fn libraries_alone_become_an_apk_that_installs() {
         ]
     );
     assert_eq!(
-        text(&scratch, "out/assets/notices/LICENSE"),
+        scratch.text("out/assets/notices/LICENSE"),
         "Do as you like."
     );
-    let icons = files(&scratch, "out/res");
+    let icons = scratch.files("out/res");
     let largest = icons.iter().find(|it| it.contains("xxxhdpi")).unwrap();
     assert_is_the_icon(&scratch, &format!("out/res/{largest}"), 192);
 
@@ -116,7 +110,7 @@ fn a_library_alone_becomes_a_bundle_that_says_it_has_no_java() {
     link(&scratch, "aarch64", ENTRY, "built/libsalt.so");
     scratch.ok("ship android --runtime built/libsalt.so -o game.aab");
     scratch.tool("unzip game.aab -d out");
-    let names = files(&scratch, "out").join(" ");
+    let names = scratch.files("out").join(" ");
     assert_has(
         &names,
         &[
@@ -130,18 +124,8 @@ fn a_library_alone_becomes_a_bundle_that_says_it_has_no_java() {
         "{names}"
     );
 
-    scratch.write(
-        "AndroidManifest.xml",
-        scratch.read("out/base/manifest/AndroidManifest.xml"),
-    );
-    scratch.write("resources.pb", scratch.read("out/base/resources.pb"));
-    write_zip(
-        &scratch,
-        "module.apk",
-        &["AndroidManifest.xml", "resources.pb"],
-    );
     assert_has(
-        &scratch.tool("aapt2 dump xmltree module.apk --file AndroidManifest.xml"),
+        &module_manifest(&scratch, "base"),
         &[
             "hasCode(0x0101000c)=false",
             "=1002003",
@@ -173,22 +157,16 @@ fn a_library_that_would_not_start_is_refused() {
     scratch.tool("cc -shared built/main.c -o built/libsalt.so -Wl,--no-as-needed -lc");
     scratch.refuses(line, &["not built for Android"]);
 
-    link(&scratch, "aarch64", "int store;", "built/libstore.so");
-    link(
-        &scratch,
-        "aarch64",
-        ENTRY,
-        "built/libsalt.so -Lbuilt -lstore",
-    );
+    link_with_store(&scratch);
     scratch.refuses(
         &format!("{line} --runtime built/libsalt.so"),
         &["once for each ABI"],
     );
     link(&scratch, "x86_64", "int store;", "built/libstore.so");
     scratch.refuses(line, &["needs libstore.so for arm64-v8a"]);
-    scratch.write("project.toml", "[rpak.ship]\nidentifier = 'org.2d'");
+    scratch.set_config("[rpak.ship]\nidentifier = 'org.2d'");
     scratch.refuses(line, &["org.2d", "starting with a letter"]);
-    assert!(!scratch.path("game.apk").exists());
+    assert!(!scratch.exists("game.apk"));
 }
 
 #[test]
@@ -208,17 +186,17 @@ fn odd_versions_and_names_are_kept_right_and_the_keystore_never_ships() {
     };
     link(&scratch, "aarch64", ENTRY, "built/lib2048.so");
     let line = "ship android --runtime built/lib2048.so -o game.apk";
-    scratch.write("project.toml", "[rpak.ship]\nversion = 'V1.2.3rc1'");
+    scratch.set_config("[rpak.ship]\nversion = 'V1.2.3rc1'");
     scratch.ok(line);
     assert_has(
         &scratch.tool("aapt2 dump xmltree game.apk --file AndroidManifest.xml"),
         &["=1002003", "=\"game_2048\"", "local.game_2048"],
     );
-    scratch.write("project.toml", "[rpak.ship]\nversion = '20270101'");
+    scratch.set_config("[rpak.ship]\nversion = '20270101'");
     scratch.refuses(line, &["`version_code`"]);
 
-    scratch.write("project.toml", "[rpak.ship]\nfiles = ['extra']");
-    scratch.write("extra/upload", scratch.read(".android/debug.keystore"));
+    scratch.set_config("[rpak.ship]\nfiles = ['extra']");
+    scratch.copy(".android/debug.keystore", "extra/upload");
     scratch.refuses(line, &["extra/upload", "private key"]);
     scratch.refuses(
         &line.replace("game.apk", "extra/game.apk"),
@@ -246,8 +224,7 @@ fn adb_from_the_sdk_installs_the_apk() {
         "sdk/platform-tools/adb",
         "echo 'adb: no devices/emulators found' >&2; exit 1",
     );
-    let run = scratch.run_with(line, &[("ANDROID_HOME", &sdk)]);
-    assert_eq!(run.status, Some(1));
+    let run = scratch.run_with(line, &[("ANDROID_HOME", &sdk)]).exits(1);
     run.says(&["no devices", "not installed"]);
 }
 
@@ -271,11 +248,7 @@ fn write_ndk(scratch: &Scratch) {
     }
     let clang = "exec clang --sysroot \"$(dirname \"$0\")/../sysroot\" -fuse-ld=lld -Qunused-arguments \"$@\"";
     scratch.stand_in(&format!("{TOOLCHAIN}/bin/clang"), clang);
-    symlink(
-        "/usr/bin/ar",
-        scratch.path(format!("{TOOLCHAIN}/bin/llvm-ar")),
-    )
-    .unwrap();
+    scratch.symlink("/usr/bin/ar", format!("{TOOLCHAIN}/bin/llvm-ar"));
     scratch.write("sdk/ndk/9.0.0/source.properties", "");
 }
 
@@ -308,7 +281,7 @@ fn the_games_source_is_built_with_the_ndk() {
     }"#;
     let library = r#"extern "C" { fn from_c(); }
         #[no_mangle] extern "C" fn ANativeActivity_onCreate() { println!("hello"); unsafe { from_c() } }"#;
-    for (name, text) in [
+    let sources = [
         ("Cargo.toml", top),
         ("project.toml", ""),
         ("src/lib.rs", ""),
@@ -322,13 +295,10 @@ fn the_games_source_is_built_with_the_ndk() {
             "[package]\nname = 'android-activity'\n[features]\ngame-activity = []\nnative-activity = []",
         ),
         ("activity/src/lib.rs", ""),
-    ] {
-        scratch.write(name, text);
-    }
-    let (path, sdk) = (
-        scratch.path_with(&rust),
-        scratch.path("sdk").display().to_string(),
-    );
+    ];
+    scratch.write_all("", &sources);
+    let path = scratch.path_with(&rust);
+    let sdk = scratch.path("sdk").display().to_string();
     let ship = |sdk: &str| {
         let variables = [
             ("PATH", &*path),
@@ -348,12 +318,8 @@ fn the_games_source_is_built_with_the_ndk() {
     assert!(run.status == Some(1) && !run.stderr.contains("Compiling"));
 
     scratch.write("mobile/Cargo.toml", mobile("native-activity"));
-    let run = ship(&sdk);
-    assert!(
-        run.status == Some(0) && !run.stderr.contains("16 KiB"),
-        "{}",
-        run.stderr
-    );
+    let said = ship(&sdk).exits(0).stderr;
+    assert!(!said.contains("16 KiB"), "{said}");
     assert_has(
         &scratch.tool("aapt2 dump badging game.apk"),
         &[
@@ -363,7 +329,7 @@ fn the_games_source_is_built_with_the_ndk() {
     );
     scratch.tool("unzip game.apk -d out");
     assert_eq!(
-        files(&scratch, "out/lib/arm64-v8a"),
+        scratch.files("out/lib/arm64-v8a"),
         ["libc++_shared.so", "libmobile.so"]
     );
     let headers = scratch.tool("llvm-readelf -hlW out/lib/arm64-v8a/libmobile.so");

@@ -3,16 +3,14 @@
 
 use serde_json::{Value, json};
 
-use crate::embed::check_signature;
-use crate::export_desktop::files;
 use crate::programs::installed;
+use crate::projects::game_with_icon;
+use crate::run::assert_has;
+use crate::runtimes::{C_MAIN, check_signature, make_certificate};
 use crate::scratch::Scratch;
-use crate::ship_platforms::{game, text};
-
-const MAIN: &str = "int main(void) { return 0; }";
 
 fn project() -> Option<Scratch> {
-    installed("clang lld llvm-config openssl python3 unzip").then(game)
+    installed("clang lld llvm-config openssl python3 unzip").then(game_with_icon)
 }
 
 /// Links the C code `source`. `rest` has the output and the libraries.
@@ -39,10 +37,10 @@ fn an_executable_alone_becomes_an_ipa() {
     let Some(scratch) = project() else {
         return;
     };
-    link(&scratch, "arm64", "macos", MAIN, "arm64/salt");
+    link(&scratch, "arm64", "macos", C_MAIN, "arm64/salt");
     let line = "ship ios --runtime arm64/salt -o game.ipa";
     scratch.refuses(line, &["not an executable for iOS"]);
-    link(&scratch, "arm64", "ios", MAIN, "arm64/salt");
+    link(&scratch, "arm64", "ios", C_MAIN, "arm64/salt");
     scratch.refuses(
         "ship macos --runtime arm64/salt -o game.zip",
         &["not an executable for macOS"],
@@ -69,7 +67,7 @@ fn an_executable_alone_becomes_an_ipa() {
     let names = &info["CFBundleIcons~ipad"]["CFBundlePrimaryIcon"]["CFBundleIconFiles"];
     for (at, rest, side) in [(0, "@3x", 180), (1, "@2x~ipad", 152), (2, "@2x~ipad", 167)] {
         let file = format!("Payload/salt.app/{}{rest}.png", names[at].as_str().unwrap());
-        let icon = image::open(scratch.path(file)).unwrap();
+        let icon = scratch.image(file);
         let icon = icon.as_rgb8().unwrap();
         assert_eq!(
             (icon[(0, 0)].0, icon[(side - 1, side - 1)].0),
@@ -77,14 +75,8 @@ fn an_executable_alone_becomes_an_ipa() {
         );
     }
     scratch.tool("test -x Payload/salt.app/salt");
-    let found = scratch
-        .ok("resolve hello.txt --exe Payload/salt.app/salt")
-        .stdout;
-    assert!(
-        String::from_utf8(found)
-            .unwrap()
-            .contains("salt.app/game.rpak")
-    );
+    let run = scratch.ok("resolve hello.txt --exe Payload/salt.app/salt");
+    assert_has(&run.printed(), &["salt.app/game.rpak"]);
 }
 
 /// Signs a provisioning profile for the apps `pattern`, as Apple does.
@@ -96,9 +88,7 @@ fn write_profile(scratch: &Scratch, pattern: &str, year: u32) {
         <key>keychain-access-groups</key><array><string>TEAM.*</string></array></dict></dict></plist>"
     );
     scratch.write("profile.plist", list);
-    scratch.tool(
-        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=signer -keyout key.pem -out cert.pem",
-    );
+    make_certificate(scratch, "signer");
     scratch.tool("openssl cms -sign -nodetach -binary -in profile.plist -signer cert.pem -inkey key.pem -outform DER -out game.mobileprovision");
 }
 
@@ -107,7 +97,7 @@ fn codesign_gets_the_whole_app_with_the_profiles_entitlements() {
     let Some(scratch) = project() else {
         return;
     };
-    link(&scratch, "arm64", "ios", MAIN, "arm64/salt");
+    link(&scratch, "arm64", "ios", C_MAIN, "arm64/salt");
     let codesign = r#"while [ $# -gt 1 ]; do
           case $1 in --sign) identity=$2 ;; --entitlements) cp "$2" used.plist ;; esac
           shift
@@ -132,15 +122,15 @@ fn codesign_gets_the_whole_app_with_the_profiles_entitlements() {
     ] {
         write_profile(&scratch, pattern, year);
         ship(identity).says(&[words]);
-        assert!(!scratch.path("game.ipa").exists());
+        assert!(!scratch.exists("game.ipa"));
     }
-    assert_eq!(ship("Developer").status, Some(0));
+    ship("Developer").exits(0);
     assert_eq!(
         plist(&scratch, "used.plist"),
         json!({"application-identifier": "TEAM.org.example.salt", "get-task-allow": true})
     );
     scratch.tool("unzip game.ipa");
-    let sealed = text(&scratch, "Payload/salt.app/_CodeSignature/CodeResources");
+    let sealed = scratch.text("Payload/salt.app/_CodeSignature/CodeResources");
     assert!(sealed.contains("embedded.mobileprovision") && sealed.contains("game.rpak"));
     assert_eq!(scratch.ok("cat game.ipa hello.txt").stdout, b"hello");
     scratch.tool("test -x Payload/salt.app/salt");
@@ -155,13 +145,8 @@ fn two_executables_and_their_libraries_become_one_universal_app() {
         let library = format!("{cpu}/libstore.dylib");
         let rest = format!("{library} -dylib -install_name @executable_path/libstore.dylib");
         link(&scratch, cpu, "macos", "int store;", &rest);
-        link(
-            &scratch,
-            cpu,
-            "macos",
-            MAIN,
-            &format!("{cpu}/salt {library}"),
-        );
+        let rest = format!("{cpu}/salt {library}");
+        link(&scratch, cpu, "macos", C_MAIN, &rest);
     }
     let tools = scratch.tool("llvm-config --bindir");
     let llvm = |line: &str| scratch.tool(&format!("{}/llvm-{line}", tools.trim()));
@@ -170,7 +155,7 @@ fn two_executables_and_their_libraries_become_one_universal_app() {
             "ship macos --runtime arm64/salt --runtime x86_64/salt -o {app} {flag}"
         ));
         let code = format!("{app}/Contents/MacOS");
-        assert_eq!(files(&scratch, &code), ["libstore.dylib", "salt"]);
+        assert_eq!(scratch.files(&code), ["libstore.dylib", "salt"]);
         scratch.tool(&format!("test -x {code}/salt"));
         scratch.ok(&format!("resolve hello.txt --exe {code}/salt"));
         for cpu in ["arm64", "x86_64"] {
@@ -193,10 +178,7 @@ fn two_executables_and_their_libraries_become_one_universal_app() {
         "ship linux --runtime arm64/salt --runtime x86_64/salt -o out",
         &["one --runtime"],
     );
-    scratch.write(
-        "x86_64/libstore.dylib",
-        scratch.read("arm64/libstore.dylib"),
-    );
+    scratch.copy("arm64/libstore.dylib", "x86_64/libstore.dylib");
     scratch
         .ok("ship macos --runtime arm64/salt --runtime x86_64/salt -o half.app")
         .says(&["libstore.dylib lacks a CPU"]);

@@ -1,15 +1,20 @@
 //! The game that `rpak ship` compiles starts on another machine, and holds nothing of this one.
 #![cfg(target_os = "linux")]
 
-use std::fs;
 use std::process::Command;
 
-use crate::export_desktop::files;
+use crate::crates::cargo_toml;
 use crate::programs::{available, installed};
+use crate::run::assert_has;
+use crate::runtimes::C_MAIN;
 use crate::scratch::Scratch;
 
+const BASE: &str = "int base(void) { return 40; }";
+const STORE: &str = "int base(void); int store(void) { return base() + 2; }";
+const USES_STORE: &str = "int store(void); int main(void) { return store(); }";
+
 fn package(name: &str, rest: &str) -> String {
-    format!("[package]\nname = '{name}'\nversion = '1.0.0'\nedition = '2021'\n{rest}")
+    cargo_toml(name, "1.0.0", rest)
 }
 
 #[test]
@@ -24,7 +29,7 @@ fn two_checkouts_give_one_game_with_the_projects_own_flags() {
         println!("{} {} {} {:?}", cfg!(ours), part::FILE, part::MADE, std::any::TypeId::of::<part::Part>());
     }"#;
     for top in ["one", "elsewhere"] {
-        for (name, text) in [
+        let sources = [
             ("part/Cargo.toml", &*package("part", "")),
             ("part/build.rs", generate),
             ("part/src/lib.rs", part),
@@ -38,9 +43,8 @@ fn two_checkouts_give_one_game_with_the_projects_own_flags() {
             ),
             ("game/src/main.rs", main),
             ("game/assets/a.txt", ""),
-        ] {
-            scratch.write(format!("{top}/{name}"), text);
-        }
+        ];
+        scratch.write_all(top, &sources);
         let run = scratch.ok(&format!("ship linux {top}/game -o {top}/out"));
         assert!(!run.stderr.contains("holds the path"), "{}", run.stderr);
     }
@@ -76,7 +80,7 @@ fn a_member_ships_with_the_assets_that_cargo_run_gives_it() {
     scratch.ok(line);
     assert_eq!(scratch.listed("out/game.rpak"), ["own.txt"]);
 
-    scratch.write("project.toml", "[rpak]\nexclude = ['own.txt']");
+    scratch.set_config("[rpak]\nexclude = ['own.txt']");
     scratch.refuses(line, &["project.toml", "crates/game/assets"]);
 
     scratch.write(
@@ -124,7 +128,7 @@ fn dynamic_bevy_stops_the_build_unless_the_release_settings_turn_it_off() {
     scratch.ok(line);
     assert_eq!(scratch.tool("./out/game"), "true true\n");
 
-    scratch.write("a.c", "int main(void) { return 0; }");
+    scratch.write("a.c", C_MAIN);
     scratch.tool("cc -shared a.c -o libbevy_dylib-1f.so");
     scratch.tool("cc a.c -o linked -L. -Wl,--no-as-needed -lbevy_dylib-1f");
     scratch.refuses("ship linux --runtime linked -o out", &["dynamic_linking"]);
@@ -144,32 +148,23 @@ fn the_libraries_that_a_game_links_ship_and_are_found() {
             r#"extern "C" { fn store() -> i32; } fn main() { println!("{}", unsafe { store() }); }"#,
         ),
         ("assets/a.txt", ""),
-        ("sdk/base.c", "int base(void) { return 40; }"),
-        (
-            "sdk/store.c",
-            "int base(void); int store(void) { return base() + 2; }",
-        ),
-        (
-            "sdk/main.c",
-            "int store(void); int main(void) { return store(); }",
-        ),
+        ("sdk/base.c", BASE),
+        ("sdk/store.c", STORE),
+        ("sdk/main.c", USES_STORE),
     ]);
     scratch.tool("cc -shared -fPIC sdk/base.c -o sdk/libbase.so");
     scratch.tool("cc -shared -fPIC sdk/store.c -o sdk/libstore.so -Lsdk -lbase");
     scratch.tool("cc sdk/main.c -o plain -Lsdk -lstore -Wl,-rpath-link,sdk");
-    scratch
-        .ok("ship linux --runtime plain -o other")
-        .says(&["needs libstore.so", "`files`"]);
-    scratch.write("project.toml", "[rpak.ship]\nfiles = ['sdk/libstore.so']");
-    scratch.refuses(
-        "ship linux --runtime plain -o other",
-        &["libstore.so", "$ORIGIN"],
-    );
+    let plain = "ship linux --runtime plain -o other";
+    scratch.ok(plain).says(&["needs libstore.so", "`files`"]);
+    scratch.set_config("[rpak.ship]\nfiles = ['sdk/libstore.so']");
+    scratch.refuses(plain, &["libstore.so", "$ORIGIN"]);
 
-    scratch.write("project.toml", "");
-    scratch.ok("ship linux --cargo-profile dev -o out");
+    scratch.set_config("");
+    let line = "ship linux --cargo-profile dev -o out";
+    scratch.ok(line);
     assert_eq!(
-        files(&scratch, "out"),
+        scratch.files("out"),
         [
             "game",
             "game.desktop",
@@ -179,10 +174,9 @@ fn the_libraries_that_a_game_links_ship_and_are_found() {
         ]
     );
     scratch.tool("cc -shared -fPIC sdk/store.c -o sdk/libstore.so -Lsdk -lbase -Wl,--enable-new-dtags,-rpath,/sdk");
-    let run = scratch.run("ship linux --cargo-profile dev -o out");
-    assert_eq!(run.status, Some(1));
+    let run = scratch.run(line).exits(1);
     run.says(&["libstore.so", "only where it was built"]);
-    fs::remove_dir_all(scratch.path("sdk")).unwrap();
+    scratch.remove_folder("sdk");
     assert_eq!(scratch.tool("./out/game"), "42\n");
 }
 
@@ -194,10 +188,7 @@ fn a_windows_game_gets_its_libraries_and_no_console() {
     let scratch = Scratch::with(&[
         ("assets/a.txt", ""),
         ("built/store.c", "int store(void) { return 0; }"),
-        (
-            "built/main.c",
-            "int store(void); int main(void) { return store(); }",
-        ),
+        ("built/main.c", USES_STORE),
     ]);
     scratch.tool("x86_64-w64-mingw32-gcc -shared built/store.c -o built/Store.dll");
     scratch.tool("x86_64-w64-mingw32-gcc built/main.c built/Store.dll -o built/game.exe");
@@ -205,15 +196,9 @@ fn a_windows_game_gets_its_libraries_and_no_console() {
         scratch.ok(&format!(
             "ship windows --runtime built/game.exe --profile {profile} -o out"
         ));
-        assert_eq!(
-            files(&scratch, "out"),
-            ["Store.dll", "game.exe", "game.rpak"]
-        );
-        assert!(
-            scratch
-                .tool("x86_64-w64-mingw32-objdump -p out/game.exe")
-                .contains(subsystem)
-        );
+        assert_eq!(scratch.files("out"), ["Store.dll", "game.exe", "game.rpak"]);
+        let headers = scratch.tool("x86_64-w64-mingw32-objdump -p out/game.exe");
+        assert_has(&headers, &[subsystem]);
     }
 }
 
@@ -247,11 +232,8 @@ fn with_zigbuild_a_game_needs_an_old_glibc_and_still_finds_its_libraries() {
             "sdk/z.c",
             "int dlclose(void *); void zlibVersion(void) { dlclose(0); }",
         ),
-        ("sdk/base.c", "int base(void) { return 40; }"),
-        (
-            "sdk/store.c",
-            "int base(void); int store(void) { return base() + 2; }",
-        ),
+        ("sdk/base.c", BASE),
+        ("sdk/store.c", STORE),
     ]);
     scratch.tool("cc -shared -fPIC sdk/base.c -o sdk/libbase.so");
     scratch.tool(
@@ -277,6 +259,6 @@ fn with_zigbuild_a_game_needs_an_old_glibc_and_still_finds_its_libraries() {
         newest > 28 && said == format!("2.{newest}"),
         "{said} {newest}"
     );
-    fs::remove_dir_all(scratch.path("sdk")).unwrap();
+    scratch.remove_folder("sdk");
     assert_eq!(scratch.tool("./old/game"), "42\n");
 }

@@ -1,26 +1,13 @@
 //! A release holds only what is meant for players.
 
-use std::fs::{self, File};
-
-use crate::export_desktop::files;
-use crate::export_mobile::{write_app, write_zip};
-use crate::scratch::{Scratch, fixture};
+use crate::projects::built_game;
+use crate::run::assert_has;
+use crate::runtimes::write_app;
+use crate::zips::{open_zip, write_zip};
 
 pub const SHIP: &str = "ship linux --runtime .built/game";
 const MIT: &str = "Permission is hereby\r\ngranted, free of charge";
 const PEM: &str = "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n";
-
-/// A cargo project, with a compiled game and a web build under `.built/`.
-pub fn game(files: &[(&str, &str)]) -> Scratch {
-    let scratch = Scratch::with(files);
-    scratch.write("Cargo.toml", "[package]\nname = 'game'\nedition = '2021'");
-    scratch.write("src/main.rs", "fn main() {}");
-    scratch.write("assets/hello.txt", "hello");
-    scratch.write(".built/game", fs::read(fixture("programs/elf")).unwrap());
-    scratch.write(".built/web/game.js", "");
-    scratch.write(".built/web/game_bg.wasm", "\0asm");
-    scratch
-}
 
 #[test]
 fn licences_and_credits_ship_and_their_namesakes_do_not() {
@@ -60,15 +47,11 @@ fn licences_and_credits_ship_and_their_namesakes_do_not() {
         ("notice-of-termination.md", ""),
         ("steam-license.txt", "ABCD-EFGH"),
     ];
-    let scratch = game(&[&shipped[..], &private].concat());
+    let scratch = built_game(&[&shipped[..], &private].concat());
     let run = scratch.ok(&format!("{SHIP} -o out"));
-    let mut found = files(&scratch, "out");
-    let printed = String::from_utf8(run.stdout).unwrap();
+    let mut found = scratch.files("out");
     for name in &found {
-        assert!(
-            printed.contains(&format!("B  {name}\n")),
-            "{name}: {printed}"
-        );
+        assert_has(&run.printed(), &[&format!("B  {name}\n")]);
     }
     found.retain(|it| !it.starts_with("game"));
     assert_eq!(found, shipped.map(|it| it.0));
@@ -76,7 +59,7 @@ fn licences_and_credits_ship_and_their_namesakes_do_not() {
     for number in 0..20 {
         scratch.write(format!("licenses/{number}.txt"), MIT);
     }
-    let printed = String::from_utf8(scratch.ok(&format!("{SHIP} -o out.zip")).stdout).unwrap();
+    let printed = scratch.ok(&format!("{SHIP} -o out.zip")).printed();
     assert!(printed.contains("licenses/ (21 files)"), "{printed}");
     let listed = scratch.json(&format!("{SHIP} -o out.zip"));
     let listed = listed["files"].as_array().unwrap();
@@ -98,9 +81,9 @@ fn what_a_build_leaves_out_does_not_ship_with_the_runtime() {
         ),
         ("cube.mtl", "newmtl a"),
     ];
-    let scratch = game(&[("project.toml", "[rpak]\nexclude = ['wip']")]);
+    let scratch = built_game(&[("project.toml", "[rpak]\nexclude = ['wip']")]);
     write_app(&scratch, ".built/A.app");
-    let mut in_apk = vec!["AndroidManifest.xml".into(), ".git/config".into()];
+    let mut in_apk = vec!["AndroidManifest.xml".to_owned(), ".git/config".into()];
     for (name, text) in assets {
         for folder in [".", ".built/web", ".built/A.app"] {
             scratch.write(format!("{folder}/assets/{name}"), text);
@@ -116,18 +99,14 @@ fn what_a_build_leaves_out_does_not_ship_with_the_runtime() {
     for name in ["web/.git/config", "A.app/.git/config", "web/.nojekyll"] {
         scratch.write(format!(".built/{name}"), "");
     }
-    write_zip(
-        &scratch,
-        ".built/a.apk",
-        &Vec::from_iter(in_apk.iter().map(String::as_str)),
-    );
+    write_zip(&scratch, ".built/a.apk", &in_apk);
     for line in [
         "web --runtime .built/web",
         "android --runtime .built/a.apk",
         "ios --runtime .built/A.app",
     ] {
         scratch.ok(&format!("export {line} -o out.zip"));
-        let zip = zip::ZipArchive::new(File::open(scratch.path("out.zip")).unwrap()).unwrap();
+        let zip = open_zip(&scratch, "out.zip");
         for word in ["wip", "psd", ".env", ".bak", "cube", ".git"] {
             assert_eq!(
                 zip.file_names().find(|it| it.contains(word)),
@@ -144,7 +123,7 @@ fn what_a_build_leaves_out_does_not_ship_with_the_runtime() {
 
 #[test]
 fn no_command_packs_a_games_sources() {
-    let scratch = game(&[("project.toml", ""), ("scenes/main.ron", "()")]);
+    let scratch = built_game(&[("project.toml", ""), ("scenes/main.ron", "()")]);
     let lines = [
         "build",
         "check",
@@ -155,14 +134,11 @@ fn no_command_packs_a_games_sources() {
     for line in lines {
         scratch.refuses(line, &["scenes/main.ron lies outside assets/", "root"]);
     }
-    fs::rename(scratch.path("assets"), scratch.path("data")).unwrap();
+    scratch.rename("assets", "data");
     for line in lines {
         scratch.refuses(line, &["no assets/ folder", "root"]);
     }
-    scratch.write(
-        "project.toml",
-        "[rpak]\nroot = '.'\nkeep = ['data/Cargo.toml']",
-    );
+    scratch.set_config("[rpak]\nroot = '.'\nkeep = ['data/Cargo.toml']");
     for name in [
         "tools/Cargo.toml",
         "tools/main.rs",
@@ -185,7 +161,7 @@ fn no_command_packs_a_games_sources() {
 
 #[test]
 fn a_key_ships_only_if_it_is_allowed() {
-    let scratch = game(&[
+    let scratch = built_game(&[
         ("assets/net/server.pem", PEM),
         ("assets/prod.env", "TOKEN=1"),
     ]);
@@ -197,7 +173,7 @@ fn a_key_ships_only_if_it_is_allowed() {
     }
     let settings =
         "[rpak]\nexclude = ['*.env']\n[[rpak.allow]]\ncode = 'private-file'\nmatch = 'net/*'\n";
-    scratch.write("project.toml", settings);
+    scratch.set_config(settings);
     scratch.ok("build");
     assert_eq!(
         scratch.listed("game.rpak"),
@@ -221,10 +197,7 @@ fn a_key_ships_only_if_it_is_allowed() {
     );
 
     scratch.write("extras/upload.jks", "");
-    scratch.write(
-        "project.toml",
-        format!("{settings}[rpak.ship]\nfiles = ['extras']"),
-    );
+    scratch.set_config(format!("{settings}[rpak.ship]\nfiles = ['extras']"));
     scratch.refuses(
         &format!("{SHIP} -o out.zip"),
         &["extras/upload.jks", "keystore"],
@@ -234,10 +207,10 @@ fn a_key_ships_only_if_it_is_allowed() {
 #[test]
 fn the_packs_project_toml_has_no_comments_and_no_build_settings() {
     let text = "# A token\nname = 'A' # ours\nrpak.exclude = ['next']\n[window]\n# wide\nwidth = 800\n[editor]\ngrid = 1";
-    let scratch = game(&[("project.toml", text)]);
+    let scratch = built_game(&[("project.toml", text)]);
     let packed = |flags: &str| {
         scratch.ok(&format!("build {flags}"));
-        String::from_utf8(scratch.ok("cat game.rpak project.toml").stdout).unwrap()
+        scratch.packed_text("project.toml")
     };
     assert_eq!(
         packed("--profile client"),
@@ -251,7 +224,7 @@ fn the_packs_project_toml_has_no_comments_and_no_build_settings() {
 
 #[test]
 fn an_asset_that_the_page_or_its_files_name_stays_loose() {
-    let scratch = game(&[
+    let scratch = built_game(&[
         (
             ".built/web/index.html",
             "<img src=assets/a%20b.txt><script src=game.js></script>",
@@ -268,7 +241,7 @@ fn an_asset_that_the_page_or_its_files_name_stays_loose() {
     }
     scratch.ok("ship web --runtime .built/web -o out");
     assert_eq!(
-        files(&scratch, "out/assets"),
+        scratch.files("out/assets"),
         ["a b.txt", "icon.txt", "tips.txt"]
     );
 }

@@ -2,14 +2,15 @@
 #![cfg(target_os = "linux")]
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::io::Read;
 
-use crate::cargo::write_game;
-use crate::export_desktop::files;
-use crate::export_mobile::{make_template, write_app, write_zip};
+use crate::crates::write_game;
+use crate::images::gradient;
+use crate::models::TRIANGLE;
 use crate::programs::installed;
-use crate::scratch::{Scratch, TRIANGLE, fixture, noise};
+use crate::runtimes::{make_template, write_app, write_marked};
+use crate::scratch::{Scratch, noise};
+use crate::zips::{open_zip, write_zip};
 
 /// What Bevy leaves in a compiled game.
 const BEVY: &str = "bevy_asset::server";
@@ -31,30 +32,25 @@ fn game() -> Scratch {
         ("wasm/assets/data/a.txt", "old"),
         ("wasm/assets/wip/b.txt", "private"),
     ]);
-    // Every platform's profile would code this one.
-    let sprite = image::RgbaImage::from_fn(200, 200, |x, y| [x as u8, y as u8, 0, 255].into());
-    sprite.save(scratch.path("game/assets/sprite.png")).unwrap();
+    scratch.write_image("game/assets/sprite.png", gradient());
     write_runtime(&scratch, BEVY);
     scratch
 }
 
 fn write_runtime(scratch: &Scratch, marks: &str) {
-    let program = fs::read(fixture("programs/elf")).unwrap();
-    scratch.write("built/game", [&program, marks.as_bytes()].concat());
+    write_marked(scratch, "elf", "built/game", marks);
 }
 
 /// The files below `folder` in a zip.
 fn below(scratch: &Scratch, file: &str, folder: &str) -> BTreeMap<String, Vec<u8>> {
-    let mut zip = zip::ZipArchive::new(File::open(scratch.path(file)).unwrap()).unwrap();
+    let mut zip = open_zip(scratch, file);
     let mut found = BTreeMap::new();
     for index in 0..zip.len() {
         let (mut entry, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
         assert!(!entry.name().contains("rpak"), "{}", entry.name());
         entry.read_to_end(&mut bytes).unwrap();
-        if let Some(name) = entry
-            .name()
-            .strip_prefix(folder)
-            .filter(|_| entry.is_file())
+        if entry.is_file()
+            && let Some(name) = entry.name().strip_prefix(folder)
         {
             found.insert(name.to_owned(), bytes);
         }
@@ -86,8 +82,7 @@ fn each_target_has_the_assets_where_bevy_reads_them() {
         "assets/wip/b.txt",
     ];
     write_zip(&scratch, "t.apk", &names);
-    let mach_o = fs::read(fixture("programs/mach-o")).unwrap();
-    scratch.write("built/mac", [&mach_o, BEVY.as_bytes()].concat());
+    write_marked(&scratch, "mach-o", "built/mac", BEVY);
 
     for (command, runtime, output, folder) in [
         ("ship linux", "built/game", "linux.zip", "assets/"),
@@ -102,12 +97,12 @@ fn each_target_has_the_assets_where_bevy_reads_them() {
         ("ship android", "t.apk", "a.apk", "assets/"),
     ] {
         let line = format!("{command} game --runtime {runtime} -o {output} --deny-warnings");
-        let said = String::from_utf8(scratch.ok(&line).stdout).unwrap();
+        let said = scratch.ok(&line).printed();
         assert_eq!(said.lines().filter(|it| it.contains("plugin")).count(), 1);
         assert_holds_assets(&scratch, output, folder);
 
         let first = scratch.read(output);
-        fs::remove_dir_all(scratch.path("game/.rpak")).unwrap();
+        scratch.remove_folder("game/.rpak");
         let result = scratch.json(&line);
         assert!(first == scratch.read(output), "{output}");
         let bytes: usize = below(&scratch, output, folder).values().map(Vec::len).sum();
@@ -116,7 +111,7 @@ fn each_target_has_the_assets_where_bevy_reads_them() {
     }
     let page = String::from_utf8(below(&scratch, "web.zip", "")["index.html"].clone()).unwrap();
     assert!(page.contains("./game.js") && !page.contains("rpak-loader"));
-    let for_gradle = files(&scratch, "a-gradle/game_assets/src/main/assets");
+    let for_gradle = scratch.files("a-gradle/game_assets/src/main/assets");
     assert_eq!(for_gradle, SHIPPED);
 }
 
@@ -129,13 +124,10 @@ fn a_signed_apk_and_a_bundle_hold_them_too() {
     }
     // The second run has to know the signed file as its own.
     for _ in 0..2 {
-        let mut sign =
-            scratch.command("ship android game --runtime t.apk -o a.apk --keystore key.p12");
-        let run = sign
-            .env("RPAK_KEYSTORE_PASSWORD", "sesame")
-            .output()
-            .unwrap();
-        assert!(run.status.success(), "{run:?}");
+        let line = "ship android game --runtime t.apk -o a.apk --keystore key.p12";
+        scratch
+            .run_with(line, &[("RPAK_KEYSTORE_PASSWORD", "sesame")])
+            .exits(0);
     }
     assert_holds_assets(&scratch, "a.apk", "assets/");
     scratch.ok("ship android game --runtime t.apk -o a.aab");
@@ -148,24 +140,24 @@ fn a_signed_apk_and_a_bundle_hold_them_too() {
 fn a_folder_follows_the_project_and_the_plugin_and_keeps_what_is_not_rpaks() {
     let scratch = game();
     scratch.ok(SHIP);
-    assert_eq!(files(&scratch, "out/assets"), SHIPPED);
-    fs::remove_dir_all(scratch.path("game/assets/data")).unwrap();
+    assert_eq!(scratch.files("out/assets"), SHIPPED);
+    scratch.remove_folder("game/assets/data");
     scratch.write("out/assets/mine.txt", "mine");
     scratch.ok(SHIP).says(&["assets/mine.txt is there already"]);
-    let left = files(&scratch, "out/assets");
+    let left = scratch.files("out/assets");
     assert_eq!(left, ["mine.txt", "prop.glb", "sprite.png"]);
 
     write_runtime(&scratch, &format!("{BEVY}<rpak:reads-packs>"));
     assert!(scratch.json(SHIP)["loose_asset_bytes"].is_null());
-    assert_eq!(files(&scratch, "out/assets"), ["mine.txt"]);
-    assert!(scratch.path("out/game.rpak").exists());
+    assert_eq!(scratch.files("out/assets"), ["mine.txt"]);
+    assert!(scratch.exists("out/game.rpak"));
     write_runtime(&scratch, BEVY);
     scratch.ok(SHIP);
-    assert!(!scratch.path("out/game.rpak").exists());
+    assert!(!scratch.exists("out/game.rpak"));
 
     // A page shows whose it is, even once the list of what was written is gone.
     scratch.ok("ship web game --runtime wasm -o web");
-    fs::remove_dir_all(scratch.path("game/.rpak")).unwrap();
+    scratch.remove_folder("game/.rpak");
     scratch.write("wasm/game.js", "// new");
     scratch.ok("ship web game --runtime wasm -o web");
     assert_eq!(scratch.read("web/game.js"), b"// new");
@@ -198,7 +190,7 @@ fn rules_apply_as_far_as_bevy_reads_the_result() {
     let scratch = game();
     scratch.write("game/assets/beep.wav", crate::media::tiny("a.wav").unwrap());
     let bitmap = image::RgbImage::from_raw(64, 64, noise(1, 64 * 64 * 3)).unwrap();
-    bitmap.save(scratch.path("game/assets/old.bmp")).unwrap();
+    scratch.write_image("game/assets/old.bmp", bitmap);
     let rule = "[[rpak.rule]]\nmatch = ['*.png', '*.bmp', '*.wav']\nmax_size = 50\ncompress = 'bc'\nsound_quality = 1";
     scratch.write("game/project.toml", rule);
     scratch.ok(SHIP).says(&[
@@ -206,13 +198,13 @@ fn rules_apply_as_far_as_bevy_reads_the_result() {
         "old.bmp: `max_size` is not applied to this file,",
         "beep.wav: `sound_quality` is not applied",
     ]);
-    let sprite = image::open(scratch.path("out/assets/sprite.png")).unwrap();
+    let sprite = scratch.image("out/assets/sprite.png");
     assert_eq!((sprite.width(), sprite.height()), (50, 50));
     for name in ["beep.wav", "old.bmp"] {
         let [from, to] = ["game", "out"].map(|it| scratch.read(&format!("{it}/assets/{name}")));
         assert!(from == to, "{name}");
     }
-    let mut metas = files(&scratch, "out/assets");
+    let mut metas = scratch.files("out/assets");
     metas.retain(|it| it.ends_with(".meta"));
     assert_eq!(metas, ["data/a.txt.meta"]);
 }
@@ -232,7 +224,7 @@ fn private_files_and_odd_names_are_treated_as_the_project_has_them() {
     scratch.write("flat/project.toml", "# For developers.");
     scratch.write("flat/a.txt", "a");
     scratch.ok("export linux flat --runtime built/game -o flat-out");
-    assert_eq!(files(&scratch, "flat-out"), ["assets/a.txt", "game"]);
+    assert_eq!(scratch.files("flat-out"), ["assets/a.txt", "game"]);
 }
 
 #[test]
@@ -296,7 +288,7 @@ fn a_game_that_cargo_builds_runs_with_or_without_the_unused_crate() {
         let scratch = cargo_game(dependencies);
         scratch.ok(&format!("{BUILD} --prune"));
         assert_eq!(
-            files(&scratch, "out"),
+            scratch.files("out"),
             ["assets/used.txt", "game", "game.desktop"]
         );
         assert_eq!(scratch.tool("./out/game"), "used");
@@ -315,10 +307,7 @@ fn what_needs_a_pack_is_refused_before_the_build() {
     ] {
         scratch.refuses(&format!("{BUILD} {flags}"), &[words, "RpakPlugin"]);
     }
-    scratch.write(
-        "project.toml",
-        "[[rpak.part]]\nname = 'more'\nmatch = 'used.txt'",
-    );
+    scratch.set_config("[[rpak.part]]\nname = 'more'\nmatch = 'used.txt'");
     scratch.refuses(BUILD, &["[[rpak.part]]", "RpakPlugin"]);
     game().refuses(
         "ship web game --runtime wasm -o out --whole-pack",
@@ -362,12 +351,8 @@ fn a_plugin_with_its_own_copy_of_the_games_bevy_is_refused() {
         let asset = format!("[package]\nname = 'bevy_asset'\nversion = '{version}'");
         scratch.write(format!("{user}/asset/Cargo.toml"), asset);
         scratch.write(format!("{user}/asset/src/lib.rs"), "");
-        let manifest = format!("{user}/Cargo.toml");
-        let dependency = b"\n[dependencies.bevy_asset]\npath = 'asset'";
-        scratch.write(
-            &manifest,
-            [&scratch.read(&manifest)[..], dependency].concat(),
-        );
+        let dependency = "\n[dependencies.bevy_asset]\npath = 'asset'";
+        scratch.append(&format!("{user}/Cargo.toml"), dependency);
     }
     scratch.tool("cargo generate-lockfile --offline");
     scratch.refuses(BUILD, &["two different copies", "[patch.crates-io]"]);

@@ -3,61 +3,21 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::embed::{check_signature, link_mach_o};
-use crate::export_desktop::files;
-use crate::export_mobile::{make_template, write_zip};
 use crate::programs::installed;
-use crate::scratch::{Scratch, fixture};
-
-pub fn game() -> Scratch {
-    let scratch = Scratch::with(&[
-        (
-            "Cargo.toml",
-            "[package]\nname = 'harbour'\nversion = '1.2.3-beta'",
-        ),
-        (
-            "project.toml",
-            "[rpak.ship]\nname = 'Salt & <Pepper>'\nidentifier = 'org.example.salt'",
-        ),
-        ("assets/hello.txt", "hello"),
-        ("LICENSE", "Do as you like."),
-    ]);
-    // Red, on a border of invisible green that must not bleed in.
-    let pixel = |x: u32, _| {
-        if x < 100 {
-            [0, 255, 0, 0]
-        } else {
-            [255, 0, 0, 255]
-        }
-        .into()
-    };
-    image::RgbaImage::from_fn(300, 300, pixel)
-        .save(scratch.path("icon.png"))
-        .unwrap();
-    scratch
-}
-
-#[track_caller]
-pub fn assert_is_the_icon(scratch: &Scratch, file: &str, side: u32) {
-    let icon = image::open(scratch.path(file)).unwrap().into_rgba8();
-    assert_eq!(icon.dimensions(), (side, side));
-    assert_eq!(
-        (icon[(0, 0)][3], icon[(side - 1, 0)].0),
-        (0, [255, 0, 0, 255])
-    );
-    assert!(icon.pixels().all(|pixel| pixel[1] == 0));
-}
-
-pub fn text(scratch: &Scratch, file: &str) -> String {
-    String::from_utf8(scratch.read(file)).unwrap()
-}
+use crate::projects::{assert_is_the_icon, game_with_icon};
+use crate::run::assert_has;
+use crate::runtimes::{
+    C_MAIN, check_signature, link_mach_o, make_certificate, make_template, module_manifest,
+    write_web_build,
+};
 
 #[test]
 fn linux_gets_a_valid_desktop_entry() {
-    let scratch = game();
-    scratch.write("built/a$b", std::fs::read(fixture("programs/elf")).unwrap());
+    let scratch = game_with_icon();
+    scratch.copy_fixture("programs/elf", "built/a$b");
     scratch.ok("ship linux --runtime built/a$b -o out");
-    assert!(text(&scratch, "out/a$b.desktop").contains("Name=Salt & <Pepper>\nExec=\"a\\\\$b\"\n"));
+    let entry = scratch.text("out/a$b.desktop");
+    assert_has(&entry, &["Name=Salt & <Pepper>\nExec=\"a\\\\$b\"\n"]);
     assert_is_the_icon(&scratch, "out/a$b.png", 256);
     if installed("desktop-file-validate") {
         assert_eq!(scratch.tool("desktop-file-validate out/a$b.desktop"), "");
@@ -69,33 +29,27 @@ fn a_windows_executable_has_its_icon_and_version_and_can_be_signed() {
     if !installed("x86_64-w64-mingw32-gcc wrestool icotool openssl osslsigncode") {
         return;
     }
-    let scratch = game();
-    scratch.write("main.c", "int main(void) { return 0; }");
+    let scratch = game_with_icon();
+    scratch.write("main.c", C_MAIN);
     scratch.tool("x86_64-w64-mingw32-gcc main.c -o game.exe");
-    scratch.tool(
-        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=game -keyout key.pem -out cert.pem",
-    );
+    make_certificate(&scratch, "game");
     for (folder, flag) in [("beside", ""), ("inside", "--embed")] {
         scratch.ok(&format!(
             "ship windows --runtime game.exe -o {folder} {flag}"
         ));
         let exe = format!("{folder}/game.exe");
         let resources = scratch.tool(&format!("x86_64-w64-mingw32-windres -J coff -i {exe}"));
-        for words in [
+        let wanted = [
             "FILEVERSION 1, 2, 3, 0",
             r#""ProductName", "Salt & <Pepper>""#,
             r#""FileVersion", "1.2.3-beta""#,
-        ] {
-            assert!(resources.contains(words), "{resources}");
-        }
+        ];
+        assert_has(&resources, &wanted);
         scratch.tool(&format!("wrestool -x -t14 -o icon.ico {exe}"));
         scratch.tool("icotool -x icon.ico");
         assert_is_the_icon(&scratch, "icon_3_48x48x32.png", 48);
-        assert!(
-            scratch
-                .tool(&format!("x86_64-w64-mingw32-nm {exe}"))
-                .contains(" T main")
-        );
+        let symbols = scratch.tool(&format!("x86_64-w64-mingw32-nm {exe}"));
+        assert!(symbols.contains(" T main"));
 
         scratch.tool(&format!(
             "osslsigncode sign -certs cert.pem -key key.pem -in {exe} -out {folder}.exe"
@@ -116,35 +70,25 @@ fn a_macos_app_has_its_icon_and_a_seal_over_every_file() {
     if !installed("clang lld llvm-objdump icns2png unzip") {
         return;
     }
-    let scratch = game();
+    let scratch = game_with_icon();
     for (arch, flag) in [("arm64", ""), ("x86_64", "--embed")] {
-        link_mach_o(&scratch, arch);
+        link_mach_o(&scratch, arch, C_MAIN);
         scratch.ok(&format!("ship macos --runtime {arch} -o {arch}.zip {flag}"));
         scratch.tool(&format!("unzip {arch}.zip"));
         let app = format!("{arch}.app/Contents");
-        std::fs::rename(
-            scratch.path("Salt &  Pepper .app"),
-            scratch.path(format!("{arch}.app")),
-        )
-        .unwrap();
+        scratch.rename("Salt &  Pepper .app", format!("{arch}.app"));
         scratch.ok(&format!("resolve hello.txt --exe {app}/MacOS/{arch}"));
-        let info = text(&scratch, &format!("{app}/Info.plist"));
-        assert!(
-            ["org.example.salt", ">1.2.3<", "AppIcon.icns"]
-                .iter()
-                .all(|it| info.contains(it)),
-            "{info}"
-        );
+        let info = scratch.text(&format!("{app}/Info.plist"));
+        assert_has(&info, &["org.example.salt", ">1.2.3<", "AppIcon.icns"]);
         scratch.tool(&format!("icns2png -x {app}/Resources/AppIcon.icns"));
         assert_is_the_icon(&scratch, "AppIcon_256x256x32.png", 256);
 
         let list = scratch.read(&format!("{app}/_CodeSignature/CodeResources"));
-        let sealed: plist::Dictionary = plist::Value::from_reader_xml(&list[..])
-            .unwrap()
-            .into_dictionary()
+        let sealed = plist::Value::from_reader_xml(&list[..]).unwrap();
+        let sealed = sealed.as_dictionary().unwrap()["files2"]
+            .as_dictionary()
             .unwrap();
-        let sealed = sealed["files2"].as_dictionary().unwrap();
-        let resources = files(&scratch, &format!("{app}/Resources"));
+        let resources = scratch.files(&format!("{app}/Resources"));
         assert!(resources.contains(&"LICENSE".into()) && resources.len() == sealed.len());
         for name in resources.iter().map(|it| format!("Resources/{it}")) {
             let hash = Sha256::digest(scratch.read(&format!("{app}/{name}")));
@@ -168,31 +112,29 @@ fn a_macos_app_has_its_icon_and_a_seal_over_every_file() {
 
 #[test]
 fn a_page_has_the_title_the_icon_and_the_canvas_that_the_game_names() {
-    let scratch = game();
+    let scratch = game_with_icon();
     scratch.write(
         "src/main.rs",
         "Window {\n    canvas: Some(\"#bevy\".to_owned()),\n}",
     );
-    scratch.write("wasm/game.js", "");
-    scratch.write("wasm/game_bg.wasm", "\0asm");
+    write_web_build(&scratch, "wasm", "\0asm");
     scratch.ok("ship web --runtime wasm -o out");
-    let page = text(&scratch, "out/index.html");
-    for words in [
+    let page = scratch.text("out/index.html");
+    let wanted = [
         "<title>Salt &amp; &lt;Pepper></title>",
         r#"href="rpak-icon.png""#,
         r#"<canvas id="bevy">"#,
-    ] {
-        assert!(page.contains(words), "{page}");
-    }
+    ];
+    assert_has(&page, &wanted);
     assert_is_the_icon(&scratch, "out/rpak-icon.png", 128);
 
     scratch.write(
         "own.html",
         "<title>Mine</title><link rel='icon' href='mine.png'>",
     );
-    scratch.write("project.toml", "[rpak.ship]\npage = 'own.html'");
+    scratch.set_config("[rpak.ship]\npage = 'own.html'");
     scratch.ok("ship web --runtime wasm -o own");
-    let page = text(&scratch, "own/index.html");
+    let page = scratch.text("own/index.html");
     assert!(
         page.matches("<title>").count() == 1
             && page.contains("Mine")
@@ -203,7 +145,7 @@ fn a_page_has_the_title_the_icon_and_the_canvas_that_the_game_names() {
 
 #[test]
 fn an_app_bundle_has_a_base_module_and_an_install_time_asset_pack() {
-    let scratch = game();
+    let scratch = game_with_icon();
     if !make_template(&scratch, "t.apk", "key.jks") || !installed("aapt2 jarsigner protoc unzip") {
         return;
     }
@@ -214,59 +156,30 @@ fn an_app_bundle_has_a_base_module_and_an_install_time_asset_pack() {
     scratch.tool("unzip game.aab -d out");
     let expected = "BundleConfig.pb base/lib/arm64-v8a/libgame.so base/manifest/AndroidManifest.xml base/native.pb \
         base/resources.pb game_assets/assets/game.rpak game_assets/assets.pb game_assets/manifest/AndroidManifest.xml";
-    assert_eq!(files(&scratch, "out").join(" "), expected);
-    assert_eq!(
-        scratch
-            .ok("cat out/game_assets/assets/game.rpak hello.txt")
-            .stdout,
-        b"hello"
-    );
+    assert_eq!(scratch.files("out").join(" "), expected);
+    let run = scratch.ok("cat out/game_assets/assets/game.rpak hello.txt");
+    assert_eq!(run.stdout, b"hello");
 
-    // A module's manifest and resources, at the top of a zip, are an APK that aapt2 reads.
-    let manifest = |module: &str| {
-        scratch.write(
-            "AndroidManifest.xml",
-            scratch.read(&format!("out/{module}/manifest/AndroidManifest.xml")),
-        );
-        scratch.write("resources.pb", scratch.read("out/base/resources.pb"));
-        write_zip(
-            &scratch,
-            "module.apk",
-            &["AndroidManifest.xml", "resources.pb"],
-        );
-        scratch.tool("aapt2 dump xmltree module.apk --file AndroidManifest.xml")
-    };
-    assert!(manifest("base").contains("minSdkVersion"));
-    let manifest = manifest("game_assets");
-    for words in [
+    assert!(module_manifest(&scratch, "base").contains("minSdkVersion"));
+    let wanted = [
         "org.example.game",
         "game_assets",
         "asset-pack",
         "install-time",
-    ] {
-        assert!(manifest.contains(words), "{manifest}");
-    }
+    ];
+    assert_has(&module_manifest(&scratch, "game_assets"), &wanted);
     scratch.write("decode", "protoc --decode_raw <$1 | tr -d ' \n'");
     assert_eq!(
         scratch.tool("sh decode out/base/native.pb"),
         r#"1{1:"lib/arm64-v8a"2{1{1:3}}}"#
     );
-    assert!(
-        scratch
-            .tool("sh decode out/BundleConfig.pb")
-            .ends_with(r#"3{1:"assets/game.rpak"}"#)
-    );
+    let config = scratch.tool("sh decode out/BundleConfig.pb");
+    assert!(config.ends_with(r#"3{1:"assets/game.rpak"}"#));
 
-    let mut signing =
-        scratch.command("ship android --runtime t.apk -o game.aab --keystore key.jks");
-    let run = signing
-        .env("RPAK_KEYSTORE_PASSWORD", "sesame")
-        .output()
-        .unwrap();
-    assert!(run.status.success(), "{run:?}");
-    assert!(
-        scratch
-            .tool("jarsigner -verify game.aab")
-            .contains("jar verified")
-    );
+    let line = "ship android --runtime t.apk -o game.aab --keystore key.jks";
+    scratch
+        .run_with(line, &[("RPAK_KEYSTORE_PASSWORD", "sesame")])
+        .exits(0);
+    let report = scratch.tool("jarsigner -verify game.aab");
+    assert_has(&report, &["jar verified"]);
 }

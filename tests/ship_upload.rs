@@ -1,10 +1,9 @@
 //! `rpak ship --upload`, against a stand-in for butler.
 #![cfg(target_os = "linux")]
 
-use crate::export_desktop::files;
 use crate::programs::installed;
-use crate::scratch::{Run, Scratch, fixture};
-use crate::ship_platforms::text;
+use crate::run::Run;
+use crate::scratch::Scratch;
 
 /// As butler's manual has it: a folder or a zip is pushed file by file, any other file as it is, and a failure is status 1.
 const BUTLER: &str = r#"
@@ -20,10 +19,7 @@ echo 'Build is now processing'"#;
 fn project() -> Scratch {
     let settings = "[rpak.ship]\nitch = 'me/salt'\nversion = '1.2 beta'";
     let scratch = Scratch::with(&[("project.toml", settings), ("assets/hello.txt", "hello")]);
-    scratch.write(
-        "built/salt",
-        std::fs::read(fixture("programs/elf")).unwrap(),
-    );
+    scratch.copy_fixture("programs/elf", "built/salt");
     scratch.stand_in("bin/butler", BUTLER);
     scratch
 }
@@ -54,11 +50,11 @@ fn each_kind_of_output_arrives_as_its_files_in_the_platforms_channel() {
         assert_eq!(done["uploaded"], format!("me/salt:{channel}"));
         let folder = format!("itch/me/salt:{channel}");
         assert_eq!(
-            files(&scratch, &folder),
+            scratch.files(&folder),
             ["salt", "salt.desktop", "salt.rpak"]
         );
         scratch.tool(&format!("test -x {folder}/salt"));
-        assert_eq!(text(&scratch, "version"), "1.2 beta\n");
+        assert_eq!(scratch.text("version"), "1.2 beta\n");
     }
 }
 
@@ -74,14 +70,12 @@ fn nothing_is_uploaded_that_should_not_be() {
         ("linux -o folder", "sesame", "notes.txt"),
         ("linux -o b.zip", "wrong", "invalid key"),
     ] {
-        let run = upload(&scratch, flags, key);
-        assert_eq!(run.status, Some(1), "{flags}");
-        run.says(&[words]);
+        upload(&scratch, flags, key).exits(1).says(&[words]);
     }
-    assert!(!scratch.path("itch").exists() && !scratch.path("a.zip").exists());
-    assert!(scratch.path("b.zip").exists());
+    assert!(!scratch.exists("itch") && !scratch.exists("a.zip"));
+    assert!(scratch.exists("b.zip"));
 
-    scratch.write("project.toml", "");
+    scratch.set_config("");
     let run = scratch.run_with(
         "ship linux --runtime built/salt -o a.zip --upload",
         &[("PATH", "")],

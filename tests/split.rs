@@ -1,8 +1,6 @@
 //! What a split pack costs to write again and to open.
 
-use std::fs;
-
-use crate::scratch::{Scratch, noise, tree};
+use crate::scratch::{Scratch, noise};
 
 const BUILD: &str = "build game -o out/g.rpak --split fr=fr --split de=de";
 
@@ -18,17 +16,10 @@ fn three_languages() -> Scratch {
 #[test]
 fn a_rebuild_writes_only_the_parts_that_changed_and_keeps_no_copy() {
     let scratch = three_languages();
-    let times = || {
-        let file = |name| scratch.path(format!("out/{name}.rpak"));
-        ["g", "g.fr", "g.de"].map(|name| file(name).metadata().unwrap().modified().unwrap())
-    };
+    let times = || ["g", "g.fr", "g.de"].map(|it| scratch.modified(&format!("out/{it}.rpak")));
     let first = times();
-    let size: usize = tree(&scratch.path("out"))
-        .values()
-        .flatten()
-        .map(Vec::len)
-        .sum();
-    assert_eq!(scratch.json(BUILD)["bytes"], size);
+    let size = |folder| -> usize { scratch.tree(folder).values().flatten().map(Vec::len).sum() };
+    assert_eq!(scratch.json(BUILD)["bytes"], size("out"));
     assert_eq!(times(), first);
 
     scratch.write("game/assets/fr", "changed");
@@ -36,29 +27,26 @@ fn a_rebuild_writes_only_the_parts_that_changed_and_keeps_no_copy() {
     assert_ne!(times()[1], first[1]);
     assert_eq!(times()[2], first[2]);
     scratch.ok(&format!("{} --no-cache", BUILD.replace("out/", "fresh/")));
-    assert!(tree(&scratch.path("out")) == tree(&scratch.path("fresh")));
-    let state = tree(&scratch.path("game/.rpak"));
-    assert!(state.values().flatten().map(Vec::len).sum::<usize>() < 100_000);
+    assert!(scratch.tree("out") == scratch.tree("fresh"));
+    assert!(size("game/.rpak") < 100_000);
 }
 
 #[test]
 fn a_rebuild_mends_whatever_happened_to_a_file_of_the_pack() {
     let scratch = three_languages();
-    let whole = tree(&scratch.path("out"));
+    let whole = scratch.tree("out");
     for name in ["out/g.rpak", "out/g.fr.rpak"] {
-        fs::remove_file(scratch.path(name)).unwrap();
+        scratch.remove(name);
         scratch.ok(BUILD);
-        assert!(tree(&scratch.path("out")) == whole, "{name}");
-        let mut damaged = scratch.read(name);
-        damaged[150_000] ^= 1;
-        scratch.write(name, damaged);
+        assert!(scratch.tree("out") == whole, "{name}");
+        scratch.damage(name, 150_000);
         scratch.ok(BUILD);
-        assert!(tree(&scratch.path("out")) == whole, "{name}");
+        assert!(scratch.tree("out") == whole, "{name}");
     }
-    fs::remove_file(scratch.path("out/g.rpak")).unwrap();
+    scratch.remove("out/g.rpak");
     scratch.write("game/assets/fr", "changed");
     scratch.ok("build game -o out/g.rpak --split fr=fr");
-    assert_eq!(tree(&scratch.path("out")).len(), 2);
+    assert_eq!(scratch.tree("out").len(), 2);
 }
 
 #[test]
@@ -74,6 +62,8 @@ fn a_pack_in_the_folder_that_it_packs_leaves_out_its_own_parts_and_no_other_pack
 #[test]
 #[cfg(unix)] // Windows has no such limit to lower.
 fn three_hundred_parts_need_few_open_files() {
+    use crate::run::{RPAK, Run};
+
     let scratch = Scratch::with(&[("exe", "a program")]);
     for number in 0..300 {
         scratch.write(format!("data/{number}"), noise(number, 40_000));
@@ -89,16 +79,9 @@ fn three_hundred_parts_need_few_open_files() {
         "resolve 299 --rpak a/g.rpak",
         "resolve 299 --mods a",
     ] {
-        let mut shell = std::process::Command::new("sh");
-        shell.args([
-            "-c",
-            "ulimit -n 256; exec \"$@\"",
-            "sh",
-            env!("CARGO_BIN_EXE_rpak"),
-        ]);
-        let run = shell.args(line.split(' ')).current_dir(scratch.path(""));
-        let run = run.output().unwrap();
-        assert!(run.status.success(), "{line}: {run:?}");
+        let mut shell = scratch.program("sh");
+        shell.args(["-c", "ulimit -n 256; exec \"$@\"", "sh", RPAK]);
+        Run::of(shell.args(line.split(' '))).exits(0);
     }
-    assert!(tree(&scratch.path("a")).len() >= 300);
+    assert!(scratch.tree("a").len() >= 300);
 }

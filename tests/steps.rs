@@ -2,13 +2,11 @@
 #![cfg(unix)]
 
 use crate::programs::installed;
+use crate::run::Run;
 use crate::scratch::Scratch;
 
 fn with_step(scratch: &Scratch, rest: &str) {
-    scratch.write(
-        "project.toml",
-        format!("[[rpak.rule]]\nmatch = '*.lua'\n{rest}"),
-    );
+    scratch.set_config(format!("[[rpak.rule]]\nmatch = '*.lua'\n{rest}"));
 }
 
 #[test]
@@ -24,7 +22,7 @@ fn lua_runs_the_packed_bytecode_which_is_the_same_in_any_checkout() {
         scratch
     });
     assert!(scratch.read("game.rpak") == other.read("game.rpak"));
-    let bytecode = scratch.ok("cat game.rpak scripts/bell.lua").stdout;
+    let bytecode = scratch.packed("scripts/bell.lua");
     assert!(bytecode.starts_with(b"\x1bLua"));
     scratch.write("bell.luac", bytecode);
     assert_eq!(
@@ -53,10 +51,7 @@ fn a_step_runs_again_only_when_it_or_its_input_changes_and_never_for_a_check() {
     let build = |runs: usize, expected: &str| {
         scratch.ok("build");
         assert_eq!(scratch.read("log").len(), runs);
-        assert_eq!(
-            scratch.ok("cat game.rpak a.lua").stdout,
-            expected.as_bytes()
-        );
+        assert_eq!(scratch.packed("a.lua"), expected.as_bytes());
     };
     build(1, "ABC");
     build(1, "ABC");
@@ -82,10 +77,7 @@ fn a_step_that_hangs_is_absent_or_writes_nothing_is_an_error() {
 #[test]
 fn a_check_does_not_vouch_for_the_steps_that_it_skipped() {
     let scratch = Scratch::with(&[("assets/a.lua", "abc"), ("assets/b.txt", "")]);
-    let said = || {
-        let run = scratch.ok("check --reproducible");
-        String::from_utf8(run.stdout).unwrap() + &run.stderr
-    };
+    let said = || scratch.ok("check --reproducible").all_output();
     assert!(said().contains("the same pack"));
     with_step(&scratch, "run = ['sh', '-c', 'echo $$']");
     let text = said();
@@ -125,9 +117,9 @@ fn a_stopped_build_ends_its_step_and_leaves_no_temporary_folder() {
         assert!(status.signal() == Some(signal) || signal == 2 && status.code() == Some(1));
         assert_eq!(pipe.read(&mut [0]).unwrap(), 0);
         assert_eq!(left(), usize::from(signal == 9));
-        assert!(!scratch.path("game.rpak").exists());
+        assert!(!scratch.exists("game.rpak"));
     }
     scratch.write("slow.sh", "cat");
-    assert!(build().output().unwrap().status.success());
+    Run::of(&mut build()).exits(0);
     assert_eq!(left(), 0);
 }

@@ -1,28 +1,27 @@
 //! Packs over HTTP: `rpak serve`, URLs on the command line, and a streamed export in a browser.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::programs::{available, browse_with};
-use crate::scratch::{Scratch, noise, tree};
+use crate::programs::{browse_with, web_game};
+use crate::run::{Background, Run, assert_has};
+use crate::scratch::{Scratch, noise};
 
 struct Server {
-    child: Child,
+    _process: Background,
     url: String,
 }
 
 impl Server {
     fn start(scratch: &Scratch, arguments: &str) -> Self {
         let mut command = scratch.command(&format!("serve --port 0 --json {arguments}"));
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().next();
-        let said: Value = serde_json::from_str(&line.unwrap().unwrap()).unwrap();
+        let (_process, mut lines) = Background::with_lines(&mut command);
+        let said: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
         let url = said["url"].as_str().unwrap().into();
-        Self { child, url }
+        Self { _process, url }
     }
 
     /// The answer as text, in lower case.
@@ -32,13 +31,6 @@ impl Server {
         write!(stream, "GET {target} HTTP/1.0\r\n{headers}\r\n").unwrap();
         stream.read_to_string(&mut answer).unwrap();
         answer.to_lowercase()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
     }
 }
 
@@ -52,15 +44,14 @@ fn serve_gives_ranges_and_types_and_nothing_outside_its_folder() {
     let scratch = Scratch::with(&files);
     #[cfg(unix)]
     for (target, link) in [("../secret", "site/link"), ("..", "site/up")] {
-        std::os::unix::fs::symlink(target, scratch.path(link)).unwrap();
+        scratch.symlink(target, link);
     }
     let server = Server::start(&scratch, "site --speed 100 --delay 1");
     assert!(server.url.starts_with("http://127.0.0.1:"));
     assert!(server.ask("/", "").contains("content-type: text/html"));
     let part = server.ask("/a%20game.wasm", "Range: bytes=2-4\r\n");
-    for words in [" 206 ", "application/wasm", "bytes 2-4/10", "\r\n\r\n234"] {
-        assert!(part.contains(words), "{part}");
-    }
+    let wanted = [" 206 ", "application/wasm", "bytes 2-4/10", "\r\n\r\n234"];
+    assert_has(&part, &wanted);
     let absolute = format!("/{}", scratch.path("secret").display());
     for target in [
         "/../secret",
@@ -90,7 +81,7 @@ fn serve_gives_no_dot_files_even_from_a_dot_folder() {
         (".site/deep/.key", "hush"),
     ]);
     #[cfg(unix)]
-    std::os::unix::fs::symlink(".git", scratch.path(".site/link")).unwrap();
+    scratch.symlink(".git", ".site/link");
     let server = Server::start(&scratch, ".site");
     assert!(server.ask("/a.txt", "").ends_with("open"));
     for target in "/.env /%2eenv /.git /.git/ /.git/config /deep/.key /link/config".split(' ') {
@@ -116,11 +107,9 @@ fn every_command_that_only_reads_a_pack_takes_a_url() {
     ] {
         scratch.ok(&line.replace("URL", &url));
     }
-    assert!(tree(&scratch.path("got")) == tree(&scratch.path("data")));
+    assert!(scratch.tree("got") == scratch.tree("data"));
 
-    let mut part = scratch.read("site/game.big.rpak");
-    part[1000] ^= 1;
-    scratch.write("site/game.big.rpak", part);
+    scratch.damage("site/game.big.rpak", 1000);
     scratch.refuses(&format!("cat {url} b.bin"), &["game.big.rpak", "corrupt"]);
     scratch.refuses(&format!("list {url}x"), &[&url, "no such file"]);
 }
@@ -170,16 +159,8 @@ fn hash(path: &str) -> Value {
     blake3::hash(&noise(*len as u64, *len)).to_string().into()
 }
 
-/// The game that `.ci/cross` builds beside the other.
-pub fn streamer() -> Option<PathBuf> {
-    let game = PathBuf::from(std::env::var("RPAK_TEST_WEB_GAME").ok().unwrap_or_default());
-    let game = game.with_file_name("streamer");
-    let what = "the wasm game (.ci/cross builds it, found through RPAK_TEST_WEB_GAME)";
-    available(what, Command::new("test").arg("-d").arg(&game)).then_some(game)
-}
-
 fn streamed_project() -> Option<(Scratch, PathBuf)> {
-    streamer().map(|game| {
+    web_game("streamer").map(|game| {
         let scratch = Scratch::with(&[("game/play.txt", "texture\nfirst/b\n")]);
         for (path, len) in FILES {
             scratch.write(format!("game/assets/{path}"), noise(len as u64, len));
@@ -190,8 +171,7 @@ fn streamed_project() -> Option<(Scratch, PathBuf)> {
 
 pub fn export(scratch: &Scratch, game: &PathBuf, flags: &str) {
     let mut export = scratch.command(&format!("export web game {flags} --runtime"));
-    let run = export.arg(game).output().unwrap();
-    assert!(run.status.success(), "{run:?}");
+    Run::of(export.arg(game)).exits(0);
 }
 
 #[test]
@@ -202,13 +182,11 @@ fn a_reload_fetches_nothing_an_update_what_changed_and_a_bad_cache_costs_only_ti
     export(&scratch, &game, "-o v1");
     scratch.write("game/assets/texture", noise(1, 50_100));
     export(&scratch, &game, "-o v2");
-    let Some(seen) = browse_with("streaming.cjs", "cache", &scratch.path("")) else {
+    let Some(seen) = browse_with("streaming.cjs", "cache", &scratch) else {
         return;
     };
-    let (all, new) = (
-        550_000..560_000,
-        blake3::hash(&noise(1, 50_100)).to_string(),
-    );
+    let all = 550_000..560_000;
+    let new = blake3::hash(&noise(1, 50_100)).to_string();
     for (visit, bytes) in [
         ("first", all.clone()),
         ("reload", 0..1),
@@ -248,18 +226,12 @@ fn a_recorded_play_is_one_request_and_a_load_goes_before_a_prefetch() {
         &game,
         "-o v1 --recorded game/play.txt --max-size 11MB",
     );
-    let Some(seen) = browse_with("streaming.cjs", "order", &scratch.path("")) else {
+    let Some(seen) = browse_with("streaming.cjs", "order", &scratch) else {
         return;
     };
     let recorded = json!({ "hashes": [hash("texture"), hash("first/b")], "bytes": 250_000, "requests": [250_000] });
     assert_eq!(seen["recorded"], recorded);
-    let sizes = Vec::from_iter(
-        seen["sizes"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|it| it.as_u64().unwrap()),
-    );
+    let sizes: Vec<u64> = serde_json::from_value(seen["sizes"].clone()).unwrap();
     assert!(
         sizes.len() == 4 && sizes[..2].iter().any(|size| *size < 301_000),
         "{sizes:?}"
@@ -267,12 +239,8 @@ fn a_recorded_play_is_one_request_and_a_load_goes_before_a_prefetch() {
     assert_eq!(seen["now"], hash("z"));
 
     export(&scratch, &game, "-o v1 --whole-pack");
-    assert!(
-        !String::from_utf8(scratch.read("v1/index.html"))
-            .unwrap()
-            .contains("data-files")
-    );
-    let names = crate::export_desktop::files(&scratch, "v1");
+    assert!(!scratch.text("v1/index.html").contains("data-files"));
+    let names = scratch.files("v1");
     assert_eq!(
         names.iter().filter(|it| it.ends_with(".rpak")).count(),
         1,

@@ -2,13 +2,15 @@
 
 use std::fs;
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use crate::models::TRIANGLE;
 use crate::programs::installed;
-use crate::scratch::{Scratch, tree};
+use crate::run::{Background, Run};
+use crate::scratch::Scratch;
 
 fn checkout() -> Scratch {
     let scratch = Scratch::with_demo(".");
@@ -17,10 +19,7 @@ fn checkout() -> Scratch {
     } else {
         ""
     };
-    scratch.write(
-        "project.toml",
-        format!("[[rpak.rule]]\nmatch = 'textures/**'\n{cooking}"),
-    );
+    scratch.set_config(format!("[[rpak.rule]]\nmatch = 'textures/**'\n{cooking}"));
     scratch
 }
 
@@ -52,12 +51,8 @@ fn build(cache: &str, flags: &str, port: u16) -> (Value, Option<Vec<u8>>) {
     let scratch = checkout();
     let mut command = scratch.command(&format!("build --json {flags}"));
     use_loopback(&mut command, port);
-    let run = command.env("RPAK_CACHE", cache).output().unwrap();
-    assert!(run.status.success(), "{run:?}");
-    (
-        serde_json::from_slice(&run.stdout).unwrap(),
-        fs::read(scratch.path("game.rpak")).ok(),
-    )
+    let run = Run::of(command.env("RPAK_CACHE", cache)).exits(0);
+    (run.json(), fs::read(scratch.path("game.rpak")).ok())
 }
 
 #[track_caller]
@@ -93,11 +88,8 @@ fn a_folder_serves_a_second_checkout_and_damage_costs_only_a_warning() {
     let (whole, pack) = (folder.path("whole"), build("", "", 0).1);
     for kind in ["blobs", "entries"] {
         // Each file gets another's bytes, which are sound in themselves.
-        let files = Vec::from_iter(
-            tree(&whole.join(kind))
-                .into_iter()
-                .filter_map(|it| Some((it.0, it.1?))),
-        );
+        let files = folder.tree(whole.join(kind)).into_iter();
+        let files = Vec::from_iter(files.filter_map(|it| Some((it.0, it.1?))));
         for ((name, _), (_, bytes)) in files.iter().zip(files.iter().cycle().skip(1)) {
             fs::write(whole.join(kind).join(name), bytes).unwrap();
         }
@@ -114,14 +106,6 @@ fn what_was_converted_before_the_cache_was_named_is_shared_too() {
     first.ok("build --cache team");
     fs::rename(first.path("team"), second.path("team")).unwrap();
     assert_eq!(second.json("build --cache team")["converted"], 0);
-}
-
-struct Server(Child);
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        _ = self.0.kill().and_then(|()| self.0.wait());
-    }
 }
 
 #[test]
@@ -144,13 +128,7 @@ fn a_bucket_serves_a_second_checkout_and_a_dead_one_costs_only_a_warning() {
     minio
         .envs([("MINIO_UPDATE", "off"), ("MINIO_BROWSER", "off")])
         .env("HOME", data.path(""));
-    let server = Server(
-        minio
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap(),
-    );
+    let server = Background::silent(&mut minio);
     let start = Instant::now();
     while TcpStream::connect(("127.0.0.1", port)).is_err()
         || build("s3://art/ready", "", port).0["warnings"][0].is_string()
@@ -184,13 +162,11 @@ fn trimming_keeps_what_was_used_last() {
     assert_eq!(scratch.json("cache")["bytes"], 0);
     scratch.ok("build");
     let size = scratch.json("cache")["bytes"].as_u64().unwrap();
-    scratch.write("assets/old.obj", crate::scratch::TRIANGLE);
+    scratch.write("assets/old.obj", TRIANGLE);
     scratch.ok("build");
-    fs::remove_file(scratch.path("assets/old.obj")).unwrap();
-    let entries = scratch.path(".rpak/cache/entries");
-    for (name, _) in tree(&entries).into_iter().filter(|it| it.1.is_some()) {
-        let file = fs::File::options().write(true).open(entries.join(name));
-        file.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    scratch.remove("assets/old.obj");
+    for name in scratch.files(".rpak/cache/entries") {
+        scratch.set_modified(format!(".rpak/cache/entries/{name}"), std::time::UNIX_EPOCH);
     }
     scratch.ok("build");
     assert_eq!(scratch.json(&format!("cache --trim {size}"))["bytes"], size);
@@ -202,10 +178,7 @@ fn trimming_keeps_what_was_used_last() {
 #[test]
 fn a_cache_folder_among_the_assets_does_not_ship() {
     for (manifest, flag) in [("[rpak.cache]\nurl = 'team'", ""), ("", "--cache team")] {
-        let scratch = Scratch::with(&[
-            ("project.toml", manifest),
-            ("a.obj", crate::scratch::TRIANGLE),
-        ]);
+        let scratch = Scratch::with(&[("project.toml", manifest), ("a.obj", TRIANGLE)]);
         for _ in 0..2 {
             scratch.ok(&format!("build {flag}"));
             assert_eq!(scratch.listed("game.rpak"), ["a.glb", "project.toml"]);

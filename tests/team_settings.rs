@@ -6,11 +6,12 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use serde_json::Value;
-
-use crate::scratch::{Scratch, TRIANGLE};
+use crate::models::TRIANGLE;
+use crate::run::{Run, assert_has};
+use crate::scratch::Scratch;
 use crate::team::use_loopback;
 
+const NO_KEYS: [(&str, &str); 2] = [("AWS_ACCESS_KEY_ID", ""), ("AWS_SECRET_ACCESS_KEY", "")];
 const ROLE: &str = r#"{"AccessKeyId": "role-key", "SecretAccessKey": "s", "Token": "t", "Expiration": "2999-01-01T00:00:00Z"}"#;
 const WEB_ROLE: &str = r#"<Response xmlns="https://sts.amazonaws.com/doc/2011-06-15/"><Credentials>
 <AccessKeyId>web-key</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken>
@@ -94,10 +95,9 @@ impl Server {
         let mut command = scratch.command("build --json --deny-warnings");
         use_loopback(&mut command, self.port);
         command.env("RPAK_CACHE", "s3://art/game");
-        let run = command.envs(variables.iter().copied()).output().unwrap();
-        assert!(run.status.success(), "{variables:?}: {run:?}");
+        command.envs(variables.iter().copied());
+        let result = Run::of(&mut command).exits(0).json();
         assert_eq!(scratch.listed("game.rpak"), ["a.glb"]);
-        let result: Value = serde_json::from_slice(&run.stdout).unwrap();
         (
             result["converted"].as_u64().unwrap(),
             result["warnings"].to_string(),
@@ -140,14 +140,7 @@ fn a_mistake_costs_a_warning_that_names_it_and_sends_nothing() {
             "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
         ),
     ] {
-        check(
-            &[
-                half,
-                ("AWS_ACCESS_KEY_ID", ""),
-                ("AWS_SECRET_ACCESS_KEY", ""),
-            ],
-            missing,
-        );
+        check(&[half, NO_KEYS[0], NO_KEYS[1]], missing);
     }
     assert_eq!(server.bucket.lock().unwrap().heard, "");
 }
@@ -166,14 +159,8 @@ fn empty_variables_are_unset_and_a_profile_is_named() {
         server.build(&empty.map(|name| (name, ""))),
         (1, "[]".into())
     );
-    assert!(
-        server
-            .bucket
-            .lock()
-            .unwrap()
-            .heard
-            .contains("Credential=role-key/")
-    );
+    let heard = server.bucket.lock().unwrap().heard.clone();
+    assert_has(&heard, &["Credential=role-key/"]);
     let (converted, warnings) = server.build(&[("AWS_PROFILE", "studio")]);
     assert!(
         converted == 0 && warnings.contains("AWS_PROFILE"),
@@ -187,7 +174,6 @@ fn a_token_file_is_traded_for_the_keys_of_a_role() {
     let file = secrets.path("token");
     let file = file.to_str().unwrap();
     let url = format!("http://127.0.0.1:{}/security-credentials/role", server.port);
-    let no_keys = [("AWS_ACCESS_KEY_ID", ""), ("AWS_SECRET_ACCESS_KEY", "")];
     let web_identity = [
         ("AWS_WEB_IDENTITY_TOKEN_FILE", file),
         ("AWS_ROLE_ARN", "arn:art"),
@@ -204,7 +190,7 @@ fn a_token_file_is_traded_for_the_keys_of_a_role() {
         ),
         (container, "authorization: a+b\r", "Credential=role-key/"),
     ] {
-        assert_eq!(server.build(&[no_keys, variables].concat()).1, "[]");
+        assert_eq!(server.build(&[NO_KEYS, variables].concat()).1, "[]");
         let heard = std::mem::take(&mut server.bucket.lock().unwrap().heard);
         assert_eq!(heard.matches(token).count(), 1, "{heard}");
         assert!(heard.contains(key), "{heard}");

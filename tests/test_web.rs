@@ -1,6 +1,7 @@
 //! `rpak test` on pages, in both browsers.
 
 use crate::programs::installed;
+use crate::run::{Run, assert_has};
 use crate::scratch::Scratch;
 use crate::test_native::{assert_fails, faults, processes_with};
 
@@ -24,7 +25,7 @@ fn passes_a_healthy_game_and_names_each_fault(browser: &str) {
         faults(&healthy, &format!("{test} --screenshot a.png")),
         [""; 0]
     );
-    let picture = image::open(healthy.path("a.png")).unwrap().into_rgb8();
+    let picture = healthy.image("a.png").into_rgb8();
     assert_eq!(
         picture.pixels().filter(|it| it.0 == [255, 0, 255]).count(),
         40 * 40
@@ -123,11 +124,8 @@ fn a_play_is_added_to_the_record_and_the_browser_leaves_nothing_behind() {
     scratch.write("play.txt", "b.png\r\n");
     scratch.write("tmp/.keep", "");
     let mut test = scratch.command("test out --seconds 0 --record play.txt");
-    let run = test.env("TMPDIR", scratch.path("tmp")).output().unwrap();
-    assert!(
-        String::from_utf8_lossy(&run.stdout).contains("loaded 3 files"),
-        "{run:?}"
-    );
+    let run = Run::of(test.env("TMPDIR", scratch.path("tmp")));
+    assert_has(&run.printed(), &["loaded 3 files"]);
     assert_eq!(scratch.read("play.txt"), b"b.png\na.png\n");
     assert_eq!(processes_with(scratch.path("tmp").to_str().unwrap()), 0);
     assert_eq!(std::fs::read_dir(scratch.path("tmp")).unwrap().count(), 1);

@@ -4,7 +4,9 @@
 use base64::Engine;
 use serde_json::json;
 
-use crate::built_in_profiles::{bumps, material, photo, png};
+use crate::crates::write_code;
+use crate::images::{bumps, photo, png};
+use crate::models::{material, with_one_texture};
 use crate::scratch::Scratch;
 
 const IN_CODE: &str = r#"StandardMaterial { base_color_texture: Some(a.load("coded.png")) };"#;
@@ -12,11 +14,7 @@ const IN_CODE: &str = r#"StandardMaterial { base_color_texture: Some(a.load("cod
 /// The images that a game with this code and these other files may lose detail of.
 fn textures(code: &str, files: &[(&str, &str)]) -> String {
     let scratch = Scratch::with(files);
-    scratch.write("Cargo.toml", "[package]\nname = 'game'");
-    scratch.write(
-        "src/main.rs",
-        format!("fn f(a: Res<AssetServer>) {{ {code} }}"),
-    );
+    write_code(&scratch, &format!("fn f(a: Res<AssetServer>) {{ {code} }}"));
     scratch.write("assets/wall.gltf", material("wall.png", "bumps.png"));
     scratch.write("assets/bumps.png", png(&bumps()));
     let names = ["coded", "named/rock_albedo", "wall"];
@@ -120,21 +118,13 @@ fn an_image_inside_a_model_stays_exact_for_what_would_keep_a_file_so() {
         ("lamp", glowing(1.0), "", false),
         ("lamp", glowing(50.0), "", true),
     ] {
-        let model = json!({
-            "asset": { "version": "2.0" },
-            "images": [{ "uri": uri, "name": name }],
-            "textures": [{ "source": 0 }],
-            "materials": [material],
-        });
-        let scratch = Scratch::with(&[
-            ("Cargo.toml", "[package]\nname = 'game'"),
-            ("src/main.rs", &format!("fn f() {{ {code} }}")),
-            ("assets/a.gltf", &model.to_string()),
-        ]);
+        let model = with_one_texture(json!({ "uri": uri, "name": name }), material);
+        let scratch = Scratch::with(&[("assets/a.gltf", &model)]);
+        write_code(&scratch, &format!("fn f() {{ {code} }}"));
         scratch.ok("build --profile web");
         scratch.ok("extract game.rpak --decode -o got");
         let moved = scratch.listed("game.rpak").pop().unwrap();
-        let got = image::open(scratch.path("got").join(moved)).unwrap();
+        let got = scratch.image(format!("got/{moved}"));
         assert_eq!(got.into_rgba8() == source, is_exact, "{name} {code}");
     }
 }

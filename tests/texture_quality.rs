@@ -4,18 +4,16 @@
 use image::RgbaImage;
 use serde_json::{Value, json};
 
-use crate::built_in_profiles::{build_and_decode, photo, png};
+use crate::built_in_profiles::build_and_decode;
+use crate::crates::write_code;
+use crate::images::{photo, png};
+use crate::models::with_one_texture;
 use crate::scratch::Scratch;
 
 /// A project with a model whose `material` has the image `name` as its texture 0.
 fn project(name: &str, file: Vec<u8>, material: Value) -> Scratch {
-    let model = json!({
-        "asset": { "version": "2.0" },
-        "images": [{ "uri": name }],
-        "textures": [{ "source": 0 }],
-        "materials": [material],
-    });
-    let scratch = Scratch::with(&[("assets/a.gltf", &model.to_string())]);
+    let model = with_one_texture(json!({ "uri": name }), material);
+    let scratch = Scratch::with(&[("assets/a.gltf", &model)]);
     scratch.write(format!("assets/{name}"), file);
     scratch
 }
@@ -26,13 +24,13 @@ fn with_alpha(mode: &str, cutoff: f32) -> Value {
 
 fn shipped(scratch: &Scratch, profile: &str) -> RgbaImage {
     build_and_decode(scratch, profile);
-    image::open(scratch.path("got/a.png")).unwrap().into_rgba8()
+    scratch.image("got/a.png").into_rgba8()
 }
 
 /// The texels of each level of `a.png` under `desktop`, which has to be in `format`.
 fn levels(scratch: &Scratch, format: ktx2::Format) -> Vec<Vec<[u8; 4]>> {
     scratch.ok("build --profile desktop");
-    let file = ktx2::Reader::new(scratch.ok("cat game.rpak a.png").stdout).unwrap();
+    let file = ktx2::Reader::new(scratch.packed("a.png")).unwrap();
     assert_eq!(file.header().format, Some(format));
     let decode = |block: &[u8]| {
         let (mut texels, mut pairs) = ([[0; 4]; 16], [[0; 2]; 16]);
@@ -108,10 +106,7 @@ fn no_texel_of_a_steep_normal_map_leaves_the_unit_circle() {
     let why = scratch.run("why a.png --profile web --json").json();
     assert_eq!(why["image"]["usage"], "data", "its z cannot be rebuilt");
     for rule in ["quality = 37", "compress = 'bc'"] {
-        scratch.write(
-            "project.toml",
-            format!("[[rpak.rule]]\nmatch = '*.png'\n{rule}"),
-        );
+        scratch.set_config(format!("[[rpak.rule]]\nmatch = '*.png'\n{rule}"));
         let texels = levels(&scratch, ktx2::Format::BC5_UNORM_BLOCK).concat();
         let length =
             |it: &[u8; 4]| (f32::from(it[0]) / 127.5 - 1.0).hypot(f32::from(it[1]) / 127.5 - 1.0);
@@ -129,10 +124,7 @@ fn a_cutout_keeps_its_coverage_at_its_own_cutoff_and_stays_exact_if_that_is_unkn
     for cutoff in [0.1, 0.9] {
         let scratch = project("a.png", png(&fence), with_alpha("MASK", cutoff));
         assert_eq!(levels(&scratch, ktx2::Format::BC7_SRGB_BLOCK).len(), 1);
-        scratch.write(
-            "project.toml",
-            "[[rpak.rule]]\nmatch = '*.png'\nmipmaps = true",
-        );
+        scratch.set_config("[[rpak.rule]]\nmatch = '*.png'\nmipmaps = true");
         // The levels after these are a single block.
         for level in &levels(&scratch, ktx2::Format::BC7_SRGB_BLOCK)[..5] {
             let passing = level.iter().filter(|it| f32::from(it[3]) >= 255.0 * cutoff);
@@ -146,9 +138,8 @@ fn a_cutout_keeps_its_coverage_at_its_own_cutoff_and_stays_exact_if_that_is_unkn
     }
     let scratch = project("a.png", png(&fence), with_alpha("BLEND", 0.5));
     assert!(shipped(&scratch, "web") != fence);
-    scratch.write("Cargo.toml", "[package]\nname = 'game'");
-    scratch.write(
-        "src/main.rs",
+    write_code(
+        &scratch,
         "fn f() { material.alpha_mode = AlphaMode::Mask(0.5); }",
     );
     assert!(shipped(&scratch, "web") == fence);
@@ -164,14 +155,11 @@ fn a_jpeg_grows_only_if_a_rule_asks() {
     let scratch = project("a.jpg", jpeg.clone(), with_alpha("OPAQUE", 0.5));
     let packed = |profile: &str| {
         scratch.ok(&format!("build --profile {profile}"));
-        scratch.ok("cat game.rpak a.jpg").stdout
+        scratch.packed("a.jpg")
     };
     assert!(packed("desktop") == jpeg && packed("mobile") == jpeg);
     assert!(packed("web").len() <= jpeg.len());
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = '*.jpg'\nexact = false",
-    );
+    scratch.set_config("[[rpak.rule]]\nmatch = '*.jpg'\nexact = false");
     assert!(ktx2::Reader::new(packed("desktop")).is_ok());
 }
 
@@ -189,7 +177,6 @@ fn code_that_may_reach_a_models_texture_keeps_it_exact() {
     let mut glass = photo(128, 128);
     glass.pixels_mut().for_each(|it| it[3] = 200);
     let scratch = project("a.png", png(&glass), with_alpha("BLEND", 0.5));
-    scratch.write("Cargo.toml", "[package]\nname = 'game'");
     for (code, is_exact) in [
         ("fn f(all: Res<Assets<Image>>) { all.len(); }", false),
         (
@@ -213,7 +200,7 @@ fn code_that_may_reach_a_models_texture_keeps_it_exact() {
             true,
         ),
     ] {
-        scratch.write("src/main.rs", code);
+        write_code(&scratch, code);
         assert_eq!(shipped(&scratch, "web") == glass, is_exact, "{code}");
     }
 }

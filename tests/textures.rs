@@ -1,25 +1,19 @@
 //! Cooked textures. The tests in `engine-glue/game` load them in Bevy.
 #![cfg(feature = "textures")]
 
-use std::io::Cursor;
-
-use image::{ImageFormat, RgbaImage};
+use image::RgbaImage;
 use ktx2::Format;
 use serde_json::json;
 
+use crate::images::png;
+use crate::models::gltf_of;
 use crate::programs::installed;
-use crate::scratch::{Scratch, fixture, gltf_of};
+use crate::scratch::{Scratch, fixture_bytes};
 
 fn waves(width: u32, height: u32) -> RgbaImage {
     RgbaImage::from_fn(width, height, |x, y| {
         [x * 2, y * 2, 200 - x, 255 - y].map(|it| it as u8).into()
     })
-}
-
-fn png(image: &RgbaImage) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.write_to(&mut bytes, ImageFormat::Png).unwrap();
-    bytes.into_inner()
 }
 
 fn project() -> Scratch {
@@ -43,10 +37,6 @@ fn project() -> Scratch {
     scratch
 }
 
-fn packed(scratch: &Scratch, path: &str) -> Vec<u8> {
-    scratch.ok(&format!("cat game.rpak {path}")).stdout
-}
-
 fn shape(ktx2: &[u8]) -> (Format, [u32; 3]) {
     let header = ktx2::Reader::new(ktx2).unwrap().header();
     (
@@ -65,9 +55,9 @@ fn an_uncompressed_ktx2_has_two_rows_so_that_bevy_loads_it_as_2d() {
     scratch.ok("build");
     for path in ["ramp.png", "shrunk.png"] {
         let expected = (Format::R8G8B8A8_SRGB, [16, 2, 5]);
-        assert_eq!(shape(&packed(&scratch, path)), expected, "{path}");
+        assert_eq!(shape(&scratch.packed(path)), expected, "{path}");
     }
-    let cooked = ktx2::Reader::new(packed(&scratch, "ramp.png")).unwrap();
+    let cooked = ktx2::Reader::new(scratch.packed("ramp.png")).unwrap();
     assert_eq!(cooked.levels().next().unwrap().data, ramp.repeat(2));
 }
 
@@ -75,7 +65,7 @@ fn an_uncompressed_ktx2_has_two_rows_so_that_bevy_loads_it_as_2d() {
 fn the_format_follows_the_use_and_the_profile() {
     let scratch = project();
     scratch.write("odd.png", png(&waves(30, 1)));
-    let other = String::from_utf8(scratch.read("m.gltf")).unwrap();
+    let other = scratch.text("m.gltf");
     scratch.write("other.gltf", other.replace("color.png", "odd.png"));
     assert_eq!(scratch.json("build --profile client")["converted"], 7);
     for (path, format) in [
@@ -85,23 +75,18 @@ fn the_format_follows_the_use_and_the_profile() {
         ("metal.png", Format::BC7_UNORM_BLOCK),
     ] {
         assert_eq!(
-            shape(&packed(&scratch, path)),
+            shape(&scratch.packed(path)),
             (format, [64, 32, 7]),
             "{path}"
         );
     }
-    assert_eq!(shape(&packed(&scratch, "odd.png")).1, [32, 4, 6]);
-    let (color, source) = (packed(&scratch, "color.png"), waves(64, 32));
+    assert_eq!(shape(&scratch.packed("odd.png")).1, [32, 4, 6]);
+    let (color, source) = (scratch.packed("color.png"), waves(64, 32));
     let reader = ktx2::Reader::new(&color).unwrap();
     let (mut block, blocks) = ([0; 64], reader.levels().next().unwrap().data);
     bcdec_rs::bc7(&blocks[17 * 16..], &mut block, 16);
-    assert!(
-        block
-            .iter()
-            .zip(source[(4, 4)].0)
-            .all(|(a, b)| a.abs_diff(b) <= 4),
-        "{block:?}"
-    );
+    let mut channels = block.iter().zip(source[(4, 4)].0);
+    assert!(channels.all(|(a, b)| a.abs_diff(b) <= 4), "{block:?}");
 
     // Alpha may be a fourth number, and the edge of a sprite is blended with what is clear beside it.
     scratch.write(
@@ -109,22 +94,22 @@ fn the_format_follows_the_use_and_the_profile() {
         png(&RgbaImage::from_pixel(4, 4, [200, 100, 50, 0].into())),
     );
     scratch.ok("build --profile client");
-    let clear = ktx2::Reader::new(packed(&scratch, "clear.png")).unwrap();
+    let clear = ktx2::Reader::new(scratch.packed("clear.png")).unwrap();
     bcdec_rs::bc7(clear.levels().next().unwrap().data, &mut block, 16);
     assert_eq!(block[..4], [200, 100, 50, 0]);
 
     scratch.ok("build --profile phone");
     assert_eq!(
-        shape(&packed(&scratch, "color.png")),
+        shape(&scratch.packed("color.png")),
         (Format::ASTC_4x4_SRGB_BLOCK, [16, 8, 5])
     );
     assert_eq!(
-        shape(&packed(&scratch, "normal.png")).0,
+        shape(&scratch.packed("normal.png")).0,
         Format::ASTC_4x4_UNORM_BLOCK
     );
     assert_eq!(scratch.json("build --profile client")["converted"], 0);
     scratch.ok("build");
-    assert!(packed(&scratch, "color.png") == scratch.read("color.png"));
+    assert!(scratch.packed("color.png") == scratch.read("color.png"));
 }
 
 #[test]
@@ -137,9 +122,9 @@ fn a_sprite_keeps_its_size_and_a_stack_keeps_its_layers() {
     scratch
         .ok("build")
         .says(&["sprite.png: not cooked", "81×25"]);
-    assert!(packed(&scratch, "sprite.png") == scratch.read("sprite.png"));
-    assert_eq!(shape(&packed(&scratch, "sky.png")).1, [8, 48, 1]);
-    assert_eq!(shape(&packed(&scratch, "large-sky.png")).1, [16, 96, 1]);
+    assert!(scratch.packed("sprite.png") == scratch.read("sprite.png"));
+    assert_eq!(shape(&scratch.packed("sky.png")).1, [8, 48, 1]);
+    assert_eq!(shape(&scratch.packed("large-sky.png")).1, [16, 96, 1]);
 }
 
 #[test]
@@ -158,27 +143,17 @@ fn a_meta_file_keeps_its_settings() {
         .ok("build --profile client")
         .says(&["foreign.png: not cooked"]);
     assert_eq!(
-        packed(&scratch, "own.png.meta"),
+        scratch.packed("own.png.meta"),
         meta.replace("FromExtension", "Format(Ktx2)").as_bytes()
     );
-    assert_eq!(
-        shape(&packed(&scratch, "own.png")).0,
-        Format::BC7_UNORM_BLOCK
-    );
-    assert!(packed(&scratch, "foreign.png") == scratch.read("foreign.png"));
+    assert_eq!(shape(&scratch.packed("own.png")).0, Format::BC7_UNORM_BLOCK);
+    assert!(scratch.packed("foreign.png") == scratch.read("foreign.png"));
 
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = 'color.png'\nmax_size = 10",
-    );
+    scratch.set_config("[[rpak.rule]]\nmatch = 'color.png'\nmax_size = 10");
     scratch.ok("build");
-    let small = image::load_from_memory(&packed(&scratch, "color.png")).unwrap();
+    let small = image::load_from_memory(&scratch.packed("color.png")).unwrap();
     assert_eq!((small.width(), small.height()), (10, 5));
-    assert!(
-        !scratch
-            .listed("game.rpak")
-            .contains(&"color.png.meta".into())
-    );
+    assert!(!scratch.is_packed("color.png.meta"));
     scratch.write("color.png", &png(&waves(64, 64))[..99]);
     scratch.refuses("build", &["color.png", "damaged"]);
 }
@@ -186,17 +161,12 @@ fn a_meta_file_keeps_its_settings() {
 #[test]
 fn images_inside_a_glb_are_cooked_and_its_geometry_stays() {
     let scratch = Scratch::with_demo("demo");
-    scratch.write(
-        "project.toml",
-        "[[rpak.rule]]\nmatch = '*.glb'\ncompress = 'bc'",
-    );
+    scratch.set_config("[[rpak.rule]]\nmatch = '*.glb'\ncompress = 'bc'");
     scratch.ok("import demo/assets/models/pier.obj -o assets/pier.glb");
     scratch.ok("build");
     let views = |glb: &[u8]| {
-        let (json, start) = (
-            gltf_of(glb),
-            28 + u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize,
-        );
+        let json = gltf_of(glb);
+        let start = 28 + u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
         let bytes = |view: &serde_json::Value| {
             let [offset, len] =
                 ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
@@ -204,7 +174,7 @@ fn images_inside_a_glb_are_cooked_and_its_geometry_stays() {
         };
         Vec::from_iter(json["bufferViews"].as_array().unwrap().iter().map(bytes))
     };
-    let cooked = packed(&scratch, "pier.glb");
+    let cooked = scratch.packed("pier.glb");
     let (mut before, mut after) = (views(&scratch.read("assets/pier.glb")), views(&cooked));
     let image = &gltf_of(&cooked)["images"][0];
     assert_eq!(image["mimeType"], "image/ktx2");
@@ -221,7 +191,7 @@ fn an_old_cpu_gives_the_same_bytes() {
     if !installed("qemu-x86_64") {
         return;
     }
-    let (scratch, rpak) = (project(), env!("CARGO_BIN_EXE_rpak"));
+    let (scratch, rpak) = (project(), crate::run::RPAK);
     for profile in ["client", "phone"] {
         scratch.ok(&format!("build --profile {profile}"));
         scratch.tool(&format!(
@@ -239,13 +209,8 @@ fn an_old_cpu_gives_the_same_bytes() {
 fn an_export_warns_of_textures_cooked_for_another_target() {
     let (scratch, out) = (project(), Scratch::new());
     // The runtimes are stand-ins.
-    let settings = [
-        &scratch.read("project.toml")[..],
-        b"\n[[rpak.allow]]\ncode = 'missing-plugin'",
-    ];
-    scratch.write("project.toml", settings.concat());
-    out.write("wasm/game_bg.wasm", b"\0asm\x01\0\0\0");
-    out.write("wasm/game.js", "");
+    scratch.append("project.toml", "\n[[rpak.allow]]\ncode = 'missing-plugin'");
+    crate::runtimes::write_web_build(&out, "wasm", "\0asm\x01\0\0\0");
     std::fs::copy("/bin/sh", out.path("sh")).unwrap();
     for (target, profile, words) in [
         (
@@ -265,17 +230,16 @@ fn an_export_warns_of_textures_cooked_for_another_target() {
             "export {target} --profile {profile} -o {profile}-{} --deny-warnings",
             &target[..3]
         ));
-        let run = export.arg(scratch.path("")).output().unwrap();
-        let said = String::from_utf8(run.stderr).unwrap();
-        assert_eq!(run.status.success(), words.is_empty(), "{said}");
-        assert!(said.contains(words), "{said}");
+        let run = crate::run::Run::of(export.arg(scratch.path("")));
+        assert_eq!(run.status == Some(0), words.is_empty(), "{}", run.stderr);
+        run.says(&[words]);
     }
 }
 
 #[test]
 fn a_decoded_normal_is_black_where_bevy_finds_no_z() {
     let scratch = Scratch::new();
-    let mut file = std::fs::read(fixture("images/red-bc1.ktx2")).unwrap();
+    let mut file = fixture_bytes("images/red-bc1.ktx2");
     // The format becomes BC5, whose block has 16 bytes.
     (file[12], file[88]) = (141, 16);
     file.truncate(file.len() - 8);
@@ -284,9 +248,7 @@ fn a_decoded_normal_is_black_where_bevy_finds_no_z() {
     scratch.write("loose/normal.png", file);
     scratch.ok("pack loose -o loose.rpak");
     scratch.ok("extract loose.rpak --decode -o got");
-    let got = image::open(scratch.path("got/normal.png"))
-        .unwrap()
-        .into_rgba8();
+    let got = scratch.image("got/normal.png").into_rgba8();
     assert_eq!(got[(0, 0)].0, [0, 0, 0, 255]);
     assert_eq!(got[(1, 0)].0, [128, 128, 255, 255]);
 }

@@ -1,14 +1,13 @@
 //! Patches, mods, split packs and keys, from the command line.
 
-use std::fs;
-
-use crate::scratch::{Scratch, fixture, noise, tree};
+use crate::run::assert_has;
+use crate::scratch::{Scratch, noise};
 
 fn two_versions() -> Scratch {
     let scratch = Scratch::with(&[("data/a", "1"), ("data/gone", "x")]);
     scratch.write("data/large", noise(1, 900_000));
     scratch.ok("pack data -o v1.rpak");
-    fs::remove_file(scratch.path("data/gone")).unwrap();
+    scratch.remove("data/gone");
     scratch.write("data/a", "2");
     scratch.ok("pack data -o v2.rpak");
     scratch
@@ -30,12 +29,9 @@ fn a_signed_patch_gives_the_signed_pack_in_place() {
     scratch.refuses(&format!("{apply} key.pub"), &["update", "not signed"]);
     scratch.ok("sign update --key key -o update");
     scratch.refuses(&format!("{apply} other.pub"), &["update", "another key"]);
-    assert_eq!(
-        scratch
-            .run("resolve gone --rpak v1.rpak --rpak update")
-            .status,
-        Some(1)
-    );
+    scratch
+        .run("resolve gone --rpak v1.rpak --rpak update")
+        .exits(1);
     scratch.ok(&format!("{apply} key.pub"));
     assert!(scratch.read("v1.rpak") == scratch.read("v2.rpak"));
     scratch.ok("verify v1.rpak --key key.pub");
@@ -47,10 +43,8 @@ fn a_bad_patch_or_base_is_named_and_the_pack_stays() {
     scratch.ok("patch v1.rpak v2.rpak -o update");
     scratch.ok("pack data -o old.rpak --format 2");
     let hash = |file| {
-        scratch.json(&format!("verify {file}"))["root_hash"]
-            .as_str()
-            .unwrap()
-            .to_owned()
+        let verified = scratch.json(&format!("verify {file}"));
+        verified["root_hash"].as_str().unwrap().to_owned()
     };
     let wrong = [
         "wrong base",
@@ -69,9 +63,7 @@ fn a_bad_patch_or_base_is_named_and_the_pack_stays() {
     let update = scratch.read("update");
     scratch.write("cut", &update[..update.len() - 9]);
     scratch.refuses("apply v1.rpak cut -o v1.rpak", &["cut", "cut short"]);
-    let mut damaged = scratch.read("v1.rpak");
-    damaged[500_000] ^= 1;
-    scratch.write("v1.rpak", damaged);
+    scratch.damage("v1.rpak", 500_000);
     scratch.refuses(
         "apply v1.rpak update -o out",
         &["v1.rpak", "corrupt", "large"],
@@ -95,10 +87,7 @@ fn private_keys_are_their_owners_and_are_never_packed() {
             std::os::unix::fs::MetadataExt::mode(&scratch.path(file).metadata().unwrap()) & 0o777,
             0o600
         );
-        let text = format!(
-            "\u{feff}{}\r\n",
-            String::from_utf8(scratch.read(file)).unwrap()
-        );
+        let text = format!("\u{feff}{}\r\n", scratch.text(file));
         let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
         let noted = [b"# For 1.0\nKEY=", &scratch.read(file)[..]].concat();
         scratch.refuses(&format!("pack data -o {file}"), &["private key", "lost"]);
@@ -135,16 +124,9 @@ fn an_encrypted_build_is_read_and_rebuilt_with_its_secret() {
     scratch.refuses("cat game.rpak project.toml --secret wrong", &["wrong key"]);
     scratch.write("demo/assets/new.txt", "new");
     scratch.ok("build demo -o game.rpak --secret secret");
-    let mut fresh = scratch.command("build demo -o fresh.rpak --no-cache --encrypt");
-    let text = String::from_utf8(scratch.read("secret")).unwrap();
-    assert!(
-        fresh
-            .env("RPAK_SECRET", text)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    let line = "build demo -o fresh.rpak --no-cache --encrypt";
+    let secret = scratch.text("secret");
+    scratch.run_with(line, &[("RPAK_SECRET", &secret)]).exits(0);
     assert!(scratch.read("game.rpak") == scratch.read("fresh.rpak"));
     assert_eq!(
         scratch.ok("cat game.rpak new.txt --secret secret").stdout,
@@ -159,24 +141,20 @@ fn resolve_shows_who_wins_and_who_is_shadowed() {
     let scratch = two_versions();
     scratch.write("bin/game", "a program");
     scratch.write("mod/a", "3");
-    fs::copy(scratch.path("v1.rpak"), scratch.path("bin/game.rpak")).unwrap();
+    scratch.copy("v1.rpak", "bin/game.rpak");
     scratch.ok("pack mod -o bin/mods/1.rpak");
     scratch.ok("pack mod -o bin/mods/2.rpak --delete gone");
     let said = |path: &str| {
-        String::from_utf8(
-            scratch
-                .run(&format!("resolve {path} --exe bin/game"))
-                .stdout,
-        )
-        .unwrap()
+        scratch
+            .run(&format!("resolve {path} --exe bin/game"))
+            .printed()
     };
-    for words in [
+    let layers = [
         "2.rpak (found)",
         "1.rpak (shadowed)",
         "game.rpak (shadowed)",
-    ] {
-        assert!(said("a").contains(words), "{}", said("a"));
-    }
+    ];
+    assert_has(&said("a"), &layers);
     assert!(said("gone").contains("2.rpak (deleted by this pack)"));
 }
 
@@ -195,11 +173,8 @@ fn a_split_pack_is_one_set_and_a_missing_or_mismatched_part_is_named() {
         );
     }
     let sizes = |folder: &str| {
-        Vec::from_iter(
-            tree(&scratch.path(folder))
-                .into_values()
-                .map(|it| it.unwrap().len()),
-        )
+        let files = scratch.tree(folder).into_values();
+        Vec::from_iter(files.map(|it| it.unwrap().len()))
     };
     scratch.ok("build game -o out/game.rpak --max-size 50kB");
     assert!(sizes("out").len() == 7 && sizes("out").iter().all(|size| *size <= 50_000));
@@ -209,7 +184,7 @@ fn a_split_pack_is_one_set_and_a_missing_or_mismatched_part_is_named() {
         "build game -o out/game.rpak --max-size 30kB",
         &["z1", "raise the maximum"],
     );
-    fs::remove_dir_all(scratch.path("game/.rpak")).unwrap();
+    scratch.remove_folder("game/.rpak");
     // A build leaves rpak's own tables out of project.toml.
     scratch.write("game/project.toml", "");
     scratch.ok("pack game -o whole.rpak");
@@ -223,19 +198,11 @@ fn a_split_pack_is_one_set_and_a_missing_or_mismatched_part_is_named() {
     // Parts in a folder of mods are not mods themselves.
     scratch.ok("resolve voice/fr/4 --mods signed --key key.pub");
 
-    fs::remove_file(scratch.path("out/game.dlc.rpak")).unwrap();
+    scratch.remove("out/game.dlc.rpak");
     assert_eq!(scratch.listed("out/game.rpak").len(), 7);
-    fs::rename(
-        scratch.path("out/game.2.rpak"),
-        scratch.path("out/game.fr.rpak"),
-    )
-    .unwrap();
+    scratch.rename("out/game.2.rpak", "out/game.fr.rpak");
     scratch.refuses("list out/game.rpak", &["game.2.rpak", "missing"]);
-    fs::copy(
-        scratch.path("signed/g.2.rpak"),
-        scratch.path("out/game.2.rpak"),
-    )
-    .unwrap();
+    scratch.copy("signed/g.2.rpak", "out/game.2.rpak");
     scratch.refuses("list out/game.rpak", &["game.fr.rpak", "another build"]);
     scratch.refuses(
         "pack game -o p.rpak --split ../x=dlc",
@@ -246,7 +213,7 @@ fn a_split_pack_is_one_set_and_a_missing_or_mismatched_part_is_named() {
 #[test]
 fn a_pack_takes_its_own_old_parts_away_and_no_other_file() {
     let scratch = two_versions();
-    let names = || crate::export_desktop::files(&scratch, "out");
+    let names = || scratch.files("out");
     scratch.ok("keygen -o key");
     scratch.ok("keygen -o secret --encryption");
     scratch.ok("pack data -o out/g.2.rpak");
@@ -261,7 +228,7 @@ fn a_pack_takes_its_own_old_parts_away_and_no_other_file() {
         assert_eq!(names(), ["g.2.rpak", "g.rpak"]);
     }
     scratch.ok("pack data -o out/g.rpak --split x=a");
-    fs::copy(scratch.path("v1.rpak"), scratch.path("out/g.x.rpak")).unwrap();
+    scratch.copy("v1.rpak", "out/g.x.rpak");
     scratch.ok("pack data -o out/g.rpak");
     assert_eq!(names(), ["g.2.rpak", "g.rpak", "g.x.rpak"]);
 }
@@ -269,7 +236,7 @@ fn a_pack_takes_its_own_old_parts_away_and_no_other_file() {
 #[test]
 fn an_executable_that_is_patched_or_signed_stays_an_executable() {
     let scratch = two_versions();
-    scratch.write("elf", fs::read(fixture("programs/elf")).unwrap());
+    scratch.copy_fixture("programs/elf", "elf");
     for line in [
         "keygen -o key",
         "patch v1.rpak v2.rpak -o update",

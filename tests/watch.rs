@@ -1,39 +1,33 @@
 //! `watch`, driven by real saves and followed through its events.
 
-use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::clips;
-use crate::scratch::{Scratch, TRIANGLE, gltf_of};
+use crate::images::pixels;
+use crate::models::{TRIANGLE, clip_names, width_of};
+use crate::run::{Background, Run};
+use crate::scratch::Scratch;
 
 struct Watch {
-    child: Child,
+    _process: Background,
     events: Receiver<Value>,
 }
 
 impl Watch {
     fn start(scratch: &Scratch) -> Self {
-        let mut child = scratch
-            .command("watch --json")
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let (lines, (sender, events)) = (
-            BufReader::new(child.stdout.take().unwrap()).lines(),
-            mpsc::channel(),
-        );
+        let mut command = scratch.command("watch --json");
+        let (_process, lines) = Background::with_lines(command.stderr(Stdio::null()));
+        let (sender, events) = mpsc::channel();
         std::thread::spawn(move || {
             lines
                 .map_while(Result::ok)
                 .try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
         });
-        let watch = Self { child, events };
+        let watch = Self { _process, events };
         watch.expect(&["ready "]);
         watch
     }
@@ -57,25 +51,12 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
-}
-
 fn triangle(width: u32) -> String {
     TRIANGLE.replace("v 1 0 0", &format!("v {width} 0 0"))
 }
 
 fn width(scratch: &Scratch, path: &str) -> f64 {
-    let gltf = gltf_of(&scratch.read(&format!(".rpak/imported/{path}")));
-    let positions = gltf["meshes"][0]["primitives"][0]["attributes"]["POSITION"]
-        .as_u64()
-        .unwrap();
-    gltf["accessors"][positions as usize]["max"][0]
-        .as_f64()
-        .unwrap()
+    width_of(&scratch.read(&format!(".rpak/imported/{path}")))
 }
 
 #[test]
@@ -83,11 +64,7 @@ fn a_broken_save_keeps_the_last_good_model_and_the_next_recovers() {
     let scratch = Scratch::with(&[("assets/a.obj", TRIANGLE)]);
     let watch = Watch::start(&scratch);
     scratch.write("assets/a.obj.tmp", triangle(2));
-    fs::rename(
-        scratch.path("assets/a.obj.tmp"),
-        scratch.path("assets/a.obj"),
-    )
-    .unwrap();
+    scratch.rename("assets/a.obj.tmp", "assets/a.obj");
     watch.expect(&["converted a.glb"]);
     scratch.write("assets/a.obj", "v 0 0 0\nf 1 2 3\n");
     watch.expect(&["failed a.glb"]);
@@ -111,7 +88,7 @@ fn a_file_that_changes_or_arrives_converts_only_the_models_that_want_it() {
         watch.expect(&["converted a.glb", "converted b.glb"]);
     }
     scratch.write("unrelated.txt", "");
-    fs::remove_file(scratch.path("a.obj")).unwrap();
+    scratch.remove("a.obj");
     watch.expect(&["removed a.glb"]);
 }
 
@@ -119,16 +96,16 @@ fn a_file_that_changes_or_arrives_converts_only_the_models_that_want_it() {
 fn folders_are_followed_as_they_arrive_move_and_go() {
     let scratch = Scratch::with(&[("assets/keep.txt", ""), ("elsewhere/deep/a.obj", TRIANGLE)]);
     let watch = Watch::start(&scratch);
-    fs::rename(scratch.path("elsewhere"), scratch.path("assets/old")).unwrap();
+    scratch.rename("elsewhere", "assets/old");
     watch.expect(&["converted old/deep/a.glb"]);
-    fs::rename(scratch.path("assets/old"), scratch.path("assets/new")).unwrap();
+    scratch.rename("assets/old", "assets/new");
     watch.expect(&["converted new/deep/a.glb", "removed old/deep/a.glb"]);
     scratch.write("assets/new/deep/a.obj", triangle(2));
     watch.expect(&["converted new/deep/a.glb"]);
-    fs::rename(scratch.path(".rpak"), scratch.path(".gone")).unwrap();
+    scratch.rename(".rpak", ".gone");
     watch.expect(&["converted new/deep/a.glb"]);
     assert_eq!(width(&scratch, "new/deep/a.glb"), 2.0);
-    fs::rename(scratch.path("assets/new"), scratch.path(".trash")).unwrap();
+    scratch.rename("assets/new", ".trash");
     watch.expect(&["removed new/deep/a.glb"]);
 }
 
@@ -136,9 +113,9 @@ fn folders_are_followed_as_they_arrive_move_and_go() {
 fn project_toml_applies_at_once_and_a_mistake_in_it_changes_nothing() {
     let scratch = Scratch::with(&[("a.obj", TRIANGLE), ("b.obj", TRIANGLE)]);
     let watch = Watch::start(&scratch);
-    scratch.write("project.toml", "[[rpak.rule]]\nmatch = 'a.*'\nscale = 4");
+    scratch.set_config("[[rpak.rule]]\nmatch = 'a.*'\nscale = 4");
     watch.expect(&["converted a.glb"]);
-    scratch.write("project.toml", "[[rpak.rule]]\nmatch = 'a.*'\nscael = 5");
+    scratch.set_config("[[rpak.rule]]\nmatch = 'a.*'\nscael = 5");
     watch.expect(&["failed project.toml"]);
     scratch.write("a.obj", triangle(2));
     watch.expect(&["converted a.glb"]);
@@ -156,12 +133,8 @@ fn the_game_starts_on_fresh_imports_and_ends_the_watch() {
         ("play.sh", "sh", script)
     };
     scratch.write(name, script);
-    let run = scratch
-        .command(&format!("watch game -- {shell} {name}"))
-        .env_remove("BEVY_ASSET_ROOT")
-        .output()
-        .unwrap();
-    assert_eq!(run.status.code(), Some(7));
+    let mut watch = scratch.command(&format!("watch game -- {shell} {name}"));
+    Run::of(watch.env_remove("BEVY_ASSET_ROOT")).exits(7);
     scratch.refuses(
         "watch game -- ./no-such-game",
         &["no-such-game", "cannot start"],
@@ -171,41 +144,34 @@ fn the_game_starts_on_fresh_imports_and_ends_the_watch() {
 #[test]
 #[cfg(unix)] // Symbolic links take a privilege on Windows.
 fn a_model_that_is_a_link_is_followed_to_its_file() {
-    use std::os::unix::fs::symlink;
-
     let library = Scratch::with(&[("props/real.obj", TRIANGLE)]);
     let scratch = Scratch::with(&[("assets/deep/keep.txt", "")]);
-    symlink("props/real.obj", library.path("latest.obj")).unwrap();
-    symlink(
-        library.path("latest.obj"),
-        scratch.path("assets/deep/a.obj"),
-    )
-    .unwrap();
-    symlink("..", scratch.path("assets/deep/loop")).unwrap();
+    library.symlink("props/real.obj", "latest.obj");
+    scratch.symlink(library.path("latest.obj"), "assets/deep/a.obj");
+    scratch.symlink("..", "assets/deep/loop");
     let watch = Watch::start(&scratch);
     let converts = |to: f64| {
         watch.expect(&["converted deep/a.glb"]);
         assert_eq!(width(&scratch, "deep/a.glb"), to);
     };
-    let rename = |from, to| fs::rename(library.path(from), library.path(to)).unwrap();
     library.write("props/real.obj", triangle(2));
     converts(2.0);
     library.write("props/saved", triangle(3));
-    rename("props/saved", "props/real.obj");
+    library.rename("props/saved", "props/real.obj");
     converts(3.0);
 
     // Its folder goes, and another takes the name.
-    rename("props", "old");
+    library.rename("props", "old");
     watch.expect(&["removed deep/a.glb"]);
     library.write("new/real.obj", triangle(4));
-    rename("new", "props");
+    library.rename("new", "props");
     converts(4.0);
     library.write("props/real.obj", triangle(5));
     converts(5.0);
 
     // The link in the middle is pointed elsewhere.
-    symlink("old/real.obj", library.path("next")).unwrap();
-    rename("next", "latest.obj");
+    library.symlink("old/real.obj", "next");
+    library.rename("next", "latest.obj");
     converts(3.0);
     library.write("old/real.obj", triangle(6));
     converts(6.0);
@@ -214,22 +180,20 @@ fn a_model_that_is_a_link_is_followed_to_its_file() {
 #[test]
 #[cfg(unix)] // Symbolic links take a privilege on Windows.
 fn a_folder_that_is_linked_while_it_runs_is_followed_under_each_name() {
-    use std::os::unix::fs::symlink;
-
     let library = Scratch::with(&[("props/deep/a.obj", TRIANGLE)]);
     let scratch = Scratch::with(&[("assets/models/own/b.obj", TRIANGLE)]);
     let watch = Watch::start(&scratch);
-    symlink(library.path("props"), scratch.path("assets/models/shared")).unwrap();
+    scratch.symlink(library.path("props"), "assets/models/shared");
     watch.expect(&["converted models/shared/deep/a.glb"]);
     library.write("props/deep/a.obj", triangle(2));
     watch.expect(&["converted models/shared/deep/a.glb"]);
     assert_eq!(width(&scratch, "models/shared/deep/a.glb"), 2.0);
 
-    symlink("models/own", scratch.path("assets/twin")).unwrap();
+    scratch.symlink("models/own", "assets/twin");
     watch.expect(&["converted twin/b.glb"]);
     scratch.write("assets/models/own/b.obj", triangle(3));
     watch.expect(&["converted models/own/b.glb", "converted twin/b.glb"]);
-    fs::remove_file(scratch.path("assets/twin")).unwrap();
+    scratch.remove("assets/twin");
     watch.expect(&["removed twin/b.glb"]);
     scratch.write("assets/models/own/b.obj", triangle(4));
     watch.expect(&["converted models/own/b.glb"]);
@@ -242,24 +206,21 @@ fn a_watch_shares_its_first_round_through_the_teams_cache() {
     let checkout = || Scratch::with(&[("assets/a.obj", TRIANGLE), ("project.toml", &manifest)]);
     let first = checkout();
     drop(Watch::start(&first));
-    assert!(first.path(".rpak/hashes").exists());
+    assert!(first.exists(".rpak/hashes"));
     let built = checkout().json("build");
-    assert_eq!(
-        (&built["converted"], &built["cached"]),
-        (&0.into(), &1.into())
-    );
+    assert_eq!([&built["converted"], &built["cached"]], [0, 1]);
 }
 
 #[test]
 fn a_drawing_follows_its_saves_its_rivals_and_its_rule() {
     use crate::drawings::samples::{BLUE, RED, blinking};
-    use crate::drawings::{RULE, pixels, project};
+    use crate::drawings::{RULE, project};
 
     let scratch = project(RULE);
     let watch = Watch::start(&scratch);
     let save = |name: &str, bytes: &[u8]| {
         scratch.write(".saving", bytes);
-        fs::rename(scratch.path(".saving"), scratch.path(name)).unwrap();
+        scratch.rename(".saving", name);
     };
     let sheet = || pixels(&scratch.read(".rpak/imported/art/hero.png"));
     save("assets/art/hero.aseprite", &blinking(&[BLUE]));
@@ -273,13 +234,9 @@ fn a_drawing_follows_its_saves_its_rivals_and_its_rule() {
 
     save("assets/art/sky.png", &crate::media::tiny("a.png").unwrap());
     watch.expect(&["removed art/sky.png"]);
-    fs::remove_file(scratch.path("assets/art/sky.png")).unwrap();
+    scratch.remove("assets/art/sky.png");
     watch.expect(&["converted art/sky.png"]);
-    fs::rename(
-        scratch.path("assets/art/sky.psd"),
-        scratch.path("assets/art/sea.psd"),
-    )
-    .unwrap();
+    scratch.rename("assets/art/sky.psd", "assets/art/sea.psd");
     watch.expect(&["converted art/sea.png", "removed art/sky.png"]);
     save("project.toml", b"name = 'x'");
     watch.expect(&[
@@ -296,35 +253,23 @@ fn saving_adding_or_removing_a_clip_file_reloads_only_its_character() {
     let hero =
         || serde_json::from_slice(&scratch.read(".rpak/imported/.edited/hero.gltf")).unwrap();
     let first: Value = hero();
-    assert_eq!(clips::clip_names(&first), ["idle", "walk"]);
+    assert_eq!(clip_names(&first), ["idle", "walk"]);
 
     let mut longer = clips::PLAIN;
     longer.stride = 3.0;
     longer.write_clip(&scratch, "new/walk");
-    fs::rename(
-        scratch.path("new/walk.bin"),
-        scratch.path("assets/moves/walk.bin"),
-    )
-    .unwrap();
+    scratch.rename("new/walk.bin", "assets/moves/walk.bin");
     watch.expect(&["converted hero.gltf"]);
     assert!(hero() != first);
 
-    fs::copy(
-        scratch.path("assets/moves/walk.gltf"),
-        scratch.path("new/run.gltf"),
-    )
-    .unwrap();
-    fs::rename(
-        scratch.path("new/run.gltf"),
-        scratch.path("assets/moves/run.gltf"),
-    )
-    .unwrap();
+    scratch.copy("assets/moves/walk.gltf", "new/run.gltf");
+    scratch.rename("new/run.gltf", "assets/moves/run.gltf");
     watch.expect(&["converted hero.gltf"]);
-    assert_eq!(clips::clip_names(&hero()), ["idle", "run", "walk"]);
+    assert_eq!(clip_names(&hero()), ["idle", "run", "walk"]);
 
-    fs::remove_file(scratch.path("assets/moves/idle.gltf")).unwrap();
+    scratch.remove("assets/moves/idle.gltf");
     watch.expect(&["converted hero.gltf"]);
-    assert_eq!(clips::clip_names(&hero()), ["run", "walk"]);
+    assert_eq!(clip_names(&hero()), ["run", "walk"]);
 }
 
 #[test]
@@ -333,11 +278,7 @@ fn a_saved_map_names_its_converted_tileset() {
     scratch.write("assets/world.ldtk", "{}");
     let watch = Watch::start(&scratch);
     scratch.write("world.ldtk", r#"{"relPath": "art/sky.psd"}"#);
-    fs::rename(
-        scratch.path("world.ldtk"),
-        scratch.path("assets/world.ldtk"),
-    )
-    .unwrap();
+    scratch.rename("world.ldtk", "assets/world.ldtk");
     watch.expect(&["converted world.ldtk"]);
     assert_eq!(
         scratch.read(".rpak/imported/.edited/world.ldtk"),

@@ -1,17 +1,17 @@
 //! How `rpak ship web` builds a game, and what it says of the download.
 #![cfg(target_os = "linux")]
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::crates::write_crate;
 use crate::programs::browse;
+use crate::run::Run;
 use crate::scratch::{Scratch, noise};
 
 /// Notes each run, and passes the module on.
-const BINDGEN: &str = r#"#!/bin/sh
+const BINDGEN: &str = r#"
 here=$(dirname "$0")
 [ "$1" = --version ] && echo wasm-bindgen 0.2.1 && exit
 echo run >> "$here/runs"
@@ -20,55 +20,36 @@ mkdir -p "$2" && cp "$3" "$2/${name}_bg.wasm" && echo "// script" > "$2/$name.js
 "#;
 
 /// Says what it would build with, since the web's standard library may not be installed.
-const CARGO: &str = r#"#!/bin/sh
+const CARGO: &str = r#"
 [ "$1" = build ] && echo "BUILD $* $CARGO_ENCODED_RUSTFLAGS" | tr '\037' ' ' >&2 && exit 1
 exec "$CARGO" "$@"
 "#;
 
-fn package(scratch: &Scratch, folder: &str, name: &str, version: &str, rest: &str) {
-    let manifest =
-        format!("[package]\nname = '{name}'\nversion = '{version}'\nedition = '2021'\n{rest}");
-    scratch.write(format!("{folder}/Cargo.toml"), manifest);
-    let source = if name == "game" { "main" } else { "lib" };
-    scratch.write(format!("{folder}/src/{source}.rs"), "");
-}
-
 fn project() -> Scratch {
-    let scratch = Scratch::with(&[
-        ("game/assets/a.txt", "a"),
-        ("bin/wasm-bindgen", BINDGEN),
-        ("bin/cargo", CARGO),
-    ]);
-    for program in ["bin/wasm-bindgen", "bin/cargo"] {
-        fs::set_permissions(scratch.path(program), fs::Permissions::from_mode(0o755)).unwrap();
-    }
-    package(&scratch, "bindgen", "wasm-bindgen", "0.2.1", "");
+    let scratch = Scratch::with(&[("game/assets/a.txt", "a")]);
+    scratch.stand_in("bin/wasm-bindgen", BINDGEN);
+    scratch.stand_in("bin/cargo", CARGO);
+    write_crate(&scratch, "bindgen", "wasm-bindgen", "0.2.1", "");
     scratch
 }
 
 fn ship(scratch: &Scratch, flags: &str) -> Command {
     let mut command = scratch.command(&format!("ship web game -o out {flags}"));
-    let path = std::env::var("PATH").unwrap();
-    command.env("PATH", format!("{}:{path}", scratch.path("bin").display()));
+    command.env("PATH", scratch.path_with("bin"));
     // With this, rpak does not look for the standard library.
     command.env("CARGO_UNSTABLE_BUILD_STD", "std");
     command.env("CARGO", env!("CARGO"));
     command
 }
 
-fn succeeds(mut command: Command) -> Output {
-    let run = command.output().unwrap();
-    assert!(run.status.success(), "{run:?}");
-    run
-}
-
-fn stderr(command: &mut Command) -> String {
-    String::from_utf8(command.output().unwrap().stderr).unwrap()
+#[track_caller]
+fn shipped(scratch: &Scratch, flags: &str) -> Run {
+    Run::of(&mut ship(scratch, flags)).exits(0)
 }
 
 /// The arguments and flags of the build that start with one of `starts`.
 fn built_with(command: &mut Command, starts: &[&str]) -> String {
-    let said = stderr(command);
+    let said = Run::of(command).stderr;
     let line = said.lines().find(|it| it.starts_with("BUILD"));
     let words = line.unwrap_or_else(|| panic!("{said}")).split(' ');
     let words = words.filter(|word| starts.iter().any(|it| word.starts_with(it)));
@@ -122,8 +103,8 @@ fn hiss(quality: f32) -> Vec<u8> {
 }
 
 fn advice(scratch: &Scratch) -> Value {
-    let run = succeeds(ship(scratch, "--runtime game.wasm --json"));
-    serde_json::from_slice::<Value>(&run.stdout).unwrap()["advice"].take()
+    let run = shipped(scratch, "--runtime game.wasm --json");
+    run.json()["advice"].take()
 }
 
 #[test]
@@ -133,7 +114,7 @@ fn a_build_gets_the_settings_for_size_that_the_game_has_not_chosen() {
     let scratch = project();
     let chosen = |manifest: &str, config: &str, flags: &str, variable: &str| {
         let rest = format!("[dependencies]\nwasm-bindgen.path = '../bindgen'\n{manifest}");
-        package(&scratch, "game", "game", "1.0.0", &rest);
+        write_crate(&scratch, "game", "game", "1.0.0", &rest);
         scratch.write(".cargo/config.toml", config);
         let mut command = ship(&scratch, flags);
         built_with(
@@ -172,33 +153,24 @@ fn a_build_gets_the_settings_for_size_that_the_game_has_not_chosen() {
 #[test]
 fn getrandom_gets_its_flag_and_a_missing_feature_stops_the_build() {
     let scratch = project();
-    package(
-        &scratch,
-        "old",
-        "getrandom",
-        "0.2.17",
-        "[features]\njs = []",
-    );
-    package(
-        &scratch,
-        "new",
-        "getrandom",
-        "0.3.3",
-        "[features]\nwasm_js = []",
-    );
-    package(
-        &scratch,
-        "dice",
-        "dice",
-        "1.0.0",
-        "[dependencies]\ngetrandom.path = '../old'",
-    );
+    for (folder, name, version, rest) in [
+        ("old", "getrandom", "0.2.17", "[features]\njs = []"),
+        ("new", "getrandom", "0.3.3", "[features]\nwasm_js = []"),
+        (
+            "dice",
+            "dice",
+            "1.0.0",
+            "[dependencies]\ngetrandom.path = '../old'",
+        ),
+    ] {
+        write_crate(&scratch, folder, name, version, rest);
+    }
     let depend_on = |lines: &str| {
         let rest = format!("[dependencies]\nwasm-bindgen.path = '../bindgen'\n{lines}");
-        package(&scratch, "game", "game", "1.0.0", &rest);
+        write_crate(&scratch, "game", "game", "1.0.0", &rest);
     };
     depend_on("dice.path = '../dice'\ngetrandom.path = '../new'");
-    let said = stderr(&mut ship(&scratch, ""));
+    let said = Run::of(&mut ship(&scratch, "")).stderr;
     for line in [
         "`cargo add getrandom@0.2 --features js --target wasm32-unknown-unknown --rename getrandom_02`",
         "`cargo add getrandom@0.3 --features wasm_js --target wasm32-unknown-unknown`",
@@ -221,7 +193,7 @@ fn getrandom_gets_its_flag_and_a_missing_feature_stops_the_build() {
 fn wasm_bindgen_runs_again_only_for_another_module_or_a_damaged_result() {
     let scratch = project();
     let runs_after = |file: &str| {
-        succeeds(ship(&scratch, &format!("--runtime {file}")));
+        shipped(&scratch, &format!("--runtime {file}"));
         scratch.read("bin/runs").len() / "run\n".len()
     };
     scratch.write("game.wasm", module(&[("game", 10)]));
@@ -230,25 +202,25 @@ fn wasm_bindgen_runs_again_only_for_another_module_or_a_damaged_result() {
     assert_eq!(runs_after("game.wasm"), 2);
     scratch.write("game.wasm", module(&[("game", 11)]));
     assert_eq!(runs_after("game.wasm"), 3);
-    scratch.write("other.wasm", scratch.read("game.wasm"));
+    scratch.copy("game.wasm", "other.wasm");
     assert_eq!(runs_after("other.wasm"), 4);
-    let kept = crate::export_desktop::files(&scratch, "game/.rpak/wasm-bindgen");
+    let kept = scratch.files("game/.rpak/wasm-bindgen");
     assert_eq!(kept, ["other.js", "other_bg.wasm"]);
 }
 
 #[test]
 fn unused_bevy_features_are_named_where_the_games_own_line_can_drop_them() {
     let scratch = project();
-    package(&scratch, "pbr", "bevy_pbr", "0.19.0", "");
+    write_crate(&scratch, "pbr", "bevy_pbr", "0.19.0", "");
     let features = "[dependencies]\nbevy_pbr = { path = '../pbr', optional = true }\n[features]\n\
         default = ['2d', '3d', 'ui']\n2d = []\n3d = ['bevy_pbr', 'tonemapping_luts']\nui = []\njpeg = []\n\
         tonemapping_luts = []\nbevy_pbr = ['dep:bevy_pbr']";
-    package(&scratch, "bevy", "bevy", "0.19.0", features);
+    write_crate(&scratch, "bevy", "bevy", "0.19.0", features);
     let advice_for = |code: &str, plugin: &str, pbr_bytes| {
         let line = format!("[dependencies]\nbevy = {{ path = '../bevy', {plugin} }}");
-        package(&scratch, "plugin", "plugin", "1.0.0", &line);
+        write_crate(&scratch, "plugin", "plugin", "1.0.0", &line);
         let lines = "[dependencies]\nplugin.path = '../plugin'\nbevy = { path = '../bevy', features = ['jpeg'] }";
-        package(&scratch, "game", "game", "1.0.0", lines);
+        write_crate(&scratch, "game", "game", "1.0.0", lines);
         scratch.write(
             "game/src/main.rs",
             format!("fn main() {{ {code}; }} // Camera3d"),
@@ -274,12 +246,8 @@ fn unused_bevy_features_are_named_where_the_games_own_line_can_drop_them() {
         advice_for(flat, modest, 25_000),
         line(r#""2d", "ui", "jpeg""#)
     );
-    let run = succeeds(ship(&scratch, "--runtime game.wasm"));
-    assert!(
-        String::from_utf8(run.stdout)
-            .unwrap()
-            .contains("seems not to use")
-    );
+    let run = shipped(&scratch, "--runtime game.wasm");
+    assert!(run.printed().contains("seems not to use"));
     assert_eq!(
         advice_for("(Sprite, Text, Tonemapping)", modest, 25_000),
         line(r#""2d", "ui", "tonemapping_luts", "jpeg""#)
@@ -321,10 +289,8 @@ fn sound_quality_is_advised_where_it_saves_what_it_promises() {
 
     let rule = Vec::from_iter(line.split('`').skip(1).step_by(2)).join("\n");
     let pack_bytes = || {
-        let run = succeeds(ship(&scratch, "--runtime game.wasm --json"));
-        serde_json::from_slice::<Value>(&run.stdout).unwrap()["pack_bytes"]
-            .as_f64()
-            .unwrap()
+        let run = shipped(&scratch, "--runtime game.wasm --json");
+        run.json()["pack_bytes"].as_f64().unwrap()
     };
     let before = pack_bytes();
     scratch.write("game/project.toml", rule);
@@ -341,10 +307,10 @@ fn the_reports_map_has_the_code_by_crate() {
         ("bevy_ecs", 100_000),
     ];
     scratch.write("game.wasm", module(&sizes));
-    succeeds(ship(&scratch, "--runtime game.wasm"));
+    shipped(&scratch, "--runtime game.wasm");
     scratch.ok("build game -o game.rpak");
     scratch.ok("report game.rpak --project game -o report.html");
-    let page = String::from_utf8(scratch.read("report.html")).unwrap();
+    let page = scratch.text("report.html");
     let data = page.split_once("application/json\">").unwrap().1;
     let data: Value = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();
     let code = &data["sources"]["code"];
@@ -354,7 +320,7 @@ fn the_reports_map_has_the_code_by_crate() {
     assert_eq!(code.as_object().unwrap().len(), 3);
     assert_eq!([share("bevy_ecs"), share("(data)")], [300.0, 1.0]);
 
-    if let Some(seen) = browse("code", &scratch.path("")) {
+    if let Some(seen) = browse("code", &scratch) {
         assert_eq!(
             seen,
             json!({"files": ["a.txt"], "crates": ["bevy_ecs", "game", "(data)"]})

@@ -1,13 +1,10 @@
 //! A web game's code: compressed, cached, and split by a recorded play.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use serde_json::json;
 
-use crate::export_desktop::files;
-use crate::programs::{available, browse_with, installed};
+use crate::programs::{browse_with, installed, web_game};
 use crate::scratch::Scratch;
 use crate::test_native::faults;
 
@@ -23,10 +20,7 @@ if (counted !== '{"A": 0.5, "B": 1.0}') throw new Error(counted);
 
 /// A project, with the game of `fixtures/web` that has a picture in `wasm/`.
 fn project() -> Option<Scratch> {
-    let built = std::env::var("RPAK_TEST_WEB_GAME").unwrap_or_default();
-    let built = Path::new(&built).with_file_name("painter");
-    let what = "the wasm game (.ci/cross builds it, found through RPAK_TEST_WEB_GAME)";
-    available(what, Command::new("test").arg("-d").arg(&built)).then(|| {
+    web_game("painter").map(|built| {
         let scratch = Scratch::with(&[("game/assets/a.txt", "a")]);
         set_up(&scratch, "v1", "");
         for name in ["painter.js", "painter_bg.wasm"] {
@@ -44,20 +38,16 @@ fn set_up(scratch: &Scratch, name: &str, rest: &str) {
 }
 
 /// wasm-bindgen's script is fetched in its compressed form, so the plain one does not count.
-fn size_of(scratch: &Scratch, folder: &str, ends: &[&str]) -> u64 {
-    let mut names = files(scratch, folder);
-    let is_plain_script = |name: &str| {
-        scratch
-            .read(&format!("{folder}/{name}"))
-            .starts_with(b"{\nconst [init")
-    };
-    names.retain(|it| {
-        ends.iter().any(|end| it.ends_with(end)) && it != "painter.js" && !is_plain_script(it)
-    });
-    names
-        .iter()
-        .map(|it| scratch.read(&format!("{folder}/{it}")).len() as u64)
-        .sum()
+fn size_of(scratch: &Scratch, folder: &str, ends: &[&str]) -> usize {
+    let mut size = 0;
+    for name in scratch.files(folder) {
+        let bytes = scratch.read(&format!("{folder}/{name}"));
+        let is_plain_script = name == "painter.js" || bytes.starts_with(b"{\nconst [init");
+        if !is_plain_script && ends.iter().any(|end| name.ends_with(end)) {
+            size += bytes.len();
+        }
+    }
+    size
 }
 
 #[test]
@@ -81,13 +71,8 @@ fn a_play_that_leaves_the_recording_waits_for_its_code_and_goes_on() {
     scratch.write("wasm/index.html", DETOUR);
     scratch.ok("ship web game --runtime wasm -o detour --recorded play.txt");
     for browser in ["chromium", "firefox"] {
-        assert_eq!(
-            faults(
-                &scratch,
-                &format!("test detour --seconds 0 --browser {browser}")
-            ),
-            [""; 0]
-        );
+        let line = format!("test detour --seconds 0 --browser {browser}");
+        assert_eq!(faults(&scratch, &line), [""; 0]);
     }
     // A second play adds to the first, so less is left for later.
     scratch.ok("test detour --seconds 0 --record play.txt");
@@ -104,7 +89,7 @@ fn a_second_visit_downloads_only_the_page_and_an_update_of_the_assets_no_code() 
     set_up(&scratch, "v2", "");
     scratch.write("game/assets/a.txt", "b");
     scratch.ok("ship web game --runtime wasm -o v2");
-    let Some(seen) = browse_with("code.cjs", "visits", &scratch.path("")) else {
+    let Some(seen) = browse_with("code.cjs", "visits", &scratch) else {
         return;
     };
     assert_eq!(
@@ -123,7 +108,7 @@ fn damaged_code_and_a_panic_each_get_a_plain_message() {
         return;
     };
     scratch.ok("ship web game --runtime wasm -o v1");
-    let Some(seen) = browse_with("code.cjs", "messages", &scratch.path("")) else {
+    let Some(seen) = browse_with("code.cjs", "messages", &scratch) else {
         return;
     };
     for (fault, words) in [
@@ -152,13 +137,9 @@ fn a_page_whose_policy_forbids_the_compressed_script_starts_on_the_plain_one() {
         ),
     );
     set_up(&scratch, "v1", "");
-    let settings = String::from_utf8(scratch.read("game/project.toml")).unwrap();
-    scratch.write(
-        "game/project.toml",
-        settings.replace("name =", "page = 'page.html'\nname ="),
-    );
+    scratch.replace_text("game/project.toml", "name =", "page = 'page.html'\nname =");
     scratch.ok("ship web game --runtime wasm -o v1");
-    let page = String::from_utf8(scratch.read("v1/index.html")).unwrap();
+    let page = scratch.text("v1/index.html");
     assert!(page.contains(policy) && page.contains("data-script"));
     assert_eq!(faults(&scratch, "test v1 --seconds 0"), [""; 0]);
 }
@@ -172,9 +153,8 @@ fn a_page_that_imports_the_script_under_any_name_gets_the_one_that_runs() {
         (await import(`./${'pain' + 'ter'}.js`)).detour('a');
     })</script>";
     scratch.write("wasm/index.html", page);
-    let settings = String::from_utf8(scratch.read("game/project.toml")).unwrap();
-    let settings = settings.replace("name =", "page = '../wasm/index.html'\nname =");
-    scratch.write("game/project.toml", settings);
+    let with_page = "page = '../wasm/index.html'\nname =";
+    scratch.replace_text("game/project.toml", "name =", with_page);
     scratch.ok("ship web game --runtime wasm -o v1");
     assert_eq!(faults(&scratch, "test v1 --seconds 1"), [""; 0]);
 }
@@ -190,14 +170,10 @@ fn a_budget_limits_the_download_and_a_page_that_fetches_the_module_keeps_it() {
         "[[rpak.budget]]\ncode = '1 kB'\nfirst_screen = '1 GB'",
     );
     // Bevy's script has this line, for a worker that never imports it.
-    let script = [
-        scratch.read("wasm/painter.js"),
-        b"\nconst later = () => new Worker('');".into(),
-    ];
-    scratch.write("wasm/painter.js", script.concat());
+    scratch.append("wasm/painter.js", "\nconst later = () => new Worker('');");
     let found = faults(&scratch, "ship web game --runtime wasm -o v1");
     assert!(
-        matches!(&found[..], [only] if only.starts_with("over-budget: its code")),
+        matches!(&found[..], [only] if only.starts_with("over-budget its code")),
         "{found:?}"
     );
     assert_eq!(size_of(&scratch, "v1", &[".wasm"]), 0);

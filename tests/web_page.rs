@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::export_desktop::files;
 use crate::programs::browse;
 use crate::scratch::Scratch;
 
@@ -59,16 +58,13 @@ fn game() -> Scratch {
         ),
     ]);
     let icon = image::RgbaImage::from_pixel(256, 256, [9, 9, 9, 255].into());
-    icon.save(scratch.path("icon.png")).unwrap();
+    scratch.write_image("icon.png", icon);
     scratch
 }
 
 fn name_page(scratch: &Scratch, page: &str, settings: &str) {
     scratch.write("web/index.html", page);
-    scratch.write(
-        "project.toml",
-        format!("[rpak.ship]\npage = 'web/index.html'\n{settings}"),
-    );
+    scratch.set_config(format!("[rpak.ship]\npage = 'web/index.html'\n{settings}"));
 }
 
 #[test]
@@ -105,10 +101,10 @@ fn each_kind_of_page_starts_the_game_once_with_its_pack() {
     }
     // Trunk adds a hash to both names, and the script does not know it.
     scratch.write("dist/game-0a1b.js", SCRIPT);
-    scratch.write("dist/game-0a1b_bg.wasm", scratch.read("wasm/game_bg.wasm"));
+    scratch.copy("wasm/game_bg.wasm", "dist/game-0a1b_bg.wasm");
     scratch.ok("ship web --runtime dist -o sites/trunk-hashed");
 
-    let Some(seen) = browse("pages", &scratch.path("")) else {
+    let Some(seen) = browse("pages", &scratch) else {
         return;
     };
     assert_eq!(seen.as_object().unwrap().len(), 10);
@@ -134,7 +130,7 @@ fn a_trunk_page_brings_its_files_and_only_the_assets_that_it_names() {
     let scratch = game();
     name_page(&scratch, TRUNK_PAGE, "");
     scratch.ok("ship web --runtime wasm -o out");
-    let mut names = files(&scratch, "out");
+    let mut names = scratch.files("out");
     names.retain(|it| !it.ends_with(".rpak") && !it.starts_with('.'));
     let expected = "assets/logo.png|game.js|game_bg.wasm|icon.png|index.html|js/second.js|more/about.txt|\
                     my style.css|robots.txt|rpak-loader.js";
@@ -189,7 +185,7 @@ fn a_page_for_the_bevy_cli_or_trunk_is_used_with_no_setting() {
         scratch.write("web/index.html", format!("{head}{start}"));
         scratch.ok(&format!("ship web --runtime wasm -o sites/{name}"));
     }
-    let shipped = files(&scratch, "sites/template");
+    let shipped = scratch.files("sites/template");
     let has = |start: &str| shipped.iter().any(|it| it.starts_with(start));
     for start in [
         "build/game",
@@ -213,9 +209,9 @@ fn a_page_for_the_bevy_cli_or_trunk_is_used_with_no_setting() {
                      <link data-trunk rel=copy-dir href=assets>";
     scratch.write("index.html", for_trunk);
     scratch.ok("ship web --runtime wasm -o sites/trunk");
-    assert!(!scratch.path("sites/trunk/robots.txt").exists());
+    assert!(!scratch.exists("sites/trunk/robots.txt"));
 
-    if let Some(seen) = browse("pages", &scratch.path("")) {
+    if let Some(seen) = browse("pages", &scratch) {
         for name in ["template", "literal", "indirect", "trunk"] {
             let page = &seen[name];
             let found = json!([page["starts"], page["canvases"], page["style"][0]]);
@@ -230,7 +226,7 @@ fn a_page_for_the_bevy_cli_or_trunk_is_used_with_no_setting() {
     );
     let run = scratch.ok("ship web --runtime wasm -o plain");
     run.says(&["a plain page", "trunk build"]);
-    let page = String::from_utf8(scratch.read("plain/index.html")).unwrap();
+    let page = scratch.text("plain/index.html");
     assert!(
         !page.contains("Sass") && page.contains("<title>salt"),
         "{page}"

@@ -1,12 +1,12 @@
 //! A headless browser that takes its steps from the host. So it needs no driver, which Firefox lacks.
 
-use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use percent_encoding::percent_decode_str;
 
 use super::host::Host;
+use crate::run::Background;
 use crate::scratch::Scratch;
 
 const CHROMIUM_FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
@@ -30,7 +30,7 @@ user_pref("dom.push.connection.enabled", false);
 
 pub struct Browser<'a> {
     host: &'a Host,
-    child: Child,
+    child: Background,
     steps: usize,
     _profile: Scratch,
 }
@@ -39,7 +39,7 @@ impl<'a> Browser<'a> {
     /// `program` is `chromium` or `firefox-esr`.
     pub fn start(program: &str, host: &'a Host) -> Self {
         let profile = Scratch::with(&[("user.js", FIREFOX_SETTINGS)]);
-        let mut command = Command::new(program);
+        let mut command = profile.program(program);
         if program == "chromium" {
             command.args(CHROMIUM_FLAGS.split_whitespace());
             // Its sandbox does not start as root.
@@ -52,13 +52,10 @@ impl<'a> Browser<'a> {
                 .arg(profile.path(""));
         }
         command.arg(host.put("remote.html", include_bytes!("remote.html").into()));
-        command
-            .current_dir(profile.path(""))
-            .env("HOME", profile.path(""));
-        let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        command.env("HOME", profile.path(""));
         Self {
             host,
-            child: child.unwrap(),
+            child: Background::silent(&mut command),
             steps: 0,
             _profile: profile,
         }
@@ -77,18 +74,11 @@ impl<'a> Browser<'a> {
             }
             drop(state);
             assert!(
-                self.child.try_wait().unwrap().is_none(),
+                self.child.0.try_wait().unwrap().is_none(),
                 "the browser ended"
             );
             assert!(Instant::now() < deadline, "the browser hangs at `{step}`");
             sleep(Duration::from_millis(10));
         }
-    }
-}
-
-impl Drop for Browser<'_> {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
     }
 }

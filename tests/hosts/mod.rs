@@ -10,10 +10,10 @@ use browser::Browser;
 use host::{Fault, Host};
 use rpak_archive::{Opener, Pack};
 
-use crate::export_desktop::{files, project};
-use crate::programs::installed;
+use crate::programs::{installed, web_game};
+use crate::projects::plain_project;
 use crate::scratch::{Scratch, noise};
-use crate::streaming::{export, streamer};
+use crate::streaming::export;
 
 /// Hosts from which every file arrives, whether they behave so from the start or only later.
 const QUIRKS: [Fault; 8] = [
@@ -56,7 +56,7 @@ fn hash(path: &str) -> String {
 }
 
 fn packed_project() -> Scratch {
-    let scratch = project("");
+    let scratch = plain_project("");
     for path in ["first", "last"] {
         scratch.write(format!("data/{path}"), content(path));
     }
@@ -155,16 +155,16 @@ impl Client for Page<'_> {
 }
 
 fn meet_faults_in(program: &str) {
-    let Some(game) = streamer().filter(|_| installed(program)) else {
+    let Some(game) = web_game("streamer").filter(|_| installed(program)) else {
         return;
     };
     let (scratch, host, other) = (packed_project(), Host::new(), Host::new());
     export(&scratch, &game, "--pack game.rpak -o site");
-    for name in files(&scratch, "site") {
+    for name in scratch.files("site") {
         host.put(&name, scratch.read(&format!("site/{name}")));
         other.put(&name, scratch.read(&format!("site/{name}")));
     }
-    let text = String::from_utf8(scratch.read("site/index.html")).unwrap();
+    let text = scratch.text("site/index.html");
     let base = format!("data-base={}", other.put("", Vec::new()));
     for (name, attribute) in [("index.html", "data-patience=3"), ("other.html", &base)] {
         let text = text.replace("data-pack", &format!("{attribute} data-pack"));
