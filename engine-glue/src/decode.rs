@@ -25,7 +25,7 @@ mod on_threads {
         if READS_INLINE.get() {
             return job();
         }
-        let _turn = CORES.acquire().await;
+        let _permit = CORES.acquire().await;
         offload(job).await
     }
 
@@ -68,7 +68,7 @@ mod in_slices {
     }
 
     pub(crate) async fn open_coded(asset: Asset) -> Result<AssetFile, Error> {
-        let _turn = THREAD.acquire().await;
+        let _permit = THREAD.acquire().await;
         pause().await;
         asset.open_with_pauses(pause).await
     }
@@ -78,7 +78,7 @@ mod in_slices {
         texture: Ktx2,
         file: Vec<u8>,
     ) -> Result<Vec<u8>, rpak_codecs::Error> {
-        let _turn = THREAD.acquire().await;
+        let _permit = THREAD.acquire().await;
         texture.decode_with_pauses(&file, pause).await
     }
 }

@@ -7,7 +7,7 @@ use async_lock::Semaphore;
 /// A job may hold a file open, and macOS allows a process only 256.
 static JOBS: Semaphore = Semaphore::new(64);
 
-/// Large reads queue apart, so that a level's textures cannot take every turn from a small file.
+/// Large reads queue apart, so that a level's textures cannot take every permit from a small file.
 static LARGE_JOBS: Semaphore = Semaphore::new(16);
 const LARGE: u64 = 1024 * 1024;
 

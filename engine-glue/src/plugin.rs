@@ -98,7 +98,14 @@ impl RpakPlugin {
 
     /// The VFS that Bevy will read from, to clone for code that reads without `AssetServer`.
     pub fn vfs(&self) -> Result<&Vfs, &Error> {
-        self.plain.opened().as_ref().map_err(Arc::as_ref)
+        self.plain.opened.as_ref().map_err(Arc::as_ref)
+    }
+
+    /// Without a pack, the loose files of a page or an APK are out of the VFS's reach, and Bevy reads them.
+    fn serves_default_source(&self) -> bool {
+        let has_folders = cfg!(not(any(target_family = "wasm", target_os = "android")));
+        let is_empty = |vfs: &Vfs| vfs.packs().is_empty() && vfs.project().is_none();
+        has_folders || !self.vfs().is_ok_and(is_empty)
     }
 }
 
@@ -152,7 +159,7 @@ impl Plugin for RpakPlugin {
     // `build` runs before `AssetPlugin` is added and Bevy's logger is set up, so the rest waits until here.
     fn finish(&self, app: &mut App) {
         READS_INLINE.set(false);
-        let opened = self.plain.opened().clone();
+        let opened = self.plain.opened.clone();
         let folders = opened.and_then(|vfs| Folders::of(app, &vfs).map_err(Arc::new));
         match &folders {
             Ok(folders) => {
@@ -195,7 +202,7 @@ impl Plugin for RpakPlugin {
             }
         }
         for source in &self.named {
-            if let Err(error) = source.opened() {
+            if let Err(error) = &source.opened {
                 log::warn!("{}: {error}", source.id);
             }
             settle_alone(world, source);
@@ -205,15 +212,6 @@ impl Plugin for RpakPlugin {
     fn cleanup(&self, app: &mut App) {
         cooked::take_over(app.world());
         self.gate.open();
-    }
-}
-
-impl RpakPlugin {
-    /// Without a pack, the loose files of a page or an APK are out of the VFS's reach, and Bevy reads them.
-    fn serves_default_source(&self) -> bool {
-        let has_folders = cfg!(not(any(target_family = "wasm", target_os = "android")));
-        let is_empty = |vfs: &Vfs| vfs.packs().is_empty() && vfs.project().is_none();
-        has_folders || !self.vfs().is_ok_and(is_empty)
     }
 }
 
@@ -233,12 +231,7 @@ fn source_builder(plain: &Arc<Source>, processed: &Arc<Source>) -> AssetSourceBu
 /// Settles a source that `AssetPlugin`'s settings have no bearing on.
 fn settle_alone(world: &mut World, source: &Source) {
     if let Some(server) = world.get_resource::<AssetServer>().cloned() {
-        let folder = source
-            .opened()
-            .as_ref()
-            .map(Folder::whole)
-            .map_err(Arc::clone);
-        settle(world, &server, source, folder);
+        settle(world, &server, source, source.whole());
     }
 }
 

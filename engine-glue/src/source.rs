@@ -16,7 +16,7 @@ pub(crate) type Opened = Result<Vfs, Arc<Error>>;
 pub(crate) struct Source {
     pub id: AssetSourceId<'static>,
     /// What is served until the plugins finish.
-    opened: Opened,
+    pub opened: Opened,
     gate: Arc<Gate>,
     settled: OnceLock<Settled>,
     /// Set if Bevy asks for a watcher.
@@ -46,8 +46,9 @@ impl Source {
         })
     }
 
-    pub fn opened(&self) -> &Opened {
-        &self.opened
+    /// All of the VFS that was opened.
+    pub fn whole(&self) -> Result<Folder, Arc<Error>> {
+        self.opened.as_ref().map(Folder::whole).map_err(Arc::clone)
     }
 
     pub fn is_settled(&self) -> bool {
@@ -74,7 +75,7 @@ impl Source {
         self.gate.pass().await;
         let folder = match self.settled.get() {
             Some(settled) => settled.folder.clone(),
-            None => self.opened.as_ref().map(Folder::whole).map_err(Arc::clone),
+            None => self.whole(),
         };
         folder.map_err(io::Error::other)
     }

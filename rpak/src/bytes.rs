@@ -70,14 +70,10 @@ impl fmt::Debug for Bytes {
 /// An empty vector with room for `size` bytes, or an error where a declared size is beyond memory.
 pub(crate) fn reserve(size: u64) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    match usize::try_from(size).map(|size| bytes.try_reserve_exact(size)) {
-        Ok(Ok(())) => Ok(bytes),
-        _ => Err(std::io::Error::new(
-            std::io::ErrorKind::OutOfMemory,
-            Message::new(
-                format!("{size} bytes do not fit in memory"),
-                "read the entry as a stream",
-            ),
-        )),
+    if usize::try_from(size).is_ok_and(|size| bytes.try_reserve_exact(size).is_ok()) {
+        return Ok(bytes);
     }
+    let cause = format!("{size} bytes do not fit in memory");
+    let cause = Message::new(cause, "read the entry as a stream");
+    Err(std::io::Error::new(std::io::ErrorKind::OutOfMemory, cause))
 }

@@ -48,11 +48,8 @@ impl Delta {
     }
 
     pub fn new_bytes(&self) -> u64 {
-        self.runs
-            .iter()
-            .filter(|run| !run.is_old())
-            .map(|run| run.len)
-            .sum()
+        let new = self.runs.iter().filter(|run| !run.is_old());
+        new.map(|run| run.len).sum()
     }
 }
 

@@ -14,10 +14,13 @@ impl Entry {
     /// The BLAKE3 hash of its content. In version 2, and for a file that a patch makes, it is read.
     pub fn hash(&self) -> Result<ContentHash, Error> {
         match &self.stored {
-            Stored::V3(content) => return Ok(content.hash),
-            Stored::Spliced(spliced) => return Ok(spliced.hash),
-            Stored::V2(_) | Stored::Delta(_) => {}
+            Stored::V3(content) => Ok(content.hash),
+            Stored::Spliced(spliced) => Ok(spliced.hash),
+            Stored::V2(_) | Stored::Delta(_) => self.hash_by_reading(),
         }
+    }
+
+    pub(crate) fn hash_by_reading(&self) -> Result<ContentHash, Error> {
         let mut hasher = blake3::Hasher::new();
         _ = self.copy_to(&mut hasher)?;
         Ok(ContentHash(hasher.finalize().into()))
@@ -114,20 +117,15 @@ impl EntryReader {
 
     /// One or more bytes from `position` on.
     pub(crate) fn bytes_at(&mut self, position: u64) -> Result<&[u8], Error> {
-        let Self {
-            entry,
-            frame,
-            frame_start,
-            ..
-        } = self;
+        let entry = &self.entry;
         if position >= entry.size() {
             return Err(entry.error(Fault::corrupt("a patch reads past its end")));
         }
         if let Some(joined) = &mut self.joined {
             return joined.bytes_at(position);
         }
-        if !(*frame_start..*frame_start + frame.len() as u64).contains(&position) {
-            (*frame, *frame_start) = match &mut self.frames {
+        if !(self.frame_start..self.frame_start + self.frame.len() as u64).contains(&position) {
+            (self.frame, self.frame_start) = match &mut self.frames {
                 None => (entry.read()?, 0),
                 Some(frames) => {
                     let found = frames.get(entry.source(), frames.number_at(position));
@@ -136,7 +134,7 @@ impl EntryReader {
                 }
             };
         }
-        Ok(&frame[(position - *frame_start) as usize..])
+        Ok(&self.frame[(position - self.frame_start) as usize..])
     }
 
     /// Fills `buffer` with the bytes at `position`.
@@ -180,15 +178,12 @@ impl Seek for EntryReader {
             SeekFrom::Current(step) => self.position.checked_add_signed(step),
             SeekFrom::End(step) => self.entry.size().checked_add_signed(step),
         };
-        self.position = target
-            .filter(|&target| i64::try_from(target).is_ok())
-            .ok_or_else(|| {
-                io::Error::new(
-                    io::ErrorKind::InvalidInput,
-                    "seek to a position that no file has",
-                )
-            })?;
-        Ok(self.position)
+        let Some(target) = target.filter(|&target| i64::try_from(target).is_ok()) else {
+            let cause = "seek to a position that no file has";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+        };
+        self.position = target;
+        Ok(target)
     }
 }
 

@@ -37,18 +37,15 @@ impl Entry {
     /// All bytes that reading it needs, beyond the index. A file of a version 2 pack has none.
     pub fn extents(&self) -> Vec<Extent> {
         let extent = |file: Self| {
-            let Stored::V3(content) = &file.stored else {
+            let (Stored::V3(content), source) = (&file.stored, file.source()) else {
                 return None;
             };
-            let start = file
-                .source()
-                .absolute(content.offset, content.stored)
-                .ok()?;
+            let start = source.absolute(content.offset, content.stored).ok()?;
             Some(Extent {
                 file: file.pack.name().into(),
                 range: start..start + content.stored,
                 key: content.check,
-                is_remote: file.source().is_remote(),
+                is_remote: source.is_remote(),
             })
         };
         let mut extents = Vec::from_iter(self.stored_files().into_iter().filter_map(extent));

@@ -17,12 +17,8 @@ impl ContentHash {
     /// Hashes the regular file at `path`, in bounded memory.
     pub fn of_file(path: &std::path::Path) -> std::io::Result<Self> {
         let mut hasher = blake3::Hasher::new();
-        Ok(Self(
-            hasher
-                .update_reader(crate::regular_file::open_file(path)?)?
-                .finalize()
-                .into(),
-        ))
+        hasher.update_reader(crate::regular_file::open_file(path)?)?;
+        Ok(Self(hasher.finalize().into()))
     }
 
     /// Whether bytes with this hash pass a check for `expected`. A fuzzer, which cannot forge hashes
@@ -48,12 +44,8 @@ impl ContentHash {
             return Self::of(frame);
         }
         let mut hasher = blake3::Hasher::new();
-        Self(
-            hasher
-                .set_input_offset(start)
-                .update(frame)
-                .finalize_non_root(),
-        )
+        hasher.set_input_offset(start).update(frame);
+        Self(hasher.finalize_non_root())
     }
 
     /// The hash of the content whose frames have these nodes.

@@ -158,7 +158,7 @@ impl Opener {
         main: Pack,
         find: impl Fn(usize, &str) -> (PathBuf, io::Result<Option<Source>>),
     ) -> Result<Pack, Error> {
-        let links = main.sections().map_or(&[][..], |sections| &sections.parts);
+        let links = main.part_links();
         if links.is_empty() || self.without_parts {
             return Ok(main);
         }
@@ -170,32 +170,24 @@ impl Opener {
         let (mut parts, name) = (Vec::new(), main.name());
         for link in links {
             let (file, source) = find(parts.len(), &link.name);
-            let refused = |cause: Message| {
-                Err(Error::refused(
-                    file.display(),
-                    cause.after(format_args!("this part of {name} ")),
-                ))
+            let refused = |state: &str, fix: &str| {
+                let cause = Message::new(format!("this part of {name} {state}"), fix);
+                Err(Error::refused(file.display(), cause))
             };
             let Some(source) = source.map_err(Error::io(&file))? else {
                 if link.optional {
                     continue;
                 }
-                return refused(Message::new("is missing", "put it beside that file"));
+                return refused("is missing", "put it beside that file");
             };
             let part = opener.read(file.display().to_string(), source, Some(&file))?;
             if part.root_hash() != Some(link.root_hash) {
-                return refused(Message::new(
-                    "is from another build",
-                    "install the parts of one build together",
-                ));
+                let fix = "install the parts of one build together";
+                return refused("is from another build", fix);
             }
             parts.push((link.name.clone(), part));
         }
-        Ok(Pack::new(
-            name.into(),
-            main.0.source.clone(),
-            Contents::Split(main, parts),
-            None,
-        ))
+        let (name, source) = (name.to_owned(), main.0.source.clone());
+        Ok(Pack::new(name, source, Contents::Split(main, parts), None))
     }
 }

@@ -3,8 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::iter::Peekable;
-#[cfg(feature = "write")]
-use std::path::Path;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
@@ -13,8 +11,10 @@ use crate::entry::Stored;
 use crate::error::Fault;
 use crate::v3::index::Index;
 use crate::v3::plan::Plan;
-use crate::v3::sections::Sections;
-use crate::{AssetPath, ContentHash, Entry, Error, Message, Source, limits, v2};
+use crate::v3::sections::{PartLink, Sections};
+use crate::{AssetPath, ContentHash, Entry, Error, Message, Source, v2};
+#[cfg(feature = "write")]
+use {crate::v3::cipher::Cipher, std::path::Path};
 
 /// A program that can open a pack holds this text, which `rpak ship` looks for. It never changes.
 #[doc(hidden)]
@@ -39,6 +39,13 @@ pub struct DirEntry {
     pub path: AssetPath,
     /// Whether it is a folder.
     pub is_dir: bool,
+}
+
+impl DirEntry {
+    /// A child at `path`, which is a file unless `is_dir`.
+    pub fn new(path: AssetPath, is_dir: bool) -> Self {
+        Self { path, is_dir }
+    }
 }
 
 /// An open pack. A clone is a reference count, and any number of threads may read at once.
@@ -79,11 +86,6 @@ pub(crate) struct Patched {
 pub(crate) type Entries<'a> = Box<dyn Iterator<Item = Result<Entry, Error>> + Send + 'a>;
 
 impl Pack {
-    /// The most files that a pack holds.
-    pub const MAX_FILES: u64 = limits::MAX_FILES;
-    /// The size of the largest file that it holds: 256 GiB.
-    pub const MAX_FILE_SIZE: u64 = limits::MAX_FILE_SIZE;
-
     pub(crate) fn new(
         name: String,
         source: Source,
@@ -98,6 +100,18 @@ impl Pack {
             contents,
             file,
         }))
+    }
+
+    /// The version 3 pack in `source`, which has just been written for `output`.
+    #[cfg(feature = "write")]
+    pub(crate) fn read_back(
+        output: &Path,
+        source: Source,
+        cipher: Option<Cipher>,
+    ) -> Result<Self, Error> {
+        let name = output.display().to_string();
+        let index = Index::open(&source, cipher.as_slice(), &[]).map_err(|it| it.in_file(&name))?;
+        Ok(Self::new(name, source, Contents::V3(index), None))
     }
 
     /// The pack's path, or the name that it was given.
@@ -128,6 +142,20 @@ impl Pack {
         self.named_parts().iter().map(|(_, part)| part)
     }
 
+    /// The main file of a split pack, and then its parts.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Pack> {
+        let main = match &self.0.contents {
+            Contents::Split(main, _) => main,
+            _ => self,
+        };
+        std::iter::once(main).chain(self.parts())
+    }
+
+    /// The parts that it names, whether or not they are present.
+    pub(crate) fn part_links(&self) -> &[PartLink] {
+        self.sections().map_or(&[], |sections| &sections.parts)
+    }
+
     pub(crate) fn named_parts(&self) -> &[(String, Pack)] {
         match &self.0.contents {
             Contents::Split(_, parts) => parts,
@@ -137,20 +165,17 @@ impl Pack {
 
     /// Whether it is the main file of a split pack.
     pub fn is_split(&self) -> bool {
-        self.sections().is_some_and(|it| !it.parts.is_empty())
+        !self.part_links().is_empty()
     }
 
     /// Refuses a patch, whose entries are not a game's files.
     pub fn require_whole(&self) -> Result<(), Error> {
-        let cause = Message::new(
-            "this is a patch",
-            "give the pack that `rpak apply` makes with it",
-        );
-        if self.is_patch() {
-            Err(Error::refused(self.name(), cause))
-        } else {
-            Ok(())
+        if !self.is_patch() {
+            return Ok(());
         }
+        let fix = "give the pack that `rpak apply` makes with it";
+        let cause = Message::new("this is a patch", fix);
+        Err(Error::refused(self.name(), cause))
     }
 
     /// Whether reading it may wait for a network.
@@ -226,16 +251,11 @@ impl Pack {
                 .ok()
                 .map(|at| Stored::V2(files[at].1)),
             Contents::V3(index) => {
-                let found = index
-                    .find(path.as_str().as_bytes())
-                    .map_err(|fault| self.error(fault))?;
-                found.map(Stored::from)
+                let found = index.find(path.as_str().as_bytes());
+                found.map_err(|fault| self.error(fault))?.map(Stored::from)
             }
-            Contents::Split(main, _) => {
-                let mut found = [main]
-                    .into_iter()
-                    .chain(self.parts())
-                    .map(|it| it.entry(path));
+            Contents::Split(..) => {
+                let mut found = self.members().map(|it| it.entry(path));
                 return found.find_map(Result::transpose).transpose();
             }
             Contents::Patched(patched) => return patched.entry(path),
@@ -265,17 +285,11 @@ impl Pack {
         let (mut children, mut from) = (Vec::new(), prefix.clone());
         while let Some(file) = self.first_file(&from, &prefix)? {
             let child = match file.as_str()[prefix.len()..].find('/') {
-                None => DirEntry {
-                    path: file,
-                    is_dir: false,
-                },
+                None => DirEntry::new(file, false),
                 Some(slash) => {
-                    let folder =
-                        AssetPath::stored(&file.as_str().as_bytes()[..prefix.len() + slash]);
-                    DirEntry {
-                        path: folder.map_err(|fault| self.error(fault))?,
-                        is_dir: true,
-                    }
+                    let name = &file.as_str().as_bytes()[..prefix.len() + slash];
+                    let folder = AssetPath::stored(name).map_err(|fault| self.error(fault))?;
+                    DirEntry::new(folder, true)
                 }
             };
             // `0` is the byte after `/`, so this is the first name past a folder's contents.
@@ -313,10 +327,7 @@ impl Pack {
                     files.filter_map(|file| file.map_err(|fault| self.error(fault)).transpose()),
                 )
             }
-            Contents::Split(main, _) => {
-                let all = [main].into_iter().chain(self.parts());
-                merged(all.map(|part| part.entries_from(from)))
-            }
+            Contents::Split(..) => merged(self.members().map(|it| it.entries_from(from))),
             Contents::Patched(patched) => patched.entries_from(from),
         }
     }
@@ -335,10 +346,7 @@ impl Pack {
     #[cfg(feature = "write")]
     pub(crate) fn files(&self) -> Vec<&Path> {
         match &self.0.contents {
-            Contents::Split(main, _) => {
-                let all = [main].into_iter().chain(self.parts());
-                all.flat_map(Self::files).collect()
-            }
+            Contents::Split(..) => self.members().flat_map(Self::files).collect(),
             Contents::Patched(patched) => {
                 [patched.base.files(), patched.data.pack.files()].concat()
             }
@@ -347,7 +355,7 @@ impl Pack {
     }
 
     #[cfg(feature = "write")]
-    pub(crate) fn cipher(&self) -> Option<crate::v3::cipher::Cipher> {
+    pub(crate) fn cipher(&self) -> Option<Cipher> {
         self.index().and_then(|index| index.cipher)
     }
 

@@ -7,9 +7,8 @@ use std::sync::Arc;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::error::Fault;
-
 use crate::Message;
+use crate::error::Fault;
 
 /// A path relative to the asset root: UTF-8, NFC, `/` between parts, no `..`, case-sensitive.
 ///

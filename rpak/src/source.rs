@@ -145,18 +145,17 @@ impl Source {
     /// Bytes that are already in memory.
     pub fn memory(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
         let len = bytes.as_ref().len() as u64;
-        Self {
-            storage: Storage::Memory(Arc::new(bytes)),
-            mapped: None,
-            start: 0,
-            len,
-        }
+        Self::whole(Storage::Memory(Arc::new(bytes)), len)
     }
 
     /// The first `len` bytes of any other storage.
     pub fn custom(storage: impl ReadAt + 'static, len: u64) -> Self {
+        Self::whole(Storage::Positioned(Arc::new(storage)), len)
+    }
+
+    fn whole(storage: Storage, len: u64) -> Self {
         Self {
-            storage: Storage::Positioned(Arc::new(storage)),
+            storage,
             mapped: None,
             start: 0,
             len,

@@ -6,8 +6,6 @@ use std::path::Path;
 
 use crate::entry::Stored;
 use crate::output::StagedPack;
-use crate::pack::Contents;
-use crate::v3::index::Index;
 use crate::v3::sections::{PartLink, is_part_name};
 use crate::write::LARGE_ALIGNMENT;
 use crate::{AssetPath, Entry, Error, Format, Message, Pack, PackWriter, Source, Written};
@@ -55,11 +53,8 @@ impl PackWriter {
         let mut out = StagedPack::create(output, self.cipher)?;
         let whole = out.scratch_file("whole", "whole")?;
         self.write_into(&File::create(&whole).map_err(Error::io(output))?, output)?;
-        let name = output.display().to_string();
         let source = Source::reopened(vec![whole]).map_err(Error::io(output))?;
-        let index = Index::open(&source, self.cipher.as_slice(), &[]);
-        let contents = Contents::V3(index.map_err(|fault| fault.in_file(&name))?);
-        Pack::new(name, source, contents, None).split_into(out, part_of, max_size, None)
+        Pack::read_back(output, source, self.cipher)?.split_into(out, part_of, max_size, None)
     }
 }
 
@@ -108,10 +103,10 @@ impl Pack {
             let paths = entries.iter().map(Entry::path);
             writer.load_order(paths.filter(|path| rank(path) < usize::MAX).cloned());
             writer.level(index.header.level).cipher = index.cipher;
-            writer.ways = index.sections.ways;
-            entries
-                .into_iter()
-                .for_each(|entry| writer.add_entry(entry, true));
+            writer.later_features = index.sections.later_features;
+            for entry in entries {
+                writer.add_entry(entry, true);
+            }
             writer
         };
         let (folders, most) = (self.empty_folders()?, max_size.unwrap_or(u64::MAX));
@@ -119,13 +114,8 @@ impl Pack {
         let all = groups.values().flatten().map(room).sum::<u64>();
         // An upper bound, since any two parts in a row hold more than one can.
         let links = (groups.len() as u64 + 2 * all / most.max(1)).min(MOST_PARTS as u64) * 112;
-        let reserved = links
-            + folders
-                .iter()
-                .chain(self.deletions())
-                .chain(order)
-                .map(cost)
-                .sum::<u64>();
+        let named = folders.iter().chain(self.deletions()).chain(order);
+        let reserved = links + named.map(cost).sum::<u64>();
 
         let (mut main, mut total) = (writer(Vec::new()), 0);
         for (part, entries) in groups {
@@ -149,22 +139,14 @@ impl Pack {
                     (_, 1) => name.into(),
                     _ => format!("{name}.{number}"),
                 };
-                if main.sections.parts.len() == MOST_PARTS {
-                    return Err(refused(Message::new(
-                        "it would have over 1,000 parts",
-                        "raise the maximum size",
-                    )));
+                let parts = &main.sections.parts;
+                if parts.len() == MOST_PARTS {
+                    let cause = "it would have over 1,000 parts";
+                    return Err(refused(Message::new(cause, "raise the maximum size")));
                 }
-                if main
-                    .sections
-                    .parts
-                    .iter()
-                    .any(|it| it.name.eq_ignore_ascii_case(&name))
-                {
-                    return Err(refused(Message::new(
-                        format!("two parts are named {name}"),
-                        "rename one",
-                    )));
+                if parts.iter().any(|it| it.name.eq_ignore_ascii_case(&name)) {
+                    let cause = format!("two parts are named {name}");
+                    return Err(refused(Message::new(cause, "rename one")));
                 }
                 let written =
                     out.add_part(&name, |file, place| writer(entries).write_into(file, place))?;

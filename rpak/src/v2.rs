@@ -92,16 +92,14 @@ fn read_file(fields: &mut Fields, data_end: u64) -> Result<(AssetPath, Content),
         "its place, size or compression is impossible",
     )
     .map_err(|fault| fault.in_entry(&path))?;
-    Ok((
-        path,
-        Content {
-            offset,
-            stored,
-            size,
-            compressed: compression == 1,
-            crc,
-        },
-    ))
+    let content = Content {
+        offset,
+        stored,
+        size,
+        compressed: compression == 1,
+        crc,
+    };
+    Ok((path, content))
 }
 
 impl Content {
@@ -164,11 +162,8 @@ impl Content {
     pub fn read_all(&self, source: &Source) -> Result<Bytes, Fault> {
         let bytes = if self.compressed {
             let mut bytes = reserve(self.size).map_err(Fault::Io)?;
-            unzstd::decompress(
-                &source.get(self.offset, self.stored)?,
-                self.size as usize,
-                &mut bytes,
-            )?;
+            let stored = source.get(self.offset, self.stored)?;
+            unzstd::decompress(&stored, self.size as usize, &mut bytes)?;
             bytes.into()
         } else {
             source.lend(self.offset, self.stored)?

@@ -60,10 +60,7 @@ impl Pack {
                 self.is_patch().then(|| self.read_patch()).transpose()?;
                 self.signer().map(drop)
             }
-            Contents::Split(main, _) => [main]
-                .into_iter()
-                .chain(self.parts())
-                .try_for_each(Self::check_structure),
+            Contents::Split(..) => self.members().try_for_each(Self::check_structure),
             Contents::Patched(patched) => [&patched.base, &patched.data.pack]
                 .into_iter()
                 .try_for_each(Self::check_structure),
@@ -83,9 +80,7 @@ fn check_entry(entry: &Entry) -> Result<(), Error> {
         (Stored::V2(content), _) => content.stream(entry.source(), |_| Ok(())),
         (Stored::Spliced(spliced), _) => {
             (spliced.contents()).try_for_each(|content| check_entry(&entry.part(content)))?;
-            let mut hasher = blake3::Hasher::new();
-            _ = entry.copy_to(&mut hasher)?;
-            let is_same = hasher.finalize() == spliced.hash.0;
+            let is_same = entry.hash_by_reading()? == spliced.hash;
             require(is_same, "its content does not match its hash")
         }
         _ => return entry.copy_to(std::io::sink()).map(drop),
@@ -119,10 +114,10 @@ fn check_frames(source: &Source, content: &Content, mut frames: Frames) -> Resul
 /// Every byte must belong to the header, a page, the sections or one file's content, or be zero.
 fn check_layout(index: &Index) -> Result<(), Fault> {
     let Index { header, source, .. } = index;
-    let files = index
-        .records_from(b"")
-        .filter_map(|record| record.map(|it| it.1).transpose());
-    let files = files.collect::<Result<Vec<_>, _>>()?;
+    let mut files = Vec::new();
+    for record in index.records_from(b"") {
+        files.extend(record?.1);
+    }
     require(
         files.len() as u64 == header.files,
         "the index does not hold the stated number of files",
@@ -132,12 +127,8 @@ fn check_layout(index: &Index) -> Result<(), Fault> {
         (0, HEADER_LEN),
         (header.sections.offset, header.sections.len),
     ];
-    parts.extend(
-        index
-            .pages_read()
-            .iter()
-            .map(|page| (page.offset, page.len)),
-    );
+    let pages = index.pages_read();
+    parts.extend(pages.iter().map(|page| (page.offset, page.len)));
     let place = |content: &Content| (content.offset, content.stored);
     for file in files {
         match file {

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use rpak_archive::{Bytes, ContentHash, Entry, EntryReader};
+use rpak_archive::{Bytes, ContentHash, Entry};
 
 use crate::Error;
 
@@ -55,7 +55,7 @@ impl Asset {
         let coded = entry.read()?;
         let decoded = rpak_codecs::decode_with_pauses(&coded, pause).await;
         let bytes = decoded.map_err(undecodable(entry))?;
-        Ok(AssetFile(Stream::Decoded(Cursor::new(bytes.into()))))
+        Ok(AssetFile(Box::new(Cursor::new(bytes))))
     }
 
     /// Its length in bytes when it was found.
@@ -84,11 +84,11 @@ impl Asset {
     /// A stream over its bytes.
     pub fn open(&self) -> Result<AssetFile, Error> {
         Ok(AssetFile(match &self.0 {
-            Location::Packed(entry) => Stream::Packed(entry.reader().into()),
-            Location::Coded(..) => Stream::Decoded(Cursor::new(self.read()?)),
+            Location::Packed(entry) => Box::new(entry.reader()),
+            Location::Coded(..) => Box::new(Cursor::new(self.read()?)),
             Location::Loose { path, .. } => {
                 let file = fs::File::open(path).map_err(|cause| Error::io(path, cause))?;
-                Stream::Loose(file)
+                Box::new(file)
             }
         }))
     }
@@ -124,39 +124,25 @@ impl fmt::Debug for Asset {
 /// An open asset, which reads and seeks as a [`std::fs::File`] does.
 ///
 /// In a pack, a seek costs one frame, and damage is [`io::ErrorKind::InvalidData`].
-pub struct AssetFile(Stream);
+pub struct AssetFile(Box<dyn Stream>);
 
-enum Stream {
-    Packed(Box<EntryReader>),
-    Decoded(Cursor<Bytes>),
-    Loose(fs::File),
-}
+trait Stream: Read + Seek + Send + Sync {}
+
+impl<T: Read + Seek + Send + Sync> Stream for T {}
 
 impl Read for AssetFile {
     fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
-        match &mut self.0 {
-            Stream::Packed(reader) => reader.read(buf),
-            Stream::Decoded(bytes) => bytes.read(buf),
-            Stream::Loose(file) => file.read(buf),
-        }
+        self.0.read(buf)
     }
 
     fn read_to_end(&mut self, buf: &mut Vec<u8>) -> io::Result<usize> {
-        match &mut self.0 {
-            Stream::Packed(reader) => reader.read_to_end(buf),
-            Stream::Decoded(bytes) => bytes.read_to_end(buf),
-            Stream::Loose(file) => file.read_to_end(buf),
-        }
+        self.0.read_to_end(buf)
     }
 }
 
 impl Seek for AssetFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        match &mut self.0 {
-            Stream::Packed(reader) => reader.seek(to),
-            Stream::Decoded(bytes) => bytes.seek(to),
-            Stream::Loose(file) => file.seek(to),
-        }
+        self.0.seek(to)
     }
 }
 

@@ -204,11 +204,8 @@ impl VfsBuilder {
             search.named = self.packs.iter().map(|file| anchor(file)).collect();
             search.exe = exe.clone();
             let beside = exe.as_ref().filter(|_| search.named.is_empty());
-            let mods = self
-                .mods
-                .as_deref()
-                .map(anchor)
-                .or(beside.map(|it| it.with_file_name("mods")));
+            let named = self.mods.as_deref().map(anchor);
+            let mods = named.or(beside.map(|it| it.with_file_name("mods")));
             search.mods = mods.filter(|_| !self.no_mods);
             search.bundle = self.bundle.or_else(Bundle::of_page);
         }

@@ -46,17 +46,13 @@ impl Bundle {
                 } else {
                     Source::map(file)
                 };
-                let range = whole.and_then(|whole| {
-                    whole.range(*offset, *len).ok_or_else(|| {
-                        std::io::Error::other(format!(
-                            "corrupt: the pack's {len} bytes at {offset} reach past its end; install the app again"
-                        ))
-                    })
-                });
-                (
-                    name,
-                    range.map_err(|cause| Error::io(Path::new(name), cause))?,
-                )
+                let failed = |cause| Error::io(Path::new(name), cause);
+                let Some(source) = whole.map_err(failed)?.range(*offset, *len) else {
+                    return Err(failed(std::io::Error::other(format!(
+                        "corrupt: the pack's {len} bytes at {offset} reach past its end; install the app again"
+                    ))));
+                };
+                (name, source)
             }
         };
         Ok(opener.open_source(name, source)?)

@@ -1,9 +1,11 @@
 //! What changed in the assets that a VFS serves, and who hears of it.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use rpak_archive::AssetPath;
+
+use crate::lock;
 
 /// One difference in what a [`Vfs`](crate::Vfs) serves. It displays as a line for a log.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +27,18 @@ pub enum Change {
     },
     /// A pack changed on disk and could not be mounted. The text names it and the cause.
     Failed(String),
+}
+
+impl Change {
+    /// What a game notices when the file at `path` is touched.
+    pub(crate) fn of(path: AssetPath, was_served: bool, is_served: bool) -> Option<Self> {
+        match (was_served, is_served) {
+            (true, true) => Some(Self::Modified(path)),
+            (false, true) => Some(Self::Added(path)),
+            (true, false) => Some(Self::Removed(path)),
+            (false, false) => None,
+        }
+    }
 }
 
 impl fmt::Display for Change {
@@ -63,26 +77,22 @@ impl fmt::Debug for Subscription {
 impl Listeners {
     pub fn add(&self, on_change: impl FnMut(&[Change]) + Send + 'static) -> Subscription {
         let listener: Arc<Listener> = Arc::new(Mutex::new(on_change));
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = lock(&self.0);
         all.retain(|listener| listener.strong_count() > 0);
         all.push(Arc::downgrade(&listener));
         Subscription(listener)
     }
 
     pub fn tell(&self, changes: &[Change]) {
-        let all = self
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
+        let all = lock(&self.0).clone();
         for listener in all.iter().filter_map(Weak::upgrade) {
             tell(&listener, changes);
         }
     }
 }
 
-pub(crate) fn tell(listener: &Arc<Listener>, changes: &[Change]) {
+pub(crate) fn tell(listener: &Listener, changes: &[Change]) {
     if !changes.is_empty() {
-        listener.lock().unwrap_or_else(PoisonError::into_inner)(changes);
+        lock(listener)(changes);
     }
 }

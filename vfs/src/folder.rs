@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -12,7 +12,7 @@ use rpak_archive::AssetPath;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::asset::Location;
-use crate::{Asset, Error, skip};
+use crate::{Asset, DirEntry, Error, lock, skip};
 
 /// A folder's children: each NFC name, and its spelling on disk.
 type Names = BTreeMap<String, OsString>;
@@ -70,20 +70,14 @@ impl Folder {
         }
     }
 
-    /// The children of `path`, each with whether it is a folder.
-    pub fn read_dir(&self, path: &AssetPath) -> Result<Vec<(AssetPath, bool)>, Error> {
+    pub fn read_dir(&self, path: &AssetPath) -> Result<Vec<DirEntry>, Error> {
         match self.walk(path)? {
             Some(node) if node.metadata.is_dir() => self.children(&node, path, usize::MAX),
             _ => Ok(Vec::new()),
         }
     }
 
-    fn children(
-        &self,
-        dir: &Node,
-        path: &AssetPath,
-        limit: usize,
-    ) -> Result<Vec<(AssetPath, bool)>, Error> {
+    fn children(&self, dir: &Node, path: &AssetPath, limit: usize) -> Result<Vec<DirEntry>, Error> {
         let mut children = Vec::new();
         for (name, spelling) in self.list(dir)?.iter() {
             let Some(child) = path.join(name).ok().filter(|child| !self.skips(child)) else {
@@ -103,7 +97,7 @@ impl Folder {
                 Err(Error::Link(_)) => false,
                 Err(error) => return Err(error),
             };
-            children.push((child, is_dir));
+            children.push(DirEntry::new(child, is_dir));
             if children.len() == limit {
                 break;
             }
@@ -136,7 +130,7 @@ impl Folder {
     }
 
     fn child(&self, dir: &Node, name: &str) -> Result<Option<Node>, Error> {
-        let kept = self.listings().get(&dir.disk).cloned();
+        let kept = lock(&self.listings).get(&dir.disk).cloned();
         // An mtime can miss a change, so the disk has to agree with a kept listing.
         if let Some((_, names)) = kept.filter(|(time, _)| *time == dir.metadata.modified().ok()) {
             let exists = |spelling: &str| dir.disk.join(spelling).symlink_metadata().is_ok();
@@ -177,12 +171,8 @@ impl Folder {
         }
         let names = Arc::new(names);
         let listing = (dir.metadata.modified().ok(), names.clone());
-        self.listings().insert(dir.disk.clone(), listing);
+        lock(&self.listings).insert(dir.disk.clone(), listing);
         Ok(names)
-    }
-
-    fn listings(&self) -> MutexGuard<'_, Listings> {
-        self.listings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -37,10 +37,8 @@ impl Hashes {
     fn of(&self, pack: &Pack) -> Result<Arc<PackHashes>, Error> {
         let whole = std::iter::once(pack).chain(pack.parts());
         let roots: Option<Vec<_>> = whole.map(Pack::root_hash).collect();
-        if let Some(known) = self
-            .0
-            .iter()
-            .find(|it| roots.is_some() && it.roots == roots)
+        if roots.is_some()
+            && let Some(known) = self.0.iter().find(|it| it.roots == roots)
         {
             return Ok(known.clone());
         }
@@ -67,11 +65,9 @@ impl Hashes {
                 below.for_each(|(_, hash)| *hash = None);
                 served.insert(path.clone(), None);
             }
-            served.extend(
-                pack.files
-                    .iter()
-                    .map(|(path, hash)| (path.clone(), Some(*hash))),
-            );
+            for (path, hash) in &pack.files {
+                served.insert(path.clone(), Some(*hash));
+            }
         }
         served
     }

@@ -57,6 +57,8 @@ mod vfs;
 #[cfg(feature = "watch")]
 mod watch;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use asset::{Asset, AssetFile};
 pub use audio::{MediaBytes, MediaStream};
 pub use builder::VfsBuilder;
@@ -67,10 +69,14 @@ pub use prefetch::{Fetched, Prefetch};
 pub use project::Project;
 pub use project_error::ProjectError;
 pub use resolution::{Attempt, Layer, Outcome, Resolution};
-pub use rpak_archive::{AssetPath, Bytes, ContentHash, PublicKey, Secret};
+pub use rpak_archive::{AssetPath, Bytes, ContentHash, DirEntry, PublicKey, Secret};
 #[cfg(all(feature = "http", not(target_family = "wasm")))]
 pub use rpak_http::Client;
 pub use script::SourceText;
-pub use vfs::{DirEntry, Vfs};
+pub use vfs::Vfs;
 #[cfg(feature = "watch")]
 pub use watch::{FolderChanges, FolderWatcher, VfsWatcher};
+
+fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

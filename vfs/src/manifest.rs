@@ -49,10 +49,8 @@ impl Manifest {
         let manifest = Self { path, text };
         if malformed || manifest.text.contains('\0') {
             let at = manifest.text.find('\u{fffd}').unwrap_or(0);
-            return Err(manifest.error(
-                at..at,
-                Message::new("this is not UTF-8 text", "save the file as UTF-8"),
-            ));
+            let cause = Message::new("this is not UTF-8 text", "save the file as UTF-8");
+            return Err(manifest.error(at..at, cause));
         }
         Ok(Some(manifest))
     }
@@ -100,18 +98,14 @@ impl Manifest {
         let top = DeTable::parse(&self.text)
             .map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))?
             .into_inner();
-        let root = match top.get("rpak") {
-            None => None,
-            Some(rpak) => match rpak.get_ref() {
-                DeValue::Table(table) => self.string(table, "root")?,
-                _ => {
-                    return Err(self.error(
-                        rpak.span(),
-                        Message::new("`rpak` must be a table", "write [rpak]"),
-                    ));
-                }
-            },
-        };
+        let mut root = None;
+        if let Some(rpak) = top.get("rpak") {
+            let DeValue::Table(table) = rpak.get_ref() else {
+                let cause = Message::new("`rpak` must be a table", "write [rpak]");
+                return Err(self.error(rpak.span(), cause));
+            };
+            root = self.string(table, "root")?;
+        }
         Ok(Keys {
             name: self.string(&top, "name")?,
             main_scene: self.string(&top, "main_scene")?,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rpak_archive::{AssetPath, Pack};
 
 use crate::folder::{Folder, file_at};
-use crate::{Asset, Attempt, Error, Layer, Manifest, Outcome};
+use crate::{Asset, Attempt, DirEntry, Error, Layer, Manifest, Outcome};
 
 pub(crate) enum Mount {
     Pack(Pack),
@@ -70,15 +70,11 @@ impl Mount {
         }
     }
 
-    /// The children of `path`, each with whether it is a folder.
-    pub fn read_dir(&self, path: &AssetPath) -> Result<Vec<(AssetPath, bool)>, Error> {
+    pub fn read_dir(&self, path: &AssetPath) -> Result<Vec<DirEntry>, Error> {
         match self {
-            Self::Pack(pack) => {
-                let children = pack.read_dir(path)?.into_iter();
-                Ok(children.map(|child| (child.path, child.is_dir)).collect())
-            }
+            Self::Pack(pack) => Ok(pack.read_dir(path)?),
             Self::Manifest(file) if path.is_root() && file_at(file)?.is_some() => {
-                Ok(vec![(AssetPath::new(Manifest::FILE_NAME)?, false)])
+                Ok(vec![DirEntry::new(Manifest::FILE_NAME.parse()?, false)])
             }
             Self::Edited(folder) | Self::Folder(_, folder) => folder.read_dir(path),
             Self::NoPack(_) | Self::Manifest(_) => Ok(Vec::new()),

@@ -1,6 +1,6 @@
 //! The rpak layer, whose packs can change while a game runs.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use crate::Error;
 use crate::hashes::Hashes;
@@ -9,10 +9,10 @@ use crate::search::Search;
 
 pub(crate) struct Packs {
     /// Locked for the whole of a change, so that two cannot cross.
-    search: Mutex<Search>,
+    pub search: Mutex<Search>,
     mounts: RwLock<Arc<[Mount]>>,
     /// Those of `mounts`, from the first change on. A game that never mounts again pays nothing.
-    hashes: Mutex<Option<Hashes>>,
+    pub hashes: Mutex<Option<Hashes>>,
 }
 
 impl Packs {
@@ -32,13 +32,5 @@ impl Packs {
 
     pub fn set_mounts(&self, mounts: Arc<[Mount]>) {
         *self.mounts.write().unwrap_or_else(PoisonError::into_inner) = mounts;
-    }
-
-    pub fn hashes(&self) -> MutexGuard<'_, Option<Hashes>> {
-        self.hashes.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn search(&self) -> MutexGuard<'_, Search> {
-        self.search.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rpak_archive::AssetPath;
 
-use crate::Error;
+use crate::{Error, lock};
 
 pub(crate) struct Recorder {
     path: PathBuf,
@@ -59,7 +59,7 @@ impl Recorder {
     }
 
     fn add(&self, line: &str) -> Result<(), Error> {
-        let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lines = lock(&self.lines);
         // A name with a line break would read back as two other paths.
         if lines.contains(line) || line.contains(['\n', '\r']) {
             return Ok(());

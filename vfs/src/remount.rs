@@ -1,6 +1,6 @@
 //! Changes the mounted packs, and works out which files differ.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rpak_archive::AssetPath;
@@ -8,12 +8,13 @@ use rpak_archive::AssetPath;
 use crate::hashes::{Hashes, Served};
 use crate::mount::Mount;
 use crate::search::Search;
-use crate::{Change, Error, Vfs};
+use crate::url::anchored;
+use crate::{Change, Error, Vfs, lock};
 
 impl Vfs {
     /// What is left out of the mounted packs, as lines for a log: each patch in `mods/` whose base is not mounted.
     pub fn warnings(&self) -> Vec<String> {
-        self.0.packs.search().warnings.clone()
+        lock(&self.0.packs.search).warnings.clone()
     }
 
     /// Opens the packs again, as after a rebuild or a change in `mods/`, and gives the files that differ.
@@ -26,7 +27,7 @@ impl Vfs {
     /// Mounts a pack over all others, or a patch over its base. With the feature `http`, `file` may be a URL.
     /// Otherwise as [`remount`](Self::remount).
     pub fn mount(&self, file: impl AsRef<Path>) -> Result<Vec<Change>, Error> {
-        let file = self.anchored(file.as_ref());
+        let file = anchored(&self.0.anchor, file.as_ref());
         self.change_packs(|search| {
             search.later.retain(|other| *other != file);
             search.later.push(file.clone());
@@ -38,7 +39,7 @@ impl Vfs {
 
     /// Takes away a pack that was named, mounted or found in `mods/`. Otherwise as [`remount`](Self::remount).
     pub fn unmount(&self, file: impl AsRef<Path>) -> Result<Vec<Change>, Error> {
-        let file = self.anchored(file.as_ref());
+        let file = anchored(&self.0.anchor, file.as_ref());
         self.change_packs(|search| {
             let was_found = search.named.contains(&file) || file.parent() == search.mods.as_deref();
             if !search.later.contains(&file) && (!was_found || search.unmounted.contains(&file)) {
@@ -50,20 +51,16 @@ impl Vfs {
         })
     }
 
-    fn anchored(&self, file: &Path) -> PathBuf {
-        crate::url::anchored(&self.0.anchor, file)
-    }
-
     fn change_packs(
         &self,
         change: impl FnOnce(&mut Search) -> Result<(), Error>,
     ) -> Result<Vec<Change>, Error> {
         let packs = &self.0.packs;
-        let mut search = packs.search();
+        let mut search = lock(&packs.search);
         let mut changed = search.clone();
         change(&mut changed)?;
         let mounts = Arc::<[Mount]>::from(changed.run()?);
-        let mut hashes = packs.hashes();
+        let mut hashes = lock(&packs.hashes);
         // A pack that was overwritten in place no longer tells what it held.
         let old = hashes.get_or_insert_with(|| {
             Hashes::read(&packs.mounts(), &Hashes::default()).unwrap_or_default()
@@ -85,17 +82,11 @@ impl Vfs {
             Some(hash) => hash.is_some(),
             None => (self.0.loose.iter()).any(|mount| matches!(mount.file(path), Ok(Some(_)))),
         };
-        let paths = new
-            .keys()
-            .chain(old.keys().filter(|path| !new.contains_key(*path)));
-        let changes = paths
+        let gone = old.keys().filter(|path| !new.contains_key(*path));
+        let paths = new.keys().chain(gone);
+        paths
             .filter(|path| old.get(*path) != new.get(*path))
-            .filter_map(|path| match (exists(old, path), exists(new, path)) {
-                (true, true) => Some(Change::Modified(path.clone())),
-                (false, true) => Some(Change::Added(path.clone())),
-                (true, false) => Some(Change::Removed(path.clone())),
-                (false, false) => None,
-            });
-        changes.collect()
+            .filter_map(|path| Change::of(path.clone(), exists(old, path), exists(new, path)))
+            .collect()
     }
 }

@@ -85,13 +85,8 @@ impl Search {
         let (base, over) = packs.split_at(packs.len().min(1));
         let mount = |pack: &Pack| Mount::Pack(pack.clone());
         let tried = tried.into_iter().map(Mount::NoPack);
-        Ok(over
-            .iter()
-            .rev()
-            .map(mount)
-            .chain(tried)
-            .chain(base.iter().map(mount))
-            .collect())
+        let mounts = over.iter().rev().map(mount).chain(tried);
+        Ok(mounts.chain(base.iter().map(mount)).collect())
     }
 
     fn open(&self, place: &Path) -> Result<Pack, Error> {
@@ -121,10 +116,8 @@ impl Search {
                 tried.push(file);
             }
         }
-        self.bundle
-            .as_ref()
-            .map(|it| it.open(&self.opener))
-            .transpose()
+        let bundled = self.bundle.as_ref().map(|it| it.open(&self.opener));
+        bundled.transpose()
     }
 
     /// In the order of their names, whatever their letter case.
@@ -153,14 +146,10 @@ impl Search {
     /// The files that a rebuild would replace or make, and the folder of mods. A running executable is not among them.
     #[cfg(feature = "watch")]
     pub fn places(&self) -> Vec<PathBuf> {
-        let own = self
-            .exe
-            .iter()
-            .filter(|_| self.named.is_empty())
-            .flat_map(|exe| beside(exe));
-        own.chain(self.named.iter().filter(|it| as_url(it).is_none()).cloned())
-            .chain(self.mods.clone())
-            .collect()
+        let exe = self.exe.iter().filter(|_| self.named.is_empty());
+        let named = self.named.iter().filter(|it| as_url(it).is_none());
+        let others = named.chain(&self.mods).cloned();
+        exe.flat_map(|exe| beside(exe)).chain(others).collect()
     }
 }
 

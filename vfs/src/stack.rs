@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use rpak_archive::{AssetPath, Pack};
 
 use crate::mount::Mount;
-use crate::{Asset, Error};
+use crate::{Asset, DirEntry, Error};
 
-/// The mounts at one moment. A rank is a place in the search order.
+/// A mount's rank in the search order, and the mount.
+type Place<'a> = (usize, &'a Mount);
+
+/// The mounts at one moment.
 #[derive(Clone, Copy)]
 pub(crate) struct Stack<'a> {
     pub packs: &'a [Mount],
@@ -25,7 +28,7 @@ pub(crate) fn deletes(pack: &Pack, path: &AssetPath) -> bool {
 }
 
 impl<'a> Stack<'a> {
-    pub fn mounts(self) -> impl Iterator<Item = (usize, &'a Mount)> {
+    pub fn mounts(self) -> impl Iterator<Item = Place<'a>> {
         self.packs.iter().chain(self.loose).enumerate()
     }
 
@@ -47,11 +50,7 @@ impl<'a> Stack<'a> {
     }
 
     /// The mount's file at `path`, unless it is hidden.
-    pub fn file(
-        self,
-        (rank, mount): (usize, &Mount),
-        path: &AssetPath,
-    ) -> Result<Option<Asset>, Error> {
+    pub fn file(self, (rank, mount): Place, path: &AssetPath) -> Result<Option<Asset>, Error> {
         match mount.file(path)? {
             Some(asset) if !self.hides(rank, path)? => Ok(Some(asset)),
             _ => Ok(None),
@@ -59,7 +58,7 @@ impl<'a> Stack<'a> {
     }
 
     /// Whether the mount has a file below `path` that is not hidden.
-    fn shows_folder(self, place: (usize, &Mount), path: &AssetPath) -> Result<bool, Error> {
+    fn shows_folder(self, place: Place, path: &AssetPath) -> Result<bool, Error> {
         if self.packs_above(place.0).next().is_none() {
             return place.1.is_dir(path);
         }
@@ -70,17 +69,13 @@ impl<'a> Stack<'a> {
             .unwrap_or(Ok(false))
     }
 
-    fn shows(
-        self,
-        place: (usize, &Mount),
-        (path, is_dir): &(AssetPath, bool),
-    ) -> Result<bool, Error> {
+    fn shows(self, place: Place, child: &DirEntry) -> Result<bool, Error> {
         if self.packs_above(place.0).next().is_none() {
             Ok(true)
-        } else if *is_dir {
-            self.shows_folder(place, path)
+        } else if child.is_dir {
+            self.shows_folder(place, &child.path)
         } else {
-            Ok(!self.hides(place.0, path)?)
+            Ok(!self.hides(place.0, &child.path)?)
         }
     }
 
@@ -96,16 +91,17 @@ impl<'a> Stack<'a> {
         Ok(path.is_root())
     }
 
-    /// Each child of `path`, with whether it is a folder.
-    pub fn children(self, path: &AssetPath) -> Result<BTreeMap<AssetPath, bool>, Error> {
+    /// In path order.
+    pub fn children(self, path: &AssetPath) -> Result<Vec<DirEntry>, Error> {
         let mut merged = BTreeMap::new();
         for place in self.mounts() {
             for child in place.1.read_dir(path)? {
-                if !merged.contains_key(&child.0) && self.shows(place, &child)? {
-                    merged.insert(child.0, child.1);
+                if !merged.contains_key(&child.path) && self.shows(place, &child)? {
+                    merged.insert(child.path, child.is_dir);
                 }
             }
         }
-        Ok(merged)
+        let entry = |(path, is_dir)| DirEntry::new(path, is_dir);
+        Ok(merged.into_iter().map(entry).collect())
     }
 }

@@ -12,7 +12,7 @@ use crate::mount::Mount;
 use crate::packs::Packs;
 use crate::record::Recorder;
 use crate::stack::{Stack, deletes};
-use crate::{Asset, AssetFile, Attempt, Error, Layer, Outcome, Project, Resolution};
+use crate::{Asset, AssetFile, Attempt, DirEntry, Error, Layer, Outcome, Project, Resolution};
 
 /// The layers that serve a game's assets. A clone is a reference count.
 ///
@@ -34,16 +34,6 @@ pub(crate) struct Layers {
     pub bases: Vec<(Layer, std::path::PathBuf)>,
     /// What the paths of packs are relative to.
     pub anchor: std::path::PathBuf,
-}
-
-/// A child of a folder.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DirEntry {
-    /// Its path from the asset root.
-    pub path: AssetPath,
-    /// Whether it is a folder.
-    pub is_dir: bool,
 }
 
 impl Vfs {
@@ -96,31 +86,25 @@ impl Vfs {
     /// other layers that have the file.
     pub fn resolve(&self, path: impl AsRef<str>) -> Result<Resolution, Error> {
         let mut resolution = self.trace(path.as_ref())?.1;
-        if let Ok(path) = AssetPath::new(path.as_ref()) {
-            let packs = self.0.packs.mounts();
-            let holders = self
-                .stack(&packs)
-                .mounts()
-                .filter(|it| matches!(it.1.file(&path), Ok(Some(_))));
-            let winner = resolution
-                .tried
-                .last()
-                .filter(|_| resolution.layer.is_some());
-            let others = holders.filter_map(|it| it.1.attempt(&path, true));
-            for mut other in
-                others.filter(|it| winner.is_none_or(|winner| winner.place != it.place))
-            {
+        let Ok(path) = AssetPath::new(path.as_ref()) else {
+            return Ok(resolution);
+        };
+        let winner = resolution.layer.and(resolution.tried.last());
+        let packs = self.0.packs.mounts();
+        let mounts = packs.iter().chain(&*self.0.loose);
+        let holders = mounts.filter(|it| matches!(it.file(&path), Ok(Some(_))));
+        for mut other in holders.filter_map(|it| it.attempt(&path, true)) {
+            // The working directory's `assets/` is often the project's.
+            let mut listed = winner.into_iter().chain(&resolution.shadowed);
+            if listed.all(|it| it.place != other.place) {
                 other.outcome = Outcome::Shadowed;
-                // The working directory's `assets/` is often the project's.
-                if resolution.shadowed.iter().all(|it| it.place != other.place) {
-                    resolution.shadowed.push(other);
-                }
+                resolution.shadowed.push(other);
             }
         }
         Ok(resolution)
     }
 
-    pub(crate) fn stack<'a>(&'a self, packs: &'a [Mount]) -> Stack<'a> {
+    fn stack<'a>(&'a self, packs: &'a [Mount]) -> Stack<'a> {
         Stack {
             packs,
             loose: &self.0.loose,
@@ -156,9 +140,7 @@ impl Vfs {
     }
 
     fn children(&self, path: &AssetPath) -> Result<Vec<DirEntry>, Error> {
-        let merged = self.stack(&self.0.packs.mounts()).children(path)?;
-        let entry = |(path, is_dir)| DirEntry { path, is_dir };
-        Ok(merged.into_iter().map(entry).collect())
+        self.stack(&self.0.packs.mounts()).children(path)
     }
 
     /// The one lookup, behind reads and `resolve` alike.
@@ -191,15 +173,13 @@ impl Vfs {
             let asset = stack.file((rank, mount), &path)?;
             let is_deleted =
                 asset.is_none() && mount.pack().is_some_and(|pack| deletes(pack, &path));
-            if let Some(tried) = &mut tried {
-                tried.extend(mount.attempt(&path, asset.is_some()).map(|mut attempt| {
-                    attempt.outcome = if is_deleted {
-                        Outcome::Deleted
-                    } else {
-                        attempt.outcome
-                    };
-                    attempt
-                }));
+            if let Some(tried) = &mut tried
+                && let Some(mut attempt) = mount.attempt(&path, asset.is_some())
+            {
+                if is_deleted {
+                    attempt.outcome = Outcome::Deleted;
+                }
+                tried.push(attempt);
             }
             if asset.is_some() || is_deleted {
                 return Ok(asset);
@@ -224,10 +204,7 @@ impl Vfs {
 
     /// A file or folder that differs from `path` only in letter case.
     fn near(&self, path: &AssetPath, is_dir: bool) -> Option<AssetPath> {
-        let mut matches = vec![DirEntry {
-            path: AssetPath::root(),
-            is_dir: true,
-        }];
+        let mut matches = vec![DirEntry::new(AssetPath::root(), true)];
         for name in path.as_str().split('/').map(str::to_lowercase) {
             let folders = matches.iter().filter(|entry| entry.is_dir);
             // This is only a hint, so a folder that cannot be listed gives none.

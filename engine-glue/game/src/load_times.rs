@@ -105,10 +105,8 @@ fn app_for(place: &Path) -> App {
 fn load_all(mut app: App, paths: &[&Path]) -> (Duration, usize, usize) {
     app.finish();
     app.cleanup();
-    let (server, start) = (
-        app.world().resource::<AssetServer>().clone(),
-        Instant::now(),
-    );
+    let server = app.world().resource::<AssetServer>().clone();
+    let start = Instant::now();
     let load = |path: &&Path| {
         if is_model(path) {
             server.load::<Gltf>(path.to_path_buf()).untyped()

@@ -31,7 +31,7 @@ const SAVES: u8 = 21;
 const IDLE: Duration = Duration::from_secs(3);
 /// Between saves, so that each meets watchers at rest, as an artist's does.
 const PAUSE: Duration = Duration::from_millis(300);
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const CRATE: &[u8] = include_bytes!("../../../fixtures/demo/assets/models/crate.fbx");
 const MODEL: &str = "assets/models/crate.fbx";
 const TEXTURE: &str = "assets/textures/crate.png";
@@ -155,14 +155,14 @@ fn median_ms<A: Asset>(
 
 fn update_until(app: &mut App, what: &str, mut done: impl FnMut(&App) -> bool) -> Result<()> {
     let start = Instant::now();
-    while start.elapsed() < PATIENCE {
+    while start.elapsed() < TIMEOUT {
         app.update();
         if done(app) {
             return Ok(());
         }
         thread::sleep(Duration::from_millis(1));
     }
-    Err(format!("gave up waiting for {what} after {PATIENCE:?}").into())
+    Err(format!("gave up waiting for {what} after {TIMEOUT:?}").into())
 }
 
 /// User and system time of all threads, which Linux counts in steps of 10 ms.

@@ -44,12 +44,8 @@ pub(super) fn update(
     let mut failed = Vec::new();
     for failure in failures.read(world.resource()) {
         for (entity, _, following) in instances.iter(world) {
-            if let Some(Following {
-                source,
-                handle: Some(handle),
-                ..
-            }) = following
-                && handle.id() == failure.id
+            if let Some(Following { source, handle, .. }) = following
+                && handle.as_ref().is_some_and(|it| it.id() == failure.id)
             {
                 failed.push((entity, source.clone(), SceneError::new(&failure.error)));
             }
@@ -76,11 +72,10 @@ fn follow_new_sources(world: &mut World, instances: &mut Instances) {
     for (entity, source) in changed {
         let handle = match checked_path(world, entity, &source) {
             // Not parsed, as Bevy would take a `#` in the name for a label.
-            Ok(path) => Some(
-                world
-                    .resource::<AssetServer>()
-                    .load(bevy_asset::AssetPath::from_path_buf(path.into())),
-            ),
+            Ok(path) => {
+                let path = bevy_asset::AssetPath::from_path_buf(path.into());
+                Some(world.resource::<AssetServer>().load(path))
+            }
             Err(error) => {
                 report(world, entity, source.clone(), Err(error));
                 None

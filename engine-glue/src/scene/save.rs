@@ -163,19 +163,13 @@ impl Writer<'_> {
     fn resources(&mut self, loaded: &SceneFile) -> Values {
         let (world, registry) = (self.world, self.codec.registry);
         let mut values = loaded.resources.clone();
-        for path in loaded
-            .resources
-            .keys()
-            .map(String::as_str)
-            .chain(self.settings.resources.clone())
-        {
+        let paths = loaded.resources.keys().map(String::as_str);
+        for path in paths.chain(self.settings.resources.clone()) {
             let kind = registry.get_with_type_path(path);
             let Some(kind) = kind.filter(|kind| kind.contains::<ReflectResource>()) else {
                 if !values.contains_key(path) {
-                    self.left_out.insert(
-                        path.into(),
-                        "it is not registered with #[reflect(Resource)]".into(),
-                    );
+                    let cause = "it is not registered with #[reflect(Resource)]";
+                    self.left_out.insert(path.into(), cause.into());
                 }
                 continue;
             };
@@ -204,20 +198,16 @@ impl Writer<'_> {
         }
         if let Some(child_of) = world.get::<ChildOf>(entity) {
             let parent = hierarchy::ChildOf(self.ids[&child_of.parent()]);
-            values.insert(
-                ChildOf::type_path().into(),
-                self.codec.write_plain(&parent)?,
-            );
+            let text = self.codec.write_plain(&parent)?;
+            values.insert(ChildOf::type_path().into(), text);
         }
         let children = world.get::<Children>(entity).into_iter().flatten();
         let children: Vec<_> = children
             .filter_map(|child| self.ids.get(child).copied())
             .collect();
         if !children.is_empty() {
-            values.insert(
-                Children::type_path().into(),
-                self.codec.write_plain(&hierarchy::Children(children))?,
-            );
+            let text = self.codec.write_plain(&hierarchy::Children(children))?;
+            values.insert(Children::type_path().into(), text);
         }
         Ok(values)
     }
@@ -240,11 +230,8 @@ impl Writer<'_> {
         };
         let mut dangles = false;
         let mut mapper = Mapper(|target: Entity| {
-            let id = self
-                .ids
-                .get(&target)
-                .copied()
-                .and_then(Entity::try_from_bits);
+            let id = self.ids.get(&target);
+            let id = id.copied().and_then(Entity::try_from_bits);
             dangles |= id.is_none();
             id.unwrap_or(self.nobody)
         });

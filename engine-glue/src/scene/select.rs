@@ -17,13 +17,9 @@ pub(super) fn reflected<'a>(
     entity: Entity,
     registry: &'a TypeRegistry,
 ) -> Vec<(ComponentId, &'a TypeRegistration)> {
+    let registration = |id| registry.get(world.components().get_info(id)?.type_id()?);
     (world.entity(entity).archetype().components().iter())
-        .filter_map(|&id| {
-            Some((
-                id,
-                registry.get(world.components().get_info(id)?.type_id()?)?,
-            ))
-        })
+        .filter_map(|&id| Some((id, registration(id)?)))
         .filter(|(_, kind)| kind.contains::<ReflectComponent>())
         .collect()
 }

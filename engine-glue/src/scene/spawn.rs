@@ -127,31 +127,23 @@ fn decode<'a>(
             continue;
         }
         let value = codec.read(text, kind, world.resource::<AssetServer>());
-        decoded.known.push((
-            component,
-            value.map_err(|cause| SceneError::at(path, cause))?,
-        ));
+        let value = value.map_err(|cause| SceneError::at(path, cause))?;
+        decoded.known.push((component, value));
     }
     Ok(decoded)
 }
 
 /// Goes by reflection, so that this crate need not depend on the crates of those types.
 fn prepare_parent(world: &mut World, instance: Entity, registry: &TypeRegistry) {
-    for kind in PARENT_NEEDS
-        .iter()
-        .filter_map(|path| registry.get_with_type_path(path))
-    {
+    for path in PARENT_NEEDS {
         let mut entity = world.entity_mut(instance);
-        if let (Some(component), Some(default)) = (
-            kind.data::<ReflectComponent>(),
-            kind.data::<ReflectDefault>(),
-        ) && !entity.contains_type_id(kind.type_id())
+        if let Some(kind) = registry.get_with_type_path(path)
+            && let Some(component) = kind.data::<ReflectComponent>()
+            && let Some(default) = kind.data::<ReflectDefault>()
+            && !entity.contains_type_id(kind.type_id())
         {
-            component.insert(
-                &mut entity,
-                default.default().as_partial_reflect(),
-                registry,
-            );
+            let value = default.default();
+            component.insert(&mut entity, value.as_partial_reflect(), registry);
         }
     }
 }

@@ -1,108 +1,30 @@
 //! Whole loads through `AssetServer`, with a loader that has settings and labels.
 
-use std::fs;
-use std::io;
-use std::path::Path;
-use std::time::{Duration, Instant};
-
 use bevy_app::App;
-use bevy_asset::io::Reader;
-use bevy_asset::{
-    Asset, AssetApp, AssetLoader, AssetServer, Assets, Handle, LoadContext, LoadedFolder,
-    RecursiveDependencyLoadState,
-};
+use bevy_asset::{Handle, LoadedFolder};
 use bevy_reflect::TypePath;
-use bevy_rpak::vfs::{Vfs, VfsBuilder};
-use rpak_archive::PackWriter;
+use bevy_rpak::vfs::VfsBuilder;
 
-use crate::game::{app, loose_and_packed};
-
-#[derive(Asset, TypePath)]
-struct Note(String);
-
-/// Its setting is a prefix, and each line is an asset with the label `Line0`, `Line1` and so on.
-#[derive(TypePath)]
-struct NoteLoader;
-
-impl AssetLoader for NoteLoader {
-    type Asset = Note;
-    type Settings = String;
-    type Error = io::Error;
-
-    async fn load(
-        &self,
-        reader: &mut dyn Reader,
-        prefix: &String,
-        context: &mut LoadContext<'_>,
-    ) -> io::Result<Note> {
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).await?;
-        let text = String::from_utf8(bytes).map_err(io::Error::other)?;
-        for (index, line) in text.lines().enumerate() {
-            context.add_labeled_asset(format!("Line{index}"), Note(line.into()));
-        }
-        Ok(Note(format!("{prefix}{text}")))
-    }
-
-    fn extensions(&self) -> &[&str] {
-        &["note", "glb"]
-    }
-}
-
-fn add_notes(app: &mut App) {
-    app.init_asset::<Note>().register_asset_loader(NoteLoader);
-}
-
-fn server(app: &App) -> AssetServer {
-    app.world().resource::<AssetServer>().clone()
-}
-
-fn settle<'a, A: Asset>(app: &'a mut App, handle: &Handle<A>) -> Result<&'a A, String> {
-    let (server, started) = (server(app), Instant::now());
-    loop {
-        app.update();
-        match server.recursive_dependency_load_state(handle) {
-            RecursiveDependencyLoadState::Loaded => break,
-            RecursiveDependencyLoadState::Failed(error) => return Err(error.to_string()),
-            _ => std::thread::yield_now(),
-        }
-        if started.elapsed() > Duration::from_secs(60) {
-            return Err("the load hangs".into());
-        }
-    }
-    Ok(app.world().resource::<Assets<A>>().get(handle).unwrap())
-}
-
-fn note(app: &mut App, path: &'static str) -> Result<String, String> {
-    let handle = server(app).load::<Note>(path);
-    settle(app, &handle).map(|note| note.0.clone())
-}
+use crate::game::{Note, NoteLoader, Scratch, app, loose_and_packed, note, server, wait};
 
 /// Each note under the folder, as `path=text`.
 fn folder(app: &mut App, path: &'static str) -> Vec<String> {
     let handle: Handle<LoadedFolder> = server(app).load_folder(path);
-    let handles = settle(app, &handle).unwrap().handles.clone();
+    let handles = wait(app, &handle).unwrap().handles.clone();
     let notes = handles.into_iter().map(|handle| {
         let handle = handle.typed::<Note>();
-        let text = &settle(app, &handle).unwrap().0;
+        let text = &wait(app, &handle).unwrap().0;
         format!("{}={text}", handle.path().unwrap())
     });
     notes.collect()
 }
 
 /// Packs `packed`, and writes `loose` into the project in the same folder.
-fn layers(dir: &Path, packed: &[(&str, &[u8])], loose: &[(&str, &[u8])]) -> VfsBuilder {
-    let mut writer = PackWriter::new();
-    for &(path, bytes) in packed {
-        writer.add_bytes(path.parse().unwrap(), bytes);
-    }
-    writer.write(dir.join("game.rpak")).unwrap();
+fn layers(scratch: &Scratch, packed: &[(&str, &[u8])], loose: &[(&str, &[u8])]) -> VfsBuilder {
     for (path, bytes) in loose {
-        let file = dir.join(path);
-        fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(file, bytes).unwrap();
+        scratch.write(path, bytes);
     }
-    Vfs::builder().cwd(dir).project(".").pack("game.rpak")
+    scratch.pack("game.rpak", packed)
 }
 
 #[test]
@@ -120,8 +42,7 @@ fn a_meta_file_chooses_the_loader_and_its_settings() {
         ("bad.note", b"Di"),
         ("bad.note.meta", b"("),
     ];
-    loose_and_packed(files, |app, _| {
-        add_notes(app);
+    loose_and_packed(files, |app| {
         assert_eq!(note(app, "plain.note").unwrap(), "Ann");
         assert_eq!(note(app, "set.note").unwrap(), "dear Bo");
         assert_eq!(note(app, "bare").unwrap(), "dear Cy");
@@ -135,8 +56,7 @@ fn a_meta_file_chooses_the_loader_and_its_settings() {
 
 #[test]
 fn a_label_names_a_part_of_a_file() {
-    loose_and_packed(&[("a/two.note", b"first\nsecond")], |app, _| {
-        add_notes(app);
+    loose_and_packed(&[("a/two.note", b"first\nsecond")], |app| {
         assert_eq!(note(app, "a/two.note#Line1").unwrap(), "second");
         // Bevy 0.18 only logs a missing label, and never ends that load.
         if cfg!(not(feature = "bevy-0-18")) {
@@ -154,8 +74,7 @@ fn a_folder_loads_with_all_that_is_under_it() {
         ("e.note", b"e"),
         ("project.toml", b""),
     ];
-    loose_and_packed(files, |app, _| {
-        add_notes(app);
+    loose_and_packed(files, |app| {
         let all = ["d/a.note=a", "d/sub/b.note=b", "e.note=e"];
         assert_eq!(folder(app, "d"), all[..2]);
         assert_eq!(folder(app, "d/sub/"), all[1..2]);
@@ -165,7 +84,7 @@ fn a_folder_loads_with_all_that_is_under_it() {
 
 #[test]
 fn a_folder_merges_the_layers_unless_the_game_is_pack_only() {
-    let dir = tempfile::tempdir().unwrap();
+    let scratch = Scratch::new();
     let packed: &[(_, &[u8])] = &[("d/a.note", b"pack"), ("d/sub/c.note", b"pack")];
     let loose: &[(_, &[u8])] = &[
         ("assets/d/a.note", b"hidden"),
@@ -173,7 +92,7 @@ fn a_folder_merges_the_layers_unless_the_game_is_pack_only() {
         (".rpak/imported/d/b.note", b"hidden"),
         (".rpak/imported/d/sub/d.note", b"imported"),
     ];
-    let settings = layers(dir.path(), packed, loose);
+    let settings = layers(&scratch, packed, loose);
     let merged = [
         "d/a.note=pack",
         "d/b.note=project",
@@ -181,7 +100,6 @@ fn a_folder_merges_the_layers_unless_the_game_is_pack_only() {
         "d/sub/d.note=imported",
     ];
     let mut game = app(settings.clone());
-    add_notes(&mut game);
     assert_eq!(folder(&mut game, "d"), merged);
 
     let error = note(&mut game, "d/gone.note").unwrap_err();
@@ -195,7 +113,6 @@ fn a_folder_merges_the_layers_unless_the_game_is_pack_only() {
     }
 
     let mut release = app(settings.pack_only());
-    add_notes(&mut release);
     assert_eq!(folder(&mut release, "d"), [merged[0], merged[2]]);
     let error = note(&mut release, "d/b.note").unwrap_err();
     assert!(error.contains("game.rpak (absent)"), "{error}");
@@ -203,7 +120,7 @@ fn a_folder_merges_the_layers_unless_the_game_is_pack_only() {
 
 #[test]
 fn a_folder_of_models_loads_as_its_pack_does_without_their_sources() {
-    let dir = tempfile::tempdir().unwrap();
+    let scratch = Scratch::new();
     let packed: &[(_, &[u8])] = &[("m/pier.glb", b"model"), ("m/pier.note", b"note")];
     let loose: &[(_, &[u8])] = &[
         (".rpak/imported/m/pier.glb", b"model"),
@@ -211,10 +128,9 @@ fn a_folder_of_models_loads_as_its_pack_does_without_their_sources() {
         ("assets/m/pier.mtl", b""),
         ("assets/m/pier.note", b"note"),
     ];
-    let settings = layers(dir.path(), packed, loose);
+    let settings = layers(&scratch, packed, loose);
     for settings in [settings.clone().no_packs(), settings.pack_only()] {
         let mut game = app(settings);
-        add_notes(&mut game);
         assert_eq!(
             folder(&mut game, "m"),
             ["m/pier.glb=model", "m/pier.note=note"]
@@ -224,8 +140,7 @@ fn a_folder_of_models_loads_as_its_pack_does_without_their_sources() {
 
 #[test]
 fn a_load_in_the_wrong_letter_case_fails_with_the_near_name() {
-    loose_and_packed(&[("Town/bell.note", b"ding")], |app, _| {
-        add_notes(app);
+    loose_and_packed(&[("Town/bell.note", b"ding")], |app| {
         for path in ["town/bell.note", "Town/Bell.note#Line0"] {
             let error = note(app, path).unwrap_err();
             assert!(error.contains("did you mean Town/bell.note?"), "{error}");
@@ -237,20 +152,21 @@ fn a_load_in_the_wrong_letter_case_fails_with_the_near_name() {
 #[cfg(unix)]
 #[test]
 fn large_reads_that_are_stuck_do_not_stall_other_loads() {
+    use std::fs;
+
     use futures_lite::future::{block_on, poll_once};
 
     use crate::game::open;
 
-    let (dir, large) = (tempfile::tempdir().unwrap(), vec![7; 4 << 20]);
+    let (scratch, large) = (Scratch::new(), vec![7; 4 << 20]);
     let packed: &[(_, &[u8])] = &[("packed.note", b"packed"), ("packed.bin", &large)];
     let loose: &[(_, &[u8])] = &[("assets/loose.note", b"loose"), ("assets/slow", &large)];
-    let mut game = app(layers(dir.path(), packed, loose));
-    add_notes(&mut game);
+    let mut game = app(layers(&scratch, packed, loose));
     let server = server(&game);
 
     let mut streams = Vec::from_iter((0..100).map(|_| open(&server, "slow")));
     streams.push(open(&server, "packed.bin"));
-    let slow = dir.path().join("assets/slow");
+    let slow = scratch.path("assets/slow");
     fs::remove_file(&slow).unwrap();
     let made = std::process::Command::new("mkfifo").arg(&slow).status();
     assert!(made.unwrap().success());

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use bevy_app::App;
+use bevy_asset::AssetPlugin;
 use bevy_asset::io::AssetReaderError;
-use bevy_asset::{AssetPlugin, AssetServer, LoadState, UntypedAssetId};
 use bevy_rpak::RpakPlugin;
-use bevy_rpak::vfs::Vfs;
 use futures_lite::StreamExt;
 use futures_lite::future::block_on;
 
-use crate::game::{app, loose_and_packed, reader};
+use crate::game::{Scratch, app, loose_and_packed, reader, server, wait};
 
 const FILES: &[(&str, &[u8])] = &[
     ("maps/.keep", b""),
@@ -21,21 +20,11 @@ const FILES: &[(&str, &[u8])] = &[
     ("maps/three.map", b"three"),
 ];
 
-pub fn settle(app: &mut App, server: &AssetServer, id: UntypedAssetId) -> Result<(), String> {
-    loop {
-        app.update();
-        match server.load_state(id) {
-            LoadState::Loaded => return Ok(()),
-            LoadState::Failed(error) => return Err(error.to_string()),
-            _ => std::thread::yield_now(),
-        }
-    }
-}
-
 #[test]
 fn meta_files_are_read_and_not_listed() {
-    loose_and_packed(FILES, |_, server| {
-        let reader = reader(server);
+    loose_and_packed(FILES, |app| {
+        let server = server(app);
+        let reader = reader(&server);
         let meta = |path| block_on(reader.read_meta_bytes(Path::new(path)));
         assert_eq!(meta("maps/One.map").unwrap(), b"settings");
         assert_eq!(meta("maps/old/two").unwrap(), b"more settings");
@@ -53,17 +42,18 @@ fn meta_files_are_read_and_not_listed() {
 
 #[test]
 fn a_mistyped_folder_fails_with_the_near_name() {
-    loose_and_packed(FILES, |app, server| {
-        let folder = server.load_folder("Maps");
-        let error = settle(app, server, folder.id().untyped()).unwrap_err();
+    loose_and_packed(FILES, |app| {
+        let folder = server(app).load_folder("Maps");
+        let error = wait(app, &folder).map(drop).unwrap_err();
         assert!(error.contains("did you mean maps?"), "{error}");
     });
 }
 
 #[test]
 fn not_found_says_where_it_looked() {
-    loose_and_packed(FILES, |_, server| {
-        let result = block_on(reader(server).read(Path::new("maps/one.map")));
+    loose_and_packed(FILES, |app| {
+        let server = server(app);
+        let result = block_on(reader(&server).read(Path::new("maps/one.map")));
         let error = result.err().unwrap();
         assert!(matches!(error, AssetReaderError::NotFound(_)));
         let expected = "did you mean maps/One.map? Looked in: rpak ";
@@ -73,10 +63,10 @@ fn not_found_says_where_it_looked() {
 
 #[test]
 fn an_unreadable_pack_ends_the_app_and_serves_nothing() {
-    let dir = tempfile::tempdir().unwrap();
-    std::fs::write(dir.path().join("game.rpak"), "not a pack").unwrap();
-    let mut app = app(Vfs::builder().cwd(dir.path()).pack("game.rpak"));
-    let server = app.world().resource::<AssetServer>().clone();
+    let scratch = Scratch::new();
+    scratch.write("game.rpak", "not a pack");
+    let mut app = app(scratch.settings().pack("game.rpak"));
+    let server = server(&app);
     let result = block_on(reader(&server).read(Path::new("a")));
     let error = result.err().unwrap();
     assert!(matches!(error, AssetReaderError::Io(_)));

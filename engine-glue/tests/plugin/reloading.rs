@@ -1,6 +1,6 @@
 //! Hot reload, from a save on disk to Bevy's asset.
 
-use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
@@ -8,24 +8,19 @@ use bevy_app::App;
 use bevy_asset::io::Reader;
 use bevy_asset::{
     Asset, AssetApp, AssetLoader, AssetServer, Assets, Handle, LoadContext, LoadedFolder,
-    VisitAssetDependencies,
 };
-use bevy_rpak::vfs::{Vfs, VfsBuilder};
-use rpak_archive::PackWriter;
-
 use bevy_reflect::TypePath;
+use bevy_rpak::RpakPlugin;
+use bevy_rpak::vfs::VfsBuilder;
+
+use crate::game::{Scratch, app, server, unfinished_app, watching};
 
 /// A number, and how many loads came before its own.
-#[derive(TypePath)]
+#[derive(Asset, TypePath)]
 struct Number(u32, usize);
 
-impl Asset for Number {}
-impl VisitAssetDependencies for Number {
-    fn visit_dependencies(&self, _: &mut impl FnMut(bevy_asset::UntypedAssetId)) {}
-}
-
 #[derive(Default, TypePath)]
-struct NumberLoader(std::sync::atomic::AtomicUsize);
+struct NumberLoader(AtomicUsize);
 
 impl AssetLoader for NumberLoader {
     type Asset = Number;
@@ -40,13 +35,9 @@ impl AssetLoader for NumberLoader {
     ) -> io::Result<Number> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
-        let number = String::from_utf8_lossy(&bytes)
-            .parse()
-            .map_err(io::Error::other)?;
-        Ok(Number(
-            number,
-            self.0.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
-        ))
+        let text = String::from_utf8_lossy(&bytes);
+        let number = text.parse().map_err(io::Error::other)?;
+        Ok(Number(number, self.0.fetch_add(1, Ordering::Relaxed)))
     }
 
     fn extensions(&self) -> &[&str] {
@@ -61,13 +52,13 @@ struct Game {
 
 impl Game {
     fn start(settings: VfsBuilder) -> Self {
-        Self::of(crate::game::app(settings))
+        Self::of(app(settings))
     }
 
     fn of(mut app: App) -> Self {
         app.init_asset::<Number>()
             .register_asset_loader(NumberLoader::default());
-        let server = app.world().resource::<AssetServer>().clone();
+        let server = server(&app);
         Self { app, server }
     }
 
@@ -91,34 +82,32 @@ impl Game {
     }
 }
 
-fn project() -> (tempfile::TempDir, PathBuf) {
-    let dir = tempfile::tempdir().unwrap();
-    let assets = dir.path().join("assets");
-    fs::create_dir_all(assets.join("n")).unwrap();
-    fs::write(assets.join("n/a.number"), "1").unwrap();
-    (dir, assets)
+fn project() -> (Scratch, Game) {
+    let scratch = Scratch::new();
+    scratch.write("assets/n/a.number", "1");
+    let game = Game::start(scratch.settings());
+    (scratch, game)
 }
 
 #[test]
 fn a_broken_save_keeps_the_last_good_asset_and_the_next_recovers() {
-    let (dir, assets) = project();
-    let mut game = Game::start(Vfs::builder().project(dir.path()));
+    let (scratch, mut game) = project();
     let a = game.server.load("n/a.number");
     game.sees(&a, 1);
-    fs::write(assets.join("n/a.tmp"), "2").unwrap();
-    fs::rename(assets.join("n/a.tmp"), assets.join("n/a.number")).unwrap();
+    scratch.write("assets/n/a.tmp", "2");
+    let folder = scratch.path("assets/n");
+    fs::rename(folder.join("a.tmp"), folder.join("a.number")).unwrap();
     game.sees(&a, 2);
-    fs::write(assets.join("n/a.number"), "two").unwrap();
+    scratch.write("assets/n/a.number", "two");
     game.until(|game| game.server.load_state(&a).is_failed());
     game.sees(&a, 2);
-    fs::write(assets.join("n/a.number"), "3").unwrap();
+    scratch.write("assets/n/a.number", "3");
     game.sees(&a, 3);
 }
 
 #[test]
 fn a_loaded_folder_follows_its_files_and_a_missing_file_loads_when_it_arrives() {
-    let (dir, assets) = project();
-    let mut game = Game::start(Vfs::builder().project(dir.path()));
+    let (scratch, mut game) = project();
     let folder: Handle<LoadedFolder> = game.server.load_folder("n");
     let late = game.server.load("n/deep/late.number");
     let holds = |count| {
@@ -127,48 +116,45 @@ fn a_loaded_folder_follows_its_files_and_a_missing_file_loads_when_it_arrives() 
     };
     game.until(holds(1));
     game.until(|game| game.server.load_state(&late).is_failed());
-    fs::create_dir(dir.path().join("outside")).unwrap();
-    fs::write(dir.path().join("outside/late.number"), "7").unwrap();
-    fs::rename(dir.path().join("outside"), assets.join("n/deep")).unwrap();
+    scratch.write("outside/late.number", "7");
+    fs::rename(scratch.path("outside"), scratch.path("assets/n/deep")).unwrap();
     game.sees(&late, 7);
     // Bevy 0.18 cannot load a folder again.
     if cfg!(feature = "bevy-0-18") {
         return;
     }
     game.until(holds(2));
-    fs::remove_dir_all(assets.join("n/deep")).unwrap();
+    fs::remove_dir_all(scratch.path("assets/n/deep")).unwrap();
     game.until(holds(1));
 }
 
 #[test]
 fn a_new_meta_file_reloads_its_asset() {
-    let (dir, assets) = project();
-    let mut game = Game::start(Vfs::builder().project(dir.path()));
+    let (scratch, mut game) = project();
     let a = game.server.load("n/a.number");
     game.sees(&a, 1);
-    fs::write(assets.join("n/a.number.meta"), "not RON").unwrap();
+    scratch.write("assets/n/a.number.meta", "not RON");
     game.until(|game| game.server.load_state(&a).is_failed());
-    fs::remove_file(assets.join("n/a.number.meta")).unwrap();
+    fs::remove_file(scratch.path("assets/n/a.number.meta")).unwrap();
     game.until(|game| game.get(&a).is_some_and(|it| it.1 > 0));
 }
 
 #[test]
 fn a_rebuilt_pack_reloads_only_the_entries_that_changed() {
-    let dir = tempfile::tempdir().unwrap();
-    let file = dir.path().join("game.rpak");
+    let scratch = Scratch::new();
     let pack = |changing: u32| {
-        let mut writer = PackWriter::new();
-        writer.add_bytes("same.number".parse().unwrap(), "1");
-        writer.add_bytes("other.number".parse().unwrap(), changing.to_string());
-        writer.write(&file).unwrap();
+        let files = [
+            ("same.number", "1"),
+            ("other.number", &changing.to_string()),
+        ];
+        scratch.pack("game.rpak", &files)
     };
-    pack(2);
-    let mut game = Game::start(Vfs::builder().pack(&file).pack_only());
+    let mut game = Game::start(pack(2).pack_only());
     let [same, other] = ["same.number", "other.number"].map(|path| game.server.load(path));
     game.sees(&same, 1);
     game.sees(&other, 2);
     for number in [3, 4] {
-        pack(number);
+        _ = pack(number);
         game.sees(&other, number);
     }
     assert!(game.get(&same).unwrap().1 < 2, "it was loaded again");
@@ -176,24 +162,15 @@ fn a_rebuilt_pack_reloads_only_the_entries_that_changed() {
 
 #[test]
 fn mounting_a_pack_reloads_what_it_changes_with_or_without_a_watcher() {
-    let dir = tempfile::tempdir().unwrap();
-    let [base, dlc] = ["1", "2"].map(|number| {
-        let (mut writer, file) = (PackWriter::new(), dir.path().join(number));
-        writer
-            .add_bytes("a.number".parse().unwrap(), number)
-            .write(&file)
-            .unwrap();
-        file
-    });
+    let scratch = Scratch::new();
+    let base = scratch.pack("1", &[("a.number", "1")]).pack_only();
+    _ = scratch.pack("2", &[("a.number", "2")]);
+    let dlc = scratch.path("2");
     for watches in [true, false] {
-        let plugin = bevy_rpak::RpakPlugin::new(Vfs::builder().pack(&base).pack_only());
-        let (vfs, mut app) = (plugin.vfs().unwrap().clone(), App::new());
-        let assets = bevy_asset::AssetPlugin {
-            watch_for_changes_override: Some(watches),
-            ..Default::default()
-        };
-        app.add_plugins((plugin, bevy_app::TaskPoolPlugin::default(), assets))
-            .finish();
+        let plugin = RpakPlugin::new(base.clone());
+        let vfs = plugin.vfs().unwrap().clone();
+        let mut app = unfinished_app(plugin, watching(watches));
+        app.finish();
         let mut game = Game::of(app);
         let a = game.server.load("a.number");
         game.sees(&a, 1);

@@ -1,19 +1,16 @@
 //! Loading, nesting and reloading scenes.
 
 use std::collections::HashMap;
-use std::fs;
 use std::time::{Duration, Instant};
 
-use bevy_app::{App, TaskPoolPlugin};
-use bevy_asset::{Asset, AssetApp, AssetPlugin, AssetServer, Handle};
+use bevy_app::App;
+use bevy_asset::{Asset, AssetApp, Handle};
 use bevy_ecs::prelude::*;
 use bevy_reflect::{Reflect, TypePath};
 use bevy_rpak::RpakPlugin;
 use bevy_rpak::scene::{MainScene, SceneInstance, SceneReport, SceneSettings};
-use bevy_rpak::vfs::Vfs;
-use tempfile::TempDir;
 
-use crate::game::loose_and_packed;
+use crate::game::{Scratch, loose_and_packed, server, unfinished_app, watching};
 
 pub const MAIN: &str = "scenes/main.ron";
 
@@ -69,37 +66,26 @@ pub fn child_of(id: u64) -> String {
 
 /// Runs `test` from a folder and from a pack.
 pub fn both(files: &[(&str, &str)], test: impl Fn(&mut App)) {
-    let files: Vec<_> = files
-        .iter()
-        .map(|(path, text)| (*path, text.as_bytes()))
-        .collect();
-    loose_and_packed(&files, |app, _| {
+    loose_and_packed(files, |app| {
         register(app);
         test(app);
     });
 }
 
 /// An app over a folder whose files the test can change. It reloads only when told to.
-pub fn project(files: &[(&str, &str)]) -> (TempDir, App) {
+pub fn project(files: &[(&str, &str)]) -> (Scratch, App) {
     project_with(files, false)
 }
 
-fn project_with(files: &[(&str, &str)], watch: bool) -> (TempDir, App) {
-    let dir = tempfile::tempdir().unwrap();
-    fs::create_dir(dir.path().join("scenes")).unwrap();
+fn project_with(files: &[(&str, &str)], watch: bool) -> (Scratch, App) {
+    let scratch = Scratch::new();
     for (path, text) in files {
-        fs::write(dir.path().join(path), text).unwrap();
+        scratch.write(path, text);
     }
-    let plugin = RpakPlugin::new(Vfs::builder().project(dir.path()));
-    let assets = AssetPlugin {
-        watch_for_changes_override: Some(watch),
-        ..AssetPlugin::default()
-    };
-    let mut app = App::new();
-    app.add_plugins((plugin, TaskPoolPlugin::default(), assets));
+    let mut app = unfinished_app(RpakPlugin::new(scratch.settings()), watching(watch));
     app.finish();
     register(&mut app);
-    (dir, app)
+    (scratch, app)
 }
 
 pub fn reports(app: &mut App, count: usize) -> Vec<SceneReport> {
@@ -110,11 +96,8 @@ pub fn reports(app: &mut App, count: usize) -> Vec<SceneReport> {
             "only {reports:?}"
         );
         app.update();
-        reports.extend(
-            app.world_mut()
-                .resource_mut::<Messages<SceneReport>>()
-                .drain(),
-        );
+        let mut sent = app.world_mut().resource_mut::<Messages<SceneReport>>();
+        reports.extend(sent.drain());
     }
     reports
 }
@@ -131,7 +114,7 @@ fn error(app: &mut App, count: usize) -> String {
 }
 
 pub fn reload(app: &App, path: &'static str) {
-    app.world().resource::<AssetServer>().reload(path);
+    server(app).reload(path);
 }
 
 /// Every named entity as `parent/child`, sorted.
@@ -240,30 +223,32 @@ fn instances_nest_and_follow_their_component() {
     let main = scene(&[(1, "A", &nests("stack.ron")), (2, "B", &nests("stack.ron"))]);
     let stack = scene(&[(1, "Stack", &nests("crate.ron"))]);
     let single = scene(&[(1, "Crate", "")]);
-    both(
-        &[(MAIN, &main), ("stack.ron", &stack), ("crate.ron", &single)],
-        |app| {
-            spawned(app, 5);
-            assert_eq!(
-                names(app),
-                [
-                    "A",
-                    "A/Stack",
-                    "A/Stack/Crate",
-                    "B",
-                    "B/Stack",
-                    "B/Stack/Crate"
-                ]
-            );
-            let (a, b) = (named(app, "A"), named(app, "B"));
-            app.world_mut()
-                .entity_mut(a)
-                .insert(SceneInstance::new("crate.ron"));
-            app.world_mut().entity_mut(b).remove::<SceneInstance>();
-            spawned(app, 1);
-            assert_eq!(names(app), ["A", "A/Crate", "B"]);
-        },
-    );
+    let files = [
+        (MAIN, &*main),
+        ("stack.ron", &stack),
+        ("crate.ron", &single),
+    ];
+    both(&files, |app| {
+        spawned(app, 5);
+        assert_eq!(
+            names(app),
+            [
+                "A",
+                "A/Stack",
+                "A/Stack/Crate",
+                "B",
+                "B/Stack",
+                "B/Stack/Crate"
+            ]
+        );
+        let (a, b) = (named(app, "A"), named(app, "B"));
+        app.world_mut()
+            .entity_mut(a)
+            .insert(SceneInstance::new("crate.ron"));
+        app.world_mut().entity_mut(b).remove::<SceneInstance>();
+        spawned(app, 1);
+        assert_eq!(names(app), ["A", "A/Crate", "B"]);
+    });
 }
 
 #[test]
@@ -283,9 +268,9 @@ fn a_cycle_is_an_error_that_names_the_chain() {
 #[test]
 fn a_reload_respawns_and_a_broken_save_keeps_the_last_good_scene() {
     let main = scene(&[(1, "Old", &nests("a.ron"))]);
-    let (dir, mut app) = project(&[(MAIN, &main), ("a.ron", &scene(&[(1, "A", "")]))]);
+    let (scratch, mut app) = project(&[(MAIN, &main), ("a.ron", &scene(&[(1, "A", "")]))]);
     let write = |app: &App, path, text: &str| {
-        fs::write(dir.path().join(path), text).unwrap();
+        scratch.write(path, text);
         reload(app, path);
     };
     spawned(&mut app, 2);
@@ -314,12 +299,12 @@ fn files_load_as_windows_editors_save_them() {
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
     ] {
-        loose_and_packed(&[(MAIN, &bytes)], |app, _| {
+        loose_and_packed(&[(MAIN, &bytes)], |app| {
             spawned(app, 1);
             assert_eq!(names(app), ["Kaj på ön"]);
         });
     }
-    loose_and_packed(&[(MAIN, b"// p\xe5\n(entities: {})")], |app, _| {
+    loose_and_packed(&[(MAIN, b"// p\xe5\n(entities: {})")], |app| {
         assert!(error(app, 1).contains("save the file as UTF-8"));
     });
 }
@@ -369,17 +354,9 @@ fn mistakes_are_errors_that_name_the_file_and_the_cause() {
 
 #[test]
 fn scenes_nest_only_so_deep() {
-    let link = |n| {
-        (
-            format!("{n}.ron"),
-            scene(&[(1, "A", &nests(&format!("{}.ron", n + 1)))]),
-        )
-    };
-    let links: Vec<_> = (0..40).map(link).collect();
-    let mut files: Vec<_> = links
-        .iter()
-        .map(|(path, text)| (&**path, &**text))
-        .collect();
+    let link = |n| scene(&[(1, "A", &nests(&format!("{}.ron", n + 1)))]);
+    let links = Vec::from_iter((0..40).map(|n| (format!("{n}.ron"), link(n))));
+    let mut files = Vec::from_iter(links.iter().map(|(path, text)| (&**path, &**text)));
     files[0].0 = MAIN;
     both(&files, |app| {
         assert!(error(app, 33).contains("nested more than 32 deep"));
@@ -391,10 +368,10 @@ fn scenes_nest_only_so_deep() {
 #[cfg(feature = "watch")]
 #[test]
 fn the_watcher_brings_in_the_fix_to_a_scene_that_never_loaded() {
-    let (dir, mut app) = project_with(&[(MAIN, "(entities: {")], true);
+    let (scratch, mut app) = project_with(&[(MAIN, "(entities: {")], true);
     assert!(error(&mut app, 1).contains(MAIN));
     for name in ["Pier", "Quay"] {
-        fs::write(dir.path().join(MAIN), scene(&[(1, name, "")])).unwrap();
+        scratch.write(MAIN, scene(&[(1, name, "")]));
         while names(&mut app) != [name] {
             reports(&mut app, 1);
         }

@@ -61,7 +61,7 @@ fn saving_what_was_loaded_gives_the_same_text_with_unregistered_types_and_refere
 
 #[test]
 fn a_world_made_in_code_comes_back_from_its_file() {
-    let (dir, mut app) = project(&[]);
+    let (scratch, mut app) = project(&[]);
     let settings = SceneSettings::default().save_resource::<Tide>();
     let world = app
         .insert_resource(settings)
@@ -71,9 +71,9 @@ fn a_world_made_in_code_comes_back_from_its_file() {
     world.spawn((Name::new("Handle"), ChildOf(gizmo)));
     let boat = world.spawn((Name::new("Boat"), Follows(gizmo))).id();
     world.spawn((Name::new("Gull"), Follows(boat), ChildOf(boat)));
-    let text = save(world, dir.path().join(MAIN)).unwrap().text;
-    assert_eq!(fs::read_to_string(dir.path().join(MAIN)).unwrap(), text);
-    assert_eq!(fs::read_dir(dir.path().join("scenes")).unwrap().count(), 1);
+    let text = save(world, scratch.path(MAIN)).unwrap().text;
+    assert_eq!(fs::read_to_string(scratch.path(MAIN)).unwrap(), text);
+    assert_eq!(fs::read_dir(scratch.path("scenes")).unwrap().count(), 1);
 
     both(&[(MAIN, &text)], |app| {
         spawned(app, 1);
@@ -118,25 +118,25 @@ fn the_deny_list_can_be_extended_and_what_cannot_be_written_is_reported() {
 
 #[test]
 fn a_scene_that_did_not_load_is_not_overwritten() {
-    let (dir, mut app) = project(&[(MAIN, "(entities: {")]);
+    let (scratch, mut app) = project(&[(MAIN, "(entities: {")]);
     reports(&mut app, 1);
-    let error = save(app.world_mut(), dir.path().join(MAIN)).unwrap_err();
+    let error = save(app.world_mut(), scratch.path(MAIN)).unwrap_err();
     assert!(error.to_string().contains("has not loaded"), "{error}");
-    assert_eq!(fs::read(dir.path().join(MAIN)).unwrap(), b"(entities: {");
+    assert_eq!(fs::read(scratch.path(MAIN)).unwrap(), b"(entities: {");
 }
 
 #[test]
 fn the_reload_after_a_save_doubles_nothing() {
-    let (dir, mut app) = project(&[(MAIN, &scene(&[(1, "Pier", "")]))]);
+    let (scratch, mut app) = project(&[(MAIN, &scene(&[(1, "Pier", "")]))]);
     spawned(&mut app, 1);
     let boat = app.world_mut().spawn(Name::new("Boat")).id();
-    let text = save(app.world_mut(), dir.path().join(MAIN)).unwrap().text;
+    let text = save(app.world_mut(), scratch.path(MAIN)).unwrap().text;
     reload(&app, MAIN);
     spawned(&mut app, 1);
     assert_eq!(names(&mut app), ["Boat", "Pier"]);
     assert_eq!(named(&mut app, "Boat"), boat);
 
-    fs::write(dir.path().join(MAIN), text.replace("Boat", "Ship")).unwrap();
+    scratch.write(MAIN, text.replace("Boat", "Ship"));
     reload(&app, MAIN);
     spawned(&mut app, 1);
     assert_eq!(names(&mut app), ["Pier", "Ship"]);
@@ -144,11 +144,11 @@ fn the_reload_after_a_save_doubles_nothing() {
 
 #[test]
 fn a_saved_game_replaces_the_main_scene() {
-    let (dir, mut app) = project(&[(MAIN, &scene(&[(1, "Pier", "")]))]);
+    let (scratch, mut app) = project(&[(MAIN, &scene(&[(1, "Pier", "")]))]);
     spawned(&mut app, 1);
     let world = app.world_mut();
     let boat = world.spawn((Name::new("Boat"), Health(9))).id();
-    save(world, dir.path().join("saves/1.ron")).unwrap();
+    save(world, scratch.path("saves/1.ron")).unwrap();
     world.entity_mut(boat).insert(Health(1));
     let mut main = world.query_filtered::<&mut SceneInstance, With<MainScene>>();
     main.single_mut(world).unwrap().source = "saves/1.ron".into();

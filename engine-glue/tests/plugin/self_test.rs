@@ -4,13 +4,11 @@ use std::process::Command;
 use std::{env, fs, io};
 
 use bevy_asset::io::Reader;
-use bevy_asset::{Asset, AssetApp, AssetLoader, AssetServer, LoadContext};
+use bevy_asset::{Asset, AssetApp, AssetLoader, LoadContext};
 use bevy_reflect::TypePath;
 use bevy_rpak::vfs::Vfs;
-use rpak_archive::PackWriter;
 
-use crate::game::app;
-use crate::loading::settle;
+use crate::game::{Scratch, app, server, wait};
 
 #[derive(Asset, TypePath)]
 struct Level;
@@ -47,9 +45,8 @@ impl AssetLoader for LevelLoader {
 fn play() {
     let mut app = app(Vfs::builder().pack("game.rpak").pack_only());
     app.init_asset::<Level>().register_asset_loader(LevelLoader);
-    let server = app.world().resource::<AssetServer>().clone();
-    let first = server.load::<Level>("00.level");
-    settle(&mut app, &server, first.id().untyped()).unwrap();
+    let first = server(&app).load::<Level>("00.level");
+    wait(&mut app, &first).unwrap();
     fs::write("asked", "").unwrap();
     while fs::exists("asked").unwrap() {
         app.update();
@@ -61,19 +58,15 @@ fn play() {
 
 /// The lines of a game whose tenth level is broken, up to the end of its test.
 fn lines_of_game(is_tested: bool) -> Vec<String> {
-    let folder = tempfile::tempdir().unwrap();
-    let mut writer = PackWriter::new();
-    for number in 0..20 {
-        let content = if number == 9 { "damaged" } else { "sound" };
-        let path = format!("{number:02}.level").parse().unwrap();
-        writer.add_bytes(path, content.as_bytes());
-    }
-    writer.add_bytes("notes.txt".parse().unwrap(), &b"no loader"[..]);
-    writer.write(folder.path().join("game.rpak")).unwrap();
+    let scratch = Scratch::new();
+    let mut files = Vec::from_iter((0..20).map(|it| (format!("{it:02}.level"), "sound")));
+    files[9].1 = "damaged";
+    files.push(("notes.txt".into(), "no loader"));
+    _ = scratch.pack("game.rpak", &files);
 
     let mut game = Command::new(env::current_exe().unwrap());
     game.args(["--nocapture", "every_file_with_a_loader"]);
-    game.env("IS_GAME", "1").current_dir(&folder);
+    game.env("IS_GAME", "1").current_dir(scratch.path(""));
     if is_tested {
         game.env("RPAK_TEST", "asked");
     }
@@ -84,7 +77,7 @@ fn lines_of_game(is_tested: bool) -> Vec<String> {
     for line in io::BufRead::lines(io::BufReader::new(output)) {
         let line = line.unwrap();
         if line.starts_with("rpak-test: done") {
-            fs::remove_file(folder.path().join("asked")).unwrap();
+            fs::remove_file(scratch.path("asked")).unwrap();
         }
         lines.push(line);
     }

@@ -1,109 +1,43 @@
 //! `AssetPlugin`'s settings, named sources and folders with a licence in them.
 
 use std::fs;
-use std::io;
-use std::time::{Duration, Instant};
 
-use bevy_app::{App, TaskPoolPlugin};
-use bevy_asset::io::{AssetSourceId, Reader};
-use bevy_asset::{
-    Asset, AssetApp, AssetLoader, AssetMode, AssetPlugin, AssetServer, Assets, Handle, LoadContext,
-    LoadedFolder,
-};
-use bevy_reflect::TypePath;
+use bevy_app::App;
+use bevy_asset::io::AssetSourceId;
+use bevy_asset::processor::{AssetProcessor, FileTransactionLogFactory};
+use bevy_asset::{AssetMode, AssetPlugin};
 use bevy_rpak::RpakPlugin;
-use bevy_rpak::vfs::{Vfs, VfsBuilder};
+use bevy_rpak::vfs::VfsBuilder;
 use futures_lite::future::block_on;
-use rpak_archive::PackWriter;
 
-#[derive(Asset, TypePath)]
-struct Note(String);
+use crate::game::{Scratch, note, reader, server, unfinished_app, wait};
 
-#[derive(TypePath)]
-struct NoteLoader;
-
-impl AssetLoader for NoteLoader {
-    type Asset = Note;
-    type Settings = ();
-    type Error = io::Error;
-
-    async fn load(
-        &self,
-        reader: &mut dyn Reader,
-        (): &(),
-        _: &mut LoadContext<'_>,
-    ) -> io::Result<Note> {
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).await?;
-        String::from_utf8(bytes).map(Note).map_err(io::Error::other)
+/// Each file holds its own path.
+fn project(files: &[&str]) -> Scratch {
+    let scratch = Scratch::new();
+    for name in files {
+        scratch.write(name, name);
     }
-
-    fn extensions(&self) -> &[&str] {
-        &["note"]
-    }
+    scratch
 }
 
-struct Disk(tempfile::TempDir);
-
-impl Disk {
-    /// Each file holds its own path.
-    fn with(files: &[&str]) -> Self {
-        let disk = Self(tempfile::tempdir().unwrap());
-        for name in files {
-            let file = disk.0.path().join(name);
-            fs::create_dir_all(file.parent().unwrap()).unwrap();
-            fs::write(file, name).unwrap();
-        }
-        disk
-    }
-
-    fn settings(&self) -> VfsBuilder {
-        Vfs::builder().cwd(self.0.path()).project(".")
-    }
-
-    /// The settings of a pack whose files each hold "packed".
-    fn pack(&self, name: &str, files: &[&str]) -> VfsBuilder {
-        let mut writer = PackWriter::new();
-        for path in files {
-            writer.add_bytes(path.parse().unwrap(), &b"packed"[..]);
-        }
-        writer.write(self.0.path().join(name)).unwrap();
-        self.settings().pack(name)
-    }
+/// The settings of a pack whose files each hold "packed".
+fn pack(scratch: &Scratch, name: &str, files: &[&str]) -> VfsBuilder {
+    scratch.pack(name, &Vec::from_iter(files.iter().map(|it| (it, "packed"))))
 }
 
-/// An app whose plugins have not finished.
-fn game(plugin: RpakPlugin, assets: AssetPlugin) -> (App, AssetServer) {
-    let mut app = App::new();
-    app.add_plugins((plugin, TaskPoolPlugin::default(), assets));
-    app.init_asset::<Note>().register_asset_loader(NoteLoader);
-    let server = app.world().resource::<AssetServer>().clone();
-    (app, server)
-}
-
-fn started(plugin: RpakPlugin, assets: AssetPlugin) -> (App, AssetServer) {
-    let (mut app, server) = game(plugin, assets);
+fn started(plugin: RpakPlugin, assets: AssetPlugin) -> App {
+    let mut app = unfinished_app(plugin, assets);
     app.finish();
     app.cleanup();
-    (app, server)
+    app
 }
 
-fn wait<'a, A: Asset>(app: &'a mut App, handle: &Handle<A>) -> Result<&'a A, String> {
-    let start = Instant::now();
-    while !app.world().resource::<Assets<A>>().contains(handle) {
-        app.update();
-        let state = app.world().resource::<AssetServer>().load_state(handle);
-        if state.is_failed() {
-            return Err(format!("{state:?}"));
-        }
-        assert!(start.elapsed() < Duration::from_secs(60));
-    }
-    Ok(app.world().resource::<Assets<A>>().get(handle).unwrap())
-}
-
-fn text(app: &mut App, path: &'static str) -> Result<String, String> {
-    let handle = app.world().resource::<AssetServer>().load::<Note>(path);
-    wait(app, &handle).map(|note| note.0.clone())
+/// The paths that `load_folder` gives.
+fn folder(app: &mut App, path: &'static str) -> Vec<String> {
+    let handle = server(app).load_folder(path);
+    let handles = wait(app, &handle).unwrap().handles.iter();
+    handles.map(|it| it.path().unwrap().to_string()).collect()
 }
 
 fn in_folder(file_path: &str) -> AssetPlugin {
@@ -123,51 +57,45 @@ fn processed(runs_processor: bool) -> AssetPlugin {
 
 #[test]
 fn file_path_takes_the_place_of_assets_under_the_pack() {
-    let disk = Disk::with(&[
+    let scratch = project(&[
         "assets/a.note",
         "assets/b.note",
         "data/a.note",
         "data/c.note",
     ]);
-    let (mut app, server) = started(
-        RpakPlugin::new(disk.pack("game.rpak", &["c.note"])),
-        in_folder("data"),
-    );
-    assert_eq!(text(&mut app, "a.note").unwrap(), "data/a.note");
-    assert!(text(&mut app, "b.note").is_err());
-    assert_eq!(text(&mut app, "c.note").unwrap(), "packed");
+    let settings = pack(&scratch, "game.rpak", &["c.note"]);
+    let mut app = started(RpakPlugin::new(settings), in_folder("data"));
+    assert_eq!(note(&mut app, "a.note").unwrap(), "data/a.note");
+    let error = note(&mut app, "b.note").unwrap_err();
+    assert!(error.contains("not found"), "{error}");
+    assert_eq!(note(&mut app, "c.note").unwrap(), "packed");
 
-    let writer = server
-        .get_source(AssetSourceId::Default)
-        .unwrap()
-        .writer()
-        .unwrap();
+    let server = server(&app);
+    let source = server.get_source(AssetSourceId::Default).unwrap();
+    let writer = source.writer().unwrap();
     block_on(writer.write_bytes("saved.note".as_ref(), b"saved")).unwrap();
-    assert_eq!(
-        fs::read(disk.0.path().join("data/saved.note")).unwrap(),
-        b"saved"
-    );
+    assert_eq!(fs::read(scratch.path("data/saved.note")).unwrap(), b"saved");
 }
 
 #[test]
 fn a_crate_of_a_workspace_gets_the_converted_files_of_the_workspaces_assets() {
-    let disk = Disk::with(&[
+    let scratch = project(&[
         "assets/a.note",
         ".rpak/imported/b.note",
         "crates/game/Cargo.toml",
     ]);
-    let plugin = RpakPlugin::new(disk.settings().project("crates/game"));
-    let (mut app, _) = started(plugin, in_folder("../../assets"));
-    assert_eq!(text(&mut app, "a.note").unwrap(), "assets/a.note");
-    assert_eq!(text(&mut app, "b.note").unwrap(), ".rpak/imported/b.note");
+    let plugin = RpakPlugin::new(scratch.settings().project("crates/game"));
+    let mut app = started(plugin, in_folder("../../assets"));
+    assert_eq!(note(&mut app, "a.note").unwrap(), "assets/a.note");
+    assert_eq!(note(&mut app, "b.note").unwrap(), ".rpak/imported/b.note");
 }
 
 #[test]
 fn a_load_from_another_thread_waits_for_the_settings() {
-    let disk = Disk::with(&["assets/a.note", "data/a.note"]);
-    let (mut app, server) = game(RpakPlugin::new(disk.settings()), in_folder("data"));
-    let reader = server.get_source(AssetSourceId::Default).unwrap().reader();
-    let mut read = reader.read("a.note".as_ref());
+    let scratch = project(&["assets/a.note", "data/a.note"]);
+    let mut app = unfinished_app(RpakPlugin::new(scratch.settings()), in_folder("data"));
+    let server = server(&app);
+    let mut read = reader(&server).read("a.note".as_ref());
     std::thread::scope(|scope| {
         let poll = || block_on(futures_lite::future::poll_once(&mut read)).is_none();
         assert!(scope.spawn(poll).join().unwrap());
@@ -181,70 +109,53 @@ fn a_load_from_another_thread_waits_for_the_settings() {
 
 #[test]
 fn processed_assets_come_from_their_folder_or_from_a_pack_of_it() {
-    let disk = Disk::with(&["assets/a.note", "imported_assets/Default/a.note"]);
+    let scratch = project(&["assets/a.note", "imported_assets/Default/a.note"]);
     for (settings, expected) in [
-        (disk.settings(), "imported_assets/Default/a.note"),
-        (disk.pack("inner.rpak", &["a.note"]), "packed"),
+        (scratch.settings(), "imported_assets/Default/a.note"),
+        (pack(&scratch, "inner.rpak", &["a.note"]), "packed"),
         (
-            disk.pack("outer.rpak", &["Default/a.note", "log"])
-                .pack_only(),
+            pack(&scratch, "outer.rpak", &["Default/a.note", "log"]).pack_only(),
             "packed",
         ),
     ] {
-        let (mut app, server) = started(RpakPlugin::new(settings), processed(false));
-        assert_eq!(text(&mut app, "a.note").unwrap(), expected);
-        assert_eq!(
-            wait(&mut app, &server.load_folder(""))
-                .unwrap()
-                .handles
-                .len(),
-            1
-        );
+        let mut app = started(RpakPlugin::new(settings), processed(false));
+        assert_eq!(note(&mut app, "a.note").unwrap(), expected);
+        assert_eq!(folder(&mut app, "").len(), 1);
     }
 }
 
 #[test]
 fn bevys_processor_reads_the_sources_and_writes_its_folder() {
-    let disk = Disk::with(&["assets/a.note"]);
-    let (mut app, _) = game(
-        RpakPlugin::new(disk.pack("old.rpak", &["a.note"])),
-        processed(true),
-    );
-    let processor = app
-        .world()
-        .resource::<bevy_asset::processor::AssetProcessor>();
-    let log = bevy_asset::processor::FileTransactionLogFactory {
-        file_path: disk.0.path().join("log"),
+    let scratch = project(&["assets/a.note"]);
+    let settings = pack(&scratch, "old.rpak", &["a.note"]);
+    let mut app = unfinished_app(RpakPlugin::new(settings), processed(true));
+    let processor = app.world().resource::<AssetProcessor>();
+    let log = FileTransactionLogFactory {
+        file_path: scratch.path("log"),
     };
     processor.data().set_log_factory(Box::new(log)).unwrap();
     app.finish();
     app.cleanup();
-    assert_eq!(text(&mut app, "a.note").unwrap(), "assets/a.note");
-    assert!(
-        disk.0
-            .path()
-            .join("imported_assets/Default/a.note.meta")
-            .exists()
-    );
+    assert_eq!(note(&mut app, "a.note").unwrap(), "assets/a.note");
+    let meta = scratch.path("imported_assets/Default/a.note.meta");
+    assert!(meta.exists());
 }
 
 #[test]
 fn a_named_pack_is_served_beside_the_default_source_and_a_missing_one_fails_alone() {
-    let disk = Disk::with(&["assets/a.note", "assets/b.note"]);
-    _ = disk.pack("dlc.rpak", &["a.note"]);
-    let pack = |name| RpakPlugin::pack_settings(disk.0.path().join(name));
-    let plugin = RpakPlugin::new(disk.settings())
-        .with_source("dlc", pack("dlc.rpak"))
-        .with_source("gone", pack("gone.rpak"));
-    let (mut app, _) = started(plugin, AssetPlugin::default());
-    assert_eq!(text(&mut app, "a.note").unwrap(), "assets/a.note");
-    assert_eq!(text(&mut app, "dlc://a.note").unwrap(), "packed");
-    assert!(text(&mut app, "dlc://b.note").is_err());
-    assert!(
-        text(&mut app, "gone://a.note")
-            .unwrap_err()
-            .contains("gone.rpak")
-    );
+    let scratch = project(&["assets/a.note", "assets/b.note"]);
+    _ = pack(&scratch, "dlc.rpak", &["a.note"]);
+    let named = |name| RpakPlugin::pack_settings(scratch.path(name));
+    let plugin = RpakPlugin::new(scratch.settings())
+        .with_source("dlc", named("dlc.rpak"))
+        .with_source("gone", named("gone.rpak"));
+    let mut app = started(plugin, AssetPlugin::default());
+    assert_eq!(note(&mut app, "a.note").unwrap(), "assets/a.note");
+    assert_eq!(note(&mut app, "dlc://a.note").unwrap(), "packed");
+    let error = note(&mut app, "dlc://b.note").unwrap_err();
+    assert!(error.contains("not found"), "{error}");
+    let error = note(&mut app, "gone://a.note").unwrap_err();
+    assert!(error.contains("gone.rpak"));
     assert_eq!(app.should_exit(), None);
 }
 
@@ -257,16 +168,12 @@ fn a_folder_loads_although_it_has_a_licence_and_a_readme() {
         "kit/README.md",
         "kit/credits.note",
     ];
-    let disk = Disk::with(&files);
-    for settings in [disk.settings(), disk.pack("game.rpak", &files).pack_only()] {
-        let (mut app, server) = started(RpakPlugin::new(settings), AssetPlugin::default());
-        let folder: &LoadedFolder = wait(&mut app, &server.load_folder("kit")).unwrap();
-        let paths = Vec::from_iter(
-            folder
-                .handles
-                .iter()
-                .map(|it| it.path().unwrap().to_string()),
-        );
-        assert_eq!(paths, ["kit/a.note", "kit/credits.note"]);
+    let scratch = project(&files);
+    for settings in [
+        scratch.settings(),
+        pack(&scratch, "game.rpak", &files).pack_only(),
+    ] {
+        let mut app = started(RpakPlugin::new(settings), AssetPlugin::default());
+        assert_eq!(folder(&mut app, "kit"), ["kit/a.note", "kit/credits.note"]);
     }
 }

@@ -2,14 +2,11 @@
 
 use std::io::{Cursor, ErrorKind, Read, Seek, SeekFrom};
 
-use bevy_asset::AssetServer;
 use bevy_asset::io::Reader;
-use bevy_rpak::vfs::Vfs;
 use futures_lite::future::{block_on, poll_once};
 use futures_lite::{AsyncReadExt, AsyncSeekExt};
-use rpak_archive::PackWriter;
 
-use crate::game::{app, loose_and_packed, open};
+use crate::game::{Scratch, app, loose_and_packed, open, server};
 
 /// Several frames that compress, with no two places alike.
 fn track() -> Vec<u8> {
@@ -22,7 +19,8 @@ fn track() -> Vec<u8> {
 fn seeks_and_reads_match_a_cursor() {
     let track = track();
     let size = track.len() as i64;
-    loose_and_packed(&[("track", &track), ("empty", b"")], |_, server| {
+    loose_and_packed(&[("track", &track[..]), ("empty", b"")], |app| {
+        let server = &server(app);
         let mut rng = fastrand::Rng::with_seed(1);
         let mut model = Cursor::new(&track);
         let mut stream = open(server, "track");
@@ -52,7 +50,8 @@ fn seeks_and_reads_match_a_cursor() {
 #[test]
 fn an_abandoned_read_leaves_the_stream_sound() {
     let track = track();
-    loose_and_packed(&[("track", &track)], |_, server| {
+    loose_and_packed(&[("track", &track)], |app| {
+        let server = &server(app);
         let mut stream = open(server, "track");
         let stream = stream.seekable().unwrap();
         let mut bytes = [0; 8];
@@ -66,18 +65,17 @@ fn an_abandoned_read_leaves_the_stream_sound() {
 /// With a middle frame damaged, reaching the end shows that a seek skips what lies between.
 #[test]
 fn a_seek_reads_only_its_frame_and_damage_is_an_error() {
-    let (track, dir) = (track(), tempfile::tempdir().unwrap());
-    let file = dir.path().join("game.rpak");
-    let mut writer = PackWriter::new();
-    writer.add_bytes("track".parse().unwrap(), track.clone());
-    writer.write(&file).unwrap();
+    let (track, scratch) = (track(), Scratch::new());
+    let settings = scratch.pack("game.rpak", &[("track", &track)]);
+    let file = scratch.path("game.rpak");
     let mut bytes = std::fs::read(&file).unwrap();
     let middle = bytes.len() / 2;
     bytes[middle] ^= 1;
     std::fs::write(&file, bytes).unwrap();
 
-    let app = app(Vfs::builder().pack(file));
-    let mut stream = open(app.world().resource::<AssetServer>(), "track");
+    let app = app(settings);
+    let server = server(&app);
+    let mut stream = open(&server, "track");
     let stream = stream.seekable().unwrap();
     let error = block_on(Reader::read_to_end(stream, &mut Vec::new())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidData);

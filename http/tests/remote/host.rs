@@ -103,10 +103,8 @@ fn serve(file: &[u8], headers: &[String], fault: Option<Fault>) -> (String, Vec<
     let Some((first, last)) = range else {
         return (format!("200 OK{encoding}"), file);
     };
-    let ([first, last], len) = (
-        [first, last].map(|it| it.parse::<usize>().unwrap()),
-        file.len(),
-    );
+    let [first, last] = [first, last].map(|it| it.parse::<usize>().unwrap());
+    let len = file.len();
     if first >= len {
         let head = format!("416 Range Not Satisfiable\r\nContent-Range: bytes */{len}");
         return (head, Vec::new());

@@ -44,6 +44,13 @@ fn packed(seed: u64) -> Vec<u8> {
     output(|file| writer(seed).write(file))
 }
 
+/// A host with one pack, and the URL of that.
+fn hosted() -> (Host, String) {
+    let host = Host::new();
+    let url = host.put("game.rpak", packed(1));
+    (host, url)
+}
+
 fn open(url: &str) -> Result<Pack, Error> {
     let mut client = Client::default();
     client.timeout = Duration::from_secs(2);
@@ -57,8 +64,7 @@ fn read(pack: &Pack, path: &str) -> Result<Vec<u8>, Error> {
 
 #[test]
 fn one_file_takes_few_requests_and_little_else_and_a_pass_over_all_merges_them() {
-    let host = Host::new();
-    let (url, len) = (host.put("game.rpak", packed(1)), packed(1).len());
+    let ((host, url), len) = (hosted(), packed(1).len());
     assert!(read(&open(&url).unwrap(), "1500/large").unwrap() == noise(9999, LARGE));
     let (requests, bytes) = host.traffic();
     assert!(
@@ -76,8 +82,7 @@ fn one_file_takes_few_requests_and_little_else_and_a_pass_over_all_merges_them()
 
 #[test]
 fn a_host_that_compresses_only_when_it_may_serves_plain_ranges() {
-    let host = Host::new();
-    let url = host.put("game.rpak", packed(1));
+    let (host, url) = hosted();
     host.state().always = Some(Fault::RangesOfGzipIfAccepted);
     assert!(read(&open(&url).unwrap(), "0007.bin").unwrap() == noise(7, 300));
     assert!(host.traffic().1 < 100_000);
@@ -86,8 +91,7 @@ fn a_host_that_compresses_only_when_it_may_serves_plain_ranges() {
 
 #[test]
 fn a_host_without_usable_ranges_is_downloaded_from_once() {
-    let (host, pack) = (Host::new(), packed(1));
-    let url = host.put("game.rpak", pack.clone());
+    let ((host, url), pack) = (hosted(), packed(1));
     for fault in [
         Fault::NoRanges,
         Fault::NoContentRange,
@@ -109,8 +113,7 @@ fn a_host_without_usable_ranges_is_downloaded_from_once() {
 fn a_read_gets_past_each_passing_fault() {
     use Fault::*;
 
-    let host = Host::new();
-    let url = host.put("game.rpak", packed(1));
+    let (host, url) = hosted();
     for faults in [
         &[Redirect][..],
         &[Status(429), Status(503), Status(500)],
@@ -131,8 +134,7 @@ fn a_read_gets_past_each_passing_fault() {
 
 #[test]
 fn a_lasting_fault_is_an_error_that_names_it_and_is_never_an_absent_file() {
-    let (host, pack) = (Host::new(), packed(1));
-    let url = host.put("game.rpak", pack.clone());
+    let ((host, url), pack) = (hosted(), packed(1));
     let fails = |change: &dyn Fn(), words: &str| {
         host.state().always = None;
         host.put("game.rpak", pack.clone());
@@ -164,17 +166,12 @@ fn a_lasting_fault_is_an_error_that_names_it_and_is_never_an_absent_file() {
 
 #[test]
 fn a_pinned_address_takes_only_its_own_pack() {
-    let host = Host::new();
-    let url = host.put("game.rpak", packed(1));
+    let (host, url) = hosted();
     let pinned = format!("{url}#{}", open(&url).unwrap().root_hash().unwrap());
     assert!(open(&pinned).is_ok());
     host.put("game.rpak", packed(2));
-    assert!(
-        open(&pinned)
-            .unwrap_err()
-            .to_string()
-            .contains("not trusted")
-    );
+    let error = open(&pinned).unwrap_err();
+    assert!(error.to_string().contains("not trusted"));
 }
 
 #[test]
@@ -196,10 +193,8 @@ fn signed_encrypted_split_and_patched_packs_work() {
     opener.trusted.push(key.public());
 
     let url = host.put("game.rpak", fs::read(&file).unwrap());
-    let missing = Client::default()
-        .open(&opener, &url)
-        .unwrap_err()
-        .to_string();
+    let open_with_keys = || Client::default().open(&opener, &url);
+    let missing = open_with_keys().unwrap_err().to_string();
     assert!(
         missing.contains("game.big.rpak") && missing.contains("missing"),
         "{missing}"
@@ -208,7 +203,7 @@ fn signed_encrypted_split_and_patched_packs_work() {
         "game.big.rpak",
         fs::read(file.with_extension("big.rpak")).unwrap(),
     );
-    let pack = Client::default().open(&opener, &url).unwrap();
+    let pack = open_with_keys().unwrap();
     assert!(read(&pack, "1500/large").unwrap() == noise(9999, LARGE));
 
     let [old, new] =

@@ -50,10 +50,8 @@ pub(super) fn plan(mut elf: Elf, mut plan: Plan) -> Result<Plan, Fault> {
         section.set(KIND, PROGRAM_BITS);
         section.set(alignment, LARGE_ALIGNMENT);
         elf.sections.push(section);
-        let (names, bytes) = (
-            &mut elf.sections[elf.names_at],
-            [&elf.names, SECTION].concat(),
-        );
+        let names = &mut elf.sections[elf.names_at];
+        let bytes = [&elf.names, SECTION].concat();
         names.set(layout.size(), bytes.len() as u64);
         names.set(layout.offset(), plan.add(bytes));
         elf.sections.len() - 1

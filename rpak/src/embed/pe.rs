@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::plan::Plan;
 use super::{require_32_bits, signed};
 use crate::error::{Fault, require};
-use crate::locate::pe::{Pe, RAW_OFFSET, RAW_SIZE, ROW_LEN, SECTION, SECTION_COUNT, Section};
+use crate::locate::pe::{Pe, RAW_OFFSET, RAW_SIZE, ROW_LEN, SECTION, SECTION_COUNT, raw_range};
 use crate::locate::{Field, Record, in_section};
 use crate::write::LARGE_ALIGNMENT;
 use crate::{Message, Source};
@@ -31,7 +31,7 @@ pub(super) fn is_program(pe: &Pe) -> bool {
 }
 
 pub(super) fn sections_end(pe: &Pe, host: &Source) -> Result<u64, Fault> {
-    let ends = pe.sections.iter().map(|section| section.range().end);
+    let ends = pe.sections.iter().map(|section| raw_range(section).end);
     let end = ends.fold(pe.header.get(HEADERS_SIZE), u64::max);
     require(end <= host.len(), "the file is cut short").map(|()| end)
 }
@@ -50,10 +50,8 @@ pub(super) fn plan(mut pe: Pe, mut plan: Plan) -> Result<Plan, Fault> {
     if pe.header.get(directory(&pe, CERTIFICATES).1) != 0 {
         return Err(signed());
     }
-    let (unit, page) = (
-        pe.header.get(FILE_ALIGNMENT),
-        pe.header.get(SECTION_ALIGNMENT),
-    );
+    let unit = pe.header.get(FILE_ALIGNMENT);
+    let page = pe.header.get(SECTION_ALIGNMENT);
     let sane = unit.is_power_of_two() && unit <= LARGE_ALIGNMENT && page >= unit;
     require(sane, "its alignment is impossible")?;
     let (headers, end) = (pe.header.get(HEADERS_SIZE), sections_end(&pe, &plan.host)?);
@@ -75,7 +73,7 @@ pub(super) fn plan(mut pe: Pe, mut plan: Plan) -> Result<Plan, Fault> {
     plan.add_pack(unit);
     require_32_bits(plan.len)?;
 
-    for Section(row) in &mut pe.sections {
+    for row in &mut pe.sections {
         row.set(RAW_OFFSET, moved(row.get(RAW_OFFSET)));
     }
     for row in &mut debug {
@@ -88,7 +86,7 @@ pub(super) fn plan(mut pe: Pe, mut plan: Plan) -> Result<Plan, Fault> {
     pe.header.set(HEADERS_SIZE, headers + growth);
     // Windows checks it only in drivers, and a signer writes it anew.
     pe.header.set(CHECKSUM, 0);
-    let rows = pe.sections.into_iter().flat_map(|row| row.0.bytes);
+    let rows = pe.sections.into_iter().flat_map(|row| row.bytes);
     pe.header.bytes.extend(rows);
     plan.edits.extend(debug.into_iter().chain([pe.header]));
     Ok(plan)
@@ -104,7 +102,7 @@ fn remove_old(
     let Some(old) = pe.ours() else {
         return Ok((end..end, None));
     };
-    let range = pe.sections[old].range();
+    let range = raw_range(&pe.sections[old]);
     let kept = (in_section(host, range.clone())?.start - range.start) / unit * unit;
     let cut = range.start + kept..range.end;
     if old + 1 == pe.sections.len() {
@@ -112,7 +110,7 @@ fn remove_old(
         return Ok((cut, Some(range.start)));
     }
     // A resource editor has added a section since, so this one's addresses stay taken.
-    let Section(row) = &mut pe.sections[old];
+    let row = &mut pe.sections[old];
     row.bytes[..8].copy_from_slice(b".unused\0");
     row.set(RAW_SIZE, kept);
     Ok((cut, None))
@@ -127,7 +125,7 @@ fn room_for_a_row(pe: &mut Pe, table: u64, unit: u64) -> Result<u64, Fault> {
     let needed = table + (pe.sections.len() as u64 + 1) * ROW_LEN;
     let headers = pe.header.get(HEADERS_SIZE);
     let growth = needed.saturating_sub(headers).next_multiple_of(unit);
-    let addresses = pe.sections.iter().map(|row| row.0.get(ADDRESS));
+    let addresses = pe.sections.iter().map(|row| row.get(ADDRESS));
     if addresses.min().is_some_and(|it| it >= headers + growth) {
         return Ok(growth);
     }
@@ -142,8 +140,8 @@ fn room_for_a_row(pe: &mut Pe, table: u64, unit: u64) -> Result<u64, Fault> {
 fn debug_rows(pe: &Pe, host: &Source) -> Result<Vec<Record>, Fault> {
     let (address, size) = directory(pe, DEBUG);
     let (address, size) = (pe.header.get(address), pe.header.get(size).min(1 << 16));
-    let holds = |row: &&Section| row.0.range(ADDRESS, RAW_SIZE).contains(&address);
-    let Some(Section(row)) = pe.sections.iter().find(holds) else {
+    let holds = |row: &&Record| row.range(ADDRESS, RAW_SIZE).contains(&address);
+    let Some(row) = pe.sections.iter().find(holds) else {
         return Ok(Vec::new());
     };
     let offset = row.get(RAW_OFFSET) + address - row.get(ADDRESS);
@@ -154,7 +152,7 @@ fn add_section(pe: &mut Pe, raw: Range<u64>, page: u64) {
     let ends = pe
         .sections
         .iter()
-        .map(|Section(row)| row.get(ADDRESS) + row.get(VIRTUAL_SIZE).max(row.get(RAW_SIZE)));
+        .map(|row| row.get(ADDRESS) + row.get(VIRTUAL_SIZE).max(row.get(RAW_SIZE)));
     let address = ends.max().unwrap_or(0).next_multiple_of(page);
     // Tools keep only what is mapped, but Windows maps no image of 2 GB, and a 32-bit game needs its addresses.
     let room = if is_64_bit(pe) { 0x7000_0000 } else { 1 << 28 };
@@ -169,7 +167,7 @@ fn add_section(pe: &mut Pe, raw: Range<u64>, page: u64) {
     row.set(RAW_SIZE, size);
     row.set(RAW_OFFSET, raw.start);
     row.set(Field(36, 4), READ_ONLY_DATA);
-    pe.sections.push(Section(row));
+    pe.sections.push(row);
     pe.header.set(SECTION_COUNT, pe.sections.len() as u64);
     (pe.header).set(IMAGE_SIZE, (address + mapped).next_multiple_of(page));
 }

@@ -119,11 +119,8 @@ fn plan_slice(host: &Source, image: &Image, bundle: &Bundle, start: u64) -> Resu
     let (mut command, old, len) = match image.command(CODE_SIGNATURE) {
         Some(command) => {
             let (at, len) = (command.get(SIGNATURE_OFFSET), command.get(SIGNATURE_SIZE));
-            (
-                command.clone(),
-                Some(Record::big(host, base + at, len)?),
-                at,
-            )
+            let old = Record::big(host, base + at, len)?;
+            (command.clone(), Some(old), at)
         }
         None => (add_command(&mut header, text)?, None, span.end),
     };

@@ -58,10 +58,8 @@ impl Elf {
         };
         let read = [Record::little, Record::big][usize::from(order) - 1];
         let header = read(file, 0, 40 + 3 * layout.0 as u64)?;
-        let (count, names_at) = (
-            header.get(layout.count()),
-            header.get(Field(38 + 3 * layout.0, 2)) as usize,
-        );
+        let count = header.get(layout.count());
+        let names_at = header.get(Field(38 + 3 * layout.0, 2)) as usize;
         let (mut sections, mut names) = (Vec::new(), Vec::new());
         if count < 0xfe00 && (1..count as usize).contains(&names_at) {
             let len = count * layout.row_len() as u64;

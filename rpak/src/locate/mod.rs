@@ -34,7 +34,7 @@ pub(crate) fn locate(file: &Source) -> Result<Option<Range<u64>>, Fault> {
         }
     }
     let section = match pe::Pe::read(file)? {
-        Some(pe) => pe.ours().map(|at| pe.sections[at].range()),
+        Some(pe) => pe.ours().map(|at| pe::raw_range(&pe.sections[at])),
         None => elf::Elf::read(file)?.and_then(|elf| Some(elf.range(elf.ours()?))),
     };
     section.map(|range| in_section(file, range)).transpose()

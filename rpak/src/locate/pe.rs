@@ -16,15 +16,12 @@ pub(crate) const RAW_OFFSET: Field = Field(20, 4);
 pub(crate) struct Pe {
     /// From the `PE` signature to the end of the optional header.
     pub header: Record,
-    pub sections: Vec<Section>,
+    pub sections: Vec<Record>,
 }
 
-pub(crate) struct Section(pub Record);
-
-impl Section {
-    pub fn range(&self) -> Range<u64> {
-        self.0.range(RAW_OFFSET, RAW_SIZE)
-    }
+/// Where the bytes of the section with this row are in the file.
+pub(crate) fn raw_range(row: &Record) -> Range<u64> {
+    row.range(RAW_OFFSET, RAW_SIZE)
 }
 
 impl Pe {
@@ -42,11 +39,11 @@ impl Pe {
         let table = Record::little(file, at + len, start.get(SECTION_COUNT) * ROW_LEN)?;
         Ok(Some(Self {
             header: Record::little(file, at, len)?,
-            sections: table.rows(ROW_LEN as usize).map(Section).collect(),
+            sections: table.rows(ROW_LEN as usize).collect(),
         }))
     }
 
     pub fn ours(&self) -> Option<usize> {
-        (self.sections.iter()).position(|section| section.0.bytes.starts_with(SECTION))
+        (self.sections.iter()).position(|section| section.bytes.starts_with(SECTION))
     }
 }

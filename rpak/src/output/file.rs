@@ -90,12 +90,7 @@ pub(super) fn check_replaceable(target: &Path) -> Result<(), Error> {
 /// Creates and locks `path` for the output `target`, after the writer that holds it has finished or died.
 pub(super) fn claim(path: &Path, target: &Path) -> io::Result<File> {
     loop {
-        let (opened, ours) = match File::options()
-            .read(true)
-            .write(true)
-            .create_new(true)
-            .open(path)
-        {
+        let (opened, ours) = match File::create_new(path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
                     return Err(io::Error::other(Message::new(

@@ -15,7 +15,7 @@ use crate::{AtomicFile, ContentHash, Error, Guard, Message, Pack};
 
 /// Finishes or undoes the write of the pack at `output`, if that was killed. Every write starts with this.
 pub fn recover(output: &Path) -> Result<(), Error> {
-    let _turn = AtomicFile::create(output)?;
+    let _lock = AtomicFile::create(output)?;
     if Waiting::exists(output) {
         Waiting::claim(output).map_err(Error::io(output))?;
     }
@@ -116,8 +116,7 @@ impl StagedPack {
                 })?;
             }
         }
-        let links = pack.sections().map_or(&[][..], |sections| &sections.parts);
-        self.commit(pack.root_hash(), links)
+        self.commit(pack.root_hash(), pack.part_links())
     }
 
     /// Switches to the new pack, which has this root hash and these parts. The old pack's other parts

@@ -46,7 +46,8 @@ pub(super) fn rebuild(
     let (plan, mut writer) = (&patched.plan, PackWriter::new());
     writer.level(plan.level).on_progress(progress);
     writer.cipher = patch.index().and_then(|index| index.cipher);
-    (writer.sections, writer.ways) = (plan.sections.clone(), plan.sections.ways);
+    writer.sections = plan.sections.clone();
+    writer.later_features = plan.sections.later_features;
     writer.folders.clone_from(&plan.empty_folders);
     for entry in new.entries() {
         writer.add_entry(entry?, plan.reuses_frames);

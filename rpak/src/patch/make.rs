@@ -65,17 +65,15 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
     maker.compare(old, new, &mut plan)?;
     let plan = plan.encode();
     if plan.len() as u64 > MAX_PLAN_LEN {
-        return Err(Error::refused(
-            new.name(),
-            Message::new("too much has changed for a patch", "ship the pack itself"),
-        ));
+        let cause = Message::new("too much has changed for a patch", "ship the pack itself");
+        return Err(Error::refused(new.name(), cause));
     }
 
     let path = |name: &str| AssetPath::stored(name.as_bytes()).map_err(|fault| new.error(fault));
     let mut writer = PackWriter::new();
     // A game that mounts it reads the new pack's files.
     writer.required = PATCH | target.header.required & CODED_FILES;
-    (writer.cipher, writer.ways) = (target.cipher, 0);
+    (writer.cipher, writer.later_features) = (target.cipher, 0);
     // Every player downloads it, so a small one is worth the slowest search.
     let level = match maker.len >> 20 {
         ..16 => 19,
@@ -85,25 +83,17 @@ pub fn patch(old: &Pack, new: &Pack, output: &Path) -> Result<PatchSummary, Erro
     (writer.level(level).add_bytes(path(PLAN)?, plan)).add_file(path(DATA)?, data, maker.len);
     maker.summary.bytes = writer.write_into(out.file(), output)?.pack_bytes;
 
-    let (name, file) = (output.display().to_string(), out.file().try_clone());
-    let source = file
-        .and_then(Source::positioned)
-        .map_err(Error::io(output))?;
-    let index =
-        Index::open(&source, target.cipher.as_slice(), &[]).map_err(|it| it.in_file(&name))?;
-    let written = Pack::new(name, source, Contents::V3(index), None);
-    apply::rebuild(old, &written, &mut std::io::empty(), output, |_| {}).map_err(|error| {
-        match error {
-            Error::Refused { .. } => Error::refused(
-                new.name(),
-                Message::new(
-                    "this rpak does not write the same bytes for its files",
-                    "make the patch with the version that built it",
-                ),
-            ),
-            other => other,
-        }
-    })?;
+    let source = out.file().try_clone().and_then(Source::positioned);
+    let written = Pack::read_back(output, source.map_err(Error::io(output))?, target.cipher)?;
+    let trial = apply::rebuild(old, &written, &mut std::io::empty(), output, |_| {});
+    if let Err(Error::Refused { .. }) = trial {
+        let cause = Message::new(
+            "this rpak does not write the same bytes for its files",
+            "make the patch with the version that built it",
+        );
+        return Err(Error::refused(new.name(), cause));
+    }
+    trial?;
     out.commit().map(|()| maker.summary)
 }
 
@@ -199,12 +189,8 @@ impl Maker<'_> {
             let (bytes, mut done) = (read(new, start, WINDOW)?, 0);
             for found in around.iter().flat_map(|around| matches(around, &bytes)) {
                 self.add_data(&mut runs, &bytes[done..found.new.start])?;
-                push(
-                    &mut runs,
-                    true,
-                    from + found.old_start as u64,
-                    found.new.len(),
-                );
+                let offset = from + found.old_start as u64;
+                push(&mut runs, true, offset, found.new.len());
                 done = found.new.end;
             }
             self.add_data(&mut runs, &bytes[done..])?;
@@ -220,10 +206,8 @@ impl Maker<'_> {
 }
 
 fn push(runs: &mut Vec<Run>, is_old: bool, offset: u64, len: usize) {
-    let (start, len) = (
-        runs.last().map_or(0, |last| last.start + last.len),
-        len as u64,
-    );
+    let start = runs.last().map_or(0, |last| last.start + last.len);
+    let len = len as u64;
     match runs.last_mut() {
         _ if len == 0 => {}
         Some(last) if last.is_old() == is_old && last.offset + last.len == offset => {

@@ -66,10 +66,6 @@ pub(super) fn matches(old: &[u8], new: &[u8]) -> Vec<Match> {
 fn shared_len(a: &[u8], b: &[u8]) -> usize {
     let chunks = a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0);
     let whole = 32 * chunks.take_while(|(a, b)| a == b).count();
-    whole
-        + a[whole..]
-            .iter()
-            .zip(&b[whole..])
-            .take_while(|(a, b)| a == b)
-            .count()
+    let rest = a[whole..].iter().zip(&b[whole..]);
+    whole + rest.take_while(|(a, b)| a == b).count()
 }

@@ -49,11 +49,7 @@ impl Pack {
             } else if packs.is_empty() {
                 others += "no pack is mounted below it";
             }
-            let Plan {
-                base_name,
-                base_root,
-                ..
-            } = plan;
+            let (base_name, base_root) = (plan.base_name, plan.base_root);
             return Err(Error::WrongBase {
                 file: self.name().into(),
                 cause: format!(
@@ -90,10 +86,8 @@ impl Pack {
             })
         };
         let plan = Plan::read(&entry(PLAN, MAX_PLAN_LEN)?.read()?);
-        Ok((
-            plan.map_err(|fault| self.error(fault))?,
-            entry(DATA, u64::MAX)?,
-        ))
+        let plan = plan.map_err(|fault| self.error(fault))?;
+        Ok((plan, entry(DATA, u64::MAX)?))
     }
 }
 
@@ -116,11 +110,8 @@ impl Patched {
                     data: self.data.clone(),
                     runs: runs.clone(),
                 };
-                Some(Entry::new(
-                    &self.data.pack,
-                    path.clone(),
-                    Stored::Delta(delta.into()),
-                ))
+                let stored = Stored::Delta(delta.into());
+                Some(Entry::new(&self.data.pack, path.clone(), stored))
             }
         })
     }

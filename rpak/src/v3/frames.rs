@@ -122,34 +122,20 @@ impl Frames {
             Some(_) => 0,
             None => count * ROW_LEN + count.div_ceil(GROUP_ROWS) * 32,
         };
-        let data = self
-            .content
-            .stored
-            .checked_sub(table)
-            .filter(|_| (table == 0) == (count == 1));
+        let data = self.content.stored.checked_sub(table);
+        let data = data.filter(|_| (table == 0) == (count == 1));
         data.ok_or_else(|| Fault::corrupt("its size does not fit its frames"))
     }
 
     pub fn get(&mut self, source: &Source, number: u64) -> Result<Frame, Fault> {
-        let Content {
-            size,
-            offset,
-            stored,
-            check,
-            coding,
-            ..
-        } = self.content;
+        let Content { size, offset, .. } = self.content;
         let data_len = self.data_len()?;
-        let (within, stored, coding, check) = match coding {
-            Some(coding) => (0, stored, coding, check),
+        let (within, stored, coding, check) = match self.content.coding {
+            Some(coding) => (0, self.content.stored, coding, self.content.check),
             None => {
                 let mut row = Fields(self.row(source, offset + data_len, number)?);
-                (
-                    row.u64()?,
-                    row.u32()?.into(),
-                    Coding::read(&mut row)?,
-                    row.hash()?,
-                )
+                let (within, stored) = (row.u64()?, row.u32()?.into());
+                (within, stored, Coding::read(&mut row)?, row.hash()?)
             }
         };
         let start = number << self.shift;
@@ -185,6 +171,7 @@ impl Frames {
     }
 
     fn row(&mut self, source: &Source, table: u64, number: u64) -> Result<&[u8], Fault> {
+        const NAME: &str = "the frame table";
         let (count, group) = (self.count(), number / GROUP_ROWS);
         if self.summary.is_empty() {
             let (offset, len) = (table + count * ROW_LEN, count.div_ceil(GROUP_ROWS) * 32);
@@ -193,9 +180,7 @@ impl Frames {
                 len,
                 hash: self.content.check,
             };
-            self.summary = summary
-                .read_with(self.around(), source, "the frame table")?
-                .into_owned();
+            self.summary = summary.read(self.around(), source, NAME)?.into_owned();
         }
         if self.group != Some(group) {
             let first = group * GROUP_ROWS;
@@ -204,9 +189,7 @@ impl Frames {
                 len: (count - first).min(GROUP_ROWS) * ROW_LEN,
                 hash: Fields(&self.summary[group as usize * 32..]).hash()?,
             };
-            self.rows = rows
-                .read_with(self.around(), source, "the frame table")?
-                .into_owned();
+            self.rows = rows.read(self.around(), source, NAME)?.into_owned();
             self.group = Some(group);
         }
         Ok(&self.rows[(number % GROUP_ROWS * ROW_LEN) as usize..])

@@ -19,8 +19,8 @@ pub(crate) const PATCH: u32 = 16;
 pub(crate) const SHARED_PARTS: u32 = 32;
 pub(crate) const KTX2_FILTERS: u32 = 64;
 pub(crate) const CODED_FILES: u32 = 128;
-/// The ways of writing that a patch has to know of, since a pack from before them is written without.
-pub(crate) const WAYS: [u32; 2] = [SHARED_PARTS, KTX2_FILTERS];
+/// What the writer took up later. A patch names those in use, since an older pack is written without.
+pub(crate) const LATER_FEATURES: [u32; 2] = [SHARED_PARTS, KTX2_FILTERS];
 const KNOWN_REQUIRED: u32 =
     FILTERS | DELETIONS | PARTS | ENCRYPTED | PATCH | SHARED_PARTS | KTX2_FILTERS | CODED_FILES;
 
@@ -86,19 +86,17 @@ impl Header {
             let cause = format!("the file is cut short: {} of {length} bytes", source.len());
             return Err(Fault::Corrupt(cause));
         }
-        Ok((
-            Self {
-                required,
-                length,
-                files,
-                frame_shift,
-                level,
-                secret_id,
-                top_page,
-                sections,
-            },
-            root,
-        ))
+        let header = Self {
+            required,
+            length,
+            files,
+            frame_shift,
+            level,
+            secret_id,
+            top_page,
+            sections,
+        };
+        Ok((header, root))
     }
 
     /// The header's bytes and the root hash.
@@ -106,11 +104,8 @@ impl Header {
     pub fn encode(&self) -> (Vec<u8>, ContentHash) {
         let mut out = crate::locate::MAGIC.to_vec();
         out.extend([3, self.required, 0].map(u32::to_le_bytes).as_flattened());
-        out.extend(
-            [self.length, self.files]
-                .map(u64::to_le_bytes)
-                .as_flattened(),
-        );
+        out.extend(self.length.to_le_bytes());
+        out.extend(self.files.to_le_bytes());
         out.extend([self.frame_shift, self.level]);
         out.extend(self.secret_id);
         for block in [&self.top_page, &self.sections] {

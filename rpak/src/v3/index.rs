@@ -63,11 +63,8 @@ impl Index {
             header.sections.len <= sections::MAX_LEN,
             "the section table is too long",
         )?;
-        let sections = Sections::read(&header.sections.open(
-            &source,
-            cipher.as_ref(),
-            "the section table",
-        )?)?;
+        let table = (header.sections).open(&source, cipher.as_ref(), "the section table")?;
+        let sections = Sections::read(&table)?;
         Ok(Self {
             cipher,
             sections,
@@ -107,11 +104,8 @@ impl Index {
 
     pub fn find(&self, key: &[u8]) -> Result<Option<&File>, Fault> {
         let (leaf, _) = self.leaf(key)?;
-        Ok(leaf
-            .keys
-            .search(key)
-            .ok()
-            .and_then(|at| record(leaf, at)?.1))
+        let at = leaf.keys.search(key).ok();
+        Ok(at.and_then(|at| record(leaf, at)?.1))
     }
 
     /// The records whose keys are not below `key`, in order. It ends after an error.
@@ -121,11 +115,8 @@ impl Index {
     ) -> impl Iterator<Item = Result<Record<'a>, Fault>> + use<'a> {
         let start = |key: &[u8]| {
             let (leaf, next) = self.leaf(key)?;
-            Ok((
-                leaf,
-                leaf.keys.search(key).unwrap_or_else(|after| after),
-                next,
-            ))
+            let at = leaf.keys.search(key).unwrap_or_else(|after| after);
+            Ok((leaf, at, next))
         };
         let mut cursor = Some(start(key));
         std::iter::from_fn(move || {
@@ -162,11 +153,8 @@ impl Index {
         while let Some(node) = nodes.pop() {
             if let Records::Branch(blocks) = &node.page.records {
                 pages.extend(blocks);
-                nodes.extend(
-                    node.children
-                        .iter()
-                        .filter_map(|child| child.get().map(|node| &**node)),
-                );
+                let children = node.children.iter().filter_map(OnceLock::get);
+                nodes.extend(children.map(Box::as_ref));
             }
         }
         pages

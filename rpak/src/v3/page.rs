@@ -34,12 +34,8 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    pub fn read<'a>(&self, source: &'a Source, what: &str) -> Result<Cow<'a, [u8]>, Fault> {
-        self.read_with(0..0, source, what)
-    }
-
-    /// As [`Block::read`], when the range `around` it will be read too.
-    pub fn read_with<'a>(
+    /// Its bytes, checked. `around` is what will be read with them.
+    pub fn read<'a>(
         &self,
         around: Range<u64>,
         source: &'a Source,
@@ -66,7 +62,7 @@ impl Block {
         cipher: Option<&Cipher>,
         what: &str,
     ) -> Result<Cow<'a, [u8]>, Fault> {
-        let bytes = self.read(source, what)?;
+        let bytes = self.read(0..0, source, what)?;
         match cipher.filter(|_| self.len > 0) {
             Some(cipher) => cipher.open(&bytes).map(Cow::Owned),
             None => Ok(bytes),

@@ -1,6 +1,6 @@
 //! The section table: what a pack says about other packs.
 
-use super::header::{DELETIONS, PARTS, WAYS};
+use super::header::{DELETIONS, LATER_FEATURES, PARTS};
 use crate::error::{Fault, require};
 use crate::wire::Fields;
 use crate::{AssetPath, ContentHash};
@@ -17,8 +17,8 @@ pub(crate) struct Sections {
     pub parts: Vec<PartLink>,
     /// The files that come first, in the order in which a game asks for them.
     pub load_order: Vec<AssetPath>,
-    /// The bits of those of [`WAYS`] that the pack uses.
-    pub ways: u32,
+    /// The bits of those of [`LATER_FEATURES`] that the pack uses.
+    pub later_features: u32,
 }
 
 /// Another file of a split pack.
@@ -41,8 +41,8 @@ impl Sections {
         while !table.0.is_empty() {
             let (tag, len) = (table.u32()?, table.u32()?);
             let mut fields = Fields(table.take(len.into())?);
-            if WAYS.contains(&tag) {
-                sections.ways |= tag;
+            if LATER_FEATURES.contains(&tag) {
+                sections.later_features |= tag;
             }
             while !fields.0.is_empty() {
                 match tag {
@@ -90,19 +90,14 @@ impl Sections {
             parts.push(part.optional.into());
             parts.extend(part.root_hash.0);
         }
+        let mut sections = vec![(DELETIONS, deleted), (PARTS, parts)];
+        sections.extend(LATER_FEATURES.map(|tag| (tag, Vec::new())));
+        sections.push((LOAD_ORDER, load_order));
         let (mut table, mut bits) = (Vec::new(), 0);
-        let ways = WAYS.map(|tag| (tag, Vec::new()));
-        for (tag, bytes) in [(DELETIONS, deleted), (PARTS, parts)]
-            .into_iter()
-            .chain(ways)
-            .chain([(LOAD_ORDER, load_order)])
-        {
-            if !bytes.is_empty() || self.ways & tag != 0 {
-                table.extend(
-                    [tag, bytes.len() as u32]
-                        .map(u32::to_le_bytes)
-                        .as_flattened(),
-                );
+        for (tag, bytes) in sections {
+            if !bytes.is_empty() || self.later_features & tag != 0 {
+                table.extend(tag.to_le_bytes());
+                table.extend((bytes.len() as u32).to_le_bytes());
                 table.extend(bytes);
                 bits |= tag & !LOAD_ORDER;
             }

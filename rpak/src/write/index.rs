@@ -1,5 +1,7 @@
 //! Builds version 3's tree of pages from records in key order.
 
+use std::io;
+
 use crate::v3::coding::Coding;
 use crate::v3::page::{
     Block, Content, DECODES, File, KIND_CODED, KIND_FOLDER, KIND_FRAMED, KIND_RAW, KIND_SPLICED,
@@ -49,11 +51,8 @@ impl Level {
         if self.count == 0 {
             self.first_key = key.to_vec();
         }
-        let shared = key
-            .iter()
-            .zip(&self.last_key)
-            .take_while(|(a, b)| a == b)
-            .count();
+        let pairs = key.iter().zip(&self.last_key);
+        let shared = pairs.take_while(|(a, b)| a == b).count();
         put_varint(&mut self.page, shared as u64);
         put_varint(&mut self.page, (key.len() - shared) as u64);
         self.page.extend(&key[shared..]);
@@ -63,12 +62,8 @@ impl Level {
     }
 
     fn close_page(&mut self) {
-        let page = [
-            &[self.height][..],
-            &(self.count as u16).to_le_bytes(),
-            &self.page,
-        ]
-        .concat();
+        let count = (self.count as u16).to_le_bytes();
+        let page = [&[self.height][..], &count, &self.page].concat();
         self.closed
             .push((std::mem::take(&mut self.first_key), page));
         self.page.clear();
@@ -77,10 +72,10 @@ impl Level {
     }
 
     /// Hands these pages and all above them to `append`, which says where each went. Gives the top one.
-    pub fn finish<E>(
+    pub fn finish(
         mut self,
-        mut append: impl FnMut(&[u8]) -> Result<Block, E>,
-    ) -> Result<Block, E> {
+        mut append: impl FnMut(&[u8]) -> io::Result<Block>,
+    ) -> io::Result<Block> {
         loop {
             self.close_page();
             let mut above = Self {

@@ -17,6 +17,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::entry::Stored;
+use crate::limits::{MAX_FILE_SIZE, MAX_FILES};
 use crate::output::StagedPack;
 use crate::path::file_with_children;
 use crate::v3::cipher::Cipher;
@@ -42,8 +43,8 @@ pub struct PackWriter {
     pub(crate) cipher: Option<Cipher>,
     /// Feature bits that do not follow from the rest.
     pub(crate) required: u32,
-    /// The bits of the ways of writing that it may use.
-    pub(crate) ways: u32,
+    /// Those of the later features that it may use.
+    pub(crate) later_features: u32,
     pub(crate) format: Format,
     level: u8,
     last: Option<Pack>,
@@ -78,7 +79,7 @@ impl PackWriter {
             sections: Sections::default(),
             cipher: None,
             required: 0,
-            ways: SHARED_PARTS | KTX2_FILTERS,
+            later_features: SHARED_PARTS | KTX2_FILTERS,
             format: Format::default(),
             level: Self::DEFAULT_LEVEL,
             last: None,
@@ -121,12 +122,25 @@ impl PackWriter {
     /// Adds a file of another pack. With `as_stored`, its frames are copied if it has any.
     pub(crate) fn add_entry(&mut self, entry: Entry, as_stored: bool) {
         let as_stored = as_stored && matches!(entry.stored, Stored::V3(_) | Stored::Spliced(_));
+        let hash = as_stored.then(|| entry.hash().ok()).flatten();
+        let (path, size) = (entry.path.clone(), entry.size());
+        self.add(path, size, hash, Origin::Entry(entry.into()));
+    }
+
+    fn add(
+        &mut self,
+        path: AssetPath,
+        size: u64,
+        hash: Option<ContentHash>,
+        origin: Origin,
+    ) -> &mut Self {
         self.inputs.push(Input {
-            path: entry.path.clone(),
-            size: entry.size(),
-            hash: as_stored.then(|| entry.hash().ok()).flatten(),
-            origin: Origin::Entry(entry.into()),
+            path,
+            size,
+            hash,
+            origin,
         });
+        self
     }
 
     /// Has `progress` called with each number of content bytes that has been packed.
@@ -138,13 +152,7 @@ impl PackWriter {
     /// Adds the file at `file`. If it no longer has `size` bytes, or changes while it is read, the
     /// write fails.
     pub fn add_file(&mut self, path: AssetPath, file: impl Into<PathBuf>, size: u64) -> &mut Self {
-        self.inputs.push(Input {
-            path,
-            size,
-            hash: None,
-            origin: Origin::File(file.into().into()),
-        });
-        self
+        self.add(path, size, None, Origin::File(file.into().into()))
     }
 
     /// As [`add_file`](Self::add_file), for a file whose hash is known. A version 3 write fails if it
@@ -156,13 +164,7 @@ impl PackWriter {
         size: u64,
         hash: ContentHash,
     ) -> &mut Self {
-        self.inputs.push(Input {
-            path,
-            size,
-            hash: Some(hash),
-            origin: Origin::File(file.into().into()),
-        });
-        self
+        self.add(path, size, Some(hash), Origin::File(file.into().into()))
     }
 
     /// Copies each hashed file that `last` holds under the same path, in place of reading and
@@ -191,13 +193,7 @@ impl PackWriter {
     /// Adds a file with this content.
     pub fn add_bytes(&mut self, path: AssetPath, bytes: impl Into<Vec<u8>>) -> &mut Self {
         let bytes = bytes.into();
-        self.inputs.push(Input {
-            path,
-            size: bytes.len() as u64,
-            hash: None,
-            origin: Origin::Memory(bytes.into()),
-        });
-        self
+        self.add(path, bytes.len() as u64, None, Origin::Memory(bytes.into()))
     }
 
     /// Records a folder with nothing in it, for [`Pack::extract`](crate::Pack::extract) to make again.
@@ -231,20 +227,16 @@ impl PackWriter {
         if let Some(cipher) = self.cipher {
             (self.inputs.iter()).try_for_each(|input| input.check_is_not(cipher))?;
         }
-        if let Some(input) = self.inputs.iter().find(|it| it.size > Pack::MAX_FILE_SIZE) {
-            return Err(Error::refused(
-                &input.path,
-                Message::new(
-                    "a file in a pack is at most 256 GiB",
-                    "split it, or leave it out",
-                ),
-            ));
+        if let Some(input) = self.inputs.iter().find(|it| it.size > MAX_FILE_SIZE) {
+            let cause = Message::new(
+                "a file in a pack is at most 256 GiB",
+                "split it, or leave it out",
+            );
+            return Err(Error::refused(&input.path, cause));
         }
-        if self.inputs.len() as u64 > Pack::MAX_FILES {
-            return Err(Error::refused(
-                name.display(),
-                Message::new("a pack holds at most 4,000,000 files", "make several packs"),
-            ));
+        if self.inputs.len() as u64 > MAX_FILES {
+            let cause = Message::new("a pack holds at most 4,000,000 files", "make several packs");
+            return Err(Error::refused(name.display(), cause));
         }
         let (pack_bytes, root_hash) = match self.format {
             Format::V2 if self.cipher.is_some() || !self.sections.deleted.is_empty() => {
@@ -288,33 +280,22 @@ impl PackWriter {
         if is_file(&AssetPath::root()) || self.sections.deleted.contains(&AssetPath::root()) {
             return Err(Error::refused("\"\"", "a file in a pack needs a name"));
         }
-        if let Some(pair) = self
-            .inputs
-            .windows(2)
-            .find(|pair| pair[0].path == pair[1].path)
-        {
-            return Err(Error::refused(
-                &pair[0].path,
-                Message::new("two files were added under this path", "rename one"),
-            ));
+        let mut pairs = self.inputs.windows(2);
+        if let Some(pair) = pairs.find(|pair| pair[0].path == pair[1].path) {
+            let cause = Message::new("two files were added under this path", "rename one");
+            return Err(Error::refused(&pair[0].path, cause));
         }
-        let above_folders = self
-            .folders
-            .iter()
-            .flat_map(|path| std::iter::successors(Some(path.clone()), AssetPath::parent));
-        let above_file = file_with_children(&self.inputs, |input| input.path.as_str())
-            .map(|input| input.path.clone());
-        match above_file
-            .into_iter()
-            .chain(above_folders.filter(is_file))
-            .next()
-        {
-            Some(path) => Err(Error::refused(
-                path,
-                Message::new("this path is both a file and a folder", "rename one"),
-            )),
-            None => Ok(()),
-        }
+        let upwards =
+            |path: &AssetPath| std::iter::successors(Some(path.clone()), AssetPath::parent);
+        let clash = match file_with_children(&self.inputs, |input| input.path.as_str()) {
+            Some(input) => Some(input.path.clone()),
+            None => self.folders.iter().flat_map(upwards).find(is_file),
+        };
+        let Some(path) = clash else {
+            return Ok(());
+        };
+        let cause = Message::new("this path is both a file and a folder", "rename one");
+        Err(Error::refused(path, cause))
     }
 }
 

@@ -58,11 +58,10 @@ where
                     !queue.stopped && queue.started >= queue.consumed + window
                 })
                 .unwrap_or_else(PoisonError::into_inner);
-            let Some(item) = (if held.stopped {
-                None
-            } else {
-                held.items.next()
-            }) else {
+            if held.stopped {
+                return;
+            }
+            let Some(item) = held.items.next() else {
                 return;
             };
             let number = held.started;

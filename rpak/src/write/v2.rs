@@ -10,7 +10,7 @@ use super::input::Input;
 use super::ordered::map_in_order;
 use super::output::{Output, Sink};
 use crate::locate::MAGIC;
-use crate::v2::{Content, HEADER_LEN, INDEX_COMPRESSED, MAX_INDEX_LEN};
+use crate::v2::{HEADER_LEN, INDEX_COMPRESSED, MAX_INDEX_LEN};
 use crate::{Error, Message};
 
 /// Larger files are streamed by one thread, so that they are never held whole.
@@ -31,10 +31,8 @@ pub(super) fn write(writer: &PackWriter, file: &mut dyn Sink, name: &Path) -> Re
             let mut bytes = vec![0; input.size as usize];
             input.read(0..input.size, &mut bytes)?;
             let crc = crc32fast::hash(&bytes);
-            Ok((
-                input,
-                Some((encoder.compress(&bytes).map_or(bytes, <[u8]>::to_vec), crc)),
-            ))
+            let stored = encoder.compress(&bytes).map_or(bytes, <[u8]>::to_vec);
+            Ok((input, Some((stored, crc))))
         },
         |(input, held)| {
             let offset = output.position();
@@ -43,17 +41,7 @@ pub(super) fn write(writer: &PackWriter, file: &mut dyn Sink, name: &Path) -> Re
                 None => stream(input, writer.level, &mut output, name)?,
             };
             let stored = output.position() - offset;
-            put_entry(
-                &mut index,
-                input,
-                Content {
-                    offset,
-                    stored,
-                    size: input.size,
-                    compressed: stored < input.size,
-                    crc,
-                },
-            );
+            put_entry(&mut index, input, offset, stored, crc);
             (writer.progress)(input.size);
             Ok(())
         },
@@ -86,11 +74,8 @@ fn stream(input: &Input, level: u8, output: &mut Output, name: &Path) -> Result<
 }
 
 fn copy(input: &Input, out: &mut impl Write, name: &Path) -> Result<u32, Error> {
-    let (mut crc, mut buffer, mut first) = (
-        crc32fast::Hasher::new(),
-        vec![0; BATCH_BYTES as usize],
-        None,
-    );
+    let (mut crc, mut first) = (crc32fast::Hasher::new(), None);
+    let mut buffer = vec![0; BATCH_BYTES as usize];
     for piece in pieces(input) {
         let bytes = &mut buffer[..piece.len()];
         let version = input.read(piece.range, bytes)?;
@@ -103,17 +88,16 @@ fn copy(input: &Input, out: &mut impl Write, name: &Path) -> Result<u32, Error> 
     Ok(crc.finalize())
 }
 
-fn put_entry(index: &mut Vec<u8>, input: &Input, content: Content) {
+fn put_entry(index: &mut Vec<u8>, input: &Input, offset: u64, stored: u64, crc: u32) {
     let path = input.path.as_str();
     index.extend((path.len() as u32).to_le_bytes());
     index.extend(path.as_bytes());
-    index.extend(
-        [content.offset, content.stored, content.size]
-            .map(u64::to_le_bytes)
-            .as_flattened(),
-    );
-    index.extend([content.compressed.into(), 0, 0, 0]);
-    index.extend(content.crc.to_le_bytes());
+    for number in [offset, stored, input.size] {
+        index.extend(number.to_le_bytes());
+    }
+    let is_compressed = stored < input.size;
+    index.extend([is_compressed.into(), 0, 0, 0]);
+    index.extend(crc.to_le_bytes());
 }
 
 fn finish(mut output: Output, index: &[u8]) -> io::Result<u64> {
@@ -124,10 +108,7 @@ fn finish(mut output: Output, index: &[u8]) -> io::Result<u64> {
     let mut header = MAGIC.to_vec();
     header.extend([2, INDEX_COMPRESSED].map(u32::to_le_bytes).as_flattened());
     header.extend(output.append(&stored)?.to_le_bytes());
-    header.extend(
-        [stored.len() as u32, index.len() as u32, 0]
-            .map(u32::to_le_bytes)
-            .as_flattened(),
-    );
+    let lengths = [stored.len() as u32, index.len() as u32, 0];
+    header.extend(lengths.map(u32::to_le_bytes).as_flattened());
     output.finish(&header)
 }

@@ -36,7 +36,7 @@ pub(super) fn write(
     file: &mut dyn Sink,
     name: &Path,
 ) -> Result<(u64, ContentHash), Error> {
-    let splices = match writer.ways & SHARED_PARTS {
+    let splices = match writer.later_features & SHARED_PARTS {
         0 => HashMap::new(),
         _ => sharing::plan(&writer.inputs)?,
     };
@@ -46,7 +46,7 @@ pub(super) fn write(
     });
     let new_encoder = || {
         let mut encoder = Encoder::new(writer.level);
-        encoder.filters_ktx2 = writer.ways & KTX2_FILTERS != 0;
+        encoder.filters_ktx2 = writer.later_features & KTX2_FILTERS != 0;
         encoder
     };
     let mut layout = Layout::new(writer, file).map_err(Error::io(name))?;
@@ -74,9 +74,9 @@ pub(super) fn write(
         |(batch, buffer)| {
             let mut rest = &buffer[..];
             for encoded in &batch {
-                let (input, stored);
-                (input, (stored, rest)) =
-                    (encoded.piece.input, rest.split_at(encoded.stored_len()));
+                let input = encoded.piece.input;
+                let (stored, after) = rest.split_at(encoded.stored_len());
+                rest = after;
                 if !encoded.piece.is_first() && encoded.version != layout.open.version {
                     return Err(input.changed());
                 }
@@ -106,8 +106,8 @@ struct Layout<'a> {
     first_with: HashMap<u64, usize>,
     open: OpenFile,
     required: u32,
-    /// The bits of the ways of writing that it has used.
-    ways: u32,
+    /// Those of the later features that it has used.
+    later_features: u32,
 }
 
 /// The file whose pieces are arriving.
@@ -131,17 +131,12 @@ impl<'a> Layout<'a> {
             first_with: HashMap::with_capacity(files),
             open: OpenFile::default(),
             required: writer.required | writer.cipher.map_or(0, |_| ENCRYPTED),
-            ways: 0,
+            later_features: 0,
         })
     }
 
     fn add(&mut self, encoded: &Encoded, stored: &[u8]) -> io::Result<()> {
-        let Encoded {
-            piece,
-            version,
-            frames,
-            decoded_size,
-        } = encoded;
+        let Encoded { piece, frames, .. } = encoded;
         let size = piece.input.size;
         if piece.is_first() {
             let alignment = match frames[0].coding {
@@ -151,9 +146,9 @@ impl<'a> Layout<'a> {
             };
             let before = self.output.position();
             self.open = OpenFile {
-                version: *version,
+                version: encoded.version,
                 frames: Vec::new(),
-                decoded_size: *decoded_size,
+                decoded_size: encoded.decoded_size,
                 before,
                 offset: before.next_multiple_of(alignment),
             };
@@ -161,25 +156,24 @@ impl<'a> Layout<'a> {
         self.open.frames.extend(frames);
         for frame in frames {
             match frame.coding {
-                Coding::Filtered(filter, _) if filter.is_for_ktx2() => self.ways |= KTX2_FILTERS,
+                Coding::Filtered(filter, _) if filter.is_for_ktx2() => {
+                    self.later_features |= KTX2_FILTERS
+                }
                 Coding::Filtered(..) => self.required |= FILTERS,
                 Coding::Raw | Coding::Zstd => {}
             }
         }
-        if decoded_size.is_some() {
+        if encoded.decoded_size.is_some() {
             self.required |= CODED_FILES;
         }
 
-        let hash = piece
-            .is_last()
-            .then(|| {
-                let nodes: Option<Vec<_>> =
-                    self.open.frames.iter().map(|frame| frame.node).collect();
-                nodes
-                    .map(|nodes| ContentHash::of_frames(&nodes))
-                    .or(piece.input.hash)
-            })
-            .flatten();
+        let mut hash = None;
+        if piece.is_last() {
+            let nodes: Option<Vec<_>> = self.open.frames.iter().map(|frame| frame.node).collect();
+            hash = nodes
+                .map(|it| ContentHash::of_frames(&it))
+                .or(piece.input.hash);
+        }
         if let Some(twin) = hash.and_then(|hash| self.twin(hash)) {
             // A large file proves to be a copy only at its end, when most of it has been written.
             if !piece.is_first() {
@@ -233,20 +227,13 @@ impl<'a> Layout<'a> {
         writer: &PackWriter,
         splices: &HashMap<usize, Splice>,
     ) -> io::Result<(u64, ContentHash)> {
-        let Self {
-            mut output,
-            contents,
-            first_with,
-            required,
-            ways,
-            ..
-        } = self;
-        drop(first_with);
+        let mut output = self.output;
+        drop(self.first_with);
         let named = writer.folders.iter().filter(|path| !path.is_root());
         let folders: std::collections::BTreeSet<_> = named.map(|path| format!("{path}/")).collect();
         let (mut folders, mut leaves) = (folders.iter().peekable(), Level::default());
         let paths = writer.inputs.iter().map(|input| &input.path);
-        let records = paths.zip(files(&contents, splices));
+        let records = paths.zip(files(&self.contents, splices));
         for (path, file) in in_path_order(records, writer.sections.load_order.len()) {
             while let Some(folder) = folders.next_if(|folder| folder.as_str() < path.as_str()) {
                 leaves.add(folder.as_bytes(), None);
@@ -272,7 +259,8 @@ impl<'a> Layout<'a> {
             })
         };
         let mut sections = writer.sections.clone();
-        sections.ways = ways | if splices.is_empty() { 0 } else { SHARED_PARTS };
+        sections.later_features =
+            self.later_features | if splices.is_empty() { 0 } else { SHARED_PARTS };
         let (table, bits) = sections.encode();
         if table.len() as u64 >= sections::MAX_LEN / 2 {
             return Err(io::Error::other(Message::new(
@@ -283,7 +271,7 @@ impl<'a> Layout<'a> {
         let (top_page, sections) = (leaves.finish(&mut append)?, append(&table)?);
         let (length, files) = (output.position(), writer.inputs.len() as u64);
         let (header, root_hash) = Header {
-            required: required | bits,
+            required: self.required | bits,
             level: writer.level,
             secret_id: writer.cipher.map_or([0; _], |cipher| cipher.id),
             length,

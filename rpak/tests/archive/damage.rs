@@ -86,12 +86,7 @@ fn a_file_that_shrinks_under_positioned_reads_is_corrupt() {
     std::fs::write(&file, packed(&tree([("a", noise(0, 9000))]))).unwrap();
     let mut opener = rpak_archive::Opener::default();
     opener.unmapped = true;
-    let entry = opener
-        .open(&file)
-        .unwrap()
-        .entry(&path("a"))
-        .unwrap()
-        .unwrap();
+    let entry = entry(&opener.open(&file).unwrap(), "a");
     file.as_file().set_len(500).unwrap();
     assert!(entry.read().unwrap_err().is_corrupt());
 }
@@ -105,13 +100,12 @@ fn later_versions_and_required_features_are_told_from_damage() {
         pack[128..160].copy_from_slice(root.as_bytes());
         open(pack)
     };
-    assert!(matches!(
-        with_header_byte(4, 4),
-        Err(Error::Unsupported { .. })
-    ));
-    assert!(matches!(
-        with_header_byte(11, 0x80),
-        Err(Error::Unsupported { .. })
-    ));
+    for (at, value) in [(4, 4), (11, 0x80)] {
+        let opened = with_header_byte(at, value);
+        assert!(
+            matches!(opened, Err(Error::Unsupported { .. })),
+            "byte {at}"
+        );
+    }
     assert!(is_sound(&with_header_byte(15, 0x80).unwrap()));
 }

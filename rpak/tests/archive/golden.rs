@@ -1,8 +1,9 @@
 //! Packs that earlier releases wrote still open, and the writer's bytes do not drift unnoticed.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use rpak_archive::{Format, Pack};
+use rpak_archive::{Format, Pack, PackWriter};
 
 use crate::samples::*;
 
@@ -19,9 +20,20 @@ fn golden_tree() -> Tree {
 }
 
 fn golden(name: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "../fixtures/golden", name]
-        .iter()
-        .collect()
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/golden");
+    Path::new(folder).join(name)
+}
+
+pub fn golden_bytes(name: &str) -> Vec<u8> {
+    fs::read(golden(name)).unwrap()
+}
+
+/// It leaves what `writer` gives in Cargo's folder for tests, to be looked at or made golden.
+pub fn assert_writes_golden(writer: &mut PackWriter, name: &str) {
+    let now = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    writer.write(&now).unwrap();
+    let is_same = fs::read(&now).unwrap() == golden_bytes(name);
+    assert!(is_same, "{} differs", now.display());
 }
 
 #[test]
@@ -39,33 +51,16 @@ fn golden_packs_open_whole() {
 #[test]
 fn the_writer_gives_the_newest_golden_bytes() {
     for (name, format) in [("v2.rpak", Format::V2), ("v3.rpak", Format::V3)] {
-        let now = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
-        writer(&golden_tree(), format)
-            .add_empty_folder(path("hollow"))
-            .write(&now)
-            .unwrap();
-        assert!(
-            std::fs::read(&now).ok() == std::fs::read(golden(name)).ok(),
-            "{} differs",
-            now.display()
-        );
+        let mut writer = writer(&golden_tree(), format);
+        assert_writes_golden(writer.add_empty_folder(path("hollow")), name);
     }
 }
 
 #[test]
 fn the_golden_pack_with_filters_opens_and_is_what_the_writer_gives() {
-    let (tree, now) = (
-        textures(5003),
-        PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("v3-filters.rpak"),
-    );
-    writer(&tree, Format::V3).write(&now).unwrap();
-    let kept = std::fs::read(golden("v3-filters.rpak")).unwrap();
-    assert!(contents(&open(kept.clone()).unwrap()) == tree);
-    assert!(
-        std::fs::read(&now).unwrap() == kept,
-        "{} differs",
-        now.display()
-    );
+    let (tree, name) = (textures(5003), "v3-filters.rpak");
+    assert_writes_golden(&mut writer(&tree, Format::V3), name);
+    assert!(contents(&open(golden_bytes(name)).unwrap()) == tree);
 }
 
 /// A patch holds no compressed frame of the new pack, so this also pins the writer that applies it.
@@ -73,11 +68,8 @@ fn the_golden_pack_with_filters_opens_and_is_what_the_writer_gives() {
 fn the_golden_patch_applies_to_give_the_signed_encrypted_and_split_golden_pack() {
     let mut tree = golden_tree();
     tree.get_mut("text/long.txt").unwrap().insert(FRAME, b'!');
-    let kept = |name| std::fs::read(golden(name)).unwrap();
-    let open = |name| open_with(kept(name), &[1], &[]).unwrap();
-    let applied =
-        output(|file| rpak_archive::apply(&open("v3.rpak"), &open("v3-patch.rpak"), file, |_| {}));
-    assert!(applied == kept("v3-keys.rpak"));
+    let open = |name| open_with(golden_bytes(name), &[1], &[]).unwrap();
+    assert!(applied(&open("v3.rpak"), &open("v3-patch.rpak")) == golden_bytes("v3-keys.rpak"));
 
     let mut opener = rpak_archive::Opener::default();
     (opener.secrets, opener.trusted) = (vec![secret(1)], vec![signing_key(2).public()]);

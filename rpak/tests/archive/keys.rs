@@ -10,21 +10,13 @@ use crate::samples::*;
 /// Makes every hash of a pack with one page and files of one frame true again, as a forger would.
 fn rehash(pack: &mut [u8], original: &[u8], files: &Tree) {
     let swap = |pack: &mut [u8], range: std::ops::Range<usize>| {
-        let (old, new) = (
-            blake3::hash(&original[range.clone()]),
-            blake3::hash(&pack[range]),
-        );
-        let at = original
-            .windows(32)
-            .position(|it| it == old.as_bytes())
-            .unwrap();
+        let old = blake3::hash(&original[range.clone()]);
+        let new = blake3::hash(&pack[range]);
+        let at = position(original, old.as_bytes());
         pack[at..at + 32].copy_from_slice(new.as_bytes());
     };
     for bytes in files.values() {
-        let at = original
-            .windows(bytes.len())
-            .position(|it| it == bytes)
-            .unwrap();
+        let at = position(original, bytes);
         swap(pack, at..at + bytes.len());
     }
     let word = |at: usize| usize::from(u16::from_le_bytes([original[at], original[at + 1]]));
@@ -38,7 +30,7 @@ fn rehash(pack: &mut [u8], original: &[u8], files: &Tree) {
 #[test]
 fn no_changed_byte_of_a_signed_pack_gets_changed_content_served() {
     let tree = tree([("a", noise(0, 40)), ("b/c", noise(1, 50))]);
-    let original = signed(&open(packed(&tree)).unwrap(), 1);
+    let original = signed(&pack_of(&tree), 1);
     assert!(contents(&open_with(original.clone(), &[], &[2, 1]).unwrap()) == tree);
     let mut forgeries = 0;
     for (at, recomputes) in (0..original.len()).flat_map(|at| [(at, false), (at, true)]) {
@@ -71,13 +63,9 @@ fn a_trusted_key_takes_only_its_own_signature() {
     let once = signed(&open(plain.clone()).unwrap(), 1);
     let twice = signed(&open(once.clone()).unwrap(), 2);
     assert!(once.starts_with(&plain) && once.len() == twice.len());
-    assert!(
-        signing_key(2).public().to_string().ends_with(
-            &*blake3::Hash::from_slice(&plain_reader::read_all(&twice, None).signer.unwrap())
-                .unwrap()
-                .to_hex()
-        )
-    );
+    let signer = plain_reader::read_all(&twice, None).signer.unwrap();
+    let signer = blake3::Hash::from_slice(&signer).unwrap().to_hex();
+    assert!(signing_key(2).public().to_string().ends_with(&*signer));
     for (pack, words) in [
         (plain, "not signed"),
         (twice, "another key"),
@@ -125,12 +113,8 @@ fn an_encrypted_pack_shows_no_name_or_content_and_is_reproducible() {
     let pack = open_with(bytes.clone(), &[2, 1], &[]).unwrap();
     assert!(contents(&pack) == tree && is_sound(&pack));
     for (secrets, words) in [(&[][..], "no secret"), (&[2], "wrong key")] {
-        assert!(
-            open_with(bytes.clone(), secrets, &[])
-                .unwrap_err()
-                .to_string()
-                .contains(words)
-        );
+        let error = open_with(bytes.clone(), secrets, &[]).unwrap_err();
+        assert!(error.to_string().contains(words));
     }
 }
 
@@ -138,7 +122,7 @@ fn an_encrypted_pack_shows_no_name_or_content_and_is_reproducible() {
 fn a_split_pack_lists_its_parts_by_hash() {
     let (folder, mut dlc) = (tempfile::tempdir().unwrap(), Part::new("dlc"));
     dlc.optional = true;
-    let whole = open(packed(&tree([("a", prose(99)), ("dlc/b", prose(9))]))).unwrap();
+    let whole = pack_of(&tree([("a", prose(99)), ("dlc/b", prose(9))]));
     let part_of = |path: &rpak_archive::AssetPath| path.as_str().starts_with("dlc").then_some(&dlc);
     whole
         .split(&folder.path().join("game.rpak"), part_of, None)

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek, SeekFrom};
 
-use rpak_archive::{Error, Format, Pack, apply, patch};
+use rpak_archive::{Error, Format};
 
 use crate::plain_reader;
 use crate::samples::*;
@@ -33,10 +33,6 @@ fn edited(old: &Tree, rng: &mut fastrand::Rng) -> Tree {
     new
 }
 
-fn applied(base: &Pack, update: &Pack) -> Vec<u8> {
-    output(|file| apply(base, update, file, |_| {}))
-}
-
 #[test]
 fn applied_mounted_and_freshly_packed_read_the_same() {
     for seed in 0..12 {
@@ -55,11 +51,8 @@ fn applied_mounted_and_freshly_packed_read_the_same() {
                 .add_empty_folder(path("hollow"))
                 .delete(path("gone")),
         );
-        let (old, new) = (
-            open(old_bytes.clone()).unwrap(),
-            open(new_bytes.clone()).unwrap(),
-        );
-        let bytes = output(|file| patch(&old, &new, file));
+        let [old, new] = [&old_bytes, &new_bytes].map(|it| open(it.clone()).unwrap());
+        let bytes = patch_between(&old, &new);
         assert!(
             plain_reader::patched(&old_bytes, &bytes) == (tree.clone(), new_bytes[128..160].into())
         );
@@ -109,7 +102,7 @@ fn a_patch_holds_only_what_changed() {
     let new = tree([("b/large", changed), ("b/same", noise(2, 99_000))]);
     let [old, new] =
         [old, new].map(|tree| open(written(writer(&tree, Format::V3).level(0))).unwrap());
-    let size = output(|file| patch(&old, &new, file)).len();
+    let size = patch_between(&old, &new).len();
     assert!(size < 500, "{size}");
 }
 
@@ -127,7 +120,7 @@ fn patches_chain_and_carry_a_signature_and_a_new_secret() {
     let mut mounted = open(version(0));
     for number in 1..3 {
         let (old, new) = (open(version(number - 1)), open(version(number)));
-        let bytes = output(|file| patch(&old, &new, file));
+        let bytes = patch_between(&old, &new);
         assert!(matches!(
             open_with(bytes.clone(), &[], &[]),
             Err(Error::Encrypted { .. })

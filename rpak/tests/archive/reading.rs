@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rpak_archive::{AssetPath, ContentHash, Format, Opener, ReadAt, Source};
+use rpak_archive::{AssetPath, ContentHash, Format, ReadAt, Source};
 
 use crate::plain_reader;
 use crate::samples::*;
@@ -14,10 +14,8 @@ use crate::samples::*;
 fn random_trees_read_list_and_seek_as_they_were() {
     for seed in 0..12 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (tree, format) = (
-            random_tree(&mut rng),
-            [Format::V3, Format::V2, Format::V3][seed as usize % 3],
-        );
+        let tree = random_tree(&mut rng);
+        let format = [Format::V3, Format::V2, Format::V3][seed as usize % 3];
         let bytes = written(writer(&tree, format).add_empty_folder(path("a/hollow")));
         assert!(
             format == Format::V2 || plain_reader::read(&bytes) == tree,
@@ -27,7 +25,7 @@ fn random_trees_read_list_and_seek_as_they_were() {
         assert!(contents(&pack) == tree && is_sound(&pack), "seed {seed}");
 
         for (name, content) in &tree {
-            let entry = pack.entry(&path(name)).unwrap().unwrap();
+            let entry = entry(&pack, name);
             assert_eq!(entry.hash().unwrap(), ContentHash::of(content));
             assert!(pack.entry(&path(&format!("{name}!"))).unwrap().is_none());
             let (mut ours, mut theirs) = (entry.reader(), std::io::Cursor::new(content));
@@ -72,7 +70,7 @@ fn an_empty_pack_and_the_longest_names_work() {
         )
     }));
     for tree in [Tree::new(), long] {
-        let pack = open(packed(&tree)).unwrap();
+        let pack = pack_of(&tree);
         assert!(contents(&pack) == tree && is_sound(&pack));
     }
 }
@@ -91,10 +89,8 @@ fn cost(tree: &Tree, name: &str, position: usize) -> usize {
     let (bytes, count) = (packed(tree), Arc::new(AtomicUsize::new(0)));
     assert!(plain_reader::read(&bytes) == *tree);
     let len = bytes.len() as u64;
-    let pack = Opener::default()
-        .open_source("p", Source::custom(Counted(bytes, count.clone()), len))
-        .unwrap();
-    let (mut reader, mut got) = (pack.entry(&path(name)).unwrap().unwrap().reader(), [0; 10]);
+    let pack = open_source(Source::custom(Counted(bytes, count.clone()), len));
+    let (mut reader, mut got) = (entry(&pack, name).reader(), [0; 10]);
     reader.seek(SeekFrom::Start(position as u64)).unwrap();
     reader.read_exact(&mut got).unwrap();
     assert_eq!(got, tree[name][position..][..10]);
@@ -105,13 +101,8 @@ fn cost(tree: &Tree, name: &str, position: usize) -> usize {
 fn a_lookup_reads_a_few_pages_and_a_seek_one_frame() {
     let many = Tree::from_iter((0..30_000).map(|i| (format!("props/{i}.ron"), noise(i, 10))));
     assert!(cost(&many, "props/17000.ron", 0) < 13_000);
-    assert!(
-        cost(
-            &tree([("long", noise(0, 140 * FRAME))]),
-            "long",
-            135 * FRAME + 7
-        ) < FRAME + 7000
-    );
+    let long = tree([("long", noise(0, 140 * FRAME))]);
+    assert!(cost(&long, "long", 135 * FRAME + 7) < FRAME + 7000);
 }
 
 #[test]
@@ -122,11 +113,9 @@ fn raw_entries_are_lent_and_aligned() {
         ("c", noise(0, 16 * FRAME)),
     ]))
     .into();
-    let pack = Opener::default()
-        .open_source("p", Source::memory(bytes.clone()))
-        .unwrap();
+    let pack = open_source(Source::memory(bytes.clone()));
     for (name, alignment) in [("b", 16), ("c", 1 << 16)] {
-        let lent = pack.entry(&path(name)).unwrap().unwrap().read().unwrap();
+        let lent = entry(&pack, name).read().unwrap();
         assert!(bytes.as_ptr_range().contains(&lent.as_ptr()));
         assert_eq!(
             (lent.as_ptr().addr() - bytes.as_ptr().addr()) % alignment,
@@ -140,9 +129,7 @@ fn a_pack_opens_from_a_range_of_another_file() {
     let tree = tree([("a", prose(5000))]);
     let pack = packed(&tree);
     let host = Source::memory([&b"before"[..], &pack, b"after"].concat());
-    let pack = Opener::default()
-        .open_source("p", host.range(6, pack.len() as u64).unwrap())
-        .unwrap();
+    let pack = open_source(host.range(6, pack.len() as u64).unwrap());
     assert!(contents(&pack) == tree && is_sound(&pack));
     assert!(host.range(6, u64::MAX).is_none());
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rpak_archive::{
-    AssetPath, Error, Format, Opener, Pack, PackWriter, Secret, SigningKey, Source,
+    AssetPath, Entry, Error, Format, Opener, Pack, PackWriter, Secret, SigningKey, Source,
 };
 
 pub const FRAME: usize = 1 << 18;
@@ -25,12 +25,14 @@ pub fn noise(seed: u64, len: usize) -> Vec<u8> {
 }
 
 pub fn prose(len: usize) -> Vec<u8> {
-    b"gulls over the harbour wall\n"
-        .iter()
-        .copied()
-        .cycle()
-        .take(len)
-        .collect()
+    let line = b"gulls over the harbour wall\n";
+    line.iter().copied().cycle().take(len).collect()
+}
+
+/// Where `bytes` first occur in `pack`.
+pub fn position(pack: &[u8], bytes: &[u8]) -> usize {
+    let mut windows = pack.windows(bytes.len());
+    windows.position(|it| it == bytes).unwrap()
 }
 
 pub fn tree<const N: usize>(files: [(&str, Vec<u8>); N]) -> Tree {
@@ -77,8 +79,20 @@ pub fn packed(tree: &Tree) -> Vec<u8> {
     written(&mut writer(tree, Format::V3))
 }
 
+pub fn pack_of(tree: &Tree) -> Pack {
+    open(packed(tree)).unwrap()
+}
+
+pub fn open_source(source: Source) -> Pack {
+    Opener::default().open_source("p", source).unwrap()
+}
+
 pub fn open(bytes: Vec<u8>) -> Result<Pack, Error> {
     open_with(bytes, &[], &[])
+}
+
+pub fn entry(pack: &Pack, name: &str) -> Entry {
+    pack.entry(&path(name)).unwrap().unwrap()
 }
 
 pub fn contents(pack: &Pack) -> Tree {
@@ -100,11 +114,9 @@ pub fn textures(len: usize) -> Tree {
         bytes[..4].copy_from_slice(b"DDS ");
         bytes[84..84 + four_cc.len()].copy_from_slice(four_cc.as_bytes());
         bytes[88] = 32;
-        bytes
-            .iter_mut()
-            .skip(128)
-            .take(1)
-            .for_each(|format| *format = 77);
+        if four_cc == "DX10" {
+            bytes[128] = 77;
+        }
         let data = noise(record_len as u64, len).into_iter().enumerate();
         bytes.extend(data.map(|(at, byte)| byte & 15 | (at % record_len * 16) as u8));
         (format!("texture-{four_cc}"), bytes)
@@ -125,6 +137,14 @@ pub fn output<T>(write: impl FnOnce(&std::path::Path) -> Result<T, Error>) -> Ve
     let file = folder.path().join("p.rpak");
     write(&file).unwrap();
     std::fs::read(file).unwrap()
+}
+
+pub fn patch_between(old: &Pack, new: &Pack) -> Vec<u8> {
+    output(|file| rpak_archive::patch(old, new, file))
+}
+
+pub fn applied(base: &Pack, patch: &Pack) -> Vec<u8> {
+    output(|file| rpak_archive::apply(base, patch, file, |_| {}))
 }
 
 pub fn secret(byte: u8) -> Secret {

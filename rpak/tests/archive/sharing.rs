@@ -2,8 +2,9 @@
 
 use std::io::{Read, Seek, SeekFrom};
 
-use rpak_archive::{ContentHash, Format, Pack, Part, apply, patch};
+use rpak_archive::{ContentHash, Format, Pack, PackWriter, Part};
 
+use crate::golden::{assert_writes_golden, golden_bytes};
 use crate::samples::*;
 
 fn glb(name: &str, images: &[&[u8]]) -> Vec<u8> {
@@ -74,11 +75,7 @@ fn required_bits(pack: &[u8]) -> u8 {
 }
 
 fn decoded_size(pack: &Pack, name: &str) -> Option<u64> {
-    pack.entry(&path(name))
-        .unwrap()
-        .unwrap()
-        .decoded_size()
-        .unwrap()
+    entry(pack, name).decoded_size().unwrap()
 }
 
 #[test]
@@ -99,7 +96,7 @@ fn an_image_is_stored_once_and_every_file_keeps_its_bytes() {
             [Some(12_345), None]
         );
 
-        let (entry, file) = (pack.entry(&path("b.glb")).unwrap().unwrap(), &tree["b.glb"]);
+        let (entry, file) = (entry(&pack, "b.glb"), &tree["b.glb"]);
         assert_eq!(entry.hash().unwrap(), ContentHash::of(file));
         let (mut reader, mut piece) = (entry.reader(), [0; 6000]);
         for at in [atlas_len + 2000, 0, file.len() - piece.len()] {
@@ -130,14 +127,11 @@ fn a_pack_requires_only_the_features_that_it_uses() {
 fn damage_to_a_shared_image_is_corrupt_in_each_of_its_files() {
     let tree = kit(5000);
     let mut bytes = packed(&tree);
-    let at = bytes
-        .windows(64)
-        .position(|it| it == &tree["loose.png"][..64]);
-    bytes[at.unwrap()] ^= 1;
+    let at = position(&bytes, &tree["loose.png"][..64]);
+    bytes[at] ^= 1;
     let pack = open(bytes).unwrap();
     for name in ["a.glb", "b.glb"] {
-        let entry = pack.entry(&path(name)).unwrap().unwrap();
-        assert!(entry.read().unwrap_err().is_corrupt());
+        assert!(entry(&pack, name).read().unwrap_err().is_corrupt());
     }
 }
 
@@ -150,21 +144,18 @@ fn patches_and_rebuilds_give_the_bytes_of_a_fresh_pack_as_sharing_comes_and_goes
         .iter()
         .flat_map(|old| trees.iter().map(move |new| (old, new)))
     {
-        let (base, fresh) = (open(packed(old)).unwrap(), packed(new));
-        let update = output(|file| patch(&base, &open(fresh.clone()).unwrap(), file));
+        let (base, fresh) = (pack_of(old), packed(new));
+        let update = patch_between(&base, &open(fresh.clone()).unwrap());
         assert_eq!(required_bits(&update) & 128, required_bits(&fresh) & 128);
         let update = open(update).unwrap();
-        assert!(output(|file| apply(&base, &update, file, |_| {})) == fresh);
+        assert!(applied(&base, &update) == fresh);
         let (_, mounted) = update.over(std::slice::from_ref(&base)).unwrap();
         assert!(contents(&mounted) == *new);
         if new.contains_key("coded.png") {
             assert_eq!(decoded_size(&mounted, "coded.png"), Some(12_345));
         }
 
-        let (folder, mut rebuild) = (
-            tempfile::tempdir().unwrap(),
-            rpak_archive::PackWriter::new(),
-        );
+        let (folder, mut rebuild) = (tempfile::tempdir().unwrap(), PackWriter::new());
         for (number, (name, bytes)) in new.iter().enumerate() {
             let file = folder.path().join(number.to_string());
             std::fs::write(&file, bytes).unwrap();
@@ -190,25 +181,12 @@ fn each_part_of_a_split_pack_holds_the_images_of_its_own_files() {
 /// `v3-unshared.rpak` and its patch from an empty pack are of the release before these features.
 #[test]
 fn the_golden_packs_open_and_the_older_ones_patch_still_gives_it() {
-    let golden = |name: &str| {
-        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/golden");
-        std::fs::read(format!("{folder}/{name}")).unwrap()
-    };
     let mut tree = kit(5000);
-    let now = packed(&tree);
-    std::fs::write(
-        concat!(env!("CARGO_TARGET_TMPDIR"), "/v3-shared.rpak"),
-        &now,
-    )
-    .unwrap();
-    assert!(now == golden("v3-shared.rpak"));
+    assert_writes_golden(&mut writer(&tree, Format::V3), "v3-shared.rpak");
 
     tree.remove("coded.png");
-    let (empty, older) = (
-        open(packed(&Tree::new())).unwrap(),
-        golden("v3-unshared.rpak"),
-    );
-    let update = open(golden("v3-unshared-patch.rpak")).unwrap();
-    assert!(output(|file| apply(&empty, &update, file, |_| {})) == older);
+    let older = golden_bytes("v3-unshared.rpak");
+    let update = open(golden_bytes("v3-unshared-patch.rpak")).unwrap();
+    assert!(applied(&pack_of(&Tree::new()), &update) == older);
     assert!(contents(&open(older).unwrap()) == tree);
 }

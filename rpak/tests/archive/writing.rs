@@ -31,20 +31,9 @@ fn a_change_leaves_other_entries_stored_bytes_as_they_were() {
     ]);
     let old = packed(&tree);
     tree.insert("a".into(), noise(2, 1234));
-    let (new, stored) = (
-        packed(&tree),
-        open(old.clone())
-            .unwrap()
-            .entry(&path("b"))
-            .unwrap()
-            .unwrap()
-            .stored_size() as usize,
-    );
-    let start = |pack: &[u8]| {
-        pack.windows(16)
-            .position(|bytes| bytes == &tree["b"][..16])
-            .unwrap()
-    };
+    let new = packed(&tree);
+    let stored = entry(&open(old.clone()).unwrap(), "b").stored_size() as usize;
+    let start = |pack: &[u8]| position(pack, &tree["b"][..16]);
     assert!(
         start(&old) != start(&new) && old[start(&old)..][..stored] == new[start(&new)..][..stored]
     );
@@ -119,7 +108,7 @@ fn hashed_files_are_copied_from_the_last_pack_unless_it_is_damaged() {
     let mut tree = random_tree(&mut fastrand::Rng::with_seed(3));
     tree.extend(textures(FRAME + 9000));
     let (fresh, folder) = (packed(&tree), tempfile::tempdir().unwrap());
-    let mut again = rpak_archive::PackWriter::new();
+    let mut again = PackWriter::new();
     let file = |bytes| folder.path().join(ContentHash::of(bytes).to_string());
     for (name, bytes) in &tree {
         again.add_hashed_file(
@@ -141,7 +130,7 @@ fn hashed_files_are_copied_from_the_last_pack_unless_it_is_damaged() {
     let swapped = &tree["texture-DXT1"];
     std::fs::write(file(swapped), vec![0; swapped.len()]).unwrap();
     let error = again
-        .reuse(open(packed(&Tree::new())).unwrap())
+        .reuse(pack_of(&Tree::new()))
         .write(folder.path().join("out"));
     assert!(error.unwrap_err().to_string().contains("changed"));
 }
@@ -150,7 +139,7 @@ fn hashed_files_are_copied_from_the_last_pack_unless_it_is_damaged() {
 fn a_load_order_lays_its_files_out_first_and_survives_a_patch_and_a_split() {
     let tree = random_tree(&mut fastrand::Rng::with_seed(7));
     let mut files = Vec::from_iter(tree.iter().filter(|it| it.1.len() > 500));
-    files.sort_by_key(|(_, bytes)| rpak_archive::ContentHash::of(bytes));
+    files.sort_by_key(|(_, bytes)| ContentHash::of(bytes));
     files.dedup_by_key(|(_, bytes)| *bytes);
     let order = Vec::from_iter(files.iter().take(9).map(|(name, _)| path(name)));
     let starts = |pack: &rpak_archive::Pack| {
@@ -159,7 +148,7 @@ fn a_load_order_lays_its_files_out_first_and_survives_a_patch_and_a_split() {
     };
     let asked = [&order[..], &[path("absent"), order[0].clone()]].concat();
     let bytes = written(writer(&tree, Format::V3).load_order(asked.clone()));
-    let (pack, plain) = (open(bytes.clone()).unwrap(), open(packed(&tree)).unwrap());
+    let (pack, plain) = (open(bytes.clone()).unwrap(), pack_of(&tree));
     assert!(contents(&pack) == tree && is_sound(&pack) && pack.load_order() == asked);
     let is_one_run = |ranges: Vec<std::ops::Range<u64>>| {
         ranges[0].start == 160
@@ -169,8 +158,8 @@ fn a_load_order_lays_its_files_out_first_and_survives_a_patch_and_a_split() {
     };
     assert!(is_one_run(starts(&pack)) && !is_one_run(starts(&plain)));
 
-    let update = open(output(|file| rpak_archive::patch(&plain, &pack, file))).unwrap();
-    assert!(output(|file| rpak_archive::apply(&plain, &update, file, |_| {})) == bytes);
+    let update = open(patch_between(&plain, &pack)).unwrap();
+    assert!(applied(&plain, &update) == bytes);
     let folder = tempfile::tempdir().unwrap();
     let (file, part) = (folder.path().join("a.rpak"), rpak_archive::Part::new("b"));
     pack.split(&file, |it| (!order.contains(it)).then_some(&part), None)

@@ -30,10 +30,8 @@ pub fn strip(input: &[u8]) {
 /// Any text that may refer to files.
 pub fn references(input: &[u8]) {
     let (format, bytes) = choose(&TEXTS, input);
-    let (path, text) = (
-        format!("a/b.{format}").parse().unwrap(),
-        String::from_utf8_lossy(bytes),
-    );
+    let path = format!("a/b.{format}").parse().unwrap();
+    let text = String::from_utf8_lossy(bytes);
     let found = match format {
         "rs" => rpak_references::in_rust(&[&text])
             .remove(0)

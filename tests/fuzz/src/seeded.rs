@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rpak_archive::{Format, Opener, Pack};
+use rpak_archive::{Format, Pack};
 
 use crate::archives::{BASE, packed};
 use crate::assets::{MODELS, TEXTS};
@@ -16,11 +16,13 @@ fn project(path: &str) -> PathBuf {
         .join(path)
 }
 
+fn fixture(path: &str) -> Vec<u8> {
+    fs::read(project("fixtures").join(path)).unwrap()
+}
+
 fn run(name: &str, target: fn(&[u8]), seeds: Vec<Vec<u8>>) {
-    let (corpus, mut rng) = (
-        project("target/fuzz").join(name),
-        fastrand::Rng::with_seed(1),
-    );
+    let corpus = project("target/fuzz").join(name);
+    let mut rng = fastrand::Rng::with_seed(1);
     fs::create_dir_all(&corpus).unwrap();
     for (number, seed) in seeds.iter().enumerate() {
         fs::write(corpus.join(format!("seed-{number}")), seed).unwrap();
@@ -38,12 +40,8 @@ fn run(name: &str, target: fn(&[u8]), seeds: Vec<Vec<u8>>) {
         }
         target(&input);
     }
-    for found in project("fixtures/fuzz")
-        .join(name)
-        .read_dir()
-        .into_iter()
-        .flatten()
-    {
+    let findings = project("fixtures/fuzz").join(name);
+    for found in findings.read_dir().into_iter().flatten() {
         target(&fs::read(found.unwrap().path()).unwrap());
     }
 }
@@ -80,11 +78,8 @@ fn packs() {
         &index,
     ]
     .concat();
-    run(
-        "pack_v2",
-        crate::pack_v2,
-        vec![small_pack(Format::V2, 1)[8..].into(), plain],
-    );
+    let seeds = vec![small_pack(Format::V2, 1)[8..].into(), plain];
+    run("pack_v2", crate::pack_v2, seeds);
     let branched = packed(|writer| {
         (0..4).fold(writer, |writer, n| {
             writer.add_bytes(format!("{n}{}", "n".repeat(1400)).parse().unwrap(), [n])
@@ -94,13 +89,10 @@ fn packs() {
         small_pack(Format::V3, 0),
         small_pack(Format::V3, 1),
         branched,
-        fs::read(project("fixtures/golden/v3-shared.rpak")).unwrap(),
+        fixture("golden/v3-shared.rpak"),
     ];
-    run(
-        "pack_v3",
-        crate::pack_v3,
-        seeds.map(|pack| pack[8..].into()).into(),
-    );
+    let seeds = seeds.map(|pack| pack[8..].into());
+    run("pack_v3", crate::pack_v3, seeds.into());
 }
 
 #[test]
@@ -108,28 +100,17 @@ fn patches() {
     let (_folder, file) = on_disk("new.rpak", &small_pack(Format::V3, 0));
     let output = file.with_extension("patch");
     rpak_archive::patch(&BASE, &Pack::open(file).unwrap(), &output).unwrap();
-    let plan = Opener::default()
-        .open(output)
-        .unwrap()
-        .entry(&"plan".parse().unwrap());
-    run(
-        "patch",
-        crate::patch,
-        vec![plan.unwrap().unwrap().read().unwrap()[32..].into()],
-    );
+    let plan = Pack::open(output).unwrap().entry(&"plan".parse().unwrap());
+    let plan = plan.unwrap().unwrap().read().unwrap();
+    run("patch", crate::patch, vec![plan[32..].into()]);
 }
 
 #[test]
 fn containers() {
-    let files = project("fixtures/programs")
-        .read_dir()
-        .unwrap()
-        .map(|it| it.unwrap().path());
-    let mut seeds = Vec::from_iter(
-        files
-            .filter(|it| it.extension().is_none())
-            .map(|it| fs::read(it).unwrap()),
-    );
+    let items = project("fixtures/programs").read_dir().unwrap();
+    let files = items.map(|it| it.unwrap().path());
+    let programs = files.filter(|it| it.extension().is_none());
+    let mut seeds = Vec::from_iter(programs.map(|it| fs::read(it).unwrap()));
     seeds.sort();
     for seed in seeds.clone() {
         let (_folder, file) = on_disk("game", &seed);
@@ -140,34 +121,23 @@ fn containers() {
 
 #[test]
 fn texts() {
-    let scene = fs::read(project("fixtures/demo/assets/scenes/main.ron")).unwrap();
+    let scene = fixture("demo/assets/scenes/main.ron");
     let bsn = br##"entity 1 { bevy_a::B<C, D>: (r#"x"#, 'y'), /* z */ e: (1) }"##;
     run("strip", crate::strip, vec![scene, bsn.into()]);
     let text = br##"require 'a.b' --[=[ ]=] "uri": "a%20b.png#L" Path("..\\c\u{e9}.glb") #import a::{b, c::d as e}
         import super::x; <a b="c&amp;.xml"><![CDATA[d.e]]><!-- --> """f/g""" `h.js`"##;
     let level = b"a: [b/c.png, \"d\"]\n\"classname\": \"${name}.e\"\n( 0 0 0 ) ( ( 1 ) ) f/g: #[h] s.load::<I>(format!(\"{j}.k\"))";
     let seeds = |it: usize| [&text[..], level].map(|seed| [&[it as u8], seed].concat());
-    run(
-        "references",
-        crate::references,
-        (0..TEXTS.len()).flat_map(seeds).collect(),
-    );
+    let seeds = (0..TEXTS.len()).flat_map(seeds);
+    run("references", crate::references, seeds.collect());
 }
 
 #[test]
 fn models() {
-    let seed = |(format, number)| {
-        [
-            vec![number],
-            fs::read(project(&format!("fixtures/models/buoy.{format}"))).unwrap(),
-        ]
-        .concat()
-    };
-    run(
-        "model",
-        crate::model,
-        MODELS.into_iter().zip(0..).map(seed).collect(),
-    );
+    let seed =
+        |(format, number)| [vec![number], fixture(&format!("models/buoy.{format}"))].concat();
+    let seeds = MODELS.into_iter().zip(0..).map(seed);
+    run("model", crate::model, seeds.collect());
 }
 
 #[test]
@@ -179,6 +149,6 @@ fn coded_files() {
         "model.glb",
         "sound.wav",
     ];
-    let read = |name| fs::read(project(&format!("fixtures/golden/coded/{name}.coded"))).unwrap();
+    let read = |name| fixture(&format!("golden/coded/{name}.coded"));
     run("coded", crate::coded, names.map(read).into());
 }

@@ -11,11 +11,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use rpak_archive::{AssetPath, ContentHash};
+use rpak_archive::AssetPath;
 
 use crate::change::{Change, Subscription};
 use crate::mount::Mount;
-use crate::{Asset, Error, Vfs};
+use crate::{Error, Vfs, lock};
 pub use folders::FolderWatcher;
 pub use settle::FolderChanges;
 use snapshot::Snapshot;
@@ -38,9 +38,9 @@ impl Vfs {
         let listener = self.subscribe(on_change);
         let loose = self.0.loose.iter();
         let mut roots: Vec<PathBuf> = loose.filter_map(|it| it.place()).map(Into::into).collect();
-        roots.extend(self.0.packs.search().places());
+        roots.extend(lock(&self.0.packs.search).places());
 
-        let (vfs, mods) = (self.clone(), self.0.packs.search().mods.clone());
+        let (vfs, mods) = (self.clone(), lock(&self.0.packs.search).mods.clone());
         let skip = move |path: &Path| {
             let serves = |mount: &Mount| mount.path_of(path).is_some();
             !vfs.0.loose.iter().any(serves) && path.parent() != mods.as_deref()
@@ -84,16 +84,10 @@ impl Tracker {
 
     fn follow(&mut self, on_disk: &FolderChanges) -> Vec<Change> {
         let mut changes = Vec::new();
-        let touched = |place: &Path| {
-            on_disk.lost_events || on_disk.paths.iter().any(|path| place.starts_with(path))
-        };
-        let holds = |place: &Path| {
-            on_disk
-                .paths
-                .iter()
-                .any(|path| path.parent() == Some(place))
-        };
-        let places = self.vfs.0.packs.search().places();
+        let paths = || on_disk.paths.iter();
+        let touched = |place: &Path| on_disk.lost_events || paths().any(|it| place.starts_with(it));
+        let holds = |place: &Path| paths().any(|it| it.parent() == Some(place));
+        let places = lock(&self.vfs.0.packs.search).places();
         if places.iter().any(|place| touched(place) || holds(place))
             && let Err(error) = self.vfs.remount()
         {
@@ -106,7 +100,7 @@ impl Tracker {
         let mut changed = BTreeMap::<AssetPath, (usize, bool)>::new();
         let mounts = self.vfs.0.loose.iter().zip(&mut self.snapshots);
         for (rank, (mount, snapshot)) in mounts.enumerate() {
-            let saved = on_disk.paths.iter().filter_map(|path| mount.path_of(path));
+            let saved = paths().filter_map(|path| mount.path_of(path));
             let all = mount.place().is_some_and(touched).then(AssetPath::root);
             // A path can come up twice, and the first time tells what was there before.
             let mut here = BTreeMap::new();
@@ -133,7 +127,8 @@ impl Tracker {
         for pack in self.vfs.packs() {
             if let Ok(Some(packed)) = pack.entry(&path) {
                 let saved = mount.file(&path).ok().flatten()?;
-                let is_stale = saved.size() != packed.size() || hash(&saved) != packed.hash().ok();
+                let is_stale =
+                    saved.size() != packed.size() || saved.hash().ok() != packed.hash().ok();
                 let pack = pack.name().into();
                 return is_stale.then_some(Change::Hidden { path, pack });
             }
@@ -145,17 +140,8 @@ impl Tracker {
         let lower = self.vfs.0.loose.iter().zip(&self.snapshots).skip(rank + 1);
         let mut lower = lower.filter(|(other, _)| other.place() != mount.place());
         let is_below = lower.any(|(_, snapshot)| has(snapshot));
-        Some(match (existed || is_below, exists || is_below) {
-            (true, true) => Change::Modified(path),
-            (false, true) => Change::Added(path),
-            (true, false) => Change::Removed(path),
-            (false, false) => return None,
-        })
+        Change::of(path, existed || is_below, exists || is_below)
     }
-}
-
-fn hash(asset: &Asset) -> Option<ContentHash> {
-    Some(ContentHash::of(&asset.read().ok()?))
 }
 
 #[cfg(test)]

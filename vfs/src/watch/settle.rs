@@ -14,7 +14,7 @@ const QUIET: Duration = Duration::from_millis(if SEES_CLOSE { 20 } else { 60 });
 /// The silence after which a file that is still open counts as saved.
 const STALLED: Duration = Duration::from_secs(3);
 /// How long a steady stream of events can hold back the paths that are done.
-const PATIENCE: Duration = Duration::from_millis(500);
+const LONGEST_HOLD: Duration = Duration::from_millis(500);
 
 /// One batch of changes on disk.
 #[derive(Clone, Debug, Default)]
@@ -74,7 +74,7 @@ impl Settling {
     /// When [`take`](Self::take) may next have something.
     pub fn due(&self) -> Option<Instant> {
         match self.span {
-            Some((first, last)) => Some((last + QUIET).min(first + PATIENCE)),
+            Some((first, last)) => Some((last + QUIET).min(first + LONGEST_HOLD)),
             None => self.paths.values().map(Activity::done_at).min(),
         }
     }
@@ -107,7 +107,7 @@ mod tests {
             settling.take(now).map(|changes| (now, changes.paths))
         });
         let (now, paths) = batch.unwrap();
-        assert!((PATIENCE..PATIENCE + QUIET).contains(&(now - start)));
+        assert!((LONGEST_HOLD..LONGEST_HOLD + QUIET).contains(&(now - start)));
         assert_eq!(paths, [Path::new("once")]);
         assert_eq!(
             settling.take(now + QUIET).unwrap().paths,

@@ -8,7 +8,6 @@ use rpak_archive::AssetPath;
 use crate::asset::Location;
 use crate::mount::Mount;
 
-#[derive(Default)]
 pub(super) struct Snapshot(BTreeMap<String, Stamp>);
 
 #[derive(PartialEq)]
@@ -63,11 +62,11 @@ impl Snapshot {
 
 /// What cannot be read is left out: it reports that when a game asks for it.
 fn list(mount: &Mount, folder: &AssetPath, files: &mut BTreeMap<String, Stamp>) {
-    for (child, is_dir) in mount.read_dir(folder).unwrap_or_default() {
-        if is_dir {
-            list(mount, &child, files);
-        } else if let Some(stamp) = stamp(mount, &child) {
-            files.insert(child.to_string(), stamp);
+    for child in mount.read_dir(folder).unwrap_or_default() {
+        if child.is_dir {
+            list(mount, &child.path, files);
+        } else if let Some(stamp) = stamp(mount, &child.path) {
+            files.insert(child.path.to_string(), stamp);
         }
     }
 }

@@ -65,7 +65,7 @@ fn listings_and_reads_agree_with_unpacking_each_mod_in_turn() {
             }
             writer.write(scratch.path(pack)).unwrap();
         }
-        let (vfs, mut listed) = (scratch.builder().build().unwrap(), BTreeMap::new());
+        let (vfs, mut listed) = (scratch.vfs(), BTreeMap::new());
         walk(&vfs, "", &mut listed);
         assert_eq!(listed, expected, "seed {seed}");
         for name in names {
@@ -93,7 +93,7 @@ fn packs_and_patches_come_and_go_while_the_game_runs() {
         .write(scratch.path("dlc.rpak"))
         .unwrap();
 
-    let vfs = scratch.builder().build().unwrap();
+    let vfs = scratch.vfs();
     let changes = [
         Change::Modified(path("a")),
         Change::Removed(path("d/b")),
@@ -121,10 +121,8 @@ fn packs_and_patches_come_and_go_while_the_game_runs() {
 fn a_game_with_a_key_mounts_only_what_is_signed_and_serves_no_loose_file() {
     let (scratch, key) = (Scratch::new(), SigningKey::generate().unwrap());
     let sign = |file| {
-        Pack::open(scratch.path(file))
-            .unwrap()
-            .sign(&key, &scratch.path(file))
-            .unwrap()
+        let file = scratch.path(file);
+        Pack::open(&file).unwrap().sign(&key, &file).unwrap()
     };
     let trusting = || scratch.builder().trust(key.public());
     let loose = scratch.write("bin/assets/loose", "");
@@ -143,15 +141,8 @@ fn a_game_with_a_key_mounts_only_what_is_signed_and_serves_no_loose_file() {
         vfs.find("loose").unwrap().is_none()
             && vfs.find(loose.to_str().unwrap()).unwrap().is_none()
     );
-    assert!(
-        trusting()
-            .allow_loose()
-            .build()
-            .unwrap()
-            .find("loose")
-            .unwrap()
-            .is_some()
-    );
+    let lenient = trusting().allow_loose().build().unwrap();
+    assert!(lenient.find("loose").unwrap().is_some());
     assert!(vfs.mount(scratch.pack("cheat.rpak", &[("a", "")])).is_err());
     fs::remove_file(scratch.path("bin/game.rpak")).unwrap();
     assert!(trusting().no_mods().build().is_err());
@@ -163,10 +154,7 @@ fn a_mod_that_is_dropped_into_the_folder_is_mounted() {
     let scratch = Scratch::new();
     scratch.pack("bin/game.rpak", &[("a", "1")]);
     scratch.write("bin/mods/readme.txt", "");
-    let (vfs, (sender, heard)) = (
-        scratch.builder().build().unwrap(),
-        std::sync::mpsc::channel(),
-    );
+    let (vfs, (sender, heard)) = (scratch.vfs(), std::sync::mpsc::channel());
     let _watcher = vfs
         .watch(move |changes| _ = sender.send(changes.to_vec()))
         .unwrap();
@@ -182,7 +170,7 @@ fn a_split_mod_is_unmounted_with_its_parts() {
     let whole = Pack::open(scratch.pack("whole.rpak", &[("a", "2")])).unwrap();
     let file = scratch.path("bin/mods/m.rpak");
     whole.split(&file, |_| Some(&part), None).unwrap();
-    let vfs = scratch.builder().build().unwrap();
+    let vfs = scratch.vfs();
     assert_eq!(text(&vfs, "a"), "2");
     vfs.unmount(file).unwrap();
     assert_eq!(text(&vfs, "a"), "1");
@@ -197,7 +185,7 @@ fn a_patch_left_in_mods_after_an_update_costs_only_a_warning() {
     scratch.pack("bin/mods/z.rpak", &[("b", "mod")]);
     let patch = scratch.path("bin/mods/update.rpak");
     rpak_archive::patch(&base, &next, &patch).unwrap();
-    let running = scratch.builder().build().unwrap();
+    let running = scratch.vfs();
     assert_eq!(
         (text(&running, "a"), running.warnings()),
         ("2".into(), vec![])
@@ -205,26 +193,16 @@ fn a_patch_left_in_mods_after_an_update_costs_only_a_warning() {
 
     for version in ["2", "3"] {
         install(version);
-        let vfs = scratch.builder().build().unwrap();
+        let vfs = scratch.vfs();
         assert_eq!([text(&vfs, "a"), text(&vfs, "b")], [version, "mod"]);
         let [warning] = vfs.warnings().try_into().unwrap();
         assert!(warning.contains("update.rpak") && warning.contains("left out"));
-        assert!(
-            running
-                .remount()
-                .unwrap()
-                .contains(&Change::Failed(warning))
-        );
+        let changes = running.remount().unwrap();
+        assert!(changes.contains(&Change::Failed(warning)));
         assert_eq!(running.remount().unwrap(), []);
         // One that is asked for by name must fit.
         assert!(vfs.mount(&patch).is_err());
-        assert!(
-            scratch
-                .builder()
-                .pack("bin/game.rpak")
-                .pack(&patch)
-                .build()
-                .is_err()
-        );
+        let named = scratch.builder().pack("bin/game.rpak").pack(&patch);
+        assert!(named.build().is_err());
     }
 }

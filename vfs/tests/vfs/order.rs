@@ -46,7 +46,7 @@ fn each_layer_serves_once_those_above_lack_the_file() {
 #[test]
 fn an_absolute_path_is_read_as_it_is() {
     let scratch = Scratch::new();
-    let vfs = scratch.builder().build().unwrap();
+    let vfs = scratch.vfs();
     let file = scratch.write("elsewhere/a.txt", "absolute");
     let path = file.to_str().unwrap();
     assert_eq!(text(&vfs, path), "absolute");
@@ -163,7 +163,7 @@ fn pack_only_serves_nothing_else() {
 fn a_clone_reads_from_another_thread() {
     let scratch = Scratch::new();
     scratch.write("assets/a", "loose");
-    let vfs: Vfs = scratch.builder().build().unwrap().clone();
+    let vfs: Vfs = scratch.vfs().clone();
     let read = std::thread::scope(|scope| scope.spawn(|| text(&vfs, "a")).join());
     assert_eq!(read.unwrap(), "loose");
 }

@@ -47,13 +47,7 @@ fn the_environment_names_the_file() {
     let play = scratch.path("plays/first.txt");
     let mut again = Command::new(std::env::current_exe().unwrap());
     again.arg("the_environment_names_the_file");
-    assert!(
-        again
-            .env("RPAK_RECORD", &play)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    again.env("RPAK_RECORD", &play);
+    assert!(again.output().unwrap().status.success());
     assert_eq!(fs::read_to_string(play).unwrap(), "asked\n");
 }

@@ -46,6 +46,10 @@ impl Scratch {
         Vfs::builder().exe("bin/game").cwd(self.0.path())
     }
 
+    pub fn vfs(&self) -> Vfs {
+        self.builder().build().unwrap()
+    }
+
     /// A VFS over the project in `project/`.
     pub fn project(&self) -> Vfs {
         self.builder().project("project").build().unwrap()

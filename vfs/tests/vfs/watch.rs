@@ -2,32 +2,36 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use rpak_archive::PackWriter;
 use rpak_vfs::{Change, Vfs, VfsBuilder, VfsWatcher};
 
+use crate::scratch::Scratch;
+
 struct Watched {
-    dir: tempfile::TempDir,
+    scratch: Scratch,
     vfs: Vfs,
     changes: Receiver<Change>,
     _watcher: VfsWatcher,
 }
 
 impl Watched {
-    fn new(files: &[&str], settings: impl Fn(&Path, VfsBuilder) -> VfsBuilder) -> Self {
-        let dir = tempfile::tempdir().unwrap();
-        files
-            .iter()
-            .for_each(|file| write(&dir.path().join(file), "old"));
-        let vfs = settings(dir.path(), Vfs::builder().cwd(dir.path()).project("."));
+    fn new(files: &[&str]) -> Self {
+        Self::with(Scratch::new(), files, Vfs::builder())
+    }
+
+    fn with(scratch: Scratch, files: &[&str], settings: VfsBuilder) -> Self {
+        for file in files {
+            scratch.write(file, "old");
+        }
+        let vfs = settings.cwd(scratch.path("")).project(".");
         let (vfs, (sender, changes)) = (vfs.build().unwrap(), mpsc::channel());
         let hear = move |batch: &[Change]| batch.iter().for_each(|it| _ = sender.send(it.clone()));
         let _watcher = vfs.watch(hear).unwrap();
         Self {
-            dir,
+            scratch,
             vfs,
             changes,
             _watcher,
@@ -35,11 +39,11 @@ impl Watched {
     }
 
     fn path(&self, path: &str) -> PathBuf {
-        self.dir.path().join(path)
+        self.scratch.path(path)
     }
 
     fn save(&self, path: &str, text: &str) {
-        write(&self.path(path), text);
+        self.scratch.write(path, text);
     }
 
     fn rename(&self, from: &str, to: &str) {
@@ -62,22 +66,9 @@ impl Watched {
     }
 }
 
-fn write(file: &Path, text: &str) {
-    fs::create_dir_all(file.parent().unwrap()).unwrap();
-    fs::write(file, text).unwrap();
-}
-
-fn pack(dir: &Path, files: &[(&str, &'static str)]) {
-    let mut writer = PackWriter::new();
-    for (path, text) in files {
-        writer.add_bytes(path.parse().unwrap(), *text);
-    }
-    writer.write(dir.join("game.rpak")).unwrap();
-}
-
 #[test]
 fn a_save_through_a_temporary_name_is_one_change() {
-    let it = Watched::new(&["assets/a.png", "assets/sub/b.png"], |_, it| it);
+    let it = Watched::new(&["assets/a.png", "assets/sub/b.png"]);
     it.save("assets/.a.png.part", "new");
     it.rename("assets/.a.png.part", "assets/a.png");
     it.expect(&["a.png was modified"]);
@@ -90,7 +81,7 @@ fn a_save_through_a_temporary_name_is_one_change() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_save_in_slow_pieces_is_reported_once_it_is_closed() {
-    let it = Watched::new(&["assets/slow.png", "assets/quick.png"], |_, it| it);
+    let it = Watched::new(&["assets/slow.png", "assets/quick.png"]);
     let mut file = fs::File::create(it.path("assets/slow.png")).unwrap();
     for piece in ["one", "two"] {
         file.write_all(piece.as_bytes()).unwrap();
@@ -103,7 +94,7 @@ fn a_save_in_slow_pieces_is_reported_once_it_is_closed() {
 
 #[test]
 fn a_checkout_of_many_files_misses_none() {
-    let it = Watched::new(&["assets/keep"], |_, it| it);
+    let it = Watched::new(&["assets/keep"]);
     let names = (0..3000).map(|number| format!("{}/{}/{number}", number % 7, number % 30));
     let mut missing: std::collections::BTreeSet<_> = names.collect();
     missing
@@ -118,7 +109,7 @@ fn a_checkout_of_many_files_misses_none() {
 
 #[test]
 fn folders_are_followed_as_they_move_go_and_return() {
-    let it = Watched::new(&["assets/old/deep/a", "spare/b"], |_, it| it);
+    let it = Watched::new(&["assets/old/deep/a", "spare/b"]);
     it.rename("assets/old", "assets/new");
     it.expect(&["new/deep/a was added", "old/deep/a was removed"]);
     it.rename("assets/new/deep", "assets/new/deeper");
@@ -135,10 +126,7 @@ fn folders_are_followed_as_they_move_go_and_return() {
 
 #[test]
 fn layers_decide_what_a_game_notices() {
-    let it = Watched::new(
-        &["assets/a.glb", "made/imported/a.glb", "made/imported/b.glb"],
-        |_, it| it,
-    );
+    let it = Watched::new(&["assets/a.glb", "made/imported/a.glb", "made/imported/b.glb"]);
     it.rename("made", ".rpak");
     it.expect(&["b.glb was added"]);
     fs::remove_file(it.path("assets/a.glb")).unwrap();
@@ -149,10 +137,10 @@ fn layers_decide_what_a_game_notices() {
 
 #[test]
 fn a_save_that_a_stale_pack_hides_names_the_pack_and_a_rebuild_is_mounted() {
-    let it = Watched::new(&["assets/a", "assets/same"], |dir, settings| {
-        pack(dir, &[("a", "old"), ("same", "old"), ("gone", "")]);
-        settings.pack("game.rpak").unmapped()
-    });
+    let scratch = Scratch::new();
+    scratch.pack("game.rpak", &[("a", "old"), ("same", "old"), ("gone", "")]);
+    let settings = Vfs::builder().pack("game.rpak").unmapped();
+    let it = Watched::with(scratch, &["assets/a", "assets/same"], settings);
     it.save("assets/same", "old");
     it.save("assets/a", "new");
     let warning = it.next();
@@ -167,10 +155,8 @@ fn a_save_that_a_stale_pack_hides_names_the_pack_and_a_rebuild_is_mounted() {
     assert!(it.next().ends_with("the pack that was mounted stays"));
     assert_eq!(&*it.vfs.read("a").unwrap(), b"old");
 
-    pack(
-        it.dir.path(),
-        &[("a", "new"), ("same", "old"), ("fresh", "")],
-    );
+    let rebuilt = [("a", "new"), ("same", "old"), ("fresh", "")];
+    it.scratch.pack("game.rpak", &rebuilt);
     it.expect(&["a was modified", "fresh was added", "gone was removed"]);
     assert_eq!(&*it.vfs.read("a").unwrap(), b"new");
     assert_eq!(&*opened_before.read().unwrap(), b"old");
@@ -180,7 +166,7 @@ fn a_save_that_a_stale_pack_hides_names_the_pack_and_a_rebuild_is_mounted() {
 #[test]
 #[cfg(unix)]
 fn a_file_behind_a_link_is_reported_under_the_name_of_the_link() {
-    let watched = Watched::new(&["assets/ui/keep", "library/real.png"], |_, it| it);
+    let watched = Watched::new(&["assets/ui/keep", "library/real.png"]);
     std::os::unix::fs::symlink("../../library/real.png", watched.path("assets/ui/a.png")).unwrap();
     watched.expect(&["ui/a.png was added"]);
     watched.save("library/real.png", "new");

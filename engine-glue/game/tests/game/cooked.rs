@@ -1,21 +1,17 @@
 //! Cooked textures under the settings that games really have, with Bevy's image loader registered as late
 //! as a renderer does it.
 
-use std::fs;
-use std::path::Path;
-use std::time::{Duration, Instant};
-
 use bevy_app::{App, Plugin, TaskPoolPlugin};
-use bevy_asset::{
-    AssetApp, AssetMetaCheck, AssetPlugin, AssetServer, Assets, Handle, RenderAssetUsages,
-};
+use bevy_asset::{AssetApp, AssetMetaCheck, AssetPlugin, AssetServer, RenderAssetUsages};
 use bevy_image::{
     CompressedImageFormats, Image, ImageArrayLayout, ImageLoader, ImageLoaderSettings, ImagePlugin,
     ImageSampler,
 };
 use bevy_rpak::RpakPlugin;
-use bevy_rpak::vfs::Vfs;
+use bevy_rpak::vfs::VfsBuilder;
 use image::RgbaImage;
+
+use crate::project::{Project, wait};
 
 const AUTHORED: &str = r#"(meta_format_version: "1.0", asset: Load(loader: "bevy_image::image_loader::ImageLoader",
     settings: (format: FromExtension, is_srgb: false, sampler: Default, asset_usage: ("RENDER_WORLD"))))"#;
@@ -32,43 +28,28 @@ impl Plugin for Renderer {
 }
 
 /// An app whose plugins have not finished, over a pack of `plain.png` and of `linear.png` with its `.meta`.
-fn game(meta_check: AssetMetaCheck) -> (App, AssetServer, tempfile::TempDir) {
-    let project = tempfile::tempdir().unwrap();
-    let file = |name: &str| project.path().join(name);
+fn game(meta_check: AssetMetaCheck) -> (App, AssetServer, Project) {
+    let project = Project::new();
+    let picture = RgbaImage::from_pixel(16, 16, [9, 99, 199, 255].into());
     for name in ["plain.png", "linear.png"] {
-        RgbaImage::from_pixel(16, 16, [9, 99, 199, 255].into())
-            .save(file(name))
-            .unwrap();
+        picture.save(project.path(name)).unwrap();
     }
-    fs::write(file("linear.png.meta"), AUTHORED).unwrap();
-    fs::write(
-        file("project.toml"),
-        "[[rpak.rule]]\nmatch = '*.png'\ncompress = 'bc'",
-    )
-    .unwrap();
-    game_of(project, None, meta_check)
-}
-
-fn game_of(
-    project: tempfile::TempDir,
-    profile: Option<&str>,
-    meta_check: AssetMetaCheck,
-) -> (App, AssetServer, tempfile::TempDir) {
-    let mut options = rpak_cli::BuildOptions::default();
-    options.profile = profile.map(Into::into);
-    let built = rpak_cli::build(project.path(), &options).unwrap();
-    let (app, server) = app_over(&built.output, meta_check, CompressedImageFormats::all());
+    project.write("linear.png.meta", AUTHORED);
+    let rule = "[[rpak.rule]]\nmatch = '*.png'\ncompress = 'bc'";
+    project.write("project.toml", rule);
+    let gpu = CompressedImageFormats::all();
+    let (app, server) = app_over(project.build(None), meta_check, gpu);
     (app, server, project)
 }
 
 fn app_over(
-    pack: &Path,
+    pack: VfsBuilder,
     meta_check: AssetMetaCheck,
     formats: CompressedImageFormats,
 ) -> (App, AssetServer) {
     let mut app = App::new();
     app.add_plugins((
-        RpakPlugin::new(Vfs::builder().pack(pack).pack_only()),
+        RpakPlugin::new(pack),
         TaskPoolPlugin::default(),
         AssetPlugin {
             meta_check,
@@ -86,21 +67,6 @@ fn start(app: &mut App) {
     app.cleanup();
 }
 
-fn loaded(app: &mut App, handle: &Handle<Image>) -> Image {
-    let start = Instant::now();
-    loop {
-        app.update();
-        if let Some(image) = app.world().resource::<Assets<Image>>().get(handle) {
-            return image.clone();
-        }
-        let state = app.world().resource::<AssetServer>().load_state(handle);
-        assert!(
-            !state.is_failed() && start.elapsed() < Duration::from_secs(60),
-            "{state:?}"
-        );
-    }
-}
-
 fn format(image: &Image) -> String {
     format!("{:?}", image.texture_descriptor.format)
 }
@@ -114,11 +80,9 @@ fn only_a_game_that_reads_meta_files_sees_an_authored_one() {
         let (mut app, server, _project) = game(check);
         let early = server.load("plain.png");
         start(&mut app);
-        assert_eq!(format(&loaded(&mut app, &early)), "Bc7RgbaUnormSrgb");
-        assert_eq!(
-            format(&loaded(&mut app, &server.load("linear.png"))),
-            expected
-        );
+        assert_eq!(format(wait(&mut app, &early)), "Bc7RgbaUnormSrgb");
+        let linear = wait(&mut app, &server.load("linear.png"));
+        assert_eq!(format(linear), expected);
     }
 }
 
@@ -139,8 +103,8 @@ fn a_games_own_settings_hold_even_if_they_replace_all_others() {
             .with_settings(replace)
             .load("plain.png");
         start(&mut app);
-        let image = loaded(&mut app, &handle);
-        assert_eq!(format(&image), "Rgba8Unorm");
+        let image = wait(&mut app, &handle);
+        assert_eq!(format(image), "Rgba8Unorm");
         assert_eq!(image.sampler, ImageSampler::nearest());
         let shape = &image.texture_descriptor;
         assert_eq!(
@@ -161,20 +125,21 @@ fn under_each_built_in_profile_a_texture_has_mip_maps_and_a_sprite_has_its_pixel
             .into()
     });
     for (profile, start_of_format) in [("desktop", "Bc"), ("mobile", "Astc"), ("web", "Rgba8")] {
-        let project = tempfile::tempdir().unwrap();
+        let project = Project::new();
         for name in ["wall_albedo.png", "hero.png"] {
-            picture.save(project.path().join(name)).unwrap();
+            picture.save(project.path(name)).unwrap();
         }
-        let (mut app, server, _project) = game_of(project, Some(profile), AssetMetaCheck::Never);
+        let (pack, gpu) = (project.build(Some(profile)), CompressedImageFormats::all());
+        let (mut app, server) = app_over(pack, AssetMetaCheck::Never, gpu);
         let early = server.load("wall_albedo.png");
         start(&mut app);
-        let wall = loaded(&mut app, &early);
-        assert!(format(&wall).starts_with(start_of_format) && format(&wall).contains("Srgb"));
+        let wall = wait(&mut app, &early);
+        assert!(format(wall).starts_with(start_of_format) && format(wall).contains("Srgb"));
         assert_eq!(
             (wall.width(), wall.texture_descriptor.mip_level_count),
             (80, 7)
         );
-        let hero = loaded(&mut app, &server.load("hero.png"));
+        let hero: &Image = wait(&mut app, &server.load("hero.png"));
         assert!(hero.data.as_deref() == Some(&*picture));
     }
 }
@@ -192,18 +157,17 @@ fn slope_loaded_with(
     gpu: CompressedImageFormats,
     change: impl Fn(&mut ImageLoaderSettings) + Send + Sync + 'static,
 ) -> Image {
-    let project = tempfile::tempdir().unwrap();
-    slope().save(project.path().join("slope.png")).unwrap();
+    let project = Project::new();
+    slope().save(project.path("slope.png")).unwrap();
     let rule = format!("[[rpak.rule]]\nmatch = '*.png'\nmipmaps = true\n{keys}");
-    fs::write(project.path().join("project.toml"), rule).unwrap();
-    let built = rpak_cli::build(project.path(), &Default::default()).unwrap();
-    let (mut app, server) = app_over(&built.output, AssetMetaCheck::Always, gpu);
+    project.write("project.toml", rule);
+    let (mut app, server) = app_over(project.build(None), AssetMetaCheck::Always, gpu);
     start(&mut app);
     let handle = server
         .load_builder()
         .with_settings(change)
-        .load("slope.png");
-    loaded(&mut app, &handle)
+        .load::<Image>("slope.png");
+    wait(&mut app, &handle).clone()
 }
 
 fn assert_near(found: &[u8], expected: &[u8]) {
@@ -214,25 +178,12 @@ fn assert_near(found: &[u8], expected: &[u8]) {
 
 #[test]
 fn a_gpu_without_the_format_gets_plain_texels_with_their_mip_maps() {
+    use CompressedImageFormats as Gpu;
+
     for (keys, gpu, is_srgb, expected) in [
-        (
-            "compress = 'bc'",
-            CompressedImageFormats::ASTC_LDR,
-            true,
-            "Rgba8UnormSrgb",
-        ),
-        (
-            "compress = 'astc'",
-            CompressedImageFormats::BC,
-            true,
-            "Rgba8UnormSrgb",
-        ),
-        (
-            "compress = 'astc'",
-            CompressedImageFormats::NONE,
-            false,
-            "Rgba8Unorm",
-        ),
+        ("compress = 'bc'", Gpu::ASTC_LDR, true, "Rgba8UnormSrgb"),
+        ("compress = 'astc'", Gpu::BC, true, "Rgba8UnormSrgb"),
+        ("compress = 'astc'", Gpu::NONE, false, "Rgba8Unorm"),
     ] {
         let image = slope_loaded_with(keys, gpu, move |settings| {
             settings.is_srgb = is_srgb;

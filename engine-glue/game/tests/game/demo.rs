@@ -1,7 +1,6 @@
 //! The demo project's main scene, loaded as a game would load it, with no renderer.
 
 use std::fs;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use bevy_app::App;
@@ -20,6 +19,10 @@ use bevy_transform::prelude::*;
 use bevy_world_serialization::{WorldAssetRoot, WorldSerializationPlugin};
 use rpak_example_game::headless_app;
 
+use crate::project::{Project, wait};
+
+const DEMO: &str = "../../fixtures/demo";
+
 /// A node of each model, and where the scenes put it.
 const PLACES: [(&str, [f32; 3]); 6] = [
     ("Band0", [5.2, -0.4, 0.0]),
@@ -32,13 +35,11 @@ const PLACES: [(&str, [f32; 3]); 6] = [
 
 #[test]
 fn the_main_scene_places_its_models_from_the_folder_and_from_the_pack() {
-    let project = demo();
-    let built = rpak_cli::build(project.path(), &Default::default()).unwrap();
-
-    let folder = Vfs::builder().project(project.path());
-    let pack = Vfs::builder().pack(built.output).pack_only();
+    let project = Project::copy_of(DEMO);
+    let pack = project.build(None);
+    let folder = Vfs::builder().project(project.0.path());
     let expected = PLACES.map(|(name, place)| (name.to_owned(), millimetres(place)));
-    let file = fs::read_to_string(project.path().join("assets/scenes/main.ron")).unwrap();
+    let file = fs::read_to_string(project.path("assets/scenes/main.ron")).unwrap();
     for settings in [folder, pack] {
         let mut app = app(settings);
         assert_eq!(places(&mut app), expected);
@@ -56,11 +57,11 @@ fn the_main_scene_places_its_models_from_the_folder_and_from_the_pack() {
 
 #[test]
 fn a_pruned_and_cooked_pack_loads_the_whole_scene_and_a_servers_has_no_media() {
-    let project = demo();
+    let project = Project::copy_of(DEMO);
     let build = |profile: &str| {
         let mut options = rpak_cli::BuildOptions::default();
         (options.profile, options.prune) = (Some(profile.into()), true);
-        let built = rpak_cli::build(project.path(), &options).unwrap();
+        let built = rpak_cli::build(project.0.path(), &options).unwrap();
         assert_eq!(built.warnings, []);
         Vfs::builder().pack(built.output).pack_only()
     };
@@ -70,29 +71,14 @@ fn a_pruned_and_cooked_pack_loads_the_whole_scene_and_a_servers_has_no_media() {
         let server = app.world().resource::<AssetServer>().clone();
         let models =
             ["crate", "pier"].map(|name| server.load::<Gltf>(format!("models/{name}.glb")));
-        let start = Instant::now();
-        while !models
-            .iter()
-            .all(|it| server.is_loaded_with_dependencies(it))
-        {
-            let states = models
-                .each_ref()
-                .map(|it| server.recursive_dependency_load_state(it));
-            assert!(
-                start.elapsed() < Duration::from_secs(60)
-                    && !states.iter().any(|it| it.is_failed()),
-                "{states:?}"
-            );
-            app.update();
+        for model in &models {
+            wait(&mut app, model);
         }
         assert_eq!(places(&mut app).len(), PLACES.len());
         let images = app.world().resource::<Assets<Image>>().iter();
         // The others are Bevy's own single pixels.
-        let textures = Vec::from_iter(
-            images
-                .map(|it| &it.1.texture_descriptor)
-                .filter(|it| it.size.width > 1),
-        );
+        let descriptors = images.map(|it| &it.1.texture_descriptor);
+        let textures = Vec::from_iter(descriptors.filter(|it| it.size.width > 1));
         assert_eq!(textures.len(), 2);
         for texture in textures {
             assert!(
@@ -104,16 +90,13 @@ fn a_pruned_and_cooked_pack_loads_the_whole_scene_and_a_servers_has_no_media() {
     let game = game
         .arg("--no-meta")
         .arg("--rpak")
-        .arg(project.path().join("game.rpak"));
+        .arg(project.path("game.rpak"));
     let run = game.output().unwrap();
     assert!(run.status.success() && run.stderr.is_empty(), "{run:?}");
 
     let server = build("server");
     let pack = server.clone().build().unwrap().packs().remove(0);
-    let paths = Vec::from_iter(
-        pack.entries()
-            .map(|entry| entry.unwrap().path().to_string()),
-    );
+    let paths = Vec::from_iter(pack.entries().map(|it| it.unwrap().path().to_string()));
     assert_eq!(
         paths,
         [
@@ -124,44 +107,13 @@ fn a_pruned_and_cooked_pack_loads_the_whole_scene_and_a_servers_has_no_media() {
         ]
     );
     let (mut app, start) = (app(server), Instant::now());
-    while app
-        .world_mut()
-        .query::<(&Name, &Transform)>()
-        .iter(app.world())
-        .count()
-        < 7
-    {
+    let mut nodes = app.world_mut().query::<(&Name, &Transform)>();
+    while nodes.iter(app.world()).count() < 7 {
         assert!(start.elapsed() < Duration::from_secs(60));
         app.update();
     }
-    assert_eq!(
-        app.world_mut()
-            .query::<&WorldAssetRoot>()
-            .iter(app.world())
-            .count(),
-        0
-    );
-}
-
-fn demo() -> tempfile::TempDir {
-    let project = tempfile::tempdir().unwrap();
-    let demo = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/demo");
-    for part in ["project.toml", "assets"] {
-        copy(&demo.join(part), &project.path().join(part));
-    }
-    project
-}
-
-pub fn copy(from: &Path, to: &Path) {
-    if from.is_dir() {
-        fs::create_dir(to).unwrap();
-        for child in fs::read_dir(from).unwrap() {
-            let name = child.unwrap().file_name();
-            copy(&from.join(&name), &to.join(&name));
-        }
-    } else {
-        fs::copy(from, to).unwrap();
-    }
+    let mut models = app.world_mut().query::<&WorldAssetRoot>();
+    assert_eq!(models.iter(app.world()).count(), 0);
 }
 
 fn millimetres(place: [f32; 3]) -> [i32; 3] {

@@ -56,15 +56,15 @@ fn files() -> Files {
 
 struct Game {
     dir: tempfile::TempDir,
-    _turn: MutexGuard<'static, ()>,
+    _lock: MutexGuard<'static, ()>,
 }
 
 impl Game {
     fn new() -> Self {
         // A child forked while another test writes its copy would make that copy "text file busy".
-        static TURN: Mutex<()> = Mutex::new(());
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let game = Self {
-            _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner),
+            _lock: ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner),
             dir: tempfile::tempdir().unwrap(),
         };
         fs::create_dir(game.path("bin")).unwrap();

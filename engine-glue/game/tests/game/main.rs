@@ -5,3 +5,4 @@ mod cooked;
 mod demo;
 mod load_assets;
 mod manual;
+mod project;

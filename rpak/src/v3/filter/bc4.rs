@@ -3,7 +3,7 @@
 use super::Layout;
 use super::streams::join_field;
 #[cfg(feature = "write")]
-use super::{ktx2, streams::split_field};
+use super::{streams::split_field, texture_format::TextureFormat::Vulkan};
 
 pub(super) const LAYOUT: Layout = Layout {
     widths: &[2, 6],
@@ -11,7 +11,7 @@ pub(super) const LAYOUT: Layout = Layout {
     #[cfg(feature = "write")]
     split,
     #[cfg(feature = "write")]
-    records_start,
+    suits: |format| matches!(format, Vulkan(139..=142)),
 };
 
 fn join(streams: &[u8], records: &mut [u8]) {
@@ -25,12 +25,4 @@ fn split(records: &[u8], streams: &mut [u8]) {
     let blocks = records.as_chunks::<8>().0;
     let streams = split_field::<8, 2>(blocks, 0, streams);
     split_field::<8, 6>(blocks, 2, streams);
-}
-
-#[cfg(feature = "write")]
-fn records_start(header: &[u8]) -> Option<u64> {
-    match ktx2::read(header)? {
-        (139..=142, blocks) => Some(blocks),
-        _ => None,
-    }
 }

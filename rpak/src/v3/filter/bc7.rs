@@ -5,8 +5,8 @@ use super::Layout;
 use super::streams::{join_field, join_planes};
 #[cfg(feature = "write")]
 use super::{
-    ktx2,
     streams::{split_field, split_planes},
+    texture_format::TextureFormat::Vulkan,
 };
 
 pub(super) const LAYOUT: Layout = Layout {
@@ -15,7 +15,7 @@ pub(super) const LAYOUT: Layout = Layout {
     #[cfg(feature = "write")]
     split,
     #[cfg(feature = "write")]
-    records_start,
+    suits: |format| matches!(format, Vulkan(145..=146 | 157..=184)),
 };
 
 fn join(mut streams: &[u8], records: &mut [u8]) {
@@ -37,12 +37,4 @@ fn split(records: &[u8], mut streams: &mut [u8]) {
         });
     }
     split_field::<16, 8>(blocks, 8, streams);
-}
-
-#[cfg(feature = "write")]
-fn records_start(header: &[u8]) -> Option<u64> {
-    match ktx2::read(header)? {
-        (145..=146 | 157..=184, blocks) => Some(blocks),
-        _ => None,
-    }
 }

@@ -1,8 +1,49 @@
-//! The block that BC1, BC2 and BC3 share.
+//! BC1, BC2 and BC3 blocks, which all end in two colours and their indices.
 
+use super::Layout;
 use super::streams::{join_field, join_planes};
 #[cfg(feature = "write")]
-use super::streams::{split_field, split_planes};
+use super::{
+    streams::{split_field, split_planes},
+    texture_format::TextureFormat::{Dxgi, FourCc, Vulkan},
+};
+
+/// The colours alone.
+pub(super) const BC1: Layout = Layout {
+    widths: &[1, 1, 1, 1, 4],
+    join: join_block::<8, 0, 0>,
+    #[cfg(feature = "write")]
+    split: split_block::<8, 0, 0>,
+    #[cfg(feature = "write")]
+    suits: |format| matches!(format, FourCc(b"DXT1") | Dxgi(70..=72)),
+};
+
+/// Sixteen alpha values come first.
+pub(super) const BC2: Layout = Layout {
+    widths: &[8, 1, 1, 1, 1, 4],
+    join: join_block::<16, 8, 0>,
+    #[cfg(feature = "write")]
+    split: split_block::<16, 8, 0>,
+    #[cfg(feature = "write")]
+    suits: |format| matches!(format, FourCc(b"DXT2" | b"DXT3") | Dxgi(73..=75)),
+};
+
+/// Two alpha values and their indices come first.
+pub(super) const BC3: Layout = Layout {
+    widths: &[2, 6, 1, 1, 1, 1, 4],
+    join: join_block::<16, 2, 6>,
+    #[cfg(feature = "write")]
+    split: split_block::<16, 2, 6>,
+    #[cfg(feature = "write")]
+    suits: |format| matches!(format, FourCc(b"DXT4" | b"DXT5") | Dxgi(76..=78)),
+};
+
+/// BC1 in a KTX2 file has a filter of its own, so that a frame tells which feature it needs.
+pub(super) const KTX2_BC1: Layout = Layout {
+    #[cfg(feature = "write")]
+    suits: |format| matches!(format, Vulkan(131..=134)),
+    ..BC1
+};
 
 /// Red and blue follow green in most pictures, so they are stored as their distance from it.
 #[cfg(feature = "write")]
@@ -22,10 +63,7 @@ fn add_green(low: u8, high: u8) -> [u8; 2] {
 
 /// A block is `N` bytes: alpha fields of `A` and `B` bytes, two colours and four bytes of indices.
 #[cfg(feature = "write")]
-pub(super) fn split_block<const N: usize, const A: usize, const B: usize>(
-    records: &[u8],
-    out: &mut [u8],
-) {
+fn split_block<const N: usize, const A: usize, const B: usize>(records: &[u8], out: &mut [u8]) {
     let blocks = records.as_chunks::<N>().0;
     let out = split_field::<N, A>(blocks, 0, out);
     let out = split_field::<N, B>(blocks, A, out);
@@ -37,10 +75,7 @@ pub(super) fn split_block<const N: usize, const A: usize, const B: usize>(
     split_field::<N, 4>(blocks, N - 4, out);
 }
 
-pub(super) fn join_block<const N: usize, const A: usize, const B: usize>(
-    streams: &[u8],
-    records: &mut [u8],
-) {
+fn join_block<const N: usize, const A: usize, const B: usize>(streams: &[u8], records: &mut [u8]) {
     let blocks = records.as_chunks_mut::<N>().0;
     let streams = join_field::<N, A>(streams, blocks, 0);
     let streams = join_field::<N, B>(streams, blocks, A);

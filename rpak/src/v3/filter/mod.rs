@@ -1,27 +1,21 @@
 //! Reversible rearrangements of texture data. Like fields of its records go into one stream each,
 //! where zstd finds what they have in common.
 
-mod bc1;
-mod bc2;
-mod bc3;
 mod bc4;
 mod bc7;
 mod colour_block;
-#[cfg(feature = "write")]
-mod dds;
-#[cfg(feature = "write")]
-mod ktx2;
-mod ktx2_bc1;
 mod pixels;
 mod streams;
+#[cfg(feature = "write")]
+mod texture_format;
 
 /// A filter's byte in a pack is its place here, from 1, so a new one goes at the end.
 const FILTERS: &[Layout] = &[
-    bc1::LAYOUT,
-    bc2::LAYOUT,
-    bc3::LAYOUT,
+    colour_block::BC1,
+    colour_block::BC2,
+    colour_block::BC3,
     pixels::LAYOUT,
-    ktx2_bc1::LAYOUT,
+    colour_block::KTX2_BC1,
     bc4::LAYOUT,
     bc7::LAYOUT,
 ];
@@ -39,9 +33,9 @@ struct Layout {
     /// From records to streams.
     #[cfg(feature = "write")]
     split: fn(&[u8], &mut [u8]),
-    /// Where the records start in a file that begins with these bytes, if the filter suits it.
+    /// Whether it is the filter for a texture of this format.
     #[cfg(feature = "write")]
-    records_start: fn(&[u8]) -> Option<u64>,
+    suits: fn(texture_format::TextureFormat) -> bool,
 }
 
 /// One of [`FILTERS`], by its byte.
@@ -75,7 +69,9 @@ impl Filter {
     /// The filter for a file that begins with `header`, and where its records start.
     #[cfg(feature = "write")]
     pub fn for_file(header: &[u8]) -> Option<(Self, u64)> {
-        Self::all().find_map(|filter| Some((filter, (filter.layout().records_start)(header)?)))
+        let (format, records_start) = texture_format::read(header)?;
+        let filter = Self::all().find(|filter| (filter.layout().suits)(format))?;
+        Some((filter, records_start))
     }
 
     pub fn widths(self) -> &'static [usize] {

@@ -1,9 +1,9 @@
 //! Pixels of four bytes, with a stream for each channel.
 
 use super::Layout;
-#[cfg(feature = "write")]
-use super::dds::Dds;
 use super::streams;
+#[cfg(feature = "write")]
+use super::texture_format::TextureFormat::{BitsPerPixel, Dxgi};
 
 pub(super) const LAYOUT: Layout = Layout {
     widths: &[1, 1, 1, 1],
@@ -11,7 +11,7 @@ pub(super) const LAYOUT: Layout = Layout {
     #[cfg(feature = "write")]
     split,
     #[cfg(feature = "write")]
-    records_start,
+    suits: |format| matches!(format, Dxgi(27..=29 | 87 | 91) | BitsPerPixel(32)),
 };
 
 fn join(planes: &[u8], records: &mut [u8]) {
@@ -23,14 +23,4 @@ fn join(planes: &[u8], records: &mut [u8]) {
 #[cfg(feature = "write")]
 fn split(records: &[u8], planes: &mut [u8]) {
     streams::split_planes::<4>(records.as_chunks().0, planes, |pixel| *pixel);
-}
-
-#[cfg(feature = "write")]
-fn records_start(header: &[u8]) -> Option<u64> {
-    let dds = Dds::read(header)?;
-    match (dds.four_cc, dds.dxgi_format) {
-        (b"DX10", 27..=29 | 87 | 91) => Some(dds.data),
-        ([0, 0, 0, 0], _) if dds.bits_per_pixel == 32 => Some(dds.data),
-        _ => None,
-    }
 }
