@@ -44,13 +44,10 @@ pub fn cook(project: &Project, cooks: &[&Cook], request: &Request, file: &Path) 
             }
         }
         for (path, place) in &inputs {
-            let locate = |path: &str| match cooked
-                .outputs
-                .iter()
-                .find(|blob| blob.path.as_str() == path)
-            {
-                Some(blob) => Some(blob.file.as_path().into()),
-                None => (request.locate)(path),
+            let locate = |path: &str| {
+                let made = cooked.outputs.iter().find(|it| it.path.as_str() == path);
+                made.map(|it| it.file.as_path().into())
+                    .or_else(|| (request.locate)(path))
             };
             let input = Request {
                 path,
@@ -61,12 +58,8 @@ pub fn cook(project: &Project, cooks: &[&Cook], request: &Request, file: &Path) 
                 continue;
             }
             let result = (cook.plan)(&input, project).and_then(|task| {
-                project.derive(
-                    &cook.revision,
-                    task.key.as_deref(),
-                    (path, place),
-                    |bytes| task.run(path, bytes),
-                )
+                let work = |bytes| task.run(path, bytes);
+                project.derive(&cook.revision, task.key.as_deref(), (path, place), work)
             });
             match result {
                 Ok(done) => cooked.add(cook, request.path, path, done),
@@ -167,12 +160,8 @@ mod tests {
         let (path, rules, components) =
             (path.parse().unwrap(), Rules::new(), Components::default());
         let request = Request::new(&path, &rules, &components);
-        super::cook(
-            &Project::new(folder, folder, &folder.join("cache")),
-            cooks,
-            &request,
-            &file,
-        )
+        let project = Project::new(folder, folder, &folder.join("cache"));
+        super::cook(&project, cooks, &request, &file)
     }
 
     #[test]

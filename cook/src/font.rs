@@ -5,13 +5,13 @@ use std::any::TypeId;
 use read_fonts::collections::IntSet;
 use read_fonts::types::Tag;
 use read_fonts::{FontRef, TableProvider};
+use rpak_archive::Message;
+use rpak_importer::revision::Revision;
 use serde::Deserialize;
 use skera::{Plan, SubsetFlags, subset_font};
 use unicode_script::{Script, UnicodeScript};
 
 use super::task::{Cook, CookedFile, Counted, Rules, Task, check_as};
-use rpak_archive::Message;
-use rpak_importer::revision::Revision;
 
 pub(super) const COOK: Cook = Cook {
     revision: Revision {

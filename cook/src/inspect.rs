@@ -6,17 +6,16 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GenericImageView, ImageFormat, RgbaImage};
 use rpak_archive::{AssetPath, Message};
 use rpak_codecs::image::ktx2::{Blocks, Ktx2};
+use rpak_importer::pixels::decode::decode;
+use rpak_importer::pixels::encode::{self, PNG};
+use rpak_importer::{ErrorKind, contain_panic, is_authored};
 
 use super::model::images::{Change, Model};
 use super::model::unembed;
 use super::texture::meta::Meta;
 use super::texture::resample::resized;
+use super::texture::tiles::{Tile, tiles};
 use super::{Usage, is_image};
-use rpak_importer::ErrorKind;
-use rpak_importer::contain_panic;
-use rpak_importer::is_authored;
-use rpak_importer::pixels::decode::decode;
-use rpak_importer::pixels::encode::{self, Encoded, PNG};
 
 /// The side of the pieces that [`Likeness`] shows.
 const DETAIL: u32 = 128;
@@ -98,7 +97,7 @@ fn with_png_images(file: &[u8]) -> Result<Option<Vec<u8>>, Message> {
     for (at, bytes) in model.images() {
         if let Some(image) = texture(&bytes) {
             let bytes = encode::png(image.into()).map_err(|cause| cause.to_string())?;
-            changes.push((at, Change::Image(Encoded { bytes, format: PNG })));
+            changes.push((at, Change::Image(PNG.file(bytes))));
         }
     }
     if changes.is_empty() {
@@ -147,29 +146,19 @@ fn compare(source: &[u8], shipped: &[u8]) -> Option<Likeness> {
     if old.dimensions() != new.dimensions() {
         old = resized(&old, width, height, Usage::Color);
     }
-    let across = width.div_ceil(DETAIL);
-    let mut errors = vec![0; (across * height.div_ceil(DETAIL)) as usize];
     let is_seen = |texel: &image::Rgba<u8>| texel[3] > 0;
-    for ((x, y, old), new) in old
-        .enumerate_pixels()
-        .zip(new.pixels())
-        .filter(|it| is_seen(it.0.2))
-    {
-        let squares = (0..3).map(|at| u64::from(old[at].abs_diff(new[at])).pow(2));
-        errors[(y / DETAIL * across + x / DETAIL) as usize] += squares.sum::<u64>();
-    }
-    let worst = (0..errors.len()).max_by_key(|at| errors[*at])? as u32;
-    let (left, top) = (worst % across * DETAIL, worst / across * DETAIL);
+    let error_in = |tile: Tile| -> u64 {
+        let seen = tile.places().filter(|&place| is_seen(&old[place]));
+        let channels = seen.flat_map(|at| old[at].0.into_iter().zip(new[at].0).take(3));
+        channels.map(|(a, b)| u64::from(a.abs_diff(b)).pow(2)).sum()
+    };
+    let errors = Vec::from_iter(tiles(&new, DETAIL).map(|tile| (tile, error_in(tile))));
+    let (worst, _) = errors.iter().max_by_key(|(_, error)| error)?;
     let detail = |image: &RgbaImage| {
-        let piece = image.view(
-            left,
-            top,
-            DETAIL.min(width - left),
-            DETAIL.min(height - top),
-        );
+        let piece = image.view(worst.left, worst.top, worst.width, worst.height);
         encode::png(piece.to_image().into()).ok()
     };
-    let mean = errors.iter().sum::<u64>() as f64
+    let mean = errors.iter().map(|(_, error)| error).sum::<u64>() as f64
         / (3 * old.pixels().filter(|it| is_seen(it)).count()).max(1) as f64;
     Some(Likeness {
         decibels: 10.0 * libm::log10(255.0 * 255.0 / mean),

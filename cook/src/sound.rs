@@ -4,11 +4,10 @@ use std::any::TypeId;
 
 use rpak_archive::Message;
 use rpak_codecs::sound::{encode_flac, encode_wav, recode_ogg};
+use rpak_importer::revision::Revision;
 use serde::Deserialize;
 
 use super::task::{Cook, CookedFile, Counted, Request, Rules, Task, check_as};
-use rpak_importer::WarningKind;
-use rpak_importer::revision::Revision;
 
 /// About 160 kbit/s for stereo at 44.1 kHz.
 const DEFAULT_QUALITY: f32 = 5.0;
@@ -69,13 +68,10 @@ fn code(quality: &f32, asset: &mut CookedFile) -> Result<(), Message> {
         Ok(coded) if 10 * coded.len() <= 9 * asset.bytes.len() => asset.bytes = coded,
         // The tables of Vorbis alone outweigh a short click.
         Ok(_) => {}
-        Err(cause) => asset.warnings.add(
-            WarningKind::NotApplied,
-            Message::new(
-                format!("not coded as Vorbis, because it {cause}"),
-                "to ship it as it is, give its rule `exact = true`",
-            ),
-        ),
+        Err(cause) => asset.not_applied(Message::new(
+            format!("not coded as Vorbis, because it {cause}"),
+            "to ship it as it is, give its rule `exact = true`",
+        )),
     }
     Ok(())
 }

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::process::{self, ExitStatus, Stdio};
 use std::time::Duration;
 
+use rpak_archive::Message;
+use rpak_importer::revision::Revision;
+use rpak_importer::{ErrorKind, Project};
 use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
 use super::task::{Cook, CookedFile, Counted, Rules, Task, check_as};
-use rpak_archive::Message;
-use rpak_importer::revision::Revision;
-use rpak_importer::{ErrorKind, Project};
 
 const INPUT: &str = "{input}";
 const OUTPUT: &str = "{output}";
@@ -33,7 +33,10 @@ pub(super) const COOK: Cook = Cook {
             .settings::<Step>()
             .map_or(true, |step| !step.run.is_empty())
     },
-    plan: |request, project| task(request.settings()?, project),
+    plan: |request, project| {
+        let command = request.settings::<Step>()?.resolve(project);
+        Ok(Task::new(command.map_err(ErrorKind::Cook)?, Command::run))
+    },
     counted: Counted::Always,
     needs_usage: false,
     runs_program: true,
@@ -50,23 +53,17 @@ fn check(rule: &Rules) -> Result<(), Message> {
     check_as::<Step>(rule)
 }
 
-pub(super) fn task(step: Step, project: &Project) -> Result<Task<'static>, ErrorKind> {
-    let command = step.resolve(project).map_err(ErrorKind::Cook)?;
-    Ok(Task::new(command, Command::run))
-}
-
 /// An outside program that turns a file into what ships under the same path.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Step {
+struct Step {
     /// The program and its arguments; no shell reads them. `{input}` and `{output}` stand for the
     /// files, and without them standard input and output do. An argument that names a file in the
     /// project folder is passed as that file, and like the program is part of the cache's key.
-    pub run: Vec<String>,
+    run: Vec<String>,
     /// The seconds after which the program is stopped.
     #[serde(skip_serializing)]
-    pub timeout: u32,
+    timeout: u32,
 }
 
 impl Default for Step {
@@ -152,11 +149,9 @@ impl Command {
         folder: &Path,
         asset: &CookedFile,
     ) -> io::Result<(Option<ExitStatus>, PathBuf)> {
-        let (work, path) = (folder.join("in"), asset.path.as_str());
-        let (source, result) = (
-            work.join(path),
-            folder.join("out").join(asset.path.file_name()),
-        );
+        let (path, name) = (asset.path.as_str(), asset.path.file_name());
+        let work = folder.join("in");
+        let (source, result) = (work.join(path), folder.join("out").join(name));
         for file in [&source, &result] {
             fs::create_dir_all(file.parent().unwrap_or(folder))?;
         }
@@ -167,7 +162,7 @@ impl Command {
         } else {
             format!("./{path}")
         };
-        let output = format!("../out/{}", asset.path.file_name());
+        let output = format!("../out/{name}");
         let mut words = self.step.run.iter().zip(&self.files).map(|(word, file)| {
             let filled = Vec::from_iter(word.split(INPUT).map(|it| it.replace(OUTPUT, &output)));
             file.clone()
@@ -200,10 +195,8 @@ impl Command {
 
 fn tail(log: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(log)?, Vec::new());
-    file.seek(SeekFrom::Start(
-        file.metadata()?.len().saturating_sub(MESSAGE_LEN),
-    ))?;
-    file.take(MESSAGE_LEN)
-        .read_to_end(&mut bytes)
-        .map(|_| bytes)
+    let start = file.metadata()?.len().saturating_sub(MESSAGE_LEN);
+    file.seek(SeekFrom::Start(start))?;
+    file.take(MESSAGE_LEN).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

@@ -1,10 +1,10 @@
 //! The cook that removes components from a scene.
 
 use rpak_archive::Message;
+use rpak_importer::revision::Revision;
 use rpak_references::Components;
 
 use super::task::{Cook, CookedFile, Counted, Task};
-use rpak_importer::revision::Revision;
 
 pub(super) const COOK: Cook = Cook {
     revision: Revision {
@@ -24,7 +24,7 @@ pub(super) const COOK: Cook = Cook {
     is_final: false,
 };
 
-pub(super) fn task(components: &Components) -> Task<'_> {
+fn task(components: &Components) -> Task<'_> {
     Task::new(components, |components, asset| strip(components, asset))
 }
 

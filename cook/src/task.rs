@@ -1,18 +1,15 @@
 //! What a cook is, what it is asked, and what it works on.
 
-use std::fmt;
 use std::path::Path;
 
 use rpak_archive::{AssetPath, Message};
+use rpak_importer::revision::Revision;
+use rpak_importer::{Converted, ErrorKind, Output, Project, Warnings, contain_panic};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Components, Purpose};
-use rpak_importer::Warnings;
-use rpak_importer::contain_panic;
-use rpak_importer::revision::Revision;
-use rpak_importer::{Converted, Dependencies, ErrorKind, Output, Project};
 
 /// Keys of `[[rpak.rule]]`, with their values.
 pub type Rules = serde_json::Map<String, Value>;
@@ -91,12 +88,6 @@ impl Cook {
     }
 }
 
-impl fmt::Debug for Cook {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Cook").field(&self.name()).finish()
-    }
-}
-
 /// Checks that `rule` makes settings of the type `T`.
 pub(super) fn check_as<T: DeserializeOwned>(rule: &Rules) -> Result<(), Message> {
     match T::deserialize(rule) {
@@ -167,15 +158,6 @@ impl<'a> Request<'a> {
     }
 }
 
-impl fmt::Debug for Request<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Request")
-            .field("path", self.path)
-            .field("rules", self.rules)
-            .finish_non_exhaustive()
-    }
-}
-
 type Work<'a> = dyn Fn(&mut CookedFile) -> Result<(), Message> + 'a;
 
 /// What a cook will do to one file.
@@ -208,19 +190,10 @@ impl<'a> Task<'a> {
         contain_panic(|| (self.work)(&mut asset).map_err(ErrorKind::Cook))?;
         let mut outputs = asset.others;
         if asset.ships {
-            outputs.insert(
-                0,
-                Output {
-                    path: path.clone(),
-                    bytes: asset.bytes,
-                },
-            );
+            let (path, bytes) = (path.clone(), asset.bytes);
+            outputs.insert(0, Output { path, bytes });
         }
-        Ok(Converted {
-            outputs,
-            warnings: asset.warnings.into_vec(),
-            dependencies: Dependencies::default(),
-        })
+        Ok(Converted::new(outputs, asset.warnings))
     }
 }
 
@@ -236,6 +209,13 @@ pub(super) struct CookedFile<'a> {
 }
 
 impl CookedFile<'_> {
+    /// Warns that the cook left something undone.
+    #[cfg(feature = "textures")]
+    pub fn not_applied(&mut self, message: Message) {
+        self.warnings
+            .add(rpak_importer::WarningKind::NotApplied, message);
+    }
+
     /// Ships one more file, under another path.
     #[cfg_attr(not(feature = "textures"), allow(dead_code))]
     pub fn add_output(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Message> {

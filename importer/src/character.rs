@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rpak_archive::AssetPath;
 
-use crate::cache::{Key, Record};
+use crate::cache::Key;
+use crate::conversion::Job;
 use crate::folders::absolute;
 use crate::gltf::clips::{self, Bare};
 use crate::inputs::Inputs;
@@ -14,8 +15,8 @@ use crate::panics::contain_panic;
 use crate::revision::{GLTF_LIBRARIES, MATH_LIBRARIES, Revision};
 use crate::warning::Warnings;
 use crate::{
-    Batch, Converted, Dependencies, Error, ErrorKind, Imported, Importer, Output, Project,
-    Settings, Warning, is_model,
+    Converted, Dependencies, Error, ErrorKind, Imported, Output, Project, Settings, Warning,
+    is_model, model_cache,
 };
 
 /// Raise its number whenever joining gives other results.
@@ -37,165 +38,125 @@ pub struct ClipFile {
     pub settings: Settings,
 }
 
-impl Importer {
-    /// As [`import`](Self::import), with the `clips` after the model's own.
-    pub fn import_with_clips(
-        &self,
-        project: &Project<'_>,
-        source: &AssetPath,
-        file: &Path,
-        settings: &Settings,
-        clips: &[ClipFile],
-    ) -> Result<Imported, Error> {
-        let model = self.import_part(project, source, file, settings, false)?;
-        if clips.is_empty() && !settings.in_place {
-            return Ok(model);
-        }
-        let mut needs = model.dependencies.clone();
-        let convert =
-            |it: &ClipFile| self.import_part(project, &it.path, &it.file, &it.settings, true);
-        let mut parts = Vec::new();
-        for clip in clips {
-            let part = convert(clip).map_err(|cause| in_clips(file, &needs, clip, cause))?;
-            needs.add(&part.dependencies);
-            // Such as the buffer of a glTF.
-            let inputs = Inputs::in_project(&clip.file, project, &clip.settings);
-            let others = part
-                .dependencies
-                .read
-                .iter()
-                .filter(|it| it.file != absolute(&clip.file));
-            needs
-                .import_only
-                .extend(others.filter_map(|it| inputs.asset_path(&it.file)));
-            parts.push(part);
-        }
-        needs.tidy();
-
-        let joined = join_cached(project, (source, file), settings, &model, clips, &parts);
-        let mut joined = joined.map_err(|kind| failure(file, &needs, kind))?;
-        let of_clips = clips
-            .iter()
-            .zip(&parts)
-            .flat_map(|(clip, part)| warnings_of(clip, &part.warnings));
-        joined.warnings = model
-            .warnings
-            .iter()
-            .cloned()
-            .chain(of_clips)
-            .chain(joined.warnings)
-            .collect();
-        joined.cached &= model.cached && parts.iter().all(|it| it.cached);
-        joined
-            .outputs
-            .extend(model.outputs.into_iter().filter(|it| !is_model(&it.path)));
-        joined.dependencies = needs;
-        Ok(joined)
+/// The model of `job`, which is at `file`, with the `clips` after its own.
+pub(crate) fn import(
+    project: &Project<'_>,
+    job: &Job<'_>,
+    file: &Path,
+    clips: &[ClipFile],
+) -> Result<Imported, Error> {
+    let model = model_cache::import(project, job, file)?;
+    if clips.is_empty() && !job.settings.in_place {
+        return Ok(model);
     }
+    let mut needs = model.dependencies.clone();
+    let mut parts = Vec::new();
+    for clip in clips {
+        let job = Job {
+            source: &clip.path,
+            settings: &clip.settings,
+            only_clips: true,
+            ..*job
+        };
+        let part = model_cache::import(project, &job, &clip.file);
+        let part = part.map_err(|cause| in_clips(file, &needs, clip, cause))?;
+        needs.add(&part.dependencies);
+        // Such as the buffer of a glTF.
+        let inputs = Inputs::in_project(&clip.file, project, &clip.settings);
+        for input in &part.dependencies.read {
+            if input.file != absolute(&clip.file) {
+                needs.import_only.extend(inputs.asset_path(&input.file));
+            }
+        }
+        parts.push(part);
+    }
+    needs.tidy();
+
+    let joined = join_cached(project, job, file, &model, clips, &parts);
+    let mut joined = joined.map_err(|kind| failure(file, &needs, kind))?;
+    let mut warnings = model.warnings;
+    for (clip, part) in clips.iter().zip(&parts) {
+        warnings.extend(warnings_of(clip, &part.warnings));
+    }
+    joined.warnings.splice(..0, warnings);
+    joined.cached &= model.cached && parts.iter().all(|it| it.cached);
+    joined
+        .outputs
+        .extend(model.outputs.into_iter().filter(|it| !is_model(&it.path)));
+    joined.dependencies = needs;
+    Ok(joined)
 }
 
 /// The outputs of `model` that are models, each with the clips in `parts`.
 fn join_cached(
     project: &Project<'_>,
-    (source, file): (&AssetPath, &Path),
-    settings: &Settings,
+    job: &Job<'_>,
+    file: &Path,
     model: &Imported,
     clips: &[ClipFile],
     parts: &[Imported],
 ) -> Result<Imported, ErrorKind> {
+    let (source, settings) = (job.source, job.settings);
     let blobs = Vec::from_iter(model.outputs.iter().filter(|it| is_model(&it.path)));
-    let job = (
+    let hashes = blobs
+        .iter()
+        .map(|it| (it.path.as_str(), it.hash.to_string()));
+    let names = clips
+        .iter()
+        .map(|it| (it.path.as_str(), it.settings.in_place));
+    let identity = (
         (source.as_str(), settings.in_place, settings.up_axis),
-        Vec::from_iter(
-            blobs
-                .iter()
-                .map(|it| (it.path.as_str(), it.hash.to_string())),
-        ),
+        Vec::from_iter(hashes),
         // A glTF that ships as it is has no blob, and its buffers never have one.
         BTreeSet::from_iter(model.dependencies.read.iter().map(|it| it.hash.to_string())),
-        Vec::from_iter(
-            clips
-                .iter()
-                .map(|it| (it.path.as_str(), it.settings.in_place)),
-        ),
+        Vec::from_iter(names),
         Vec::from_iter(parts.iter().map(|it| it.outputs[0].hash.to_string())),
     );
-    let key = Key::of(&REVISION, &job);
-    if let Some(found) =
-        key.and_then(|key| project.cache.recall(key, |_| Some(Dependencies::default())))
-    {
+    let key = Key::of(&REVISION, &identity);
+    if let Some(found) = project.cache.find(key) {
         return Ok(found);
     }
+    let read = |file: &Path| fs::read(file).map_err(ErrorKind::Io);
     let own = model.ships_source.then_some((source, file));
+    let converted = blobs.iter().map(|it| (&it.path, &*it.file));
     let mut models = Vec::new();
-    for (path, place) in own
-        .into_iter()
-        .chain(blobs.iter().map(|it| (&it.path, &*it.file)))
-    {
-        let bytes = fs::read(place).map_err(ErrorKind::Io)?;
-        models.push(Output {
-            path: path.clone(),
-            bytes,
-        });
+    for (path, place) in own.into_iter().chain(converted) {
+        let (path, bytes) = (path.clone(), read(place)?);
+        models.push(Output { path, bytes });
     }
-    let bare: Result<Vec<_>, _> = parts
-        .iter()
-        .map(|it| fs::read(&it.outputs[0].file))
-        .collect();
+    let bare = parts.iter().map(|it| read(&it.outputs[0].file));
+    let bare: Vec<_> = bare.collect::<Result<_, _>>()?;
     let mut inputs = Inputs::in_project(file, project, settings);
-    let warnings = join(
-        &mut models,
-        clips,
-        &bare.map_err(ErrorKind::Io)?,
-        settings,
-        &mut inputs,
-    )?;
-    let converted = Converted {
-        outputs: models,
-        warnings,
-        dependencies: Dependencies::default(),
-    };
-    let joined = project.cache.keep_outputs(converted, None)?;
-    if let Some(key) = key {
-        project.cache.remember(key, Record::of(&joined))?;
-    }
-    Ok(joined)
+    let warnings = join(&mut models, clips, &bare, settings, &mut inputs)?;
+    let joined = Converted::new(models, warnings);
+    project.cache.store(key, joined, None)
 }
 
-impl Batch<'_> {
-    /// As [`convert`](Self::convert), with the `clips` after the model's own.
-    pub fn convert_with_clips(
-        &self,
-        file: &Path,
-        settings: &Settings,
-        clips: &[ClipFile],
-    ) -> Result<Converted, Error> {
-        let mut model = self.convert_part(file, settings, false)?;
-        if clips.is_empty() && !settings.in_place {
-            return Ok(model);
-        }
-        let mut bare = Vec::new();
-        for clip in clips {
-            let part = self.convert_part(&clip.file, &clip.settings, true);
-            let mut part =
-                part.map_err(|cause| in_clips(file, &model.dependencies, clip, cause))?;
-            model.dependencies.add(&part.dependencies);
-            model.warnings.extend(warnings_of(clip, &part.warnings));
-            bare.push(part.outputs.swap_remove(0).bytes);
-        }
-        model.dependencies.tidy();
-        let warnings = join(
-            &mut model.outputs,
-            clips,
-            &bare,
-            settings,
-            &mut Inputs::anywhere(file),
-        );
-        model
-            .warnings
-            .extend(warnings.map_err(|kind| failure(file, &model.dependencies, kind))?);
-        Ok(model)
+/// `model`, which was converted from `file` outside a project, with the `clips` after its own.
+pub(crate) fn add_clips(
+    mut model: Converted,
+    file: &Path,
+    settings: &Settings,
+    clips: &[ClipFile],
+    convert: impl Fn(&ClipFile) -> Result<Converted, Error>,
+) -> Result<Converted, Error> {
+    if clips.is_empty() && !settings.in_place {
+        return Ok(model);
     }
+    let mut bare = Vec::new();
+    for clip in clips {
+        let mut part =
+            convert(clip).map_err(|cause| in_clips(file, &model.dependencies, clip, cause))?;
+        model.dependencies.add(&part.dependencies);
+        model.warnings.extend(warnings_of(clip, &part.warnings));
+        bare.push(part.outputs.swap_remove(0).bytes);
+    }
+    model.dependencies.tidy();
+    let mut inputs = Inputs::anywhere(file);
+    let warnings = join(&mut model.outputs, clips, &bare, settings, &mut inputs);
+    let warnings = warnings.map_err(|kind| failure(file, &model.dependencies, kind))?;
+    model.warnings.extend(warnings.into_vec());
+    Ok(model)
 }
 
 /// Adds to each of `models` the `clips`, whose converted forms are `bare`.
@@ -205,7 +166,7 @@ fn join(
     bare: &[Vec<u8>],
     settings: &Settings,
     inputs: &mut Inputs,
-) -> Result<Vec<Warning>, ErrorKind> {
+) -> Result<Warnings, ErrorKind> {
     let files = Vec::from_iter(clips.iter().zip(bare).map(|(clip, glb)| Bare {
         path: clip.path.as_str(),
         glb,
@@ -218,7 +179,7 @@ fn join(
         }
         Ok(())
     })?;
-    Ok(warnings.into_vec())
+    Ok(warnings)
 }
 
 fn warnings_of(clip: &ClipFile, warnings: &[Warning]) -> impl Iterator<Item = Warning> {

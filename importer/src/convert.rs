@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rpak_archive::{AssetPath, Message};
 
 use crate::conversion::{Conversion, Job};
-use crate::formats;
 use crate::inputs::Inputs;
 use crate::inputs::placeholder::refuse_placeholder;
 use crate::panics::contain_panic;
@@ -13,7 +12,7 @@ use crate::read::{self, Reader};
 use crate::scene::{Scene, space};
 use crate::warning::{WarningKind, Warnings};
 use crate::write::{self, textures};
-use crate::{Converted, ErrorKind, Output, gltf};
+use crate::{Converted, ErrorKind, Output, formats, gltf};
 
 pub(crate) fn run(job: &Job<'_>, inputs: &mut Inputs) -> Result<Converted, ErrorKind> {
     job.settings
@@ -28,12 +27,9 @@ pub(crate) fn run(job: &Job<'_>, inputs: &mut Inputs) -> Result<Converted, Error
     };
     contain_panic(|| conversion.stages())?;
     let mut outputs = conversion.models;
-    outputs.extend(
-        conversion
-            .shared
-            .into_iter()
-            .map(|(path, bytes)| Output { path, bytes }),
-    );
+    for (path, bytes) in conversion.shared {
+        outputs.push(Output { path, bytes });
+    }
     Ok(Converted {
         outputs,
         warnings: conversion.warnings.into_vec(),
@@ -103,12 +99,11 @@ impl Conversion<'_> {
         let bytes = gltf::clips::extract(file, is_authored, self)?;
         let path = self.glb_path("")?;
         self.models.push(Output { path, bytes });
-        self.warnings.retain(|it| {
-            it.kind != WarningKind::MissingTexture
-                && !["material ", "mesh "]
-                    .iter()
-                    .any(|part| it.cause.starts_with(part))
-        });
+        // Only the clips ship. No kind tells a warning about a material or a mesh from one about a clip.
+        let is_of_looks =
+            |cause: &str| cause.starts_with("material ") || cause.starts_with("mesh ");
+        self.warnings
+            .retain(|it| it.kind != WarningKind::MissingTexture && !is_of_looks(&it.cause));
         Ok(())
     }
 

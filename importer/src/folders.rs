@@ -41,31 +41,21 @@ impl Folders {
         let composed = |name: &OsStr| name.to_string_lossy().nfc().collect::<String>();
         let mut names = Vec::from_iter(listing.get(&fold(name)).into_iter().flatten());
         names.sort_by_cached_key(|&real| {
-            (
-                real != name,
-                composed(real) != composed(name),
-                composed(real),
-                real,
-            )
+            let form = composed(real);
+            (real != name, form != composed(name), form, real)
         });
         names.into_iter().map(|real| folder.join(real)).collect()
     }
 }
 
 fn list(folder: &Path) -> Listing {
-    let mut names = HashMap::<_, Vec<_>>::new();
-    match fs::read_dir(folder) {
+    let entries = match fs::read_dir(folder) {
         Err(cause) if cause.kind() == PermissionDenied => return None,
-        entries => {
-            for name in entries
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|e| e.file_name())
-            {
-                names.entry(fold(&name)).or_default().push(name);
-            }
-        }
+        entries => entries.into_iter().flatten().flatten(),
+    };
+    let mut names = HashMap::<_, Vec<_>>::new();
+    for name in entries.map(|entry| entry.file_name()) {
+        names.entry(fold(&name)).or_default().push(name);
     }
     Some(names)
 }
@@ -101,11 +91,8 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
         path
     };
     let mut plain = PathBuf::new();
-    for part in std::path::absolute(path)
-        .as_deref()
-        .unwrap_or(path)
-        .components()
-    {
+    let whole = std::path::absolute(path);
+    for part in whole.as_deref().unwrap_or(path).components() {
         match part {
             Component::ParentDir => _ = plain.pop(),
             part => plain.push(part),

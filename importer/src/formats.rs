@@ -79,8 +79,7 @@ pub fn shipped_path(source: &AssetPath) -> AssetPath {
 
 /// Whether `path` is a glTF or a GLB.
 pub fn is_authored(path: &AssetPath) -> bool {
-    path.extension()
-        .is_some_and(|e| e.eq_ignore_ascii_case("glb") || e.eq_ignore_ascii_case("gltf"))
+    path.has_extension(&["glb", "gltf"])
 }
 
 /// `path` with `ending` in place of its dot and extension.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rpak_archive::AssetPath;
 
 use crate::conversion::Job;
-use crate::convert;
 use crate::folders::Folders;
 use crate::inputs::Inputs;
-use crate::model_cache::CacheEntry;
-use crate::{Converted, Error, ErrorKind, Imported, Passes, Project, Settings};
+use crate::{
+    ClipFile, Converted, Error, ErrorKind, Imported, Passes, Project, Settings, character, convert,
+};
 
 /// Converts models. It is `Send + Sync`, so one importer serves many threads.
 #[derive(Debug, Default)]
@@ -63,33 +63,22 @@ impl Importer {
         self.import_with_clips(project, source, file, settings, &[])
     }
 
-    /// Converts one file of a model that may have several.
-    pub(crate) fn import_part(
+    /// As [`import`](Self::import), with the `clips` after the model's own.
+    pub fn import_with_clips(
         &self,
         project: &Project<'_>,
         source: &AssetPath,
         file: &Path,
         settings: &Settings,
-        only_clips: bool,
+        clips: &[ClipFile],
     ) -> Result<Imported, Error> {
         let job = Job {
             source,
             settings,
             passes: &self.passes,
-            only_clips,
+            only_clips: false,
         };
-        let mut inputs = Inputs::in_project(file, project, settings);
-        let entry = CacheEntry::new(project, &job);
-        if let Some(imported) = entry.load(file, &inputs) {
-            return Ok(imported);
-        }
-        convert::run(&job, &mut inputs)
-            .and_then(|converted| entry.store(file, converted, &inputs))
-            .map_err(|kind| Error {
-                path: file.into(),
-                kind,
-                tried: inputs.tried(),
-            })
+        character::import(project, &job, file, clips)
     }
 }
 
@@ -108,8 +97,20 @@ impl Batch<'_> {
         self.convert_with_clips(file, settings, &[])
     }
 
+    /// As [`convert`](Self::convert), with the `clips` after the model's own.
+    pub fn convert_with_clips(
+        &self,
+        file: &Path,
+        settings: &Settings,
+        clips: &[ClipFile],
+    ) -> Result<Converted, Error> {
+        let model = self.convert_part(file, settings, false)?;
+        let convert_clip = |clip: &ClipFile| self.convert_part(&clip.file, &clip.settings, true);
+        character::add_clips(model, file, settings, clips, convert_clip)
+    }
+
     /// Converts one file of a model that may have several.
-    pub(crate) fn convert_part(
+    fn convert_part(
         &self,
         file: &Path,
         settings: &Settings,
@@ -128,10 +129,6 @@ impl Batch<'_> {
                 };
                 convert::run(&job, &mut inputs)
             })
-            .map_err(|kind| Error {
-                path: file.into(),
-                kind,
-                tried: inputs.tried(),
-            })
+            .map_err(|kind| inputs.failure(file, kind))
     }
 }

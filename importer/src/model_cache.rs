@@ -8,24 +8,34 @@ use crate::cache::{Key, Record, parse_hash};
 use crate::conversion::Job;
 use crate::folders::absolute;
 use crate::inputs::Inputs;
-use crate::{Converted, Dependencies, ErrorKind, Imported, Input, Project, Settings, read};
+use crate::{
+    Converted, Dependencies, Error, ErrorKind, Imported, Input, Project, Settings, convert, read,
+};
+
+/// Converts the one model file at `file`, unless the cache has the result.
+pub(crate) fn import(project: &Project<'_>, job: &Job<'_>, file: &Path) -> Result<Imported, Error> {
+    let mut inputs = Inputs::in_project(file, project, job.settings);
+    let entry = CacheEntry { project, job };
+    if let Some(imported) = entry.load(file, &inputs) {
+        return Ok(imported);
+    }
+    convert::run(job, &mut inputs)
+        .and_then(|converted| entry.store(file, converted, &inputs))
+        .map_err(|kind| inputs.failure(file, kind))
+}
 
 /// The place of one job in a project's cache.
-pub(crate) struct CacheEntry<'a> {
+struct CacheEntry<'a> {
     project: &'a Project<'a>,
     job: &'a Job<'a>,
 }
 
-impl<'a> CacheEntry<'a> {
-    pub(crate) fn new(project: &'a Project<'a>, job: &'a Job<'a>) -> Self {
-        Self { project, job }
-    }
-
+impl CacheEntry<'_> {
     /// The result for the model at `file`, if one still holds.
-    pub(crate) fn load(&self, file: &Path, inputs: &Inputs) -> Option<Imported> {
+    fn load(&self, file: &Path, inputs: &Inputs) -> Option<Imported> {
         let file = absolute(file);
         let model = Input {
-            hash: (self.project.cache.hash_file)(&file).ok()?,
+            hash: self.project.hash_of(&file).ok()?,
             file,
         };
         let holds = |record: &Record| self.dependencies(record, &model, inputs);
@@ -40,13 +50,9 @@ impl<'a> CacheEntry<'a> {
         inputs: &Inputs,
     ) -> Option<Dependencies> {
         let on_disk = |path: &String| absolute(&self.project.root.join(path));
-        let holds =
-            |file: &Path, hash| (self.project.cache.hash_file)(file).is_ok_and(|now| now == hash);
+        let holds = |file: &Path, hash| self.project.hash_of(file).is_ok_and(|now| now == hash);
         let assets = |paths: &[String]| {
-            paths
-                .iter()
-                .map(|path| AssetPath::new(path).ok())
-                .collect::<Option<_>>()
+            Option::from_iter(paths.iter().map(|path| AssetPath::new(path).ok()))
         };
 
         let mut missed = Vec::new();
@@ -79,7 +85,7 @@ impl<'a> CacheEntry<'a> {
     }
 
     /// Stores the conversion of the model at `file`.
-    pub(crate) fn store(
+    fn store(
         &self,
         file: &Path,
         converted: Converted,
@@ -98,89 +104,60 @@ impl<'a> CacheEntry<'a> {
     }
 
     fn record(&self, imported: &Imported, inputs: &Inputs) -> Option<Record> {
-        let Dependencies {
-            read,
-            references,
-            import_only,
-            ..
-        } = &imported.dependencies;
-        let texts = |paths: &[AssetPath]| paths.iter().map(AssetPath::to_string).collect();
-        Some(Record {
-            read: read
-                .iter()
-                .map(|input| Some((self.portable(&input.file)?, input.hash.to_string())))
-                .collect::<Option<_>>()?,
-            lookups: inputs
-                .lookups()
-                .iter()
-                .map(|(asked, found)| {
-                    let found = match found {
-                        Some(file) => Some(self.portable(file)?),
-                        None => None,
-                    };
-                    Some((self.portable(asked)?, found))
-                })
-                .collect::<Option<_>>()?,
-            references: texts(references),
-            import_only: texts(import_only),
-            ..Record::of(imported)
-        })
+        let (mut record, needs) = (Record::of(imported), &imported.dependencies);
+        for Input { file, hash } in &needs.read {
+            record.read.push((self.portable(file)?, hash.to_string()));
+        }
+        for (asked, found) in inputs.lookups() {
+            let found = match found {
+                Some(file) => Some(self.portable(file)?),
+                None => None,
+            };
+            record.lookups.push((self.portable(asked)?, found));
+        }
+        record.references = needs.references.iter().map(AssetPath::to_string).collect();
+        record.import_only = needs.import_only.iter().map(AssetPath::to_string).collect();
+        Some(record)
     }
 
     /// `file` relative to the asset root, so that it moves with the checkout, unless it is in a
     /// folder that the settings name by an absolute path.
     fn portable(&self, file: &Path) -> Option<String> {
         let Project { root, folder, .. } = self.project;
-        let mut fixed = self
-            .job
-            .settings
-            .allow_folders
-            .iter()
-            .filter(|allowed| allowed.is_absolute());
+        let allowed = self.job.settings.allow_folders.iter();
+        let mut fixed = allowed.filter(|allowed| allowed.is_absolute());
         let stays =
             !file.starts_with(folder) && fixed.any(|allowed| file.starts_with(absolute(allowed)));
-        let shared = root
-            .components()
-            .zip(file.components())
-            .take_while(|(a, b)| a == b)
-            .count();
+        let pairs = root.components().zip(file.components());
+        let shared = pairs.take_while(|(a, b)| a == b).count();
         if stays || shared == 0 {
             return file.to_str().map(Into::into);
         }
         let up = root.components().skip(shared).map(|_| Component::ParentDir);
-        up.chain(file.components().skip(shared))
-            .collect::<PathBuf>()
-            .to_str()
-            .map(Into::into)
+        let relative = PathBuf::from_iter(up.chain(file.components().skip(shared)));
+        relative.to_str().map(Into::into)
     }
 
     fn key(&self, model: &Input) -> Option<Key> {
-        let Job {
-            source,
-            settings,
-            passes,
-            only_clips,
-        } = self.job;
+        let (source, settings) = (self.job.source, self.job.settings);
         let (_, revision) = read::converter_for(source)?;
         let places = (
             source.as_str(),
             self.portable(&model.file)?,
             self.portable(&self.project.folder)?,
         );
-        Key::of(
-            revision,
-            &(
-                places,
-                model.hash.to_string(),
-                // Which version converts matters, and where it is installed does not.
-                Settings {
-                    blender: None,
-                    ..(*settings).clone()
-                },
-                read::program_version(source, settings),
-                passes.switches(),
-                only_clips,
-            ),
-        )
+        let job = (
+            places,
+            model.hash.to_string(),
+            // Which version converts matters, and where it is installed does not.
+            Settings {
+                blender: None,
+                ..settings.clone()
+            },
+            read::program_version(source, settings),
+            self.job.passes.switches(),
+            self.job.only_clips,
+        );
+        Key::of(revision, &job)
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rpak_archive::{AssetPath, ContentHash};
 
 use crate::folders::covers;
+use crate::warning::Warnings;
 use crate::{Error, Warning};
 
 /// The result of [`Importer::convert`](crate::Importer::convert).
@@ -16,6 +17,18 @@ pub struct Converted {
     pub warnings: Vec<Warning>,
     /// The files that the result depends on.
     pub dependencies: Dependencies,
+}
+
+impl Converted {
+    /// A result that depends on no other file.
+    #[doc(hidden)]
+    pub fn new(outputs: Vec<Output>, warnings: Warnings) -> Self {
+        Self {
+            outputs,
+            warnings: warnings.into_vec(),
+            dependencies: Dependencies::default(),
+        }
+    }
 }
 
 /// A converted file in memory.
@@ -91,13 +104,8 @@ impl Dependencies {
     /// Whether the result may change when the file or folder at `path` arrives, changes or goes.
     /// It does not touch the disk.
     pub fn concerns(&self, path: &Path) -> bool {
-        covers(
-            path,
-            self.read
-                .iter()
-                .map(|input| &input.file)
-                .chain(&self.missed),
-        )
+        let read = self.read.iter().map(|input| &input.file);
+        covers(path, read.chain(&self.missed))
     }
 }
 

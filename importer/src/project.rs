@@ -7,10 +7,10 @@ use std::{fmt, fs, io};
 use rpak_archive::AssetPath;
 
 use crate::cache::images::ImageCache;
-use crate::cache::{Cache, Key, Record};
+use crate::cache::{Cache, Key};
 use crate::folders::{Folders, absolute};
 use crate::revision::Revision;
-use crate::{CacheSize, ContentHash, Converted, Dependencies, ErrorKind, Imported, SharedCache};
+use crate::{CacheSize, ContentHash, Converted, ErrorKind, Imported, SharedCache};
 
 /// The surroundings of [`Importer::import`](crate::Importer::import). One serves all threads.
 ///
@@ -86,19 +86,15 @@ impl<'a> Project<'a> {
     ) -> Result<Imported, ErrorKind> {
         let key =
             |hash: ContentHash| Key::of(revision, &(path.as_str(), hash.as_bytes(), settings?));
-        if let Some(key) = key(self.hash_of(file).map_err(ErrorKind::Io)?)
-            && let Some(found) = self.cache.recall(key, |_| Some(Dependencies::default()))
-        {
+        let expected = self.hash_of(file).map_err(ErrorKind::Io)?;
+        if let Some(found) = self.cache.find(key(expected)) {
             return Ok(found);
         }
         let bytes = fs::read(file).map_err(ErrorKind::Io)?;
         // Of what was read, since the file may have changed by now.
         let hash = ContentHash::of(&bytes);
-        let derived = self.cache.keep_outputs(work(bytes)?, Some((path, hash)))?;
-        if let Some(key) = key(hash) {
-            self.cache.remember(key, Record::of(&derived))?;
-        }
-        Ok(derived)
+        let converted = work(bytes)?;
+        self.cache.store(key(hash), converted, Some((path, hash)))
     }
 
     /// Measures the cache.

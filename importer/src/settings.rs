@@ -112,15 +112,6 @@ pub enum Filter {
     Nearest,
 }
 
-impl From<Filter> for crate::scene::Filter {
-    fn from(filter: Filter) -> Self {
-        match filter {
-            Filter::Linear => Self::Linear,
-            Filter::Nearest => Self::Nearest,
-        }
-    }
-}
-
 /// What a material does with the alpha of its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 
 use rpak_codecs::model::{Array, Coding, encode, rounded};
+use rpak_importer::gltf::accessor::row_len;
+use rpak_importer::gltf::document::{index, list, lookup, nested};
 use serde_json::Value;
-
-use rpak_importer::gltf::document::{index, list};
 
 const FLOAT: u32 = 5126;
 const TRIANGLES: usize = 4;
@@ -189,12 +189,7 @@ fn accessors<'a>(json: &Value, buffers: &[Option<&'a [u8]>]) -> Vec<Accessor<'a>
 /// The buffer of an accessor, and its place there.
 fn array_of(json: &Value, accessor: &Value) -> Option<(usize, Array)> {
     let view = &json["bufferViews"][index(&accessor["bufferView"])?];
-    let component = match accessor["componentType"].as_u64()? {
-        5120 | 5121 => 1,
-        5122 | 5123 => 2,
-        _ => 4,
-    };
-    let len = component * rpak_importer::gltf::accessor::width(accessor)?;
+    let len = row_len(accessor)?;
     let [start, within] = [view, accessor].map(|it| index(&it["byteOffset"]).unwrap_or(0));
     let count = index(&accessor["count"])?;
     let mut array = Array::new(Coding::Exact, start.checked_add(within)?, len, count);
@@ -213,10 +208,7 @@ fn roles(json: &Value) -> BTreeMap<usize, Role> {
     };
     // A transform would magnify the error of the UVs.
     let has_uv_transform = list(&json["extensionsUsed"]).contains(&"KHR_texture_transform".into());
-    for primitive in list(&json["meshes"])
-        .iter()
-        .flat_map(|it| list(&it["primitives"]))
-    {
+    for primitive in nested(json, "meshes", "primitives") {
         for (name, accessor) in primitive["attributes"].as_object().into_iter().flatten() {
             let role = match name.as_str() {
                 "POSITION" => Role::Position,
@@ -234,10 +226,7 @@ fn roles(json: &Value) -> BTreeMap<usize, Role> {
     }
     for animation in list(&json["animations"]) {
         for channel in list(&animation["channels"]) {
-            let Some(sampler) = index(&channel["sampler"]).map(|at| &animation["samplers"][at])
-            else {
-                continue;
-            };
+            let sampler = lookup(animation, "samplers", &channel["sampler"]);
             let role = match channel["target"]["path"].as_str() {
                 _ if sampler["interpolation"] == "CUBICSPLINE" => Role::Other,
                 Some("translation") => Role::Motion,

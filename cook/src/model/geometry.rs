@@ -3,19 +3,18 @@
 use std::any::TypeId;
 use std::path::Path;
 
+use rpak_archive::glb::Header;
 use rpak_archive::{AssetPath, Message};
 use rpak_codecs::model::{Array, encode};
+use rpak_importer::gltf::document::list;
+use rpak_importer::gltf::usage::file_of;
+use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
+use rpak_importer::{Buffer, ContentHash, ErrorKind, Project, is_authored};
 use serde::{Deserialize, Serialize};
 
 use super::arrays::{self, packed_len};
 use super::images::Model;
 use crate::task::{Cook, CookedFile, Counted, Request, Task, check_as};
-use rpak_importer::Buffer;
-use rpak_importer::gltf::document::list;
-use rpak_importer::gltf::usage::file_of;
-use rpak_importer::is_authored;
-use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
-use rpak_importer::{ContentHash, ErrorKind, Project};
 
 pub const COOK: Cook = Cook {
     revision: Revision {
@@ -100,12 +99,6 @@ fn coded(file: &[u8], arrays: &[Array], rounds: bool) -> Result<Option<Vec<u8>>,
     Ok(is_kept.then_some(coded))
 }
 
-/// Where the data of a GLB's second chunk is: after the file's header, the JSON, and both chunks' headers.
-fn binary_start(glb: &[u8]) -> usize {
-    let json_len = u32::from_le_bytes([glb[12], glb[13], glb[14], glb[15]]);
-    12 + 8 + json_len as usize + 8
-}
-
 fn code(own: &[OwnBuffer], rounds: bool, asset: &mut CookedFile) -> Result<(), Message> {
     let file = std::mem::take(&mut asset.bytes);
     let Model { mut json, binary } = Model::read(&file)?;
@@ -150,10 +143,9 @@ fn code(own: &[OwnBuffer], rounds: bool, asset: &mut CookedFile) -> Result<(), M
             chunk.into_glb(&json).map_err(|cause| cause.message())?
         }
     };
-    if is_binary_used {
-        let start = binary_start(&asset.bytes);
+    if is_binary_used && let Some(header) = Header::parse(&asset.bytes) {
         for array in &mut arrays[0] {
-            array.offset += start;
+            array.offset += header.binary_start() as usize;
         }
         if let Some(coded) = coded(&asset.bytes, &arrays[0], rounds)? {
             asset.bytes = coded;

@@ -4,16 +4,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
 use rpak_archive::Message;
-use serde_json::Value;
-
 use rpak_archive::glb::chunks;
 use rpak_importer::Buffer;
-use rpak_importer::gltf::document::MESHOPT;
-use rpak_importer::gltf::document::{index, inline, list, parse_json};
+use rpak_importer::gltf::document::{MESHOPT, data_uri, index, inline, list, parse_json};
 use rpak_importer::pixels::encode::Encoded;
+use serde_json::Value;
 
 /// What takes the place of an image.
 pub enum Change {
@@ -41,11 +37,10 @@ impl<'a> Model<'a> {
     /// The index and the bytes of each image that is inside it.
     pub fn images(&self) -> impl Iterator<Item = (usize, Cow<'a, [u8]>)> {
         let bytes = |image: &Value| match index(&image["bufferView"]) {
-            Some(view) => Some(
-                self.binary?
-                    .get(range(&self.json["bufferViews"][view])?)?
-                    .into(),
-            ),
+            Some(view) => {
+                let range = range(&self.json["bufferViews"][view])?;
+                Some(self.binary?.get(range)?.into())
+            }
             None => Some(inline(image["uri"].as_str()?).ok()??.into()),
         };
         let images = list(&self.json["images"]).iter().enumerate();
@@ -66,8 +61,7 @@ impl<'a> Model<'a> {
                 }
                 (Change::Image(Encoded { bytes, format }), None) => {
                     image["mimeType"] = format.mime.into();
-                    image["uri"] =
-                        format!("data:{};base64,{}", format.mime, BASE64.encode(bytes)).into();
+                    image["uri"] = data_uri(format.mime, &bytes).into();
                 }
                 (Change::File(uri), view) => {
                     image["uri"] = uri.into();

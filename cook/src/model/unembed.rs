@@ -4,17 +4,16 @@
 use std::collections::BTreeSet;
 
 use rpak_archive::Message;
+use rpak_importer::gltf::document::{index, list, lookup};
+use rpak_importer::gltf::usage::{self, ImageUse, Usage};
+use rpak_importer::pixels::encode::{KTX2, core_format, extension_format};
+use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
+use rpak_importer::{ContentHash, is_authored};
 use serde_json::{Value, json};
 
 use super::images::{Change, Model};
 use crate::task::{Cook, CookedFile, Counted, Task};
 use crate::texture::settings::Settings;
-use rpak_importer::ContentHash;
-use rpak_importer::gltf::document::{index, list};
-use rpak_importer::gltf::usage::{self, ImageUse, Usage};
-use rpak_importer::is_authored;
-use rpak_importer::pixels::encode::{KTX2, core_format, extension_format};
-use rpak_importer::revision::{GLTF_LIBRARIES, Revision};
 
 pub const COOK: Cook = Cook {
     revision: Revision {
@@ -53,11 +52,8 @@ fn unembed(rules: &Settings, asset: &mut CookedFile) -> Result<(), Message> {
         };
         // Bevy loads a path once, so models share a file only if they load it alike.
         let variant = ContentHash::of(json!([loading, rules]).to_string().as_bytes());
-        let path = format!(
-            "{}{variant:.8}.{}",
-            path_start(&bytes),
-            format.extensions[0]
-        );
+        let (start, extension) = (path_start(&bytes), format.extensions[0]);
+        let path = format!("{start}{variant:.8}.{extension}");
         changes.push((at, Change::File(format!("{to_root}{path}"))));
         if paths.insert(path.clone()) {
             asset.add_output(&path, bytes.into())?;
@@ -76,7 +72,7 @@ fn loading(json: &Value, slots: &[(usize, ImageUse)], image: usize) -> Option<Va
     let textures = list(&json["textures"]).iter();
     let users = textures.filter(|texture| index(&texture["source"]) == Some(image));
     let sampler = only(users.map(|texture| {
-        let sampler = index(&texture["sampler"]).map_or(&Value::Null, |at| &json["samplers"][at]);
+        let sampler = lookup(json, "samplers", &texture["sampler"]);
         ["magFilter", "minFilter", "wrapS", "wrapT"].map(|key| &sampler[key])
     }))?;
     let usages = slots.iter().filter(|slot| slot.0 == image);

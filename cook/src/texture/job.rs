@@ -102,11 +102,10 @@ impl Job {
 
     fn cook_file(&self, asset: &mut CookedFile) -> Result<(), Message> {
         if asset.path.has_extension(HDR) {
-            let text = Message::new(
+            asset.not_applied(Message::new(
                 "not cooked, because HDR and EXR images would lose their range",
                 "leave it out of the rule",
-            );
-            asset.warnings.add(WarningKind::NotApplied, text);
+            ));
             return Ok(());
         }
         // An outside step has cooked it.
@@ -114,26 +113,19 @@ impl Job {
             return Ok(());
         }
         let mut source = Source::new(&asset.bytes, self.meta.as_deref(), self.purpose.alpha);
-        let Outcome {
-            plan,
-            encoded,
-            refusal,
-        } = match self.cook(&mut source) {
+        let outcome = match self.cook(&mut source) {
             Ok(outcome) => outcome,
             Err(cause) if self.settings.change_image() => return Err(cause.after("it ")),
             Err(cause) => {
-                asset.warnings.add(
-                    WarningKind::NotApplied,
-                    cause.after("not cooked, because it "),
-                );
+                asset.not_applied(cause.after("not cooked, because it "));
                 return Ok(());
             }
         };
-        let meta = source.meta.ok().flatten();
-        if let Some(text) = refusal {
-            asset.warnings.add(WarningKind::NotApplied, text);
+        let (plan, meta) = (outcome.plan, source.meta.ok().flatten());
+        if let Some(text) = outcome.refusal {
+            asset.not_applied(text);
         }
-        let Some(encoded) = encoded else {
+        let Some(encoded) = outcome.encoded else {
             return Ok(());
         };
         // Bevy picks a decoder by the extension, unless a .meta file names one.
@@ -142,10 +134,8 @@ impl Job {
         {
             let is_srgb = plan.usage >= Usage::Color && !matches!(plan.form, Form::Floats);
             let meta = meta.unwrap_or_else(|| Meta::new(is_srgb));
-            asset.add_output(
-                &format!("{}.meta", asset.path),
-                meta.with_format(encoded.format).into_bytes(),
-            )?;
+            let text = meta.with_format(encoded.format);
+            asset.add_output(&format!("{}.meta", asset.path), text.into_bytes())?;
         }
         asset.bytes = encoded.bytes;
         Ok(())
@@ -172,10 +162,8 @@ impl Job {
             let outcome = job.cook(&mut Source::new(&file, None, job.purpose.alpha));
             let outcome = outcome.map_err(|cause| cause.after(format_args!("its image {at} ")))?;
             if let Some(text) = outcome.refusal {
-                asset.warnings.add(
-                    WarningKind::NotApplied,
-                    text.after(format_args!("its image {at} is ")),
-                );
+                let text = text.after(format_args!("its image {at} is "));
+                asset.warnings.add(WarningKind::NotApplied, text);
             }
             changes.extend(outcome.encoded.map(|image| (at, Change::Image(image))));
         }
@@ -270,12 +258,8 @@ mod tests {
     fn a_rule_overrides_one_key_and_leaves_the_rest_to_the_profile() {
         let png = grainy();
         let cooked = |platform, settings, usage| {
-            let mut result = run(
-                Some(platform),
-                settings,
-                in_material(usage),
-                ("a.png", &png),
-            );
+            let purpose = in_material(usage);
+            let mut result = run(Some(platform), settings, purpose, ("a.png", &png));
             result.outputs.swap_remove(0).bytes
         };
         let color = Some(Usage::Color);

@@ -18,6 +18,8 @@ pub mod resample;
 pub mod settings;
 #[cfg(feature = "textures")]
 mod source;
+#[cfg(feature = "textures")]
+pub mod tiles;
 
 use rpak_importer::is_authored;
 use rpak_importer::revision::{GLTF_LIBRARIES, IMAGE_LIBRARIES, MATH_LIBRARIES, Revision};

@@ -148,11 +148,8 @@ impl Asked {
     /// The size that `source` ships in.
     pub fn size(&self, source: &Source) -> Result<(u32, u32), Message> {
         let (width, height) = source.size()?;
-        let (longer, most, unit) = (
-            width.max(height),
-            self.max_size.unwrap_or(u32::MAX),
-            self.unit(),
-        );
+        let (longer, unit) = (width.max(height), self.unit());
+        let most = self.max_size.unwrap_or(u32::MAX);
         let side = |side: u32| {
             let scaled = (side * longer.min(most) + longer / 2) / longer;
             (scaled.div_ceil(unit).min(most / unit)).max(1) * unit

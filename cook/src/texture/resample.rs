@@ -4,11 +4,11 @@
 use image::RgbaImage;
 use rayon::prelude::*;
 use rpak_codecs::image::Coverage;
-
-use crate::Usage;
 use rpak_importer::memory;
 use rpak_importer::pixels::rows::bands;
 use rpak_importer::pixels::srgb::{self, LINEAR};
+
+use crate::Usage;
 
 /// Scales an image that arrives from top to bottom, so that only the result is ever whole.
 pub(super) struct Scaler {

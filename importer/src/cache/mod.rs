@@ -147,6 +147,25 @@ impl Cache<'_> {
         Some(found)
     }
 
+    /// The result of a job that depends on nothing but its key.
+    pub(crate) fn find(&self, key: Option<Key>) -> Option<Imported> {
+        self.recall(key?, |_| Some(Dependencies::default()))
+    }
+
+    /// Stores the result of such a job. Without a key, only its outputs are kept.
+    pub(crate) fn store(
+        &self,
+        key: Option<Key>,
+        converted: Converted,
+        source: Option<(&AssetPath, ContentHash)>,
+    ) -> Result<Imported, ErrorKind> {
+        let imported = self.keep_outputs(converted, source)?;
+        if let Some(key) = key {
+            self.remember(key, Record::of(&imported))?;
+        }
+        Ok(imported)
+    }
+
     /// Stores the outputs of a job, apart from one that equals its `source`.
     pub(crate) fn keep_outputs(
         &self,
@@ -229,11 +248,12 @@ fn name(kind: &str, hash: ContentHash) -> String {
     format!("{kind}/{}/{hex}", &hex[..2])
 }
 
-pub(crate) fn blob_file(cache: &Path, hash: ContentHash) -> PathBuf {
+fn blob_file(cache: &Path, hash: ContentHash) -> PathBuf {
     cache.join(name("blobs", hash))
 }
 
-pub(crate) fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Unlike an `AtomicFile`, it takes no lock and leaves nothing beside `file` if the process is killed.
+fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = file.parent().unwrap_or(file);
     fs::create_dir_all(folder)?;
     // All in one folder, where the next build finds what a killed one left.

@@ -17,18 +17,18 @@ use image::RgbaImage;
 use memchr::memmem;
 use rpak_archive::{AssetPath, Message};
 
-use crate::cache::{Key, Record};
+use crate::cache::Key;
 use crate::folders::absolute;
 use crate::formats::with_ending;
 use crate::inputs::Inputs;
 use crate::inputs::placeholder::refuse_placeholder;
 use crate::panics::contain_panic;
-use crate::pixels::encode;
+use crate::pixels::encode::own_png;
+use crate::pixels::faults::LONGEST_SIDE;
 use crate::revision::{IMAGE_LIBRARIES, Revision};
 use crate::warning::Warnings;
 use crate::{
-    ContentHash, Converted, Dependencies, Error, ErrorKind, Imported, Input, Output, Project,
-    WarningKind, memory,
+    ContentHash, Converted, Error, ErrorKind, Imported, Input, Output, Project, WarningKind, memory,
 };
 
 const REVISION: Revision = Revision {
@@ -43,9 +43,6 @@ const REVISION: Revision = Revision {
         ],
     ],
 };
-
-/// The longest side that graphics cards take.
-const LONGEST_SIDE: u32 = 16_384;
 
 /// The paths that [`Project::import_drawing`] gives for `source`: the PNG, and then for Aseprite the
 /// JSON. There are none unless `source` is a `.psd`, `.aseprite` or `.ase` file.
@@ -64,69 +61,40 @@ impl Project<'_> {
     /// Converts the Photoshop or Aseprite document `source`, found on disk at `file`, to its
     /// [`drawing_outputs`], unless the cache has them.
     pub fn import_drawing(&self, source: &AssetPath, file: &Path) -> Result<Imported, Error> {
-        if let Some(imported) = self.recall_drawing(source, absolute(file).as_path()) {
+        if let Ok(hash) = self.hash_of(&absolute(file))
+            && let Some(mut imported) = self.cache.find(key(source, hash))
+        {
+            let file = absolute(file);
+            imported.dependencies.read.push(Input { file, hash });
             return Ok(imported);
         }
         let mut inputs = Inputs::anywhere(file);
-        self.convert_drawing(source, &mut inputs)
-            .map_err(|kind| Error {
-                path: file.into(),
-                kind,
-                tried: inputs.tried(),
-            })
+        let imported = inputs.read_model().and_then(|bytes| {
+            let mut converted = convert(source, &bytes)?;
+            converted.dependencies = inputs.dependencies();
+            let hash = converted.dependencies.read[0].hash;
+            self.cache.store(key(source, hash), converted, None)
+        });
+        imported.map_err(|kind| inputs.failure(file, kind))
     }
 
     /// The first frame of an Aseprite document, as its name with `.png` added. Any other drawing is
     /// the same as its sheet, and gives no output.
     pub fn import_first_frame(&self, source: &AssetPath, file: &Path) -> Result<Imported, Error> {
-        let work = |bytes: Vec<u8>| {
+        let first_frame = |bytes: Vec<u8>| {
             let mut outputs = Vec::new();
-            contain_panic(|| {
-                if !source.has_extension(&["psd"])
-                    && let Some(frame) = aseprite::first_of_several(&bytes)?
-                {
-                    let path = AssetPath::new(&format!("{source}.png")).map_err(damaged)?;
-                    outputs.push(Output {
-                        path,
-                        bytes: png(frame)?,
-                    });
-                }
-                Ok(())
-            })?;
-            Ok(Converted {
-                outputs,
-                warnings: Vec::new(),
-                dependencies: Dependencies::default(),
-            })
+            if !source.has_extension(&["psd"])
+                && let Some(frame) = aseprite::first_of_several(&bytes)?
+            {
+                let path = AssetPath::new(&format!("{source}.png")).map_err(damaged)?;
+                let bytes = own_png(frame)?;
+                outputs.push(Output { path, bytes });
+            }
+            Ok(Converted::new(outputs, Warnings::default()))
         };
+        let work = |bytes| contain_panic(|| first_frame(bytes));
         let frame = self.derive(&REVISION, Some("first frame"), (source, file), work);
         frame.map_err(|kind| Error::new(file, kind))
-    }
-
-    fn recall_drawing(&self, source: &AssetPath, file: &Path) -> Option<Imported> {
-        let hash = (self.cache.hash_file)(file).ok()?;
-        let file = file.to_owned();
-        let dependencies = Dependencies {
-            read: vec![Input { file, hash }],
-            ..Dependencies::default()
-        };
-        self.cache
-            .recall(key(source, hash)?, |_| Some(dependencies.clone()))
-    }
-
-    fn convert_drawing(
-        &self,
-        source: &AssetPath,
-        inputs: &mut Inputs,
-    ) -> Result<Imported, ErrorKind> {
-        let mut converted = convert(source, &inputs.read_model()?)?;
-        converted.dependencies = inputs.dependencies();
-        let imported = self.cache.keep_outputs(converted, None)?;
-        let input = imported.dependencies.read.first();
-        if let Some(key) = input.and_then(|input| key(source, input.hash)) {
-            self.cache.remember(key, Record::of(&imported))?;
-        }
-        Ok(imported)
     }
 }
 
@@ -139,40 +107,33 @@ fn convert(source: &AssetPath, bytes: &[u8]) -> Result<Converted, ErrorKind> {
         return Err(kind);
     }
     let paths = drawing_outputs(source);
-    let (mut contents, mut warnings) = (Vec::new(), Warnings::default());
-    contain_panic(|| {
-        contents = match paths.as_slice() {
-            [_] => vec![png(psd::read(bytes, &mut warnings)?)?],
-            [image, _] => {
-                let sheet = aseprite::read(bytes, source, image, &mut warnings)?;
-                vec![png(sheet.image)?, sheet.description.into_bytes()]
-            }
-            _ => {
-                return Err(unsupported(
-                    "this is not a .psd, .aseprite or .ase file".into(),
-                ));
-            }
-        };
-        Ok(())
+    let mut warnings = Warnings::default();
+    let contents = contain_panic(|| match paths.as_slice() {
+        [_] => Ok(vec![own_png(psd::read(bytes, &mut warnings)?)?]),
+        [image, _] => {
+            let sheet = aseprite::read(bytes, source, image, &mut warnings)?;
+            Ok(vec![own_png(sheet.image)?, sheet.description.into_bytes()])
+        }
+        _ => Err(ErrorKind::UnsupportedDrawing(
+            "this is not a .psd, .aseprite or .ase file".into(),
+        )),
     })?;
-    let outputs = paths.into_iter().zip(contents);
-    Ok(Converted {
-        outputs: Vec::from_iter(outputs.map(|(path, bytes)| Output { path, bytes })),
-        warnings: warnings.into_vec(),
-        dependencies: Dependencies::default(),
-    })
-}
-
-fn png(image: RgbaImage) -> Result<Vec<u8>, ErrorKind> {
-    encode::png(image.into()).map_err(|cause| ErrorKind::Internal(cause.to_string()))
+    let files = paths.into_iter().zip(contents);
+    let outputs = files.map(|(path, bytes)| Output { path, bytes });
+    Ok(Converted::new(outputs.collect(), warnings))
 }
 
 fn damaged(cause: impl Display) -> ErrorKind {
     ErrorKind::DamagedDrawing(cause.to_string())
 }
 
-fn unsupported(message: Message) -> ErrorKind {
-    ErrorKind::UnsupportedDrawing(message)
+fn unsupported(cause: impl Display, fix: &str) -> ErrorKind {
+    ErrorKind::UnsupportedDrawing(Message::new(cause, fix))
+}
+
+/// Warns of something in the document that its PNG does not show.
+fn warn_of_loss(warnings: &mut Warnings, cause: impl Display, fix: &str) {
+    warnings.add(WarningKind::UnsupportedFeature, Message::new(cause, fix));
 }
 
 fn check_size(what: &str, width: u32, height: u32) -> Result<(), ErrorKind> {
@@ -180,10 +141,10 @@ fn check_size(what: &str, width: u32, height: u32) -> Result<(), ErrorKind> {
         return Err(damaged(format_args!("{what} has no pixels")));
     }
     if width.max(height) > LONGEST_SIDE {
-        return Err(unsupported(Message::new(
+        return Err(unsupported(
             format!("{what} is {width} by {height} pixels, and the limit is {LONGEST_SIDE} a side"),
             "make it smaller, or split the file",
-        )));
+        ));
     }
     Ok(())
 }
@@ -200,12 +161,10 @@ fn check_profile(icc: &[u8], warnings: &mut Warnings) {
     let names: [&[u8]; 2] = [b"sRGB", b"s\0R\0G\0B"];
     let is_srgb = names.iter().any(|name| memmem::find(icc, name).is_some());
     if icc.get(16..20) == Some(b"RGB ") && !is_srgb {
-        warnings.add(
-            WarningKind::UnsupportedFeature,
-            Message::new(
-                "its colour profile is not sRGB, so its colours will look different in the game",
-                "convert it to sRGB in the editor",
-            ),
+        warn_of_loss(
+            warnings,
+            "its colour profile is not sRGB, so its colours will look different in the game",
+            "convert it to sRGB in the editor",
         );
     }
 }

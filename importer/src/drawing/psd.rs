@@ -7,12 +7,11 @@
 use std::collections::HashMap;
 
 use image::RgbaImage;
-use rpak_archive::Message;
 
 use super::fields::Fields;
-use super::{blank, check_profile, check_size, damaged, unsupported};
+use super::{blank, check_profile, check_size, damaged, unsupported, warn_of_loss};
 use crate::warning::Warnings;
-use crate::{ErrorKind, WarningKind, memory};
+use crate::{ErrorKind, memory};
 
 const ICC_PROFILE: u16 = 1039;
 const TRANSPARENT_INDEX: u16 = 1047;
@@ -45,10 +44,10 @@ pub(super) fn read(bytes: &[u8], warnings: &mut Warnings) -> Result<RgbaImage, E
 
     let has_merged_image = resources.get(&VERSION_INFO).and_then(|it| it.get(4)) != Some(&0);
     if !has_merged_image {
-        return Err(unsupported(Message::new(
+        return Err(unsupported(
             "it holds no merged image of its layers",
             "save it again with \"Maximize Compatibility\" on",
-        )));
+        ));
     }
     let colours = if header.mode == Mode::Rgb { 3 } else { 1 };
     if header.channels < colours || header.mode == Mode::Indexed && palette.len() < 768 {
@@ -56,21 +55,17 @@ pub(super) fn read(bytes: &[u8], warnings: &mut Warnings) -> Result<RgbaImage, E
     }
     let has_alpha = header.channels > colours && is_transparent(layers, &resources);
     if header.channels > colours && !has_alpha {
-        warnings.add(
-            WarningKind::UnsupportedFeature,
-            Message::new(
-                "its extra channels are left out, so the PNG is opaque",
-                "for transparency, use a layer mask and no background layer",
-            ),
+        warn_of_loss(
+            warnings,
+            "its extra channels are left out, so the PNG is opaque",
+            "for transparency, use a layer mask and no background layer",
         );
     }
     if header.sample_bytes == 2 {
-        warnings.add(
-            WarningKind::UnsupportedFeature,
-            Message::new(
-                "its 16 bits a channel are reduced to 8",
-                "if it is a height map or other data, export a 16-bit PNG instead",
-            ),
+        warn_of_loss(
+            warnings,
+            "its 16 bits a channel are reduced to 8",
+            "if it is a height map or other data, export a 16-bit PNG instead",
         );
     }
     if let Some(icc) = resources.get(&ICC_PROFILE) {
@@ -105,10 +100,10 @@ fn header(file: &mut Fields) -> Result<Header, ErrorKind> {
     }
     file.take(4)?;
     if file.u16_be()? != 1 {
-        return Err(unsupported(Message::new(
+        return Err(unsupported(
             "it is in Photoshop's large document format",
             "save it as PSD",
-        )));
+        ));
     }
     file.take(6)?;
     let channels = file.u16_be()?.into();
@@ -127,17 +122,17 @@ fn header(file: &mut Fields) -> Result<Header, ErrorKind> {
                 9 => "Lab",
                 _ => "unknown",
             };
-            return Err(unsupported(Message::new(
+            return Err(unsupported(
                 format!("its colour mode is {name}"),
                 "change it to RGB under Image > Mode",
-            )));
+            ));
         }
     };
     if depth != 8 && depth != 16 {
-        return Err(unsupported(Message::new(
+        return Err(unsupported(
             format!("it has {depth} bits a channel"),
             "change that to 8 under Image > Mode, or export it as EXR",
-        )));
+        ));
     }
     check_size("the image", width, height)?;
     Ok(Header {
@@ -212,10 +207,10 @@ fn planes(mut data: Fields, header: &Header, count: usize) -> Result<Vec<Vec<u8>
         0 => None,
         1 => Some(Fields(data.take(header.channels * height * 2)?)),
         _ => {
-            return Err(unsupported(Message::new(
+            return Err(unsupported(
                 "its merged image has a compression that Photoshop does not use there",
                 "save it again in Photoshop, Krita or GIMP",
-            )));
+            ));
         }
     };
     let mut planes = Vec::new();

@@ -15,7 +15,7 @@ pub(super) struct Rows<T> {
 }
 
 /// The numbers in one row of an accessor.
-pub fn width(accessor: &Value) -> Option<usize> {
+pub(super) fn width(accessor: &Value) -> Option<usize> {
     match accessor["type"].as_str()? {
         "SCALAR" => Some(1),
         "VEC2" => Some(2),
@@ -23,6 +23,27 @@ pub fn width(accessor: &Value) -> Option<usize> {
         "VEC4" => Some(4),
         "MAT4" => Some(16),
         _ => None,
+    }
+}
+
+/// The bytes in one row of an accessor.
+pub fn row_len(accessor: &Value) -> Option<usize> {
+    let size = match accessor["componentType"].as_u64()? {
+        5120 | 5121 => 1,
+        5122 | 5123 => 2,
+        _ => 4,
+    };
+    Some(size * width(accessor)?)
+}
+
+/// The number that stands for one in a normalized accessor.
+pub(super) fn largest(accessor: &Value) -> f64 {
+    match accessor["componentType"].as_u64() {
+        Some(5120) => 127.0,
+        Some(5121) => 255.0,
+        Some(5122) => 32767.0,
+        Some(5123) => 65535.0,
+        _ => 1.0,
     }
 }
 
@@ -63,10 +84,8 @@ impl Gltf<'_> {
             None => (count <= MAX_IMPLICIT_COUNT).then(|| vec![T::default(); count * width])?,
         };
         if let Some(sparse) = accessor.get("sparse") {
-            let count = index(&sparse["count"])?;
-            let rows = self.numbers(&sparse["indices"], &sparse["indices"], count, 1, |x| {
-                x as usize
-            })?;
+            let (count, indices) = (index(&sparse["count"])?, &sparse["indices"]);
+            let rows = self.numbers(indices, indices, count, 1, |x| x as usize)?;
             let changes = self.numbers(&sparse["values"], accessor, count, width, cast)?;
             for (row, change) in rows.into_iter().zip(changes.chunks_exact(width)) {
                 values
@@ -88,20 +107,17 @@ impl Gltf<'_> {
         cast: fn(f64) -> T,
     ) -> Option<Vec<T>> {
         type Parse = fn(&[u8]) -> f64;
-        let (size, largest, parse): (usize, f64, Parse) = match format["componentType"].as_u64()? {
-            5120 => (1, 127.0, |b| b[0].cast_signed().into()),
-            5121 => (1, 255.0, |b| b[0].into()),
-            5122 => (2, 32767.0, |b| i16::from_le_bytes([b[0], b[1]]).into()),
-            5123 => (2, 65535.0, |b| u16::from_le_bytes([b[0], b[1]]).into()),
-            5125 => (4, 1.0, |b| {
-                u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()
-            }),
-            5126 => (4, 1.0, |b| {
-                f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()
-            }),
+        let (size, parse): (usize, Parse) = match format["componentType"].as_u64()? {
+            5120 => (1, |b| b[0].cast_signed().into()),
+            5121 => (1, |b| b[0].into()),
+            5122 => (2, |b| i16::from_le_bytes([b[0], b[1]]).into()),
+            5123 => (2, |b| u16::from_le_bytes([b[0], b[1]]).into()),
+            5125 => (4, |b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
+            5126 => (4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
             _ => return None,
         };
-        let normalized = format["normalized"] == true;
+        let largest = (format["normalized"] == true).then(|| largest(format));
+        let scaled = |x: f64| largest.map_or(x, |largest| (x / largest).max(-1.0));
         let view = self.item("bufferViews", &place["bufferView"]).ok()?;
         let row = size * width;
         let stride =
@@ -110,21 +126,12 @@ impl Gltf<'_> {
             .checked_sub(1)?
             .checked_mul(stride)?
             .checked_add(row)?;
-        let bytes = self
-            .view(view)
-            .ok()??
-            .get(index(&place["byteOffset"]).unwrap_or(0)..)?
-            .get(..length)?;
+        let start = index(&place["byteOffset"]).unwrap_or(0);
+        let bytes = self.view(view).ok()??.get(start..)?.get(..length)?;
         let mut values = Vec::with_capacity(count * width);
         for chunk in bytes.chunks(stride) {
             let numbers = chunk[..row].chunks_exact(size).map(parse);
-            values.extend(numbers.map(|x| {
-                cast(if normalized {
-                    (x / largest).max(-1.0)
-                } else {
-                    x
-                })
-            }));
+            values.extend(numbers.map(scaled).map(cast));
         }
         Some(values)
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use rpak_archive::{AssetPath, Message, glb};
-pub use rpak_references::gltf::{read_json, spellings};
+pub(super) use rpak_references::gltf::spellings;
 use serde_json::Value;
 
 use crate::ErrorKind;
@@ -15,6 +15,7 @@ use crate::inputs::placeholder::refuse_placeholder;
 
 /// The extensions that compress a buffer view with meshopt.
 pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 
 pub(super) struct Gltf<'a> {
     pub(super) json: Value,
@@ -42,10 +43,8 @@ impl<'a> Gltf<'a> {
         let json = parse_json(text).map_err(|cause| {
             ErrorKind::malformed(format_args!("it is cut short or not glTF ({cause})"))
         })?;
-        if !json["asset"]["version"]
-            .as_str()
-            .is_some_and(|version| version.starts_with("2."))
-        {
+        let version = json["asset"]["version"].as_str().unwrap_or_default();
+        if !version.starts_with("2.") {
             return Err(ErrorKind::malformed("it is not glTF 2"));
         }
         for key in [
@@ -61,11 +60,8 @@ impl<'a> Gltf<'a> {
             "skins",
             "textures",
         ] {
-            if json.get(key).is_some_and(|items| {
-                !items
-                    .as_array()
-                    .is_some_and(|items| items.iter().all(Value::is_object))
-            }) {
+            let are_objects = |it: &Value| it.is_array() && list(it).iter().all(Value::is_object);
+            if !json.get(key).is_none_or(are_objects) {
                 return Err(ErrorKind::malformed(format_args!(
                     "its {key:?} are not a list of objects"
                 )));
@@ -177,8 +173,11 @@ pub fn inline(uri: &str) -> Result<Option<Vec<u8>>, ErrorKind> {
         .ok_or_else(|| ErrorKind::malformed("a data URI is not valid base64"))
 }
 
-pub(super) fn data_uri(bytes: &[u8]) -> String {
-    let mut uri = String::from("data:application/octet-stream;base64,");
+/// The mime type of a buffer in a `data:` URI.
+pub(super) const OCTET_STREAM: &str = "application/octet-stream";
+
+pub fn data_uri(mime: &str, bytes: &[u8]) -> String {
+    let mut uri = format!("data:{mime};base64,");
     BASE64.encode_string(bytes, &mut uri);
     uri
 }
@@ -189,4 +188,52 @@ pub fn list(value: &Value) -> &[Value] {
 
 pub fn index(value: &Value) -> Option<usize> {
     value.as_u64()?.try_into().ok()
+}
+
+/// The items of the list `key` of `owner`. A list that is absent stays so.
+pub(super) fn list_mut<'a>(owner: &'a mut Value, key: &str) -> &'a mut [Value] {
+    let items = owner.get_mut(key).and_then(Value::as_array_mut);
+    items.map_or(&mut [], Vec::as_mut_slice)
+}
+
+/// The items of the list `inner` of each item of the list `outer`, such as the channels of all clips.
+pub fn nested<'a>(json: &'a Value, outer: &str, inner: &str) -> impl Iterator<Item = &'a Value> {
+    list(&json[outer])
+        .iter()
+        .flat_map(move |it| list(&it[inner]))
+}
+
+/// The item of the list `key` of `owner` that `reference` names, or null.
+pub fn lookup<'a>(owner: &'a Value, key: &str, reference: &Value) -> &'a Value {
+    index(reference).map_or(&Value::Null, |at| &owner[key][at])
+}
+
+/// The accessors of `TEXCOORD_0`, `TEXCOORD_1` and so on, or of the sets with another `prefix`.
+pub(super) fn attribute_sets<'a>(attributes: &'a Value, prefix: &str) -> Vec<&'a Value> {
+    Vec::from_iter((0..).map_while(|set| attributes.get(format!("{prefix}_{set}"))))
+}
+
+pub(super) fn name_of(item: &Value) -> String {
+    item["name"].as_str().unwrap_or_default().into()
+}
+
+/// The name of an item for a message, or else its index.
+pub(super) fn label(item: &Value, at: usize) -> String {
+    item["name"]
+        .as_str()
+        .map_or_else(|| at.to_string(), Into::into)
+}
+
+/// Adds `item` to the list `key` of `owner`, and returns its index.
+pub(super) fn push(owner: &mut Value, key: &str, item: Value) -> usize {
+    if let Some(items) = owner[key].as_array_mut() {
+        items.push(item);
+        return items.len() - 1;
+    }
+    owner[key] = vec![item].into();
+    0
+}
+
+pub(super) fn remove(owner: &mut Value, key: &str) -> Option<Value> {
+    owner.as_object_mut()?.remove(key)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::document::{Gltf, index, list};
+use super::document::{DRACO, Gltf, attribute_sets, index, list, name_of};
 use crate::ErrorKind;
 use crate::scene::{
     AlphaMode, Attribute, Image, Influences, Material, Mesh, MorphTarget, Node, Primitive, Scene,
@@ -16,11 +16,10 @@ use crate::scene::{
 pub(super) fn read(document: &Gltf<'_>) -> Result<Scene, ErrorKind> {
     check_references(document)?;
     let items = |key| list(&document.json[key]).iter();
-    let reference = |value: &Value| index(value).unwrap_or(usize::MAX);
     let nodes = items("nodes").map(|node| Node {
-        name: name(node),
-        children: list(&node["children"]).iter().map(reference).collect(),
-        mesh: node.get("mesh").map(reference),
+        name: name_of(node),
+        children: list(&node["children"]).iter().map(any_index).collect(),
+        mesh: node.get("mesh").map(any_index),
         ..Node::default()
     });
     let meshes = items("meshes").map(|mesh| {
@@ -28,16 +27,11 @@ pub(super) fn read(document: &Gltf<'_>) -> Result<Scene, ErrorKind> {
             .iter()
             .map(|part| primitive(document, part));
         let primitives: Vec<_> = primitives.collect::<Result<_, _>>()?;
-        let morph_weights = vec![
-            0.0;
-            primitives
-                .first()
-                .map_or(0, |first| first.morph_targets.len())
-        ];
+        let targets = primitives.first().map_or(0, |it| it.morph_targets.len());
         Ok(Mesh {
-            name: name(mesh),
+            name: name_of(mesh),
             primitives,
-            morph_weights,
+            morph_weights: vec![0.0; targets],
             ..Mesh::default()
         })
     });
@@ -52,9 +46,14 @@ pub(super) fn read(document: &Gltf<'_>) -> Result<Scene, ErrorKind> {
     })
 }
 
+/// A value that is not an index gives one that the scene's check refuses.
+fn any_index(value: &Value) -> usize {
+    index(value).unwrap_or(usize::MAX)
+}
+
 fn material(source: &Value) -> Material {
     Material {
-        name: name(source),
+        name: name_of(source),
         normal_texture: source.get("normalTexture").map(|slot| Texture {
             uv_set: index(&slot["texCoord"]).unwrap_or(0),
             ..Texture::default()
@@ -70,7 +69,7 @@ fn material(source: &Value) -> Material {
 fn skin(source: &Value) -> Skin {
     let joints: BTreeSet<_> = list(&source["joints"]).iter().filter_map(index).collect();
     Skin {
-        name: name(source),
+        name: name_of(source),
         inverse_binds: vec![glam::Mat4::IDENTITY.to_cols_array(); joints.len()],
         joints: joints.into_iter().collect(),
     }
@@ -104,15 +103,14 @@ fn check_references(document: &Gltf<'_>) -> Result<(), ErrorKind> {
         ("materials/*/occlusionTexture/index", "textures"),
         ("materials/*/emissiveTexture/index", "textures"),
     ] {
-        let references = route
-            .split('/')
-            .fold(vec![&document.json], |values, step| match step {
-                "*" => values.into_iter().flat_map(list).collect(),
-                key => values
-                    .into_iter()
-                    .filter_map(|value| value.get(key))
-                    .collect(),
-            });
+        let mut references = vec![&document.json];
+        for step in route.split('/') {
+            let values = references.into_iter();
+            references = match step {
+                "*" => values.flat_map(list).collect(),
+                key => values.filter_map(|value| value.get(key)).collect(),
+            };
+        }
         for reference in references {
             document.item(target, reference)?;
             if target == "accessors"
@@ -133,53 +131,36 @@ fn check_references(document: &Gltf<'_>) -> Result<(), ErrorKind> {
         .try_for_each(|view| document.view(view).map(drop))
 }
 
-fn name(item: &Value) -> String {
-    item["name"].as_str().unwrap_or_default().into()
-}
-
 fn primitive(document: &Gltf<'_>, source: &Value) -> Result<Primitive, ErrorKind> {
     let targets = list(&source["targets"]);
     let mut out = Primitive {
-        material: source
-            .get("material")
-            .map(|material| index(material).unwrap_or(usize::MAX)),
+        material: source.get("material").map(any_index),
         morph_targets: vec![MorphTarget::default(); targets.len()],
         ..Primitive::default()
     };
     let attributes = source["attributes"]
         .as_object()
         .ok_or_else(|| ErrorKind::malformed("a primitive has no attributes"))?;
-    let mut plain = attributes.contains_key("POSITION")
-        && source["extensions"]
-            .get("KHR_draco_mesh_compression")
-            .is_none();
-    let offsets = targets
-        .iter()
-        .filter_map(Value::as_object)
-        .flat_map(|target| target.values());
-    for accessor in attributes
-        .values()
-        .chain(source.get("indices"))
-        .chain(offsets)
-    {
+    let is_draco = source["extensions"].get(DRACO).is_some();
+    let mut plain = attributes.contains_key("POSITION") && !is_draco;
+    let streams = attributes.values().chain(source.get("indices"));
+    let offsets = targets.iter().filter_map(Value::as_object);
+    for accessor in streams.chain(offsets.flat_map(|target| target.values())) {
         plain &= document.is_plain(accessor)?;
     }
     if !plain {
         return Ok(out);
     }
 
-    let sets = |prefix: &'static str| {
-        (0..).map_while(move |set| attributes.get(&format!("{prefix}_{set}")))
-    };
     out.positions = stream(document, attributes.get("POSITION"))?;
     out.normals = stream(document, attributes.get("NORMAL"))?;
     out.tangents = stream(document, attributes.get("TANGENT"))?;
-    out.uv_sets = sets("TEXCOORD")
-        .map(|set| stream(document, Some(set)))
-        .collect::<Result<_, _>>()?;
-    out.color_sets = sets("COLOR")
-        .map(|set| stream(document, Some(set)))
-        .collect::<Result<_, _>>()?;
+    for set in attribute_sets(&source["attributes"], "TEXCOORD") {
+        out.uv_sets.push(stream(document, Some(set))?);
+    }
+    for set in attribute_sets(&source["attributes"], "COLOR") {
+        out.color_sets.push(stream(document, Some(set))?);
+    }
     out.influences = influences(document, &source["attributes"])?;
     for (name, accessor) in attributes.iter().filter(|(name, _)| name.starts_with('_')) {
         let rows = document.rows(accessor, |x| x as f32)?;
@@ -207,11 +188,9 @@ pub(super) fn influences(
     document: &Gltf<'_>,
     attributes: &Value,
 ) -> Result<Vec<Influences>, ErrorKind> {
-    let sets = |prefix: &'static str| {
-        (0..).map_while(move |set| attributes.get(format!("{prefix}_{set}")))
-    };
+    let [joints, weights] = ["JOINTS", "WEIGHTS"].map(|it| attribute_sets(attributes, it));
     let mut influences = Vec::new();
-    for (joints, weights) in sets("JOINTS").zip(sets("WEIGHTS")) {
+    for (joints, weights) in joints.into_iter().zip(weights) {
         let joints = stream(document, Some(joints))?
             .into_iter()
             .map(|four| four.map(|joint| joint as u16));
@@ -224,7 +203,7 @@ pub(super) fn influences(
 }
 
 /// An RGB colour gains an alpha of one.
-fn stream<const N: usize>(
+pub(super) fn stream<const N: usize>(
     document: &Gltf<'_>,
     accessor: Option<&Value>,
 ) -> Result<Vec<[f32; N]>, ErrorKind> {
@@ -246,33 +225,25 @@ fn stream<const N: usize>(
 
 /// Unrolls strips, loops and fans.
 pub(super) fn shapes(mode: u64, mut order: Vec<u32>) -> Result<(Topology, Vec<u32>), ErrorKind> {
+    let topology = match mode {
+        0 => Topology::Points,
+        1..=3 => Topology::Lines,
+        4..=6 => Topology::Triangles,
+        _ => {
+            let cause = format!("a primitive has the unknown mode {mode}");
+            return Err(ErrorKind::Malformed(cause));
+        }
+    };
     if mode == 2 {
         order.extend(order.first().copied());
     }
     let strip = |(at, w): (usize, &[u32])| [w[0], w[1 + at % 2], w[2 - at % 2]];
-    Ok(match mode {
-        0 => (Topology::Points, order),
-        1 => (Topology::Lines, order),
-        2 | 3 => (
-            Topology::Lines,
-            order.windows(2).flatten().copied().collect(),
-        ),
-        4 => (Topology::Triangles, order),
-        5 => (
-            Topology::Triangles,
-            order.windows(3).enumerate().flat_map(strip).collect(),
-        ),
-        6 => (
-            Topology::Triangles,
-            order
-                .windows(3)
-                .flat_map(|w| [w[1], w[2], order[0]])
-                .collect(),
-        ),
-        _ => {
-            return Err(ErrorKind::malformed(format_args!(
-                "a primitive has the unknown mode {mode}"
-            )));
-        }
-    })
+    let fan = |w: &[u32]| [w[1], w[2], order[0]];
+    let indices = match mode {
+        2 | 3 => order.windows(2).flatten().copied().collect(),
+        5 => order.windows(3).enumerate().flat_map(strip).collect(),
+        6 => order.windows(3).flat_map(fan).collect(),
+        _ => order,
+    };
+    Ok((topology, indices))
 }

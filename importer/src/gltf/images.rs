@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use image::{Rgb, RgbImage};
+use image::RgbaImage;
 
-use super::document::{Gltf, index, inline, list, spellings};
+use super::document::{Gltf, index, inline, label, list, lookup, spellings};
 use super::usage::{self, Usage};
 use crate::ErrorKind;
 use crate::conversion::Conversion;
-use crate::pixels::encode::{self, Encoded};
+use crate::pixels::encode::{self, PNG};
 use crate::scene::ImageSource;
 use crate::write::textures::{self, PlacedImage, Role};
 
@@ -18,13 +18,12 @@ pub(super) fn place_all(
     conversion: &mut Conversion<'_>,
 ) -> Result<Vec<(usize, PlacedImage)>, ErrorKind> {
     let json = &document.json;
-    let source_of = |texture: &serde_json::Value| index(&texture["source"]);
     let roles = roles(json);
     let [normal_maps, emissive_maps] = ["normalTexture", "emissiveTexture"].map(|slot| {
         list(&json["materials"])
             .iter()
-            .filter_map(|material| index(&material[slot]["index"]))
-            .filter_map(|texture| source_of(&json["textures"][texture]))
+            .map(|material| lookup(json, "textures", &material[slot]["index"]))
+            .filter_map(|texture| index(&texture["source"]))
             .collect::<HashSet<_>>()
     });
     let mut moved = Vec::new();
@@ -37,15 +36,12 @@ pub(super) fn place_all(
             Some(bytes) => ImageSource::Embedded(bytes),
             None => ImageSource::Reference(spellings(uri)),
         };
-        let name = image["name"]
-            .as_str()
-            .map_or_else(|| at.to_string(), Into::into);
         let role = if conversion.job.settings.mend {
             roles[at]
         } else {
             Role::Extension
         };
-        let placed = match textures::place(&name, source, role, conversion) {
+        let placed = match textures::place(&label(image, at), source, role, conversion) {
             Some(placed) => placed,
             None if normal_maps.contains(&at) => blank([128, 128, 255])?,
             None if emissive_maps.contains(&at) => blank([0; 3])?,
@@ -82,12 +78,7 @@ pub(super) fn roles(json: &serde_json::Value) -> Vec<Role> {
 }
 
 /// One texel that changes nothing, in place of an image that is lost.
-fn blank(texel: [u8; 3]) -> Result<PlacedImage, ErrorKind> {
-    let texel = Rgb(texel);
-    let bytes = encode::png(RgbImage::from_pixel(1, 1, texel).into())
-        .map_err(|cause| ErrorKind::Internal(cause.to_string()))?;
-    Ok(PlacedImage::Embedded(Encoded {
-        bytes,
-        format: encode::PNG,
-    }))
+fn blank([red, green, blue]: [u8; 3]) -> Result<PlacedImage, ErrorKind> {
+    let texel = RgbaImage::from_pixel(1, 1, [red, green, blue, 255].into());
+    Ok(PlacedImage::Embedded(PNG.file(encode::own_png(texel)?)))
 }

@@ -2,33 +2,35 @@
 
 use serde_json::{Value, json};
 
-use super::document::{index, list};
-use crate::scene::Filter;
+use super::document::{index, list, list_mut, remove};
 use crate::write::put;
-use crate::{AlphaMode, Settings};
+use crate::{AlphaMode, Filter, Settings, scene};
 
 pub(super) fn apply(json: &mut Value, settings: &Settings) {
-    if let Some(filter) = settings.filter {
-        set_filter(json, filter.into());
+    match settings.filter {
+        Some(Filter::Linear) => set_filter(json, scene::Filter::Linear),
+        Some(Filter::Nearest) => set_filter(json, scene::Filter::Nearest),
+        None => {}
     }
     if let Some(mode) = settings.alpha_mode {
-        for material in items(json, "materials") {
+        for material in list_mut(json, "materials") {
             material["alphaMode"] = match mode {
                 AlphaMode::Opaque => "OPAQUE".into(),
                 AlphaMode::Mask => "MASK".into(),
                 AlphaMode::Blend => "BLEND".into(),
             };
-            if let Some(keys) = material.as_object_mut().filter(|_| mode != AlphaMode::Mask) {
-                keys.remove("alphaCutoff");
+            if mode != AlphaMode::Mask {
+                remove(material, "alphaCutoff");
             }
         }
     }
 }
 
-fn set_filter(json: &mut Value, filter: Filter) {
+fn set_filter(json: &mut Value, filter: scene::Filter) {
     let mut samplers = list(&json["samplers"]).to_vec();
     let plain = samplers.len();
-    for texture in items(json, "textures").filter(|it| index(&it["sampler"]).is_none()) {
+    let textures = list_mut(json, "textures").iter_mut();
+    for texture in textures.filter(|it| index(&it["sampler"]).is_none()) {
         samplers.resize(plain + 1, json!({}));
         texture["sampler"] = plain.into();
     }
@@ -36,11 +38,4 @@ fn set_filter(json: &mut Value, filter: Filter) {
         filter.write_to(sampler);
     }
     put(json, "samplers", samplers);
-}
-
-fn items<'a>(json: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-    json.get_mut(key)
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten()
 }

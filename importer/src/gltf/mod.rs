@@ -88,19 +88,11 @@ pub(crate) fn repack(
         conversion.glb_path("")?
     };
     let first = conversion.models.len();
-    let edited = rewriter.emit(
-        &mut scene,
-        &path,
-        Some(&file)
-            .filter(|_| keeps_path && !is_fixed)
-            .map(Vec::as_slice),
-        conversion,
-    )?;
+    let reusable = (keeps_path && !is_fixed).then_some(file.as_slice());
+    let edited = rewriter.emit(&mut scene, &path, reusable, conversion)?;
     let as_it_is = edited.is_none();
-    conversion.models.push(Output {
-        path,
-        bytes: edited.unwrap_or_default(),
-    });
+    let bytes = edited.unwrap_or_default();
+    conversion.models.push(Output { path, bytes });
     for (suffix, mut scene) in derived {
         let path = conversion.glb_path(&suffix)?;
         let bytes = rewriter

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::accessor::row_len;
 use super::document::{Gltf, index, list};
 use crate::ErrorKind;
 use crate::write::buffer::Buffer;
@@ -99,12 +100,7 @@ pub(super) fn live_data<'a>(
 
 /// The offset and length of an accessor in its view, unless it is interleaved or padded.
 fn packed_range(document: &Gltf<'_>, accessor: &Value) -> Option<(usize, usize)> {
-    let size = match accessor["componentType"].as_u64()? {
-        5120 | 5121 => 1,
-        5122 | 5123 => 2,
-        _ => 4,
-    };
-    let row = size * super::accessor::width(accessor)?;
+    let row = row_len(accessor)?;
     let view = document
         .item("bufferViews", accessor.get("bufferView")?)
         .ok()?;

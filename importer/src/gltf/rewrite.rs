@@ -1,11 +1,9 @@
 //! Writes an authored document again, with its changes.
 
-use std::mem::take;
-
 use rpak_archive::{AssetPath, Message};
 use serde_json::{Value, json};
 
-use super::document::{self, Gltf, MESHOPT, index, list};
+use super::document::{Gltf, MESHOPT, OCTET_STREAM, data_uri, index, list, remove, spellings};
 use super::{prune, roots};
 use crate::ErrorKind;
 use crate::conversion::Conversion;
@@ -34,10 +32,9 @@ impl Rewriter<'_> {
         source: Option<&[u8]>,
         conversion: &mut Conversion<'_>,
     ) -> Result<Option<Vec<u8>>, ErrorKind> {
+        let document = self.document;
         let changed = self.changed_primitives(scene)?;
-        let binary = path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("glb"));
+        let binary = path.has_extension(&["glb"]);
         let sound = |file: &[u8]| {
             if binary {
                 rpak_archive::glb::is_glb(file)
@@ -45,14 +42,12 @@ impl Rewriter<'_> {
                 file.trim_ascii_start().starts_with(b"{")
             }
         };
-        let mut json = self.document.json.clone();
+        let mut json = document.json.clone();
         roots::transform(&mut json, conversion.job.settings);
 
-        let mut buffer = Buffer::default();
-        buffer.views = list(&json["bufferViews"]).to_vec();
-        buffer.accessors = list(&json["accessors"]).to_vec();
+        let mut buffer = Buffer::adding_to(&json);
         let mut linked = true;
-        for (at, data) in self.document.buffers.iter().enumerate() {
+        for (at, data) in document.buffers.iter().enumerate() {
             let entry = &mut json["buffers"][at];
             let external = entry["uri"]
                 .as_str()
@@ -60,7 +55,9 @@ impl Rewriter<'_> {
             match (&data.asset, &data.bytes) {
                 (Some(asset), _) => link(entry, path, asset),
                 (None, Some(_)) if external && binary => linked = false,
-                (None, Some(bytes)) if external => entry["uri"] = document::data_uri(bytes).into(),
+                (None, Some(bytes)) if external => {
+                    entry["uri"] = data_uri(OCTET_STREAM, bytes).into();
+                }
                 _ => {}
             }
         }
@@ -77,15 +74,11 @@ impl Rewriter<'_> {
             }
         }
         let untouched =
-            source.is_some_and(sound) && linked && changed.is_empty() && json == self.document.json;
-        let replaces_data = !changed.is_empty() || self.document.has_new_data();
-        let prunes = replaces_data && prune::is_safe(self.document);
+            source.is_some_and(sound) && linked && changed.is_empty() && json == document.json;
+        let replaces_data = !changed.is_empty() || document.has_new_data();
+        let prunes = replaces_data && prune::is_safe(document);
         if untouched || !(binary || prunes) {
-            let assets = self
-                .document
-                .buffers
-                .iter()
-                .filter_map(|data| data.asset.clone());
+            let assets = document.buffers.iter().filter_map(|it| it.asset.clone());
             assets.for_each(|asset| conversion.inputs.refer_to(asset));
         }
         if untouched {
@@ -98,7 +91,7 @@ impl Rewriter<'_> {
             }
         }
         let mut buffers = if prunes {
-            buffer = prune::live_data(self.document, &mut json)?;
+            buffer = prune::live_data(document, &mut json)?;
             Vec::new()
         } else if binary {
             self.merge_buffers(&mut buffer)?
@@ -114,42 +107,27 @@ impl Rewriter<'_> {
             }
         }
         for (at, placed) in self.images {
-            if let (PlacedImage::Embedded(encoded), Some(image)) =
-                (placed, json["images"][*at].as_object_mut())
-            {
-                image.remove("uri");
-                image.insert(
-                    "bufferView".into(),
-                    buffer.view(encoded.bytes.as_slice().into(), None).into(),
-                );
-                image.insert("mimeType".into(), encoded.format.mime.into());
+            if let PlacedImage::Embedded(encoded) = placed {
+                let image = &mut json["images"][*at];
+                remove(image, "uri");
+                image["bufferView"] = buffer.view(encoded.bytes.as_slice().into(), None).into();
+                image["mimeType"] = encoded.format.mime.into();
             }
         }
         if !buffer.is_empty() {
             let mut entry = json!({"byteLength": buffer.len()});
-            if binary {
-                for key in ["name", "extras", "extensions"].into_iter().filter(|_| {
-                    self.document
-                        .buffers
-                        .first()
-                        .is_some_and(|data| data.bytes.is_some())
-                }) {
-                    put(
-                        &mut entry,
-                        key,
-                        self.document.json["buffers"][0][key].clone(),
-                    );
+            let first = document.buffers.first();
+            if !binary {
+                entry["uri"] = data_uri(OCTET_STREAM, &buffer.to_vec()).into();
+            } else if first.is_some_and(|it| it.bytes.is_some()) {
+                for key in ["name", "extras", "extensions"] {
+                    put(&mut entry, key, document.json["buffers"][0][key].clone());
                 }
-            } else {
-                let mut bytes = Vec::new();
-                buffer.copy_to(&mut bytes);
-                entry["uri"] = document::data_uri(&bytes).into();
             }
             buffers.insert(buffer.index, entry);
         }
         put(&mut json, "buffers", buffers);
-        put(&mut json, "bufferViews", take(&mut buffer.views));
-        put(&mut json, "accessors", take(&mut buffer.accessors));
+        buffer.move_lists_to(&mut json);
         Ok(Some(if binary {
             buffer.into_glb(&json)?
         } else {
@@ -159,12 +137,7 @@ impl Rewriter<'_> {
 
     /// The mesh and position of each primitive that the passes changed, made ready to write.
     fn changed_primitives(&self, scene: &mut Scene) -> Result<Vec<(usize, usize)>, ErrorKind> {
-        let shape = |meshes: &[Mesh]| {
-            meshes
-                .iter()
-                .map(|mesh| mesh.primitives.len())
-                .collect::<Vec<_>>()
-        };
+        let shape = |meshes: &[Mesh]| Vec::from_iter(meshes.iter().map(|it| it.primitives.len()));
         if shape(&scene.meshes) != shape(self.original) {
             return Err(ErrorKind::Setting(Message::new(
                 "a pass added or removed a primitive, which a glTF's extensions may refer to",
@@ -173,12 +146,8 @@ impl Rewriter<'_> {
         }
         let mut changed = Vec::new();
         for (at, (mesh, original)) in scene.meshes.iter_mut().zip(self.original).enumerate() {
-            for (part, (now, before)) in mesh
-                .primitives
-                .iter_mut()
-                .zip(&original.primitives)
-                .enumerate()
-            {
+            let pairs = mesh.primitives.iter_mut().zip(&original.primitives);
+            for (part, (now, before)) in pairs.enumerate() {
                 if now != before && !now.indices.is_empty() {
                     write::conform::primitive(now);
                     changed.push((at, part));
@@ -192,12 +161,8 @@ impl Rewriter<'_> {
     fn merge_buffers<'b>(&'b self, merged: &mut Buffer<'b>) -> Result<Vec<Value>, ErrorKind> {
         let mut others = Vec::new();
         let mut places = Vec::new();
-        for (data, entry) in self
-            .document
-            .buffers
-            .iter()
-            .zip(list(&self.document.json["buffers"]))
-        {
+        let entries = list(&self.document.json["buffers"]);
+        for (data, entry) in self.document.buffers.iter().zip(entries) {
             places.push(match &data.bytes {
                 Some(bytes) => (0, merged.append(bytes.as_ref().into())),
                 None => {
@@ -231,7 +196,7 @@ impl Rewriter<'_> {
 /// Points `entry` at `asset`, unless its URI already does.
 fn link(entry: &mut Value, from: &AssetPath, asset: &AssetPath) {
     let uri = textures::uri(from, asset);
-    let meant = |uri: &str| document::spellings(uri.trim_start_matches("./")).swap_remove(0);
+    let meant = |uri: &str| spellings(uri.trim_start_matches("./")).swap_remove(0);
     if entry["uri"]
         .as_str()
         .is_none_or(|written| meant(written) != meant(&uri))

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::document::{index, list};
+use super::document::{index, list, list_mut};
 use crate::Settings;
 use crate::scene::space;
 use crate::write::put;
@@ -11,16 +11,11 @@ use crate::write::put;
 /// that only an extension knows of.
 pub(super) fn transform(json: &mut Value, settings: &Settings) {
     let mut parent = json!({});
-    put(
-        &mut parent,
-        "rotation",
-        settings.up_axis.and_then(space::rotation_to_y),
-    );
-    put(
-        &mut parent,
-        "scale",
-        (settings.scale != 1.0).then_some([settings.scale; 3]),
-    );
+    let rotation = settings.up_axis.and_then(space::rotation_to_y);
+    put(&mut parent, "rotation", rotation);
+    if settings.scale != 1.0 {
+        parent["scale"] = [settings.scale; 3].into();
+    }
     if parent == json!({}) {
         return;
     }
@@ -35,15 +30,8 @@ pub(super) fn transform(json: &mut Value, settings: &Settings) {
     }
     let mut nodes = list(&json["nodes"]).to_vec();
     let mut parents = std::collections::BTreeMap::new();
-    let scenes = json
-        .get_mut("scenes")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten();
-    for root in scenes
-        .filter_map(|scene| scene.get_mut("nodes")?.as_array_mut())
-        .flatten()
-    {
+    let scenes = list_mut(json, "scenes").iter_mut();
+    for root in scenes.flat_map(|scene| list_mut(scene, "nodes")) {
         let above = parents.entry(index(root)).or_insert_with(|| {
             parent["children"] = json!([root]);
             nodes.push(parent.clone());

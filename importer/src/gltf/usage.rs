@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rpak_archive::AssetPath;
+use rpak_references::gltf::read_json;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::gltf::document::{index, list, parse_json, read_json, spellings};
+use crate::gltf::document::{index, list, lookup, parse_json, spellings};
 
 /// What the channels of an image mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -129,12 +130,11 @@ pub fn slots(json: &Value) -> Vec<(usize, ImageUse)> {
             .into_iter()
             .chain(extensions);
         for (slot, value) in groups.filter_map(Value::as_object).flatten() {
-            let texture = index(&value["index"]).map_or(&Value::Null, |at| &json["textures"][at]);
+            let texture = lookup(json, "textures", &value["index"]);
             let Some(image) = index(&texture["source"]) else {
                 continue;
             };
-            let sampler =
-                index(&texture["sampler"]).map_or(&Value::Null, |at| &json["samplers"][at]);
+            let sampler = lookup(json, "samplers", &texture["sampler"]);
             let names = [&texture["name"], &json["images"][image]["name"]];
             let used = ImageUse {
                 usage: usage_of(slot, material),

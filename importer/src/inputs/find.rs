@@ -19,7 +19,17 @@ pub(crate) fn find(inputs: &mut Inputs, written: &[String]) -> Result<Found, Una
     let paths = spellings(written);
     let mut guesses = tails(inputs, &paths);
     guesses.extend(nearby(inputs, &paths));
-    first(inputs, &paths, &guesses)
+    let mut fault = Unavailable::Absent;
+    for (at, candidate) in paths.iter().chain(&guesses).enumerate() {
+        match inputs.read(candidate) {
+            Ok(found) => return Ok(found),
+            Err(cause @ Unavailable::Unreadable(_)) => return Err(cause),
+            // That a guess of ours is out of bounds tells the user nothing.
+            Err(cause) if at < paths.len() && matches!(fault, Unavailable::Absent) => fault = cause,
+            Err(_) => {}
+        }
+    }
+    Err(fault)
 }
 
 /// Looks in the same places for an image with the same stem and another extension.
@@ -32,20 +42,6 @@ pub(crate) fn find_other_kind(inputs: &mut Inputs, written: &[String]) -> Option
         paths.extend(IMAGES.map(|extension| format!("{stem}.{extension}")));
     }
     find(inputs, &paths).ok()
-}
-
-fn first(inputs: &mut Inputs, paths: &[String], guesses: &[String]) -> Result<Found, Unavailable> {
-    let mut fault = Unavailable::Absent;
-    for (at, candidate) in paths.iter().chain(guesses).enumerate() {
-        match inputs.read(candidate) {
-            Ok(found) => return Ok(found),
-            Err(cause @ Unavailable::Unreadable(_)) => return Err(cause),
-            // That a guess of ours is out of bounds tells the user nothing.
-            Err(cause) if at < paths.len() && matches!(fault, Unavailable::Absent) => fault = cause,
-            Err(_) => {}
-        }
-    }
-    Err(fault)
 }
 
 /// The plain paths that `written` may mean, with `/` between their parts.

@@ -12,8 +12,9 @@ use rpak_archive::{AssetPath, Message};
 
 use crate::cache::images::ImageCache;
 use crate::folders::{Folders, absolute};
-use crate::{ContentHash, Dependencies, ErrorKind, Input, Project, Settings};
+use crate::{ContentHash, Dependencies, Error, ErrorKind, Input, Project, Settings};
 
+#[derive(Default)]
 pub(crate) struct Inputs {
     model: PathBuf,
     bounds: Option<Bounds>,
@@ -93,12 +94,7 @@ impl Inputs {
     pub(crate) fn anywhere(model: &Path) -> Self {
         Self {
             model: absolute(model),
-            bounds: None,
-            read: BTreeMap::new(),
-            lookups: BTreeMap::new(),
-            folders: Arc::default(),
-            references: BTreeSet::new(),
-            import_only: BTreeSet::new(),
+            ..Self::default()
         }
     }
 
@@ -183,12 +179,8 @@ impl Inputs {
             self.model.starts_with(folder)
                 || folder.parent().is_none()
                 || self.bounds.as_ref().is_some_and(|bounds| {
-                    let own = [&bounds.root, &bounds.folder];
-                    bounds
-                        .allowed
-                        .iter()
-                        .chain(own)
-                        .any(|known| known.starts_with(folder))
+                    let mut known = bounds.allowed.iter().chain([&bounds.root, &bounds.folder]);
+                    known.any(|it| it.starts_with(folder))
                 })
         };
         let base = asked.ancestors().find(is_known)?;
@@ -252,16 +244,19 @@ impl Inputs {
         self.read.keys().chain(self.missed()).cloned().collect()
     }
 
+    /// The error of the model that the caller named `file`, with all that was read or looked for.
+    pub(crate) fn failure(&self, file: &Path, kind: ErrorKind) -> Error {
+        Error {
+            path: file.into(),
+            kind,
+            tried: self.tried(),
+        }
+    }
+
     pub(crate) fn dependencies(&self) -> Dependencies {
+        let read = self.read.clone().into_iter();
         Dependencies {
-            read: self
-                .read
-                .iter()
-                .map(|(file, &hash)| Input {
-                    file: file.clone(),
-                    hash,
-                })
-                .collect(),
+            read: read.map(|(file, hash)| Input { file, hash }).collect(),
             missed: self.missed().cloned().collect(),
             references: self.references.iter().cloned().collect(),
             import_only: self.import_only.iter().cloned().collect(),

@@ -50,7 +50,7 @@ impl<'a> Streams<'a> {
         streams
     }
 
-    pub(super) fn add<const N: usize>(&mut self, stream: &'a [[f32; N]]) {
+    fn add<const N: usize>(&mut self, stream: &'a [[f32; N]]) {
         if !stream.is_empty() {
             self.floats.push((stream.as_flattened(), N));
         }

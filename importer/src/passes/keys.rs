@@ -9,13 +9,7 @@ use crate::scene::{Channel, Interpolation, Mesh, Node, Property, Scene};
 use crate::{PassContext, PassResult};
 
 pub(super) fn run(scene: &mut Scene, _: &mut PassContext<'_>) -> PassResult {
-    let Scene {
-        clips,
-        nodes,
-        meshes,
-        skins,
-        ..
-    } = scene;
+    let (nodes, meshes, clips) = (&scene.nodes, &scene.meshes, &mut scene.clips);
     clips
         .par_iter_mut()
         .flat_map(|clip| &mut clip.channels)
@@ -24,11 +18,7 @@ pub(super) fn run(scene: &mut Scene, _: &mut PassContext<'_>) -> PassResult {
 
     // A channel at rest still undoes what another clip did. A skeleton, or a file of clips alone,
     // may meet that clip in another file.
-    let joints: BTreeSet<usize> = skins
-        .iter()
-        .flat_map(|skin| &skin.joints)
-        .copied()
-        .collect();
+    let joints = BTreeSet::from_iter(scene.skins.iter().flat_map(|skin| &skin.joints));
     let needed: BTreeSet<_> = clips
         .iter()
         .flat_map(|clip| &clip.channels)
@@ -41,11 +31,8 @@ pub(super) fn run(scene: &mut Scene, _: &mut PassContext<'_>) -> PassResult {
     for clip in clips {
         // One channel always stays, as its last key is the clip's length.
         let rank = |c: &Channel| {
-            (
-                c.times.last().map(|end| end.abs().to_bits()),
-                is_needed(c),
-                !is_constant(c),
-            )
+            let end = c.times.last().map(|end| end.abs().to_bits());
+            (end, is_needed(c), !is_constant(c))
         };
         let longest = (0..clip.channels.len()).max_by_key(|&at| rank(&clip.channels[at]));
         let mut positions = 0..;
@@ -55,19 +42,10 @@ pub(super) fn run(scene: &mut Scene, _: &mut PassContext<'_>) -> PassResult {
     Ok(())
 }
 
-fn width(channel: &Channel) -> usize {
-    channel.values.len() / channel.times.len()
-}
-
-fn key(channel: &Channel, at: usize) -> &[f32] {
-    let width = width(channel);
-    &channel.values[at * width..][..width]
-}
-
 /// Whether a thinned channel holds one value.
 fn is_constant(channel: &Channel) -> bool {
     channel.interpolation != Interpolation::CubicSpline
-        && (1..channel.times.len()).all(|at| key(channel, at) == key(channel, 0))
+        && (1..channel.times.len()).all(|at| channel.key(at) == channel.key(0))
 }
 
 fn rests(channel: &Channel, node: &Node, meshes: &[Mesh]) -> bool {
@@ -77,7 +55,7 @@ fn rests(channel: &Channel, node: &Node, meshes: &[Mesh]) -> bool {
         Property::Scale => &node.transform.scale,
         Property::MorphWeights => node.mesh.map_or(&[], |mesh| &meshes[mesh].morph_weights),
     };
-    is_constant(channel) && close(channel.property, key(channel, 0), rest.iter().copied())
+    is_constant(channel) && close(channel.property, channel.key(0), rest.iter().copied())
 }
 
 /// Whether two values differ by little more than the rounding of single precision.
@@ -92,8 +70,8 @@ fn close(property: Property, a: &[f32], b: impl Iterator<Item = f32> + Clone) ->
 /// Each span is compared with all the original keys in it, so errors do not add up.
 fn thin(channel: &mut Channel) {
     let last = channel.times.len() - 1;
-    let first = key(channel, 0);
-    if (1..=last).all(|at| close(channel.property, key(channel, at), first.iter().copied())) {
+    let first = channel.key(0);
+    if (1..=last).all(|at| close(channel.property, channel.key(at), first.iter().copied())) {
         channel.values = first.repeat(last.min(1) + 1);
         channel.times.drain(last.min(1)..last);
         return;
@@ -113,7 +91,7 @@ fn thin(channel: &mut Channel) {
     }
     channel.values = kept
         .iter()
-        .flat_map(|&at| key(channel, at))
+        .flat_map(|&at| channel.key(at))
         .copied()
         .collect();
     channel.times = kept.iter().map(|&at| channel.times[at]).collect();
@@ -121,21 +99,18 @@ fn thin(channel: &mut Channel) {
 
 /// Whether the keys `from` and `to` imply all those between them.
 fn spans(channel: &Channel, from: usize, to: usize) -> bool {
-    let (a, b) = (key(channel, from), key(channel, to));
+    let (a, b) = (channel.key(from), channel.key(to));
     let since = |at: usize| f64::from(channel.times[at]) - f64::from(channel.times[from]);
     (from + 1..to).all(|at| {
-        let (share, value, property) = (since(at) / since(to), key(channel, at), channel.property);
+        let (share, value, property) = (since(at) / since(to), channel.key(at), channel.property);
         if channel.interpolation == Interpolation::Step {
             close(property, value, a.iter().copied())
         } else if property == Property::Rotation {
             slerp(a, b, share).is_some_and(|made| close(property, value, made.into_iter()))
         } else {
             let mix = |(&a, &b): (&f32, &f32)| f64::from(a) * (1.0 - share) + f64::from(b) * share;
-            close(
-                property,
-                value,
-                a.iter().zip(b).map(|pair| mix(pair) as f32),
-            )
+            let made = a.iter().zip(b).map(|pair| mix(pair) as f32);
+            close(property, value, made)
         }
     })
 }

@@ -147,13 +147,10 @@ fn appearance(part: &Primitive) -> (Vec<[f32; 6]>, [f32; 6]) {
 fn flags(part: &Primitive, borders: &foldhash::HashSet<[u32; 3]>) -> Vec<SimplifyVertex> {
     let firsts = Streams::positions(&part.positions).firsts();
     let flag = |(vertex, first): (usize, u32)| {
+        let differs = |set: &Vec<[f32; 2]>| set[vertex] != set[first as usize];
         if borders.contains(&place(part.positions[vertex])) {
             SimplifyVertex::Lock
-        } else if part
-            .uv_sets
-            .iter()
-            .any(|set| set[vertex] != set[first as usize])
-        {
+        } else if part.uv_sets.iter().any(differs) {
             SimplifyVertex::Protect
         } else {
             SimplifyVertex::None

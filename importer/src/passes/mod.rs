@@ -88,17 +88,14 @@ pub struct PassContext<'a> {
     settings: &'a Settings,
     warnings: &'a mut Warnings,
     derived: Vec<(String, Scene)>,
-    selected: Vec<&'a str>,
+    /// Whether the `weld` pass is among those that run.
+    welds: bool,
 }
 
 impl PassContext<'_> {
     /// The settings of this conversion.
     pub fn settings(&self) -> &Settings {
         self.settings
-    }
-
-    fn runs(&self, name: &str) -> bool {
-        self.selected.contains(&name)
     }
 
     /// Reports something that was lost or guessed.
@@ -153,7 +150,7 @@ impl Passes {
         self.position(name).map(|at| _ = self.0.remove(at))
     }
 
-    pub(crate) fn position(&self, name: &str) -> Result<usize, PassError> {
+    fn position(&self, name: &str) -> Result<usize, PassError> {
         self.names()
             .position(|known| known == name)
             .ok_or_else(|| PassError::Unknown {
@@ -166,15 +163,13 @@ impl Passes {
         if self.names().any(|known| known == name) {
             return Err(PassError::Duplicate(name.into()));
         }
-        self.0.insert(
-            at,
-            Pass {
-                name: name.into(),
-                enabled: true,
-                built_in: false,
-                run,
-            },
-        );
+        let pass = Pass {
+            name: name.into(),
+            enabled: true,
+            built_in: false,
+            run,
+        };
+        self.0.insert(at, pass);
         Ok(())
     }
 
@@ -215,28 +210,21 @@ impl Passes {
             settings,
             warnings,
             derived: Vec::new(),
-            selected: selected
-                .iter()
-                .map(|&at| self.0[at].name.as_str())
-                .collect(),
+            welds: selected.iter().any(|&at| self.0[at].name == "weld"),
         };
         for pass in selected.iter().map(|&at| &self.0[at]) {
             let earlier = context.derived.len();
-            (pass.run)(scene, &mut context)
-                .map_err(|cause| cause.to_string())
-                .and_then(|()| {
-                    if pass.built_in {
-                        return Ok(());
-                    }
-                    scene.check()?;
-                    context.derived[earlier..]
-                        .iter()
-                        .try_for_each(|(_, scene)| scene.check())
-                })
-                .map_err(|cause| ErrorKind::Pass {
-                    name: pass.name.clone(),
-                    cause,
-                })?;
+            let failed = |cause| ErrorKind::Pass {
+                name: pass.name.clone(),
+                cause,
+            };
+            (pass.run)(scene, &mut context).map_err(|cause| failed(cause.to_string()))?;
+            if !pass.built_in {
+                scene.check().map_err(failed)?;
+                for (_, derived) in &context.derived[earlier..] {
+                    derived.check().map_err(failed)?;
+                }
+            }
         }
         Ok(context.derived)
     }

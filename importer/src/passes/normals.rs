@@ -18,7 +18,7 @@ const MAX_CREASED_FACES: usize = 256;
 const CHUNK: usize = 1 << 13;
 
 pub(super) fn run(scene: &mut Scene, context: &mut PassContext<'_>) -> PassResult {
-    let (mode, welds) = (context.settings().normals, context.runs("weld"));
+    let (mode, welds) = (context.settings().normals, context.welds);
     super::in_parallel(&mut scene.meshes)
         .filter(|primitive| primitive.topology == Topology::Triangles)
         .for_each(|primitive| {

@@ -12,15 +12,11 @@ use crate::{PassContext, PassResult};
 pub(super) fn run(scene: &mut Scene, context: &mut PassContext<'_>) -> PassResult {
     let everywhere = context.settings().passes.get("tangents") == Some(&true);
     let materials = &scene.materials;
+    let has_no_direction = |&[x, y, z, _]: &[f32; 4]| unit([x, y, z]).is_none();
     let skipped = super::in_parallel(&mut scene.meshes)
         .filter(|p| everywhere || mapped_set(p, materials).is_some())
         .filter(|p| p.topology == Topology::Triangles && !p.uv_sets.is_empty())
-        .filter(|p| {
-            p.tangents.is_empty()
-                || p.tangents
-                    .iter()
-                    .any(|t| unit([t[0], t[1], t[2]]).is_none())
-        })
+        .filter(|p| p.tangents.is_empty() || p.tangents.iter().any(has_no_direction))
         .map(|primitive| usize::from(!generate(primitive, materials)))
         .sum::<usize>();
     if everywhere && skipped > 0 {

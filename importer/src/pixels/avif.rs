@@ -5,15 +5,14 @@ use image::{DynamicImage, ImageBuffer, RgbaImage};
 use rpak_archive::Message;
 use rusty_av1d::{Decoder, Picture, PixelLayout, PlanarImageComponent, Rav1dError, Settings};
 
-use super::decode::{SIDE, check_size, damaged};
+use super::faults::{LONGEST_SIDE, check_size, damaged, missing};
 
 pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
     let container = AvifContainer::parse(bytes).map_err(damaged)?;
     let texels = container.decode_primary_rgba16(&mut Av1).map_err(damaged)?;
     let (width, height) = (texels.width(), texels.height());
     check_size(width, height)?;
-    let deep = ImageBuffer::from_raw(width, height, texels.into_samples())
-        .ok_or_else(|| damaged("pixels are missing"))?;
+    let deep = ImageBuffer::from_raw(width, height, texels.into_samples()).ok_or_else(missing)?;
     let mut image = DynamicImage::ImageRgba16(deep).into_rgba8();
     let items = container.image();
     if items.is_premultiplied(items.primary_item().id()) {
@@ -62,7 +61,7 @@ fn first_picture(stream: Vec<u8>) -> Result<Picture, Rav1dError> {
     let mut settings = Settings::new();
     settings.set_n_threads(1);
     settings.set_max_frame_delay(1);
-    settings.set_frame_size_limit(SIDE * SIDE);
+    settings.set_frame_size_limit(LONGEST_SIDE * LONGEST_SIDE);
     let mut decoder = Decoder::with_settings(&settings)?;
     match decoder.send_data(stream.into(), None, None, None) {
         // Data is left over once the first picture is ready.

@@ -10,15 +10,12 @@ use tiff::tags::Tag;
 use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
 
 use super::encode::KTX2_SIGNATURE;
+use super::faults::{check_size, damaged, missing, require_texels};
 use super::{avif, grey_tiff};
-use crate::memory;
-
-/// The longest side that graphics cards take.
-pub(super) const SIDE: u32 = 16_384;
 
 pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
     if bytes.starts_with(b"8BPS") {
-        return Err(Message::new("is a Photoshop document", "save it as PNG"));
+        return Err(unsupported("is a Photoshop document"));
     }
     if bytes.starts_with(KTX2_SIGNATURE) {
         return basis(bytes);
@@ -32,46 +29,17 @@ pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
             None => palette_tiff(bytes).unwrap_or_else(|| plain(bytes, format)),
         },
         Some(format) if format.reading_enabled() => plain(bytes, format),
-        Some(format @ (ImageFormat::OpenExr | ImageFormat::Hdr)) => Err(Message::new(
-            format!("is in the {format:?} format, which cannot be converted"),
-            "save it as PNG",
-        )),
+        Some(format @ (ImageFormat::OpenExr | ImageFormat::Hdr)) => Err(unsupported(format!(
+            "is in the {format:?} format, which cannot be converted"
+        ))),
         // TGA is the one format without a signature.
         _ if matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) => plain(bytes, ImageFormat::Tga),
-        _ => Err(Message::new(
-            "is not an image in a known format",
-            "save it as PNG",
-        )),
+        _ => Err(unsupported("is not an image in a known format")),
     }
 }
 
-pub fn damaged(cause: impl Display) -> Message {
-    let cause = cause.to_string();
-    Message::new(
-        format!(
-            "is damaged or of a kind that cannot be read ({})",
-            cause.trim()
-        ),
-        "save it again as PNG",
-    )
-}
-
-pub fn check_size(width: u32, height: u32) -> Result<(), Message> {
-    if width.max(height) > SIDE {
-        Err(Message::new(
-            format!("is too large, at {width} x {height} pixels"),
-            format!("scale it to {SIDE} or less"),
-        ))
-    } else if width.min(height) == 0 {
-        Err(damaged("it has no pixels"))
-    } else {
-        Ok(())
-    }
-}
-
-/// Makes sure of the memory for an image of which each texel takes `bytes`.
-pub(super) fn require_texels(width: u32, height: u32, bytes: usize) {
-    memory::require((width as usize * height as usize).saturating_mul(bytes));
+fn unsupported(cause: impl Display) -> Message {
+    Message::new(cause, "save it as PNG")
 }
 
 fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, Message> {
@@ -115,7 +83,7 @@ fn jpeg(bytes: &[u8]) -> Result<RgbaImage, Message> {
     // RGB, beside its RGBA copy or the coefficients of a progressive file.
     require_texels(width, height, 3 + 6);
     let image = RgbImage::from_raw(width, height, decoder.decode().map_err(damaged)?);
-    Ok(DynamicImage::from(image.ok_or_else(|| damaged("pixels are missing"))?).into_rgba8())
+    Ok(DynamicImage::from(image.ok_or_else(missing)?).into_rgba8())
 }
 
 /// The decoder would fill the rest with grey. Segments are skipped as they may hold a thumbnail.
@@ -177,12 +145,7 @@ fn apply_palette(grey: &[u8]) -> Result<RgbaImage, Message> {
 
 /// The largest mip level of a KTX2 that holds Basis Universal data.
 fn basis(bytes: &[u8]) -> Result<RgbaImage, Message> {
-    let fault = |_| {
-        Message::new(
-            "is a damaged KTX2, or one without Basis colour data",
-            "save it as PNG",
-        )
-    };
+    let fault = |_| unsupported("is a damaged KTX2, or one without Basis colour data");
     let texture = basisu::Transcoder::new(bytes).map_err(fault)?;
     let (width, height) = texture.base_dimensions();
     check_size(width, height)?;
@@ -190,7 +153,7 @@ fn basis(bytes: &[u8]) -> Result<RgbaImage, Message> {
     let texels = texture
         .transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE)
         .map_err(fault)?;
-    RgbaImage::from_raw(width, height, texels).ok_or_else(|| damaged("pixels are missing"))
+    RgbaImage::from_raw(width, height, texels).ok_or_else(missing)
 }
 
 /// The largest mip level of a DDS in one of the block formats for colour.
@@ -206,12 +169,7 @@ fn dds(bytes: &[u8]) -> Result<RgbaImage, Message> {
         (b"DXT3", _) | (_, Some(73..=75)) => (16, bcdec_rs::bc2),
         (b"DXT5", _) | (_, Some(76..=78)) => (16, bcdec_rs::bc3),
         (_, Some(97..=99)) => (16, bcdec_rs::bc7),
-        _ => {
-            return Err(Message::new(
-                "is a DDS other than BC1, BC2, BC3 or BC7",
-                "save it as PNG",
-            ));
-        }
+        _ => return Err(unsupported("is a DDS other than BC1, BC2, BC3 or BC7")),
     };
     let (across, down) = (width.div_ceil(4), height.div_ceil(4));
     let start = if modern.is_some() { 148 } else { 128 };

@@ -1,7 +1,9 @@
 //! The image formats that ship: tells them apart by content, and writes PNG.
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ImageFormat, ImageResult};
+use image::{DynamicImage, ImageFormat, ImageResult, RgbaImage};
+
+use crate::ErrorKind;
 
 /// An image file that can ship.
 pub struct Encoded {
@@ -14,6 +16,16 @@ pub struct ImageType {
     pub mime: &'static str,
     /// The usual one comes first.
     pub extensions: &'static [&'static str],
+}
+
+impl ImageType {
+    /// The file of this format that has these bytes.
+    pub fn file(self, bytes: Vec<u8>) -> Encoded {
+        Encoded {
+            bytes,
+            format: self,
+        }
+    }
 }
 
 pub const PNG: ImageType = ImageType {
@@ -77,4 +89,9 @@ pub fn png(image: DynamicImage) -> ImageResult<Vec<u8>> {
         PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive);
     image.write_with_encoder(encoder)?;
     Ok(bytes)
+}
+
+/// The [`png()`] of texels that rpak made itself, which fails only by a bug.
+pub(crate) fn own_png(image: RgbaImage) -> Result<Vec<u8>, ErrorKind> {
+    png(image.into()).map_err(|cause| ErrorKind::Internal(cause.to_string()))
 }

@@ -8,23 +8,19 @@ use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::decode::{check_size, damaged, require_texels};
+use super::faults::{check_size, damaged, require_texels};
 
 /// The value of `ExtraSamples` for alpha that the grey was multiplied by.
 const PREMULTIPLIED: u16 = 1;
+/// A value of `SampleFormat`.
+const FLOATS: u32 = 3;
 
 /// Nothing if the file is of another kind. An error is the end of a sentence about it.
 pub fn decode(bytes: &[u8]) -> Option<Result<Rgba32FImage, Message>> {
     let mut decoder = Decoder::new(Cursor::new(bytes)).ok()?;
     let channels = match decoder.colortype().ok()? {
         ColorType::Gray(32 | 64) => 1,
-        ColorType::Gray(16)
-            if decoder
-                .get_tag_u32(Tag::SampleFormat)
-                .is_ok_and(|it| it == 3) =>
-        {
-            1
-        }
+        ColorType::Gray(16) if decoder.get_tag_u32(Tag::SampleFormat).ok() == Some(FLOATS) => 1,
         ColorType::Multiband {
             bit_depth: 8 | 16 | 32 | 64,
             num_samples: 2,

@@ -3,6 +3,7 @@
 mod avif;
 pub mod decode;
 pub mod encode;
+pub(crate) mod faults;
 pub mod grey_tiff;
 pub mod header;
 pub(crate) mod pack;

@@ -57,12 +57,7 @@ impl TexelCounts {
     }
 
     pub(crate) fn summary(self) -> ImageSummary {
-        let Self {
-            colored,
-            clear,
-            partial,
-            solid,
-        } = self;
+        let (clear, partial, solid) = (self.clear, self.partial, self.solid);
         let coverage = if clear + partial == 0 {
             Coverage::Full
         } else if solid > 0 && partial * 8 <= solid && partial <= clear {
@@ -71,7 +66,7 @@ impl TexelCounts {
             Coverage::Partial
         };
         ImageSummary {
-            grey: !colored,
+            grey: !self.colored,
             coverage,
         }
     }
@@ -93,22 +88,30 @@ pub(crate) fn plane(image: &RgbaImage, channel: ColorChannel, inverted: bool) ->
     })
 }
 
+/// The greatest width and the greatest height.
+pub(crate) fn largest(sizes: impl Iterator<Item = (u32, u32)>) -> (u32, u32) {
+    sizes.fold((1, 1), |a, b| (a.0.max(b.0), a.1.max(b.1)))
+}
+
+/// `image`, or white, at this size.
+pub(crate) fn fitted(image: Option<RgbaImage>, (width, height): (u32, u32)) -> RgbaImage {
+    match image {
+        Some(image) if image.dimensions() == (width, height) => image,
+        Some(image) => resize(&image, width, height, FilterType::Triangle),
+        None => RgbaImage::from_pixel(width, height, Rgba([255; 4])),
+    }
+}
+
 /// `base`, or white, with the given channels replaced. It is as large as the largest of them.
 pub(crate) fn merge(base: Option<RgbaImage>, planes: Vec<(usize, GrayImage)>) -> RgbaImage {
     let sizes = planes.iter().map(|(_, plane)| plane.dimensions());
-    let size = sizes
-        .chain(base.as_ref().map(RgbaImage::dimensions))
-        .fold((1, 1), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+    let size = largest(sizes.chain(base.as_ref().map(RgbaImage::dimensions)));
     // Resizing goes through an image of floats.
     let is_resized = planes.iter().any(|(_, plane)| plane.dimensions() != size)
         || base.as_ref().is_some_and(|base| base.dimensions() != size);
     let texels = size.0 as usize * size.1 as usize;
     memory::require(texels.saturating_mul(if is_resized { 4 + 16 } else { 4 }));
-    let mut merged = match base {
-        Some(base) if base.dimensions() == size => base,
-        Some(base) => resize(&base, size.0, size.1, FilterType::Triangle),
-        None => RgbaImage::from_pixel(size.0, size.1, Rgba([255; 4])),
-    };
+    let mut merged = fitted(base, size);
     for (channel, mut plane) in planes {
         if plane.dimensions() != size {
             plane = resize(&plane, size.0, size.1, FilterType::Triangle);

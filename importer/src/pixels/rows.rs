@@ -6,7 +6,8 @@ use image::{DynamicImage, ImageBuffer, RgbaImage};
 use png::BitDepth;
 use rpak_archive::Message;
 
-use super::decode::{check_size, damaged, decode};
+use super::decode::decode;
+use super::faults::{check_size, damaged, missing};
 use crate::memory;
 
 /// About how many texels are worked on at once.
@@ -77,10 +78,6 @@ impl<'a> Rows<'a> {
         self.for_each(|band| texels.extend_from_slice(band))?;
         RgbaImage::from_raw(width, height, texels).ok_or_else(missing)
     }
-}
-
-fn missing() -> Message {
-    damaged("pixels are missing")
 }
 
 fn read_band(reader: &mut PngReader, height: u32) -> Result<RgbaImage, Message> {

@@ -3,10 +3,13 @@
 use super::{Extras, Scene};
 
 impl Scene {
+    pub(crate) fn channels_mut(&mut self) -> impl Iterator<Item = &mut Channel> {
+        self.clips.iter_mut().flat_map(|clip| &mut clip.channels)
+    }
+
     /// Moves apart keys at one time, by which files mean a jump, and which glTF forbids.
     pub(crate) fn separate_keys(&mut self) {
-        let channels = self.clips.iter_mut().flat_map(|clip| &mut clip.channels);
-        for times in channels.map(|channel| &mut channel.times) {
+        for times in self.channels_mut().map(|channel| &mut channel.times) {
             if times.is_sorted() {
                 (1..times.len()).for_each(|at| times[at] = times[at].max(times[at - 1].next_up()));
             }
@@ -52,6 +55,31 @@ pub struct Channel {
     pub times: Vec<f32>,
     /// The numbers of each key in turn.
     pub values: Vec<f32>,
+}
+
+impl Channel {
+    /// A key of a spline has a tangent on each side of its value.
+    pub(crate) fn rows_in_key(&self) -> usize {
+        match self.interpolation {
+            Interpolation::CubicSpline => 3,
+            Interpolation::Step | Interpolation::Linear => 1,
+        }
+    }
+
+    /// The numbers in one row.
+    pub(crate) fn width(&self) -> usize {
+        self.values.len() / (self.times.len() * self.rows_in_key())
+    }
+
+    pub(crate) fn row(&self, at: usize) -> &[f32] {
+        let width = self.width();
+        &self.values[at * width..][..width]
+    }
+
+    /// The value of a key, without its tangents.
+    pub(crate) fn key(&self, at: usize) -> &[f32] {
+        self.row(at * self.rows_in_key() + self.rows_in_key() / 2)
+    }
 }
 
 /// What a [`Channel`] changes.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Channel, Interpolation, Material, Mesh, Node, Primitive, Property, Scene, Skin};
+use super::{Camera, Channel, Clip, Light, Material, Mesh, Node, Primitive, Property, Scene, Skin};
 
 type Checked = Result<(), String>;
 
@@ -24,33 +24,19 @@ impl Scene {
             |m| &m.name,
             |m| self.check_material(m),
         )?;
-        each(
-            "camera",
-            &self.cameras,
-            |c| &c.name,
-            |c| finite("a clip plane", &[c.near, c.far.unwrap_or(0.0)]),
-        )?;
-        each(
-            "light",
-            &self.lights,
-            |l| &l.name,
-            |l| finite("its colour", &l.color).and(finite("its intensity", &[l.intensity])),
-        )?;
-        each(
-            "clip",
-            &self.clips,
-            |c| &c.name,
-            |clip| {
-                let mut seen = BTreeSet::new();
-                clip.channels.iter().try_for_each(|channel| {
-                    require(
-                        seen.insert((channel.node, channel.property)),
-                        "a property has two channels",
-                    )?;
-                    self.check_channel(channel)
-                })
-            },
-        )
+        each("camera", &self.cameras, |c| &c.name, check_camera)?;
+        each("light", &self.lights, |l| &l.name, check_light)?;
+        each("clip", &self.clips, |c| &c.name, |c| self.check_clip(c))
+    }
+
+    fn check_clip(&self, clip: &Clip) -> Checked {
+        let mut seen = BTreeSet::new();
+        for channel in &clip.channels {
+            let is_first = seen.insert((channel.node, channel.property));
+            require(is_first, "a property has two channels")?;
+            self.check_channel(channel)?;
+        }
+        Ok(())
     }
 
     fn check_node(&self, node: &Node) -> Checked {
@@ -69,15 +55,10 @@ impl Scene {
                     !primitive.influences.is_empty(),
                     "it has a skin, but its mesh has no weights",
                 )?;
-                let joints = primitive
-                    .influences
-                    .iter()
-                    .flat_map(|set| set.joints.as_flattened());
-                within(
-                    "joint",
-                    joints.map(|&joint| joint.into()),
-                    self.skins[skin].joints.len(),
-                )?;
+                for set in &primitive.influences {
+                    let joints = set.joints.as_flattened().iter().map(|&joint| joint.into());
+                    within("joint", joints, self.skins[skin].joints.len())?;
+                }
             }
         }
         Ok(())
@@ -87,10 +68,8 @@ impl Scene {
         let mut reached = vec![false; self.nodes.len()];
         let mut stack = self.roots();
         let fault = |index: usize, cause| {
-            Err(format!(
-                "{} {cause}",
-                label("node", index, &self.nodes[index].name)
-            ))
+            let node = label("node", index, &self.nodes[index].name);
+            Err(format!("{node} {cause}"))
         };
         while let Some(node) = stack.pop() {
             if std::mem::replace(&mut reached[node], true) {
@@ -138,26 +117,16 @@ impl Scene {
     fn check_material(&self, m: &Material) -> Checked {
         finite("its colour", &m.base_color)?;
         finite("its emission", &m.emissive)?;
-        finite(
-            "a factor",
-            &[
-                m.metallic,
-                m.roughness,
-                m.normal_scale,
-                m.occlusion_strength,
-            ],
-        )?;
-        m.textures()
-            .chain(m.channel_maps().map(|(_, map)| &map.texture))
-            .try_for_each(|texture| {
-                let uv = &texture.transform;
-                finite(
-                    "a UV transform",
-                    [uv.offset, uv.scale, [uv.rotation; 2]].as_flattened(),
-                )?;
-                within("UV set", Some(texture.uv_set), 64)?;
-                within("image", Some(texture.image), self.images.len())
-            })
+        finite("a factor", &[m.metallic, m.roughness])?;
+        finite("a factor", &[m.normal_scale, m.occlusion_strength])?;
+        for texture in m.all_textures() {
+            let uv = &texture.transform;
+            let numbers = [uv.offset, uv.scale, [uv.rotation; 2]];
+            finite("a UV transform", numbers.as_flattened())?;
+            within("UV set", Some(texture.uv_set), 64)?;
+            within("image", Some(texture.image), self.images.len())?;
+        }
+        Ok(())
     }
 
     fn check_channel(&self, channel: &Channel) -> Checked {
@@ -176,14 +145,19 @@ impl Scene {
                 .mesh
                 .map_or(0, |mesh| self.meshes[mesh].morph_weights.len()),
         };
-        let parts = if channel.interpolation == Interpolation::CubicSpline {
-            3
-        } else {
-            1
-        };
-        let fits = width > 0 && channel.values.len() == channel.times.len() * width * parts;
+        let rows = channel.times.len() * channel.rows_in_key();
+        let fits = width > 0 && channel.values.len() == rows * width;
         require(fits, "its keys and their values differ in number")
     }
+}
+
+fn check_camera(camera: &Camera) -> Checked {
+    finite("a clip plane", &[camera.near, camera.far.unwrap_or(0.0)])
+}
+
+fn check_light(light: &Light) -> Checked {
+    finite("its colour", &light.color)?;
+    finite("its intensity", &[light.intensity])
 }
 
 fn check_primitive(p: &Primitive) -> Checked {
@@ -203,25 +177,20 @@ fn check_primitive(p: &Primitive) -> Checked {
         p.indices.len().is_multiple_of(p.topology.corners()),
         "its last shape lacks a corner",
     )?;
-    within(
-        "vertex",
-        p.indices.iter().max().map(|&index| index as usize),
-        count,
-    )?;
-    for (what, len) in [
-        ("a normal", p.normals.len()),
-        ("a tangent", p.tangents.len()),
-    ] {
-        if len != 0 {
-            length(what, len)?;
-        }
+    let highest = p.indices.iter().max().map(|&index| index as usize);
+    within("vertex", highest, count)?;
+    if !p.normals.is_empty() {
+        length("a normal", p.normals.len())?;
     }
-    p.uv_sets
-        .iter()
-        .try_for_each(|set| stream("a UV", set.as_flattened(), 2))?;
-    p.color_sets
-        .iter()
-        .try_for_each(|set| stream("a colour", set.as_flattened(), 4))?;
+    if !p.tangents.is_empty() {
+        length("a tangent", p.tangents.len())?;
+    }
+    for set in &p.uv_sets {
+        stream("a UV", set.as_flattened(), 2)?;
+    }
+    for set in &p.color_sets {
+        stream("a colour", set.as_flattened(), 4)?;
+    }
     for set in &p.influences {
         length("a joint", set.joints.len())?;
         stream("a weight", set.weights.as_flattened(), 4)?;

@@ -95,15 +95,11 @@ impl Material {
         .flatten()
     }
 
-    /// The separate maps that are set, each with what it holds.
-    pub(crate) fn channel_maps(&self) -> impl Iterator<Item = (&'static str, &ChannelMap)> {
-        [
-            ("roughness", &self.roughness_map),
-            ("metalness", &self.metallic_map),
-            ("opacity", &self.opacity_map),
-        ]
-        .into_iter()
-        .filter_map(|(role, map)| Some((role, map.as_ref()?)))
+    /// Those, and the textures of the separate maps.
+    pub(crate) fn all_textures(&self) -> impl Iterator<Item = &Texture> {
+        let maps = [&self.roughness_map, &self.metallic_map, &self.opacity_map];
+        self.textures()
+            .chain(maps.into_iter().flatten().map(|map| &map.texture))
     }
 }
 

@@ -26,15 +26,12 @@ pub(crate) fn rotation_to_y(axis: UpAxis) -> Option<[f32; 4]> {
 
 pub(crate) fn flip_uvs(scene: &mut Scene) {
     for primitive in scene.primitives_mut() {
-        primitive
-            .uv_sets
-            .iter_mut()
-            .flatten()
-            .for_each(|uv| uv[1] = 1.0 - uv[1]);
-        primitive
-            .tangents
-            .iter_mut()
-            .for_each(|tangent| tangent[3] = -tangent[3]);
+        for uv in primitive.uv_sets.iter_mut().flatten() {
+            uv[1] = 1.0 - uv[1];
+        }
+        for tangent in &mut primitive.tangents {
+            tangent[3] = -tangent[3];
+        }
     }
 }
 
@@ -54,14 +51,11 @@ fn scale(scene: &mut Scene, factor: f64) {
             apply(target.positions.as_flattened_mut());
         }
     }
-    for matrix in scene
-        .skins
-        .iter_mut()
-        .flat_map(|skin| &mut skin.inverse_binds)
-    {
+    let skins = scene.skins.iter_mut();
+    for matrix in skins.flat_map(|skin| &mut skin.inverse_binds) {
         apply(&mut matrix[12..15]);
     }
-    for channel in scene.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
+    for channel in scene.channels_mut() {
         if channel.property == Property::Translation {
             apply(&mut channel.values);
         }
@@ -96,20 +90,20 @@ fn stand_up(scene: &mut Scene, axis: UpAxis) {
         transform.translation = turn(transform.translation);
         transform.rotation = compose(rotation, transform.rotation);
     }
-    let channels = scene.clips.iter_mut().flat_map(|clip| &mut clip.channels);
+    let channels = scene.channels_mut();
     for channel in channels.filter(|channel| roots.binary_search(&channel.node).is_ok()) {
         let values = &mut channel.values;
         match channel.property {
-            Property::Translation => values
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .for_each(|key| *key = turn(*key)),
-            Property::Rotation => values
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .for_each(|key| *key = compose(rotation, *key)),
+            Property::Translation => {
+                for key in values.as_chunks_mut().0 {
+                    *key = turn(*key);
+                }
+            }
+            Property::Rotation => {
+                for key in values.as_chunks_mut().0 {
+                    *key = compose(rotation, *key);
+                }
+            }
             Property::Scale | Property::MorphWeights => {}
         }
     }

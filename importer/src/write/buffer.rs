@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::mem::take;
 
+use bytemuck::cast_slice;
 use serde_json::{Value, json};
 
 use super::put;
@@ -13,22 +14,46 @@ const _: () = assert!(
     "streams are written as they lie in memory"
 );
 
-pub(super) const VERTICES: Option<u32> = Some(34962);
-const INDICES: Option<u32> = Some(34963);
+// The targets of a view.
+pub(crate) const VERTICES: Option<u32> = Some(34962);
+pub(crate) const INDICES: Option<u32> = Some(34963);
+// The component types of an accessor.
+pub(crate) const UNSIGNED_SHORT: u32 = 5123;
+pub(crate) const UNSIGNED_INT: u32 = 5125;
+pub(crate) const FLOAT: u32 = 5126;
+
+/// The `type` of an accessor with this many numbers in a row.
+pub(crate) fn accessor_type(width: usize) -> String {
+    match width {
+        1 => "SCALAR".into(),
+        16 => "MAT4".into(),
+        _ => format!("VEC{width}"),
+    }
+}
 
 /// One buffer, and the document's lists of views and accessors.
 #[derive(Default)]
 #[doc(hidden)]
 pub struct Buffer<'a> {
     /// Its index in the document.
-    pub index: usize,
-    pub views: Vec<Value>,
-    pub accessors: Vec<Value>,
+    pub(crate) index: usize,
+    pub(crate) views: Vec<Value>,
+    pub(crate) accessors: Vec<Value>,
     parts: Vec<Cow<'a, [u8]>>,
     len: usize,
 }
 
 impl<'a> Buffer<'a> {
+    /// An empty buffer whose views and accessors follow those that `document` has.
+    pub(crate) fn adding_to(document: &Value) -> Self {
+        let copy = |key: &str| document[key].as_array().cloned().unwrap_or_default();
+        Self {
+            views: copy("bufferViews"),
+            accessors: copy("accessors"),
+            ..Self::default()
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -45,11 +70,9 @@ impl<'a> Buffer<'a> {
         offset
     }
 
-    pub fn view(&mut self, bytes: Cow<'a, [u8]>, target: Option<u32>) -> usize {
+    pub(crate) fn view(&mut self, bytes: Cow<'a, [u8]>, target: Option<u32>) -> usize {
         let mut view = json!({"buffer": self.index, "byteLength": bytes.len(), "byteOffset": self.append(bytes)});
-        if let Some(target) = target {
-            view["target"] = target.into();
-        }
+        put(&mut view, "target", target);
         self.views.push(view);
         self.views.len() - 1
     }
@@ -58,15 +81,11 @@ impl<'a> Buffer<'a> {
         &mut self,
         bytes: Cow<'a, [u8]>,
         component: u32,
-        count: usize,
         width: usize,
         target: Option<u32>,
     ) -> usize {
-        let kind = match width {
-            1 => "SCALAR".into(),
-            16 => "MAT4".into(),
-            _ => format!("VEC{width}"),
-        };
+        let size = if component == UNSIGNED_SHORT { 2 } else { 4 };
+        let (count, kind) = (bytes.len() / (size * width), accessor_type(width));
         let view = self.view(bytes, target);
         self.accessors.push(
             json!({"bufferView": view, "componentType": component, "count": count, "type": kind}),
@@ -75,13 +94,7 @@ impl<'a> Buffer<'a> {
     }
 
     pub(super) fn floats(&mut self, values: &'a [f32], width: usize, target: Option<u32>) -> usize {
-        self.accessor(
-            bytemuck::cast_slice(values).into(),
-            5126,
-            values.len() / width,
-            width,
-            target,
-        )
+        self.accessor(cast_slice(values).into(), FLOAT, width, target)
     }
 
     /// An accessor with the `min` and `max` that positions and key times need.
@@ -105,13 +118,7 @@ impl<'a> Buffer<'a> {
     }
 
     pub(super) fn joints(&mut self, joints: &'a [[u16; 4]]) -> usize {
-        self.accessor(
-            bytemuck::cast_slice(joints).into(),
-            5123,
-            joints.len(),
-            4,
-            VERTICES,
-        )
+        self.accessor(cast_slice(joints).into(), UNSIGNED_SHORT, 4, VERTICES)
     }
 
     pub(super) fn indices(&mut self, indices: &'a [u32], vertices: usize) -> usize {
@@ -119,29 +126,34 @@ impl<'a> Buffer<'a> {
             let short = indices
                 .iter()
                 .flat_map(|&index| (index as u16).to_le_bytes());
-            self.accessor(short.collect(), 5123, indices.len(), 1, INDICES)
+            self.accessor(short.collect(), UNSIGNED_SHORT, 1, INDICES)
         } else {
-            self.accessor(
-                bytemuck::cast_slice(indices).into(),
-                5125,
-                indices.len(),
-                1,
-                INDICES,
-            )
+            self.accessor(cast_slice(indices).into(), UNSIGNED_INT, 1, INDICES)
         }
     }
 
-    pub fn copy_to(&self, out: &mut Vec<u8>) {
+    pub(crate) fn to_vec(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.len);
+        self.copy_to(&mut bytes);
+        bytes
+    }
+
+    fn copy_to(&self, out: &mut Vec<u8>) {
         for part in &self.parts {
             out.extend_from_slice(part);
             out.resize(out.len().next_multiple_of(4), 0);
         }
     }
 
+    /// Makes its views and accessors those of `document`.
+    pub(crate) fn move_lists_to(&mut self, document: &mut Value) {
+        put(document, "accessors", take(&mut self.accessors));
+        put(document, "bufferViews", take(&mut self.views));
+    }
+
     /// The GLB of `document`, all of whose data, views and accessors are those of this buffer.
     pub(crate) fn into_whole_glb(mut self, mut document: Value) -> Result<Vec<u8>, ErrorKind> {
-        put(&mut document, "accessors", take(&mut self.accessors));
-        put(&mut document, "bufferViews", take(&mut self.views));
+        self.move_lists_to(&mut document);
         if self.len > 0 {
             document["buffers"] = json!([{"byteLength": self.len}]);
         }
@@ -153,23 +165,16 @@ impl<'a> Buffer<'a> {
         let mut json = document.to_string().into_bytes();
         json.resize(json.len().next_multiple_of(4), b' ');
         let total = 20 + json.len() + if self.len == 0 { 0 } else { 8 + self.len };
-        let word = |size: usize| {
-            u32::try_from(size)
-                .map(u32::to_le_bytes)
-                .map_err(|_| ErrorKind::TooLarge)
-        };
-        let header = [
-            *b"glTF",
-            word(2)?,
-            word(total)?,
-            word(json.len())?,
-            *b"JSON",
-        ];
+        if u32::try_from(total).is_err() {
+            return Err(ErrorKind::TooLarge);
+        }
+        let word = |size: usize| (size as u32).to_le_bytes();
+        let header = [*b"glTF", word(2), word(total), word(json.len()), *b"JSON"];
         let mut glb = Vec::with_capacity(total);
         glb.extend(header.as_flattened());
         glb.extend(json);
         if self.len > 0 {
-            glb.extend([word(self.len)?, *b"BIN\0"].as_flattened());
+            glb.extend([word(self.len), *b"BIN\0"].as_flattened());
             self.copy_to(&mut glb);
         }
         Ok(glb)

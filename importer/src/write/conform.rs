@@ -3,7 +3,7 @@
 use rpak_archive::Message;
 
 use crate::scene::vector::unit;
-use crate::scene::{Influences, Interpolation, Node, Primitive, Property, Scene};
+use crate::scene::{Influences, Interpolation, Material, Node, Primitive, Property, Scene};
 use crate::warning::{WarningKind, Warnings};
 
 const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -13,59 +13,35 @@ pub(super) fn scene(scene: &mut Scene, warnings: &mut Warnings) {
     join_skeletons(scene);
     for mesh in &mut scene.meshes {
         for part in &mut mesh.primitives {
-            let textures = part
-                .material
-                .iter()
-                .flat_map(|&material| scene.materials[material].textures());
-            let needed = textures
-                .map(|texture| texture.uv_set + 1)
-                .max()
-                .unwrap_or(0);
+            let material = part.material.map(|at| &scene.materials[at]);
+            let textures = material.into_iter().flat_map(Material::textures);
+            let needed = textures.map(|it| it.uv_set + 1).max().unwrap_or(0);
             if part.uv_sets.len() < needed {
-                warnings.add(
-                    WarningKind::MissingData,
-                    Message::new(
-                        format!("mesh {:?} lacks the UVs that its textures need", mesh.name),
-                        "unwrap it",
-                    ),
-                );
+                let cause = format!("mesh {:?} lacks the UVs that its textures need", mesh.name);
+                warnings.add(WarningKind::MissingData, Message::new(cause, "unwrap it"));
                 part.uv_sets
                     .resize(needed, vec![[0.0; 2]; part.positions.len()]);
             }
             primitive(part);
         }
     }
-    for matrix in scene
-        .skins
-        .iter_mut()
-        .flat_map(|skin| &mut skin.inverse_binds)
-    {
+    let skins = scene.skins.iter_mut();
+    for matrix in skins.flat_map(|skin| &mut skin.inverse_binds) {
         [matrix[3], matrix[7], matrix[11], matrix[15]] = [0.0, 0.0, 0.0, 1.0];
     }
     for node in &mut scene.nodes {
         node.transform.rotation = unit(node.transform.rotation).unwrap_or(NO_ROTATION);
     }
-    for channel in scene.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
+    for channel in scene.channels_mut() {
         // A spline needs two keys.
         if channel.interpolation == Interpolation::CubicSpline && channel.times.len() == 1 {
-            let width = channel.values.len() / 3;
-            channel.values = channel.values[width..2 * width].to_vec();
+            channel.values = channel.key(0).to_vec();
             channel.interpolation = Interpolation::Linear;
         }
         if channel.property == Property::Rotation {
-            let (first, step) = if channel.interpolation == Interpolation::CubicSpline {
-                (1, 3)
-            } else {
-                (0, 1)
-            };
-            for key in channel
-                .values
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .skip(first)
-                .step_by(step)
-            {
+            let step = channel.rows_in_key();
+            let rows = channel.values.as_chunks_mut().0.iter_mut();
+            for key in rows.skip(step / 2).step_by(step) {
                 *key = unit(*key).unwrap_or(NO_ROTATION);
             }
         }
@@ -130,12 +106,9 @@ fn drop_empty_meshes(scene: &mut Scene) {
     scene.meshes.retain_mut(|mesh| {
         mesh.primitives
             .retain(|primitive| !primitive.indices.is_empty());
-        renumbered.push(if mesh.primitives.is_empty() {
-            None
-        } else {
-            kept.next()
-        });
-        !mesh.primitives.is_empty()
+        let is_kept = !mesh.primitives.is_empty();
+        renumbered.push(if is_kept { kept.next() } else { None });
+        is_kept
     });
     for node in &mut scene.nodes {
         node.mesh = node.mesh.and_then(|mesh| renumbered[mesh]);

@@ -26,42 +26,25 @@ impl Tables {
             "metallicFactor": share(material.metallic),
             "roughnessFactor": share(material.roughness),
         });
-        put(
-            &mut pbr,
-            "baseColorTexture",
-            self.slot(material.base_color_texture),
-        );
-        put(
-            &mut pbr,
-            "metallicRoughnessTexture",
-            self.slot(material.metallic_roughness_texture),
-        );
+        let color = self.slot(material.base_color_texture);
+        put(&mut pbr, "baseColorTexture", color);
+        let surface = self.slot(material.metallic_roughness_texture);
+        put(&mut pbr, "metallicRoughnessTexture", surface);
 
         let mut out = labelled(&material.name, &material.extras);
         out["pbrMetallicRoughness"] = pbr;
-        put(
-            &mut out,
-            "emissiveTexture",
-            self.slot(material.emissive_texture),
-        );
-        for (key, texture, factor, value) in [
-            (
-                "normalTexture",
-                material.normal_texture,
-                "scale",
-                material.normal_scale,
-            ),
-            (
-                "occlusionTexture",
-                material.occlusion_texture,
-                "strength",
-                share(material.occlusion_strength),
-            ),
-        ] {
-            if let Some(mut slot) = self.slot(texture) {
-                put(&mut slot, factor, (value != 1.0).then_some(value));
-                out[key] = slot;
-            }
+        let emission = self.slot(material.emissive_texture);
+        put(&mut out, "emissiveTexture", emission);
+        let with_factor = |mut slot: Value, key: &str, factor: f32| {
+            put(&mut slot, key, (factor != 1.0).then_some(factor));
+            slot
+        };
+        if let Some(slot) = self.slot(material.normal_texture) {
+            out["normalTexture"] = with_factor(slot, "scale", material.normal_scale);
+        }
+        if let Some(slot) = self.slot(material.occlusion_texture) {
+            let strength = share(material.occlusion_strength);
+            out["occlusionTexture"] = with_factor(slot, "strength", strength);
         }
 
         let mut extensions = material.extensions.clone();
@@ -82,11 +65,9 @@ impl Tables {
         }
         self.extensions.extend(extensions.keys().cloned());
         put(&mut out, "extensions", extensions);
-        put(
-            &mut out,
-            "doubleSided",
-            material.double_sided.then_some(true),
-        );
+        if material.double_sided {
+            out["doubleSided"] = true.into();
+        }
         match material.alpha_mode {
             AlphaMode::Opaque => {}
             AlphaMode::Blend => out["alphaMode"] = "BLEND".into(),
@@ -113,20 +94,14 @@ impl Tables {
             .textures
             .insert_full(json!({"sampler": sampler, "source": source}));
         let mut slot = json!({"index": index});
-        put(
-            &mut slot,
-            "texCoord",
-            (texture.uv_set != 0).then_some(texture.uv_set),
-        );
-        if texture.transform != UvTransform::default() {
-            let UvTransform {
-                offset,
-                rotation,
-                scale,
-            } = texture.transform;
+        if texture.uv_set != 0 {
+            slot["texCoord"] = texture.uv_set.into();
+        }
+        let uv = texture.transform;
+        if uv != UvTransform::default() {
             self.extensions.insert("KHR_texture_transform".into());
             slot["extensions"]["KHR_texture_transform"] =
-                json!({"offset": offset, "rotation": rotation, "scale": scale});
+                json!({"offset": uv.offset, "rotation": uv.rotation, "scale": uv.scale});
         }
         Some(slot)
     }

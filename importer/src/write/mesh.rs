@@ -1,6 +1,6 @@
 //! Meshes as glTF.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::buffer::{Buffer, VERTICES};
 use super::{labelled, put};
@@ -22,14 +22,10 @@ pub(super) fn mesh<'a>(mesh: &'a Mesh, buffer: &mut Buffer<'a>) -> Value {
 }
 
 pub(crate) fn primitive<'a>(primitive: &'a Primitive, buffer: &mut Buffer<'a>) -> Value {
-    let mut attributes = Map::new();
-    attributes.insert(
-        "POSITION".into(),
-        buffer.bounded(&primitive.positions, VERTICES).into(),
-    );
+    let mut attributes = json!({"POSITION": buffer.bounded(&primitive.positions, VERTICES)});
     let mut add = |name: String, values: &'a [f32], width| {
         if !values.is_empty() {
-            attributes.insert(name, buffer.floats(values, width, VERTICES).into());
+            attributes[name] = buffer.floats(values, width, VERTICES).into();
         }
     };
     add("NORMAL".into(), primitive.normals.as_flattened(), 3);
@@ -45,16 +41,9 @@ pub(crate) fn primitive<'a>(primitive: &'a Primitive, buffer: &mut Buffer<'a>) -
         add(format!("_{name}"), &custom.values, custom.width);
     }
     for (set, influences) in primitive.influences.iter().enumerate() {
-        attributes.insert(
-            format!("JOINTS_{set}"),
-            buffer.joints(&influences.joints).into(),
-        );
-        attributes.insert(
-            format!("WEIGHTS_{set}"),
-            buffer
-                .floats(influences.weights.as_flattened(), 4, VERTICES)
-                .into(),
-        );
+        let weights = influences.weights.as_flattened();
+        attributes[format!("JOINTS_{set}")] = buffer.joints(&influences.joints).into();
+        attributes[format!("WEIGHTS_{set}")] = buffer.floats(weights, 4, VERTICES).into();
     }
 
     let mut out = json!({"attributes": attributes, "indices": buffer.indices(&primitive.indices, primitive.positions.len())});
@@ -69,10 +58,19 @@ pub(crate) fn primitive<'a>(primitive: &'a Primitive, buffer: &mut Buffer<'a>) -
     });
     put(&mut out, "targets", targets.collect::<Value>());
     put(&mut out, "material", primitive.material);
-    match primitive.topology {
-        Topology::Points => out["mode"] = 0.into(),
-        Topology::Lines => out["mode"] = 1.into(),
-        Topology::Triangles => {}
+    if primitive.topology != Topology::Triangles {
+        out["mode"] = primitive.topology.mode().into();
     }
     out
+}
+
+impl Topology {
+    /// Its number in glTF.
+    pub(crate) fn mode(self) -> u32 {
+        match self {
+            Self::Points => 0,
+            Self::Lines => 1,
+            Self::Triangles => 4,
+        }
+    }
 }

@@ -43,36 +43,18 @@ pub(crate) fn glb(
     put(&mut root, "nodes", scene.roots());
     let mut out =
         json!({"asset": {"generator": "rpak", "version": "2.0"}, "scene": 0, "scenes": [root]});
-    put(
-        &mut out,
-        "nodes",
-        Value::from_iter(scene.nodes.iter().map(node)),
-    );
-    put(
-        &mut out,
-        "meshes",
-        Value::from_iter(scene.meshes.iter().map(|m| mesh::mesh(m, &mut buffer))),
-    );
-    put(
-        &mut out,
-        "skins",
-        Value::from_iter(scene.skins.iter().map(|s| skin(s, &mut buffer))),
-    );
-    put(
-        &mut out,
-        "animations",
-        Value::from_iter(scene.clips.iter().map(|c| clips.clip(c, &mut buffer))),
-    );
-    put(
-        &mut out,
-        "cameras",
-        Value::from_iter(scene.cameras.iter().map(camera)),
-    );
-    put(
-        &mut out,
-        "materials",
-        Value::from_iter(scene.materials.iter().map(|m| tables.material(m))),
-    );
+    let nodes = scene.nodes.iter().map(node);
+    put(&mut out, "nodes", Value::from_iter(nodes));
+    let meshes = scene.meshes.iter().map(|it| mesh::mesh(it, &mut buffer));
+    put(&mut out, "meshes", Value::from_iter(meshes));
+    let skins = scene.skins.iter().map(|it| skin(it, &mut buffer));
+    put(&mut out, "skins", Value::from_iter(skins));
+    let animations = scene.clips.iter().map(|it| clips.clip(it, &mut buffer));
+    put(&mut out, "animations", Value::from_iter(animations));
+    let cameras = scene.cameras.iter().map(camera);
+    put(&mut out, "cameras", Value::from_iter(cameras));
+    let materials = scene.materials.iter().map(|it| tables.material(it));
+    put(&mut out, "materials", Value::from_iter(materials));
     let images = images.iter().map(|(&index, placed)| {
         let mut image = match placed {
             PlacedImage::Embedded(encoded) => {
@@ -90,11 +72,8 @@ pub(crate) fn glb(
     }
     put(&mut out, "textures", Value::from_iter(tables.textures));
     put(&mut out, "samplers", Value::from_iter(tables.samplers));
-    put(
-        &mut out,
-        "extensionsUsed",
-        Value::from_iter(tables.extensions),
-    );
+    let extensions = Value::from_iter(tables.extensions);
+    put(&mut out, "extensionsUsed", extensions);
     buffer.into_whole_glb(out)
 }
 
@@ -119,30 +98,22 @@ fn labelled(name: &str, extras: &Extras) -> Value {
 fn node(node: &Node) -> Value {
     let mut out = labelled(&node.name, &node.extras);
     let (own, rest) = (&node.transform, Transform::default());
-    put(
-        &mut out,
-        "translation",
-        (own.translation != rest.translation).then_some(own.translation),
-    );
-    put(
-        &mut out,
-        "rotation",
-        (own.rotation != rest.rotation).then_some(own.rotation.map(|x| x.clamp(-1.0, 1.0))),
-    );
-    put(
-        &mut out,
-        "scale",
-        (own.scale != rest.scale).then_some(own.scale),
-    );
+    if own.translation != rest.translation {
+        out["translation"] = own.translation.into();
+    }
+    if own.rotation != rest.rotation {
+        out["rotation"] = own.rotation.map(|x| x.clamp(-1.0, 1.0)).into();
+    }
+    if own.scale != rest.scale {
+        out["scale"] = own.scale.into();
+    }
     put(&mut out, "children", node.children.as_slice());
     put(&mut out, "mesh", node.mesh);
     put(&mut out, "skin", node.skin);
     put(&mut out, "camera", node.camera);
-    put(
-        &mut out,
-        "extensions",
-        node.light.map(|light| json!({LIGHTS: {"light": light}})),
-    );
+    if let Some(light) = node.light {
+        out["extensions"][LIGHTS]["light"] = light.into();
+    }
     out
 }
 
@@ -180,13 +151,9 @@ fn camera(camera: &Camera) -> Value {
 fn light(light: &Light) -> Value {
     let mut out = json!({"color": light.color.map(|x| x.clamp(0.0, 1.0)), "intensity": light.intensity.max(0.0)});
     put(&mut out, "name", light.name.as_str());
-    put(
-        &mut out,
-        "range",
-        light
-            .range
-            .filter(|&range| range > 0.0 && light.kind != LightKind::Directional),
-    );
+    if light.kind != LightKind::Directional {
+        put(&mut out, "range", light.range.filter(|&range| range > 0.0));
+    }
     out["type"] = match light.kind {
         LightKind::Point => "point",
         LightKind::Directional => "directional",

@@ -15,6 +15,7 @@ use crate::texture::meta::Meta;
 use crate::texture::plan::Asked;
 use crate::texture::settings::Compression;
 use crate::texture::source::Source;
+use crate::texture::tiles::{AREA, tiles};
 use crate::{Platform, Purpose, Usage, Users};
 
 /// An image no larger than this is likely pixel art or a table, and would save little.
@@ -86,22 +87,15 @@ pub fn classify(job: &Job, asked: &Asked, source: &mut Source) -> Result<Class, 
     if is_ordered {
         return class(found, true, Some(BY_RULE));
     }
-    match doubt(image, found, purpose) {
-        None if found == Usage::Normal && has_steep_area(image) => class(
-            Usage::Data,
-            true,
-            Some("it is a normal map so steep that it needs its third channel"),
-        ),
-        Some(cause) => exact(cause),
-        None => class(
-            found,
-            true,
-            purpose
-                .usage
-                .is_none()
-                .then_some("its pixels are unit vectors"),
-        ),
+    if let Some(cause) = doubt(image, found, purpose) {
+        return exact(cause);
     }
+    if found == Usage::Normal && has_steep_area(image) {
+        let cause = "it is a normal map so steep that it needs its third channel";
+        return class(Usage::Data, true, Some(cause));
+    }
+    let cause = "its pixels are unit vectors";
+    class(found, true, purpose.usage.is_none().then_some(cause))
 }
 
 /// What keeps an image from being a texture, whatever its pixels show.
@@ -180,15 +174,12 @@ fn doubt(image: &RgbaImage, usage: Usage, purpose: Purpose) -> Option<&'static s
 
 /// Where a normal lies almost flat, a small error in x or y is a large one in a z that is rebuilt from them.
 fn has_steep_area(normals: &RgbaImage) -> bool {
-    const SIDE: u32 = 8;
     /// A z of 0.25.
     const LOW_BLUE: u8 = 160;
-    let across = normals.width().div_ceil(SIDE);
-    let mut steep_texels = vec![0; (across * normals.height().div_ceil(SIDE)) as usize];
-    for (x, y, texel) in normals.enumerate_pixels() {
-        steep_texels[(y / SIDE * across + x / SIDE) as usize] += u32::from(texel[2] < LOW_BLUE);
-    }
-    steep_texels.iter().any(|count| 2 * count >= SIDE * SIDE)
+    tiles(normals, AREA).any(|tile| {
+        let steep = tile.places().filter(|&place| normals[place][2] < LOW_BLUE);
+        2 * steep.count() as u32 >= AREA * AREA
+    })
 }
 
 fn is_stack(width: u32, height: u32) -> bool {

@@ -3,11 +3,11 @@
 use image::RgbaImage;
 use rpak_archive::Message;
 use rpak_codecs::image::ktx2::{Blocks, Ktx2, unit_z};
+use rpak_importer::pixels::encode::{Encoded, KTX2};
 
-use super::ktx2;
 use super::quality::Judge;
 use super::tuning::Level;
-use super::{error_at, max_error};
+use super::{error_at, ktx2, max_error};
 use crate::texture::plan::{Floor, Plan};
 use crate::{Platform, Usage};
 
@@ -20,19 +20,17 @@ pub fn smallest(
     platform: Platform,
     plan: &Plan,
     floor: Floor,
-) -> Result<Option<Vec<u8>>, Message> {
+) -> Result<Option<Encoded>, Message> {
     // The errors of all channels are charged to those that quality is measured in.
     let measured = if plan.usage == Usage::Normal {
         2.0
     } else {
         3.0
     };
-    let (wanted, formats) = (
-        max_error(floor, &levels[0]),
-        candidates(platform, plan, &levels[0]),
-    );
+    let wanted = max_error(floor, &levels[0]);
+    let formats = candidates(platform, plan, &levels[0]);
     for (number, &blocks) in formats.iter().enumerate() {
-        let mut file = ktx2::write(levels, Some(blocks), plan.usage).map_err(super::failed)?;
+        let mut file = ktx2::write(levels, Some(blocks), plan.usage)?.bytes;
         let ranges = Ktx2::read(&file)
             .ok_or("cannot be read back as KTX2")?
             .levels;
@@ -61,7 +59,7 @@ pub fn smallest(
                 data.copy_from_slice(&tuned);
             }
         }
-        return Ok(Some(file));
+        return Ok(Some(KTX2.file(file)));
     }
     Ok(None)
 }

@@ -3,8 +3,8 @@
 use std::io::Cursor;
 
 use rpak_codecs::image::encode_exact;
-
 use rpak_importer::memory;
+use rpak_importer::pixels::encode::{Encoded, PNG};
 
 /// Coding takes some thirty bytes of memory for each pixel of a strip, and holds the image thrice.
 const MAX_PIXELS: u64 = 1 << 26;
@@ -16,7 +16,7 @@ pub fn is_animated(file: &[u8]) -> bool {
 }
 
 /// The coded file, if `file` is a PNG that can be coded and gets smaller.
-pub(super) fn coded(file: &[u8]) -> Option<Vec<u8>> {
+pub(super) fn coded(file: &[u8]) -> Option<Encoded> {
     let mut png = png::Decoder::new(Cursor::new(file)).read_info().ok()?;
     let info = png.info();
     if info.is_animated()
@@ -30,7 +30,7 @@ pub(super) fn coded(file: &[u8]) -> Option<Vec<u8>> {
     let mut samples = vec![0; size];
     png.next_frame(&mut samples).ok()?;
     let coded = encode_exact(&head(file)?, &samples)?;
-    (coded.len() + file.len() / 32 < file.len()).then_some(coded)
+    (coded.len() + file.len() / 32 < file.len()).then(|| PNG.file(coded))
 }
 
 /// The signature and all chunks but those of the pixels and the end, as of an image that is not interlaced.

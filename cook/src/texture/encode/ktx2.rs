@@ -8,11 +8,12 @@ use rpak_codecs::image::ktx2::Blocks;
 use rpak_importer::memory;
 use rpak_importer::pixels::encode::{Encoded, KTX2};
 
+use super::failed;
 use super::level::{astc, bc1_to_5, bc7};
 use crate::Usage;
 
 /// A KTX2 of these levels, in blocks of this `kind` or with four bytes a texel.
-pub fn write(levels: &[RgbaImage], kind: Option<Blocks>, usage: Usage) -> ctt::Result<Vec<u8>> {
+pub fn write(levels: &[RgbaImage], kind: Option<Blocks>, usage: Usage) -> Result<Encoded, Message> {
     let (color_space, pick) = match usage {
         Usage::Color | Usage::Cutout => (ColorSpace::Srgb, 0),
         _ => (ColorSpace::Linear, 1),
@@ -30,33 +31,28 @@ pub fn write(levels: &[RgbaImage], kind: Option<Blocks>, usage: Usage) -> ctt::R
     let mut blocks = Vec::new();
     for level in levels {
         let compressed = kind.map(|kind| compress(level, kind, color_space));
-        blocks.push(compressed.transpose()?);
+        blocks.push(compressed.transpose().map_err(failed)?);
     }
-    let surfaces = levels.iter().zip(&blocks).map(|(level, blocks)| {
-        let (width, height) = level.dimensions();
-        let (data, rows) = blocks
-            .as_deref()
-            .map_or((&**level, height), |it| (it, height.div_ceil(4)));
-        SurfaceRef {
-            data,
-            width,
-            height,
-            depth: 1,
-            stride: data.len() as u32 / rows,
-            slice_stride: 0,
-        }
-    });
-    let image = ctt::ImageRef {
-        surfaces: vec![surfaces.collect()],
-        kind: ctt::TextureKind::Texture2D,
-        desc: FormatDesc {
-            format: formats[pick],
-            color_space,
-            // This passes all four channels on. `Straight` would blacken what is clear.
-            alpha: AlphaMode::Opaque,
-        },
-    };
-    container(image)
+    let surfaces = levels
+        .iter()
+        .zip(&blocks)
+        .map(|(level, blocks)| match blocks {
+            Some(blocks) => surface(blocks, level.dimensions(), level.height().div_ceil(4)),
+            None => surface(level, level.dimensions(), level.height()),
+        });
+    container(surfaces.collect(), formats[pick], color_space)
+}
+
+/// A level of this size, whose `data` has this many `rows` of blocks or texels.
+fn surface(data: &[u8], (width, height): (u32, u32), rows: u32) -> SurfaceRef<'_> {
+    SurfaceRef {
+        data,
+        width,
+        height,
+        depth: 1,
+        stride: (data.len() / rows as usize) as u32,
+        slice_stride: 0,
+    }
 }
 
 fn compress(level: &RgbaImage, kind: Blocks, color_space: ColorSpace) -> ctt::Result<Vec<u8>> {
@@ -72,38 +68,31 @@ fn compress(level: &RgbaImage, kind: Blocks, color_space: ColorSpace) -> ctt::Re
 
 /// `ctt` must be given no work on texels: the release profile leaves it unoptimised, since its SIMD
 /// code takes over a minute to optimise.
-fn container(image: ctt::ImageRef<'_>) -> ctt::Result<Vec<u8>> {
-    match ctt::convert(image, ctt::ConvertSettings::default())? {
-        PipelineOutput::Encoded(bytes) => Ok(bytes),
+fn container(
+    levels: Vec<SurfaceRef<'_>>,
+    format: Format,
+    color_space: ColorSpace,
+) -> Result<Encoded, Message> {
+    let image = ctt::ImageRef {
+        surfaces: vec![levels],
+        kind: ctt::TextureKind::Texture2D,
+        desc: FormatDesc {
+            format,
+            color_space,
+            // This passes all four channels on. `Straight` would blacken what is clear.
+            alpha: AlphaMode::Opaque,
+        },
+    };
+    match ctt::convert(image, ctt::ConvertSettings::default()).map_err(failed)? {
+        PipelineOutput::Encoded(bytes) => Ok(KTX2.file(bytes)),
         PipelineOutput::Raw(_) => unreachable!("the default container is KTX2"),
     }
 }
 
 /// A KTX2 of one level that holds the floats as they are.
 pub(super) fn floats(image: &Rgba32FImage) -> Result<Encoded, Message> {
-    let (width, height) = image.dimensions();
     let data: &[u8] = bytemuck::cast_slice(image.as_raw());
     memory::require(data.len().saturating_mul(2));
-    let surface = SurfaceRef {
-        data,
-        width,
-        height,
-        depth: 1,
-        stride: 16 * width,
-        slice_stride: 0,
-    };
-    let image = ctt::ImageRef {
-        surfaces: vec![vec![surface]],
-        kind: ctt::TextureKind::Texture2D,
-        desc: FormatDesc {
-            format: Format::R32G32B32A32_SFLOAT,
-            color_space: ColorSpace::Linear,
-            alpha: AlphaMode::Opaque,
-        },
-    };
-    let bytes = container(image);
-    Ok(Encoded {
-        bytes: bytes.map_err(|cause| format!("cannot be encoded: {cause}"))?,
-        format: KTX2,
-    })
+    let level = surface(data, image.dimensions(), image.height());
+    container(vec![level], Format::R32G32B32A32_SFLOAT, ColorSpace::Linear)
 }

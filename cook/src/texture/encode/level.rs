@@ -59,6 +59,6 @@ fn block_count(level: &RgbaImage) -> usize {
 }
 
 /// The edge is repeated to fill the last blocks.
-fn clamped(level: &RgbaImage, x: u32, y: u32) -> Rgba<u8> {
+pub fn clamped(level: &RgbaImage, x: u32, y: u32) -> Rgba<u8> {
     level[(x.min(level.width() - 1), y.min(level.height() - 1))]
 }

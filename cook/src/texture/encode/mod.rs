@@ -15,7 +15,7 @@ use image::{DynamicImage, RgbaImage};
 use rpak_archive::Message;
 use rpak_codecs::image::{Mips, Texture, encode_exact_texture, encode_texture};
 use rpak_importer::memory;
-use rpak_importer::pixels::encode::{self, Encoded, JPEG, KTX2, PNG};
+use rpak_importer::pixels::encode::{self, Encoded, JPEG, PNG};
 use rpak_importer::pixels::grey_tiff;
 use rpak_importer::pixels::rows::Rows;
 use rpak_importer::revision::Library;
@@ -38,14 +38,7 @@ pub const LIBRARIES: &[Library] = &[
 /// `None` if the source is as it should be. The error is the end of a sentence about it.
 pub fn encode(plan: &Plan, asked: &Asked, source: &mut Source) -> Result<Option<Encoded>, Message> {
     let file = source.file;
-    let as_source = |is_coded: bool| {
-        let bytes = is_coded.then(|| exact::coded(file)).flatten()?;
-        Some(Encoded { bytes, format: PNG })
-    };
-    let as_ktx2 = |bytes| Encoded {
-        bytes,
-        format: KTX2,
-    };
+    let as_source = |is_coded: bool| is_coded.then(|| exact::coded(file)).flatten();
     match plan.form {
         Form::Source { is_coded } => Ok(as_source(is_coded)),
         Form::Floats => grey_tiff::decode(file)
@@ -63,24 +56,17 @@ pub fn encode(plan: &Plan, asked: &Asked, source: &mut Source) -> Result<Option<
         Form::Ktx2(blocks) => {
             let (width, height) = asked.size(source)?;
             // Bevy takes an uncompressed KTX2 of one row for a 1D texture, which no material can use.
-            let levels = levels(
-                plan,
-                source.take_pixels((width, height.max(2)), plan.usage)?,
-            );
-            Ok(Some(as_ktx2(
-                ktx2::write(&levels, blocks, plan.usage).map_err(failed)?,
-            )))
+            let decoded = source.take_pixels((width, height.max(2)), plan.usage)?;
+            ktx2::write(&levels(plan, decoded), blocks, plan.usage).map(Some)
         }
         Form::SmallestBlocks(platform, floor) => {
             let decoded = source.take_pixels(asked.size(source)?, plan.usage)?;
             let mut levels = levels(plan, decoded);
             let is_small_enough =
-                |it: &Vec<u8>| plan.may_grow || download_size(it) <= download_size(file);
+                |it: &Encoded| plan.may_grow || download_size(&it.bytes) <= download_size(file);
             match blocks::smallest(&levels, platform, plan, floor)?.filter(is_small_enough) {
-                Some(bytes) => Ok(Some(as_ktx2(bytes))),
-                None if plan.needs_mipmaps => Ok(Some(as_ktx2(
-                    ktx2::write(&levels, None, plan.usage).map_err(failed)?,
-                ))),
+                Some(encoded) => Ok(Some(encoded)),
+                None if plan.needs_mipmaps => ktx2::write(&levels, None, plan.usage).map(Some),
                 None => without_loss(levels.swap_remove(0), source),
             }
         }
@@ -107,11 +93,8 @@ fn levels(plan: &Plan, Decoded { image, coverage }: Decoded) -> Vec<RgbaImage> {
     if !plan.has_mipmaps {
         return vec![image];
     }
-    with_mip_maps(
-        image,
-        plan.usage,
-        (plan.usage == Usage::Cutout).then_some(coverage),
-    )
+    let coverage = (plan.usage == Usage::Cutout).then_some(coverage);
+    with_mip_maps(image, plan.usage, coverage)
 }
 
 fn for_web(
@@ -132,7 +115,7 @@ fn for_web(
         encode_texture(&texture, most, |decoded| judge.accepts(decoded, most))
     });
     let coded = lossy.or_else(|| plan.needs_mipmaps.then(|| encode_exact_texture(&texture))?);
-    let Some(coded) = coded.map(|bytes| Encoded { bytes, format: PNG }) else {
+    let Some(coded) = coded.map(|bytes| PNG.file(bytes)) else {
         return without_loss(image, source);
     };
     // Loss has to pay. A source that is not much larger may be smaller still without any.
@@ -154,7 +137,7 @@ fn for_web(
 /// For a texture that no lossy form suits. `image` is the source at the size that it ships in.
 fn without_loss(image: RgbaImage, source: &Source) -> Result<Option<Encoded>, Message> {
     if image.dimensions() == source.size()? {
-        return Ok(exact::coded(source.file).map(|bytes| Encoded { bytes, format: PNG }));
+        return Ok(exact::coded(source.file));
     }
     plain(image, source.file, true).map(Some)
 }
@@ -164,21 +147,15 @@ fn plain(image: RgbaImage, source: &[u8], is_coded: bool) -> Result<Encoded, Mes
     let image = DynamicImage::from(image);
     if encode::core_format(source) != Some(JPEG) {
         let png = encode::png(image).map_err(failed)?;
-        let bytes = is_coded
-            .then(|| exact::coded(&png))
-            .flatten()
-            .unwrap_or(png);
-        return Ok(Encoded { bytes, format: PNG });
+        let coded = is_coded.then(|| exact::coded(&png)).flatten();
+        return Ok(coded.unwrap_or(PNG.file(png)));
     }
     memory::require(image.as_bytes().len());
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, 90)
         .encode_image(&image.into_rgb8())
         .map_err(failed)?;
-    Ok(Encoded {
-        bytes,
-        format: JPEG,
-    })
+    Ok(JPEG.file(bytes))
 }
 
 /// The mean squared error that gives this PSNR.

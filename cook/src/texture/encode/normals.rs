@@ -5,7 +5,7 @@ use block_compression::CompressionVariant;
 use image::RgbaImage;
 use rpak_codecs::image::ktx2::{Blocks, Texels};
 
-use super::level::bc1_to_5;
+use super::level::{bc1_to_5, clamped};
 
 /// In units of 1/255. A GPU may interpolate a block's values up to a step differently.
 const LONGEST: i32 = 252;
@@ -26,9 +26,8 @@ pub fn bc5(level: &RgbaImage) -> Vec<u8> {
         let mut longest = LONGEST;
         while !are_inside(&Blocks::Bc5.decode(block)) {
             let shorter = RgbaImage::from_fn(4, 4, |x, y| {
-                let x = (at % across * 4 + x).min(level.width() - 1);
-                let y = (at / across * 4 + y).min(level.height() - 1);
-                shortened(level[(x, y)].0, longest).into()
+                let texel = clamped(level, at % across * 4 + x, at / across * 4 + y);
+                shortened(texel.0, longest).into()
             });
             block.copy_from_slice(&bc1_to_5(&shorter, CompressionVariant::BC5));
             longest -= 2;

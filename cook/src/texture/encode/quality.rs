@@ -6,8 +6,8 @@ use image::RgbaImage;
 
 use crate::Usage;
 use crate::texture::plan::{Floor, Plan};
+use crate::texture::tiles::{AREA, Tile, tiles};
 
-pub const TILE: usize = 8;
 /// The mean colour of a tile may move by this much of 255, and by half the mean step between its neighbours.
 const SHIFT: f64 = 1.4;
 /// The mean squared error that a flat tile may have. Others may have their own variance more.
@@ -29,8 +29,8 @@ pub struct Judge<'a> {
 pub struct Verdict {
     /// The mean squared error of the texels that show.
     pub error: f64,
-    /// The column and row of each tile whose error would be seen.
-    pub faulty_tiles: Vec<(usize, usize)>,
+    /// The tiles whose error would be seen.
+    pub faulty_tiles: Vec<Tile>,
 }
 
 /// Sums over one channel of the texels of a tile that show.
@@ -64,21 +64,18 @@ impl<'a> Judge<'a> {
     }
 
     pub fn verdict(&self, decoded: &[[u8; 4]], max_error: f64) -> Verdict {
-        let (width, height) = (self.source.width() as usize, self.source.height() as usize);
         let (mut all_errors, mut all_texels, mut faulty_tiles) = (0, 0, Vec::new());
-        for row in 0..height.div_ceil(TILE) {
-            for column in 0..width.div_ceil(TILE) {
-                let (count, sums) = self.sum_tile(decoded, column, row);
-                let sums = &sums[..self.channels];
-                all_errors += sums.iter().map(|it| it.squared_errors).sum::<i64>();
-                all_texels += count;
-                // A few texels are no area.
-                let shows_error = self.looks_at_tiles
-                    && count >= TILE * TILE / 4
-                    && is_faulty(sums, count as f64, max_error);
-                if shows_error || self.has_hole_or_speck(decoded, column, row) {
-                    faulty_tiles.push((column, row));
-                }
+        for tile in tiles(self.source, AREA) {
+            let (count, sums) = self.sum_tile(decoded, tile);
+            let sums = &sums[..self.channels];
+            all_errors += sums.iter().map(|it| it.squared_errors).sum::<i64>();
+            all_texels += count;
+            // A few texels are no area.
+            let shows_error = self.looks_at_tiles
+                && count >= (AREA * AREA / 4) as usize
+                && is_faulty(sums, count as f64, max_error);
+            if shows_error || self.has_hole_or_speck(decoded, tile) {
+                faulty_tiles.push(tile);
             }
         }
         let error = all_errors as f64 / (self.channels * all_texels).max(1) as f64;
@@ -89,42 +86,38 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether a solid or a clear texel of the tile has crossed a cutout's cutoff.
-    fn has_hole_or_speck(&self, decoded: &[[u8; 4]], column: usize, row: usize) -> bool {
+    fn has_hole_or_speck(&self, decoded: &[[u8; 4]], tile: Tile) -> bool {
         let Some(cutoff) = self.cutoff else {
             return false;
         };
-        let (source, width) = (self.source.as_chunks::<4>().0, self.source.width() as usize);
-        for y in TILE * row..(TILE * (row + 1)).min(source.len() / width) {
-            for x in TILE * column..(TILE * (column + 1)).min(width) {
-                let (old, new) = (source[y * width + x][3], decoded[y * width + x][3]);
-                if matches!(old, 0 | 255) && (old >= cutoff) != (new >= cutoff) {
-                    return true;
-                }
-            }
-        }
-        false
+        tile.places().any(|place| {
+            let [old, new] = self.texels_at(decoded, place).map(|texel| texel[3]);
+            matches!(old, 0 | 255) && (old >= cutoff) != (new >= cutoff)
+        })
     }
 
-    fn sum_tile(&self, decoded: &[[u8; 4]], column: usize, row: usize) -> (usize, [Sums; 3]) {
-        let (source, width) = (self.source.as_chunks::<4>().0, self.source.width() as usize);
+    /// The texel of the source, and the decoded one.
+    fn texels_at(&self, decoded: &[[u8; 4]], (x, y): (u32, u32)) -> [[u8; 4]; 2] {
+        let at = (y * self.source.width() + x) as usize;
+        [self.source[(x, y)].0, decoded[at]]
+    }
+
+    fn sum_tile(&self, decoded: &[[u8; 4]], tile: Tile) -> (usize, [Sums; 3]) {
         let (mut count, mut sums) = (0, [Sums::default(); 3]);
-        for y in TILE * row..(TILE * (row + 1)).min(source.len() / width) {
-            for x in TILE * column..(TILE * (column + 1)).min(width) {
-                let (old, new) = (source[y * width + x], decoded[y * width + x]);
-                if self.hides_clear_texels && old[3] == 0 {
-                    continue;
-                }
-                let diagonal = source[y.saturating_sub(1) * width + x.saturating_sub(1)];
-                count += 1;
-                for (channel, sums) in sums.iter_mut().enumerate() {
-                    let [value, neighbour, got] =
-                        [old, diagonal, new].map(|it| i64::from(it[channel]));
-                    sums.values += value;
-                    sums.squares += value * value;
-                    sums.steps += (value - neighbour).abs();
-                    sums.errors += got - value;
-                    sums.squared_errors += (got - value).pow(2);
-                }
+        for (x, y) in tile.places() {
+            let [old, new] = self.texels_at(decoded, (x, y));
+            if self.hides_clear_texels && old[3] == 0 {
+                continue;
+            }
+            let diagonal = self.source[(x.saturating_sub(1), y.saturating_sub(1))].0;
+            count += 1;
+            for (channel, sums) in sums.iter_mut().enumerate() {
+                let [value, neighbour, got] = [old, diagonal, new].map(|it| i64::from(it[channel]));
+                sums.values += value;
+                sums.squares += value * value;
+                sums.steps += (value - neighbour).abs();
+                sums.errors += got - value;
+                sums.squared_errors += (got - value).pow(2);
             }
         }
         (count, sums)

@@ -7,8 +7,9 @@ use image::RgbaImage;
 use rayon::prelude::*;
 use rpak_codecs::image::ktx2::{Blocks, Texels};
 
+use super::level::clamped;
 use super::normals::are_inside;
-use super::quality::TILE;
+use crate::texture::tiles::Tile;
 
 /// How many of the latest blocks are tried.
 const WINDOW: usize = 48;
@@ -65,15 +66,13 @@ impl<'a> Level<'a> {
         Vec::from_iter((0..width * height).map(|at| texel(at % width, at / width)))
     }
 
-    /// Copies the blocks of the tile in this column and row.
-    pub fn copy_tile(&self, from: &[u8], to: &mut [u8], (column, row): (usize, usize)) {
-        let [across, down] =
-            [self.image.width(), self.image.height()].map(|it| it.div_ceil(4) as usize);
-        let (side, size) = (TILE / 4, self.blocks.size());
-        for y in side * row..(side * (row + 1)).min(down) {
-            let [start, end] =
-                [column, column + 1].map(|it| (y * across + (side * it).min(across)) * size);
-            to[start..end].copy_from_slice(&from[start..end]);
+    /// Copies the blocks of a tile.
+    pub fn copy_tile(&self, from: &[u8], to: &mut [u8], tile: Tile) {
+        let across = self.image.width().div_ceil(4);
+        let len = tile.width.div_ceil(4) as usize * self.blocks.size();
+        for y in (tile.top..tile.top + tile.height).step_by(4) {
+            let start = (y / 4 * across + tile.left / 4) as usize * self.blocks.size();
+            to[start..][..len].copy_from_slice(&from[start..][..len]);
         }
     }
 
@@ -161,11 +160,11 @@ impl<'a> Level<'a> {
 
     /// The texels that the block at this place stands for, with the edge repeated.
     fn source(&self, at: usize) -> Texels {
-        let (width, height) = self.image.dimensions();
-        let (left, top) = (at as u32 % width.div_ceil(4), at as u32 / width.div_ceil(4));
+        let across = self.image.width().div_ceil(4);
+        let (left, top) = (at as u32 % across, at as u32 / across);
         std::array::from_fn(|texel| {
             let (x, y) = (4 * left + texel as u32 % 4, 4 * top + texel as u32 / 4);
-            let mut texel = self.image[(x.min(width - 1), y.min(height - 1))].0;
+            let mut texel = clamped(self.image, x, y).0;
             if self.blocks == Blocks::Bc5 {
                 texel[2] = 0;
             }

@@ -93,10 +93,5 @@ pub(super) fn first_of_several(bytes: &[u8]) -> Result<Option<RgbaImage>, ErrorK
     let [first, _, ..] = &document.frames[..] else {
         return Ok(None);
     };
-    check_size(
-        "a frame",
-        document.header.width.into(),
-        document.header.height.into(),
-    )?;
     render::frame(&document, first).map(Some)
 }

@@ -4,7 +4,6 @@ use aseprite_loader::binary::blend_mode::BlendMode;
 use aseprite_loader::binary::chunks::cel::{CelChunk, CelContent};
 use aseprite_loader::binary::image::Image;
 use image::RgbaImage;
-use rpak_archive::Message;
 
 use super::blend::{blend, multiply};
 use super::sprite::{Frame, Layer, Sprite, inflate};
@@ -51,13 +50,8 @@ fn group(document: &Sprite, frame: &Frame, parent: Option<usize>) -> Result<Rgba
             }
         } else if let Some(cel) = frame.cels.get(&index) {
             let source = source(document, frame, layer, cel)?;
-            draw(
-                &mut canvas,
-                cel,
-                &source,
-                mode,
-                multiply(opacity, cel.opacity),
-            );
+            let opacity = multiply(opacity, cel.opacity);
+            draw(&mut canvas, cel, &source, mode, opacity);
         }
     }
     Ok(canvas)
@@ -79,13 +73,11 @@ pub(super) fn style(document: &Sprite, layer: &Layer) -> Result<(BlendMode, u8),
 }
 
 fn newer_feature(layer: &Layer, what: &str) -> ErrorKind {
-    unsupported(Message::new(
-        format!(
-            "the layer {:?} has {what} that rpak does not know",
-            layer.chunk.name
-        ),
+    let name = layer.chunk.name;
+    unsupported(
+        format!("the layer {name:?} has {what} that rpak does not know"),
         "hide or flatten that layer",
-    ))
+    )
 }
 
 fn draw(canvas: &mut RgbaImage, cel: &CelChunk, source: &Source, mode: BlendMode, opacity: u8) {
@@ -174,20 +166,20 @@ fn tilemap<'a>(
         .tileset_index
         .and_then(|id| document.tilesets.get(&id))
     else {
-        return Err(unsupported(Message::new(
+        return Err(unsupported(
             format!("the tiles of the layer {name:?} are not in this file"),
             "convert it to a normal layer",
-        )));
+        ));
     };
     let (columns, rows) = (usize::from(width), usize::from(height));
     let (tile_width, tile_height) = (tileset.tile_width, tileset.tile_height);
     let tiles = inflate(data, (columns * rows).saturating_mul(4))?;
     let tiles = Vec::from_iter(tiles.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)));
     if tile_width != tile_height && tiles.iter().any(|tile| tile & diagonal_flip != 0) {
-        return Err(unsupported(Message::new(
+        return Err(unsupported(
             format!("the layer {name:?} flips tiles that are not square along the diagonal"),
             "convert it to a normal layer",
-        )));
+        ));
     }
     let pixel = move |x: usize, y: usize| {
         let tile = tiles[y / tile_height * columns + x / tile_width];

@@ -15,10 +15,9 @@ use aseprite_loader::binary::chunks::tags::Tag;
 use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 use aseprite_loader::binary::header::{Header, parse_header};
 use flate2::read::ZlibDecoder;
-use rpak_archive::Message;
 
 use crate::drawing::fields::Fields;
-use crate::drawing::{check_profile, check_size, damaged, unsupported};
+use crate::drawing::{check_profile, check_size, damaged, unsupported, warn_of_loss};
 use crate::warning::Warnings;
 use crate::{ErrorKind, WarningKind, memory};
 
@@ -84,10 +83,10 @@ impl Layer<'_> {
 impl<'a> Sprite<'a> {
     pub fn parse(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Self, ErrorKind> {
         if bytes.get(4..6) != Some(&[0xE0, 0xA5]) {
-            return Err(unsupported(Message::new(
+            return Err(unsupported(
                 "this is not an Aseprite file, though swatches and 3ds Max scenes also end in .ase",
                 "take it out of the rule that has `to_png`",
-            )));
+            ));
         }
         let (rest, header) =
             parse_header(bytes).map_err(|_| damaged("its header is unreadable"))?;
@@ -98,15 +97,13 @@ impl<'a> Sprite<'a> {
         if header.pixel_width != header.pixel_height
             && header.pixel_width.min(header.pixel_height) > 0
         {
-            warnings.add(
-                WarningKind::UnsupportedFeature,
-                Message::new(
-                    format!(
-                        "its pixels have the ratio {}:{}, and those of the PNG are square",
-                        header.pixel_width, header.pixel_height
-                    ),
-                    "scale the sprite in the game",
+            warn_of_loss(
+                warnings,
+                format!(
+                    "its pixels have the ratio {}:{}, and those of the PNG are square",
+                    header.pixel_width, header.pixel_height
                 ),
+                "scale the sprite in the game",
             );
         }
         let pixel_bytes = header.color_depth.pixel_size();
@@ -228,10 +225,10 @@ impl<'a> Sprite<'a> {
         const VISIBLE: u16 = 1;
         const REFERENCE: u16 = 64;
         if usize::from(chunk.child_level) > DEEPEST_GROUP {
-            return Err(unsupported(Message::new(
+            return Err(unsupported(
                 format!("its groups are nested more than {DEEPEST_GROUP} deep"),
                 "flatten some",
-            )));
+            ));
         }
         let mut parent = self.layers.len().checked_sub(1);
         while let Some(at) = parent
@@ -317,12 +314,8 @@ fn apply_old_palette(chunk: &OldPaletteChunk, widen: fn(u8) -> u8, palette: &mut
     for packet in &chunk.packets {
         start += usize::from(packet.entries_to_skip);
         for (entry, colour) in palette.iter_mut().skip(start).zip(&packet.colors) {
-            *entry = [
-                widen(colour.red),
-                widen(colour.green),
-                widen(colour.blue),
-                255,
-            ];
+            let [red, green, blue] = [colour.red, colour.green, colour.blue].map(widen);
+            *entry = [red, green, blue, 255];
         }
     }
 }

@@ -6,13 +6,12 @@ use serde_json::Value;
 
 use super::rig::{Rig, TRANSFORM};
 use crate::ErrorKind;
-use crate::gltf::document::{Gltf, data_uri, list};
-use crate::gltf::fixups::{push, twins};
+use crate::gltf::document::{Gltf, OCTET_STREAM, data_uri, push, remove};
+use crate::gltf::fixups::twins;
 use crate::scene::{Channel, Clip, Property};
 use crate::warning::Warnings;
 use crate::write::buffer::Buffer;
 use crate::write::clip::ClipWriter;
-use crate::write::put;
 
 /// Each that has `changed` is a channel of its own, with its clip and its position there.
 pub(super) fn write(
@@ -24,9 +23,7 @@ pub(super) fn write(
     warnings: &mut Warnings,
 ) -> Result<Vec<u8>, ErrorKind> {
     let mut json = document.json.clone();
-    let mut buffer = Buffer::default();
-    buffer.views = list(&json["bufferViews"]).to_vec();
-    buffer.accessors = list(&json["accessors"]).to_vec();
+    let mut buffer = Buffer::adding_to(&json);
     // A GLB's own data is its first buffer, which has no URI.
     let has_chunk = is_binary && json["buffers"][0].get("uri").is_none();
     if !has_chunk {
@@ -43,18 +40,15 @@ pub(super) fn write(
     }
     for clip in added {
         push(&mut json, "animations", writer.clip(clip, &mut buffer));
-        for channel in clip
-            .channels
-            .iter()
-            .filter(|it| it.property != Property::MorphWeights)
-        {
-            replace_matrix(&mut json["nodes"][channel.node], rig, channel.node);
+        for channel in &clip.channels {
+            if channel.property != Property::MorphWeights {
+                replace_matrix(&mut json["nodes"][channel.node], rig, channel.node);
+            }
         }
     }
     twins::rename(&mut json, warnings);
 
-    put(&mut json, "bufferViews", take(&mut buffer.views));
-    put(&mut json, "accessors", take(&mut buffer.accessors));
+    buffer.move_lists_to(&mut json);
     if !buffer.is_empty() {
         if buffer.index == document.buffers.len() {
             push(&mut json, "buffers", serde_json::json!({}));
@@ -62,9 +56,7 @@ pub(super) fn write(
         let entry = &mut json["buffers"][buffer.index];
         entry["byteLength"] = buffer.len().into();
         if !has_chunk {
-            let mut bytes = Vec::new();
-            take(&mut buffer).copy_to(&mut bytes);
-            entry["uri"] = data_uri(&bytes).into();
+            entry["uri"] = data_uri(OCTET_STREAM, &take(&mut buffer).to_vec()).into();
         }
     }
     if is_binary {
@@ -76,11 +68,7 @@ pub(super) fn write(
 
 /// glTF lets no node with a matrix be animated.
 fn replace_matrix(node: &mut Value, rig: &Rig, at: usize) {
-    if node
-        .as_object_mut()
-        .and_then(|it| it.remove("matrix"))
-        .is_some()
-    {
+    if remove(node, "matrix").is_some() {
         for property in TRANSFORM {
             node[property.path()] = rig.nodes[at].rest.get(property).into();
         }

@@ -82,16 +82,11 @@ impl<'a> Binding<'a> {
     /// A node that only wraps the skeleton is no bone, even if both have one of that name: it holds a file's unit and axes.
     fn choose_bones(&mut self, clips: &[Clip]) {
         let (from, to) = (self.from, self.to);
-        let is_joint = Vec::from_iter(
-            self.matches
-                .iter()
-                .map(|it| it.is_some_and(|it| to.nodes[it].is_joint)),
-        );
-        let (wraps, moved, has_joints) =
-            (from.tree.above(&is_joint), keyed(clips), to.has_joints());
-        let holds_joints = to
-            .tree
-            .above(&Vec::from_iter(to.nodes.iter().map(|it| it.is_joint)));
+        let joints = Vec::from_iter(to.nodes.iter().map(|it| it.is_joint));
+        let matches = self.matches.iter();
+        let is_joint = Vec::from_iter(matches.map(|it| it.is_some_and(|it| joints[it])));
+        let (wraps, holds_joints) = (from.tree.above(&is_joint), to.tree.above(&joints));
+        let (moved, has_joints) = (keyed(clips), to.has_joints());
         let mut sources = vec![None; to.nodes.len()];
         for (node, found) in self.matches.iter().enumerate() {
             let is_prop =

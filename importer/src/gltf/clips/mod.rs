@@ -22,7 +22,8 @@ use super::document::{Gltf, list};
 use super::{fixups, prune, roots};
 use crate::conversion::Conversion;
 use crate::inputs::Inputs;
-use crate::scene::{Clip, Property};
+use crate::inputs::find::file_name;
+use crate::scene::{Channel, Clip, Property};
 use crate::warning::{WarningKind, Warnings};
 use crate::write::put;
 use crate::{ErrorKind, Settings};
@@ -155,16 +156,13 @@ fn adapt(
         warn(WarningKind::GuessedValue, fault);
     }
 
-    let name = file.path.rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = file_name(file.path);
     let stem = name.rsplit_once('.').map_or(name, |it| it.0);
     // Some stores put a still pose beside the motion in each file.
     let has_one_motion = clips.iter().filter(|it| moves(it)).count() == 1;
     let mut adapted = Vec::<Clip>::new();
-    for (number, clip) in clips
-        .iter()
-        .enumerate()
-        .filter(|it| !it.1.channels.is_empty())
-    {
+    let keyed = clips.iter().enumerate();
+    for (number, clip) in keyed.filter(|it| !it.1.channels.is_empty()) {
         let mut name = format!("{stem}/{}", clip.name);
         if clips.len() == 1 || has_one_motion && moves(clip) {
             name = stem.into();
@@ -172,11 +170,8 @@ fn adapt(
             name = format!("{stem}/{number}");
         }
         let channels = retarget::channels(&binding, clip);
-        if channels
-            .iter()
-            .flat_map(|it| &it.values)
-            .any(|it| !it.is_finite())
-        {
+        let mut values = channels.iter().flat_map(|it| &it.values);
+        if values.any(|it| !it.is_finite()) {
             return unfit(
                 "a bone or a node above it has a scale of zero",
                 "give it a size",
@@ -203,13 +198,8 @@ fn drop_needless(added: &mut [Clip], own: &[Clip], rig: &Rig) {
     );
     for clip in added {
         // This one stays whole, as its last key is the clip's length.
-        let rank = |at: &usize| {
-            (
-                clip.channels[*at].end().to_bits(),
-                !clip.channels[*at].is_constant(),
-            )
-        };
-        let longest = (0..clip.channels.len()).max_by_key(rank);
+        let rank = |it: &Channel| (it.end().to_bits(), !it.is_constant());
+        let longest = (0..clip.channels.len()).max_by_key(|&at| rank(&clip.channels[at]));
         let mut positions = 0..;
         clip.channels.retain_mut(|channel| {
             if positions.next() == longest {

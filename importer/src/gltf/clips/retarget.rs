@@ -67,11 +67,7 @@ impl Player<'_> {
     fn way(&self, bone: &Bone) -> [Vec<usize>; 2] {
         let tree = &self.binding.from.tree;
         let anchor = bone.anchor.map(|it| self.binding.bones[it].from);
-        let mut up = Vec::from_iter(
-            anchor
-                .into_iter()
-                .flat_map(|it| [it].into_iter().chain(tree.ancestors(it))),
-        );
+        let mut up = Vec::from_iter(std::iter::successors(anchor, |it| tree.parents[*it]));
         let mut down = Vec::from_iter(tree.ancestors(bone.from));
         while up.last().is_some() && up.last() == down.last() {
             up.pop();
@@ -82,17 +78,12 @@ impl Player<'_> {
 
     /// What takes a pose of `bone` in the file to the space of its parent in the character.
     fn space(&self, bone: &Bone, way: &[Vec<usize>; 2], time: Option<f32>) -> DAffine3 {
-        let Binding {
-            to,
-            bones,
-            placement,
-            ..
-        } = self.binding;
+        let (binding, to) = (self.binding, self.binding.to);
         let [up, down] = way.each_ref().map(|nodes| {
             let poses = nodes.iter().map(|it| self.pose(*it, time).matrix());
             poses.fold(DAffine3::IDENTITY, |below, pose| pose * below)
         });
-        let anchor = bone.anchor.map(|it| bones[it]);
+        let anchor = bone.anchor.map(|it| binding.bones[it]);
         let between = to
             .tree
             .ancestors(bone.to)
@@ -100,7 +91,7 @@ impl Player<'_> {
         let between = between.fold(DAffine3::IDENTITY, |below, it| {
             to.nodes[it].rest.matrix() * below
         });
-        let start = anchor.map_or(*placement, |it| it.correction().inverse());
+        let start = anchor.map_or(binding.placement, |it| it.correction().inverse());
         between.inverse() * start * up.inverse() * down
     }
 
@@ -147,46 +138,31 @@ impl Player<'_> {
         };
         channel.node = bone.to;
         // How much of each old axis lies along each new one.
-        let shares = DMat3::from_cols_array(
-            &DMat3::from_quat(bone.turn.inverse())
-                .to_cols_array()
-                .map(|it| it * it),
-        );
-        channel.change_rows(|row, is_tangent| match property {
-            Property::Translation if is_tangent => space
-                .matrix()
-                .transform_vector3(DVec3::from_slice(row))
-                .to_array()
-                .into(),
-            Property::Translation => space
-                .matrix()
-                .transform_point3(DVec3::from_slice(row))
-                .to_array()
-                .into(),
-            Property::Rotation => {
-                let turned = space.rotation * DQuat::from_slice(row) * bone.turn;
-                (if is_tangent {
-                    turned
-                } else {
-                    turned.normalize()
-                })
-                .to_array()
-                .into()
+        let axes = DMat3::from_quat(bone.turn.inverse()).to_cols_array();
+        let shares = DMat3::from_cols_array(&axes.map(|it| it * it));
+        channel.change_rows(|row, is_tangent| {
+            if property == Property::Rotation {
+                let mut turned = space.rotation * DQuat::from_slice(row) * bone.turn;
+                if !is_tangent {
+                    turned = turned.normalize();
+                }
+                return turned.to_array().into();
             }
-            _ => (shares * DVec3::from_slice(row) * space.scale.y * bone.size)
-                .to_array()
-                .into(),
+            let own = DVec3::from_slice(row);
+            let moved = match property {
+                Property::Translation if is_tangent => space.matrix().transform_vector3(own),
+                Property::Translation => space.matrix().transform_point3(own),
+                _ => shares * own * space.scale.y * bone.size,
+            };
+            moved.to_array().into()
         });
         channel
     }
 
     fn sampled(&self, bone: &Bone, way: &[Vec<usize>; 2], shift: DVec3) -> [Channel; 3] {
         let nodes = way.iter().flatten().chain([&bone.from]);
-        let mut times = Vec::from_iter(
-            nodes
-                .flat_map(|it| self.keyed(*it))
-                .flat_map(|it| it.times.iter().copied()),
-        );
+        let keyed = nodes.flat_map(|it| self.keyed(*it));
+        let mut times = Vec::from_iter(keyed.flat_map(|it| it.times.iter().copied()));
         let steps = (self.end * SAMPLES_A_SECOND)
             .round()
             .clamp(1.0, MOST_SAMPLES);

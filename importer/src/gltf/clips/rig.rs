@@ -3,8 +3,8 @@
 use glam::{DAffine3, DMat4, DQuat, DVec3, Quat};
 use serde_json::Value;
 
-use super::tracks::are_close;
-use crate::gltf::document::{index, list};
+use super::tracks::{are_close, unit};
+use crate::gltf::document::{index, list, lookup, name_of, nested};
 use crate::gltf::tree::Tree;
 use crate::scene::{Channel, Clip, Property};
 
@@ -39,10 +39,7 @@ pub(super) struct Node {
 impl Rig {
     pub fn of(json: &Value) -> Self {
         let mut nodes = Vec::from_iter(list(&json["nodes"]).iter().map(|it| Node::of(it, json)));
-        let joints = list(&json["skins"])
-            .iter()
-            .flat_map(|it| list(&it["joints"]));
-        for joint in joints.filter_map(index) {
+        for joint in nested(json, "skins", "joints").filter_map(index) {
             if let Some(node) = nodes.get_mut(joint) {
                 node.is_joint = true;
             }
@@ -105,12 +102,12 @@ impl Rig {
 
 impl Node {
     fn of(node: &Value, json: &Value) -> Self {
-        let mesh = index(&node["mesh"]).map_or(&Value::Null, |it| &json["meshes"][it]);
+        let mesh = lookup(json, "meshes", &node["mesh"]);
         let names = list(&mesh["extras"]["targetNames"]).iter();
         let weights = node.get("weights").unwrap_or(&mesh["weights"]);
         let targets = 0..list(&mesh["primitives"][0]["targets"]).len();
         Self {
-            name: node["name"].as_str().unwrap_or_default().into(),
+            name: name_of(node),
             rest: Pose::of(node),
             is_joint: false,
             has_mesh: node.get("mesh").is_some(),
@@ -132,7 +129,7 @@ impl Pose {
         }
         Self {
             translation: numbers(&node["translation"]).map_or(DVec3::ZERO, DVec3::from),
-            rotation: numbers(&node["rotation"]).map_or(DQuat::IDENTITY, unit_rotation),
+            rotation: numbers::<4>(&node["rotation"]).map_or(DQuat::IDENTITY, |it| unit(&it)),
             scale: numbers(&node["scale"]).map_or(DVec3::ONE, DVec3::from),
         }
     }
@@ -154,7 +151,7 @@ impl Pose {
     pub fn set(&mut self, property: Property, key: &[f64]) {
         match property {
             Property::Translation => self.translation = DVec3::from_slice(key),
-            Property::Rotation => self.rotation = unit_rotation(DQuat::from_slice(key).to_array()),
+            Property::Rotation => self.rotation = unit(key),
             Property::Scale => self.scale = DVec3::from_slice(key),
             Property::MorphWeights => {}
         }
@@ -166,14 +163,10 @@ impl From<DAffine3> for Pose {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
         Self {
             translation,
-            rotation: unit_rotation(rotation.to_array()),
+            rotation: unit(&rotation.to_array()),
             scale,
         }
     }
-}
-
-fn unit_rotation(numbers: [f64; 4]) -> DQuat {
-    DQuat::from_vec4(glam::DVec4::from(numbers).normalize_or(glam::DVec4::W))
 }
 
 fn numbers<const N: usize>(value: &Value) -> Option<[f64; N]> {

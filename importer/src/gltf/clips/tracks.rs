@@ -4,7 +4,7 @@ use glam::{DQuat, DVec4};
 use serde_json::Value;
 
 use crate::ErrorKind;
-use crate::gltf::document::{Gltf, index, list};
+use crate::gltf::document::{Gltf, index, list, name_of};
 use crate::scene::{Channel, Clip, Interpolation, Property};
 
 pub(super) fn read_clips(document: &Gltf) -> Result<Vec<Clip>, ErrorKind> {
@@ -13,7 +13,7 @@ pub(super) fn read_clips(document: &Gltf) -> Result<Vec<Clip>, ErrorKind> {
         let channels = list(&animation["channels"]).iter();
         let channels = channels.map(|it| read_channel(document, animation, it));
         clips.push(Clip {
-            name: animation["name"].as_str().unwrap_or_default().into(),
+            name: name_of(animation),
             channels: channels.collect::<Result<_, _>>()?,
             extras: animation["extras"].as_object().cloned().unwrap_or_default(),
         });
@@ -52,34 +52,13 @@ fn read_channel(document: &Gltf, animation: &Value, channel: &Value) -> Result<C
 }
 
 impl Channel {
-    /// A key of a spline has a tangent on each side of its value.
-    fn rows_in_key(&self) -> usize {
-        if self.interpolation == Interpolation::CubicSpline {
-            3
-        } else {
-            1
-        }
-    }
-
-    pub(super) fn width(&self) -> usize {
-        self.values.len() / (self.times.len() * self.rows_in_key())
-    }
-
-    fn row(&self, at: usize) -> &[f32] {
-        &self.values[at * self.width()..][..self.width()]
-    }
-
-    pub(super) fn key(&self, at: usize) -> &[f32] {
-        self.row(at * self.rows_in_key() + self.rows_in_key() / 2)
-    }
-
     pub(super) fn end(&self) -> f32 {
         self.times[self.times.len() - 1]
     }
 
     pub(super) fn is_constant(&self) -> bool {
-        let rows = self.values.chunks_exact(self.width()).enumerate();
-        rows.into_iter().all(|(at, row)| {
+        let mut rows = self.values.chunks_exact(self.width()).enumerate();
+        rows.all(|(at, row)| {
             if self.is_tangent(at) {
                 row.iter().all(|it| it.abs() < 1e-6)
             } else {
@@ -123,8 +102,6 @@ impl Channel {
             return (0..from.len()).map(at_time).collect();
         }
         if self.property == Property::Rotation {
-            let unit =
-                |key: &[f64]| DQuat::from_vec4(DVec4::from_slice(key).normalize_or(DVec4::W));
             return unit(&from).slerp(unit(&to), share).to_array().into();
         }
         from.iter()
@@ -143,6 +120,11 @@ pub(super) fn are_close(property: Property, a: &[f32], b: &[f32]) -> bool {
             .all(|(a, b)| (a - sign * b).abs() <= 2e-6 * size)
     };
     a.len() == b.len() && (within(1.0) || property == Property::Rotation && within(-1.0))
+}
+
+/// The rotation that four numbers of any length stand for.
+pub(super) fn unit(key: &[f64]) -> DQuat {
+    DQuat::from_vec4(DVec4::from_slice(key).normalize_or(DVec4::W))
 }
 
 fn widened(row: &[f32]) -> Vec<f64> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::store::Role;
 use super::{extensions, primitives};
 use crate::ErrorKind;
-use crate::gltf::accessor::width;
+use crate::gltf::accessor::{largest, width};
 use crate::gltf::document::{Gltf, index, list};
 
 const QUANTIZATION: &str = "KHR_mesh_quantization";
@@ -32,17 +32,6 @@ pub(super) fn convert(document: &mut Gltf<'_>) -> Result<(), ErrorKind> {
         extensions::forget(&mut document.json, QUANTIZATION);
     }
     Ok(())
-}
-
-/// The number that stands for one in a normalized accessor.
-pub(super) fn largest(accessor: &Value) -> f64 {
-    match accessor["componentType"].as_u64() {
-        Some(5120) => 127.0,
-        Some(5121) => 255.0,
-        Some(5122) => 32767.0,
-        Some(5123) => 65535.0,
-        _ => 1.0,
-    }
 }
 
 fn is_readable(accessor: &Value, role: Role) -> bool {

@@ -5,19 +5,15 @@ use std::collections::HashMap;
 use draco_core::{DataType, DecoderBuffer, Mesh, MeshDecoder};
 use serde_json::Value;
 
-use super::accessors::largest;
 use super::store::Role;
-use super::{extensions, mesh_name, primitives, remove};
+use super::{copies, extensions, mesh_name};
 use crate::ErrorKind;
-use crate::gltf::accessor::{Rows, width};
-use crate::gltf::document::{Gltf, index, list};
-
-const DRACO: &str = "KHR_draco_mesh_compression";
+use crate::gltf::accessor::{Rows, largest, width};
+use crate::gltf::document::{DRACO, Gltf, index, list, remove};
 
 /// A file that also holds its data uncompressed, and does not require the extension, is left alone.
 pub(super) fn decode(document: &mut Gltf<'_>) -> Result<(), ErrorKind> {
-    let mut compressed = primitives(&document.json);
-    compressed.retain(|(_, _, primitive)| primitive["extensions"].get(DRACO).is_some());
+    let compressed = copies(&document.json, |it| it["extensions"].get(DRACO).is_some());
     let mut accessors = list(&document.json["accessors"]).iter();
     let lacks_data = accessors.any(|accessor| accessor.get("bufferView").is_none());
     let is_needed = lacks_data && !compressed.is_empty();
@@ -74,10 +70,7 @@ fn fill(
         store(document, reference, rows, Role::of_attribute(name));
     }
     let corners = geometry.faces().iter().flatten();
-    let rows = Rows {
-        values: corners.map(|point| f64::from(point.0)).collect(),
-        width: 1,
-    };
+    let rows = Rows::of_indices(corners.map(|point| point.0));
     store(document, &mut primitive["indices"], rows, Role::Indices);
     Ok(())
 }

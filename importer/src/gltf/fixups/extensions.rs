@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::remove;
-use crate::gltf::document::list;
+use crate::gltf::document::{list, remove};
 use crate::warning::{WarningKind, Warnings};
 
 /// What a file may require.
@@ -27,7 +26,7 @@ const HARMLESS: [&str; 6] = [
 /// How the names of the extensions start that add to the look of a model which is whole without them.
 const LOOKS: [&str; 4] = ["_materials_", "_lights_", "_node_", "_lod"];
 /// It takes the place of a material's colours and textures.
-const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+pub(super) const GLOSS: &str = "KHR_materials_pbrSpecularGlossiness";
 
 /// Stops requiring the extensions that the model can do without.
 pub(super) fn relax(json: &mut Value, warnings: &mut Warnings) {
@@ -38,7 +37,7 @@ pub(super) fn relax(json: &mut Value, warnings: &mut Warnings) {
         let is_image_format = topic.starts_with("_texture_");
         if HARMLESS.contains(&name.as_str()) || (is_image_format && has_plain_images) {
             unlist(json, "extensionsRequired", &name);
-        } else if name != SPECULAR_GLOSSINESS && LOOKS.iter().any(|it| topic.starts_with(it)) {
+        } else if name != GLOSS && LOOKS.iter().any(|it| topic.starts_with(it)) {
             unlist(json, "extensionsRequired", &name);
             warnings.add(
                 WarningKind::UnsupportedFeature,

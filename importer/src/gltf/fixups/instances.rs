@@ -28,16 +28,11 @@ pub(super) fn expand(document: &mut Gltf<'_>, warnings: &mut Warnings) -> Result
         instanced.push((at, count));
     }
     if total > MAX_INSTANCES {
-        warnings.add(
-            WarningKind::EngineLimit,
-            Message::new(
-                format!(
-                    "Bevy lacks GPU instancing, and rpak makes \
-                        nodes of at most {MAX_INSTANCES} instances"
-                ),
-                format!("split its {total} among several files"),
-            ),
+        let cause = format!(
+            "Bevy lacks GPU instancing, and rpak makes nodes of at most {MAX_INSTANCES} instances"
         );
+        let fix = format!("split its {total} among several files");
+        warnings.add(WarningKind::EngineLimit, Message::new(cause, fix));
         return Ok(());
     }
     if !instanced.is_empty() || extensions::is_required(&document.json, INSTANCING) {

@@ -7,15 +7,15 @@ use serde_json::{Value, json};
 
 use super::limits::MAX_JOINTS;
 use super::store::Role;
-use super::{nodes, push, topology, weights};
+use super::{nodes, topology, weights};
 use crate::ErrorKind;
 use crate::gltf::accessor::Rows;
-use crate::gltf::document::{Gltf, index, list};
-use crate::scene::Influences;
+use crate::gltf::document::{Gltf, index, list, push};
+use crate::scene::{Influences, Topology};
 
 /// One primitive of the mesh that is split.
 struct Source {
-    corners: usize,
+    topology: Topology,
     indices: Vec<u32>,
     influences: Influences,
 }
@@ -87,9 +87,9 @@ fn sources(document: &Gltf<'_>, mesh: &Value) -> Result<Vec<Source>, ErrorKind> 
         let influences = weights::read(document, &primitive["attributes"])?
             .pop()
             .ok_or_else(|| ErrorKind::malformed("a node has a skin, but its mesh no weights"))?;
-        let (corners, indices) = topology::as_list(document, primitive)?;
+        let (topology, indices) = topology::as_list(document, primitive)?;
         sources.push(Source {
-            corners,
+            topology,
             indices,
             influences,
         });
@@ -101,8 +101,9 @@ fn sources(document: &Gltf<'_>, mesh: &Value) -> Result<Vec<Source>, ErrorKind> 
 fn partition(sources: &[Source], joint_count: usize) -> Result<Vec<Part>, ErrorKind> {
     let mut shapes = Vec::new();
     for (at, source) in sources.iter().enumerate() {
-        let corners = source.indices.chunks_exact(source.corners).enumerate();
-        shapes.extend(corners.map(|(number, shape)| (number > 0, at, shape)));
+        let corners = source.topology.corners();
+        let own = source.indices.chunks_exact(corners).enumerate();
+        shapes.extend(own.map(|(number, shape)| (number > 0, at, shape)));
     }
     // The first part gets a share of every primitive, so that each keeps its label.
     shapes.sort_by_key(|&(is_later, ..)| is_later);
@@ -156,7 +157,7 @@ fn part_mesh(document: &mut Gltf<'_>, mesh: &Value, sources: &[Source], part: &P
         }
         let mut primitive = mesh["primitives"][at].clone();
         weights::write(document, &mut primitive["attributes"], &set);
-        topology::set_list(document, &mut primitive, source.corners, indices);
+        topology::set_list(document, &mut primitive, source.topology, indices);
         primitives.push(primitive);
     }
     let mut mesh = mesh.clone();

@@ -4,7 +4,7 @@ use rpak_archive::Message;
 use serde_json::Value;
 
 use super::{extensions, mesh_name};
-use crate::gltf::document::list;
+use crate::gltf::document::{list, name_of};
 use crate::warning::{WarningKind, Warnings};
 
 /// The most joints that Bevy takes in one skin.
@@ -22,34 +22,22 @@ pub(in crate::gltf) fn warn(json: &Value, warnings: &mut Warnings) {
     for (at, mesh) in list(&json["meshes"]).iter().enumerate() {
         let name = mesh_name(json, at);
         for primitive in list(&mesh["primitives"]) {
-            limit(&name, "UV sets", set_count(primitive, "TEXCOORD"), 2);
-            limit(&name, "colour sets", set_count(primitive, "COLOR"), 1);
-            limit(
-                &name,
-                "weights a vertex",
-                set_count(primitive, "WEIGHTS") * 4,
-                4,
-            );
-            limit(
-                &name,
-                "morph targets",
-                list(&primitive["targets"]).len(),
-                256,
-            );
+            let sets = |attribute| set_count(primitive, attribute);
+            let targets = list(&primitive["targets"]).len();
+            limit(&name, "UV sets", sets("TEXCOORD"), 2);
+            limit(&name, "colour sets", sets("COLOR"), 1);
+            limit(&name, "weights a vertex", sets("WEIGHTS") * 4, 4);
+            limit(&name, "morph targets", targets, 256);
         }
     }
     for skin in list(&json["skins"]) {
-        let name = format!("skin {:?}", skin["name"].as_str().unwrap_or_default());
+        let name = format!("skin {:?}", name_of(skin));
         limit(&name, "joints", list(&skin["joints"]).len(), MAX_JOINTS);
     }
     for name in extensions::refused(json) {
-        warnings.add(
-            WarningKind::EngineLimit,
-            Message::new(
-                format!("it requires {name}, which Bevy cannot load"),
-                "export it without",
-            ),
-        );
+        let cause = format!("it requires {name}, which Bevy cannot load");
+        let message = Message::new(cause, "export it without");
+        warnings.add(WarningKind::EngineLimit, message);
     }
 }
 

@@ -7,9 +7,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use optimesh::{indexcodec, vertexcodec, vertexfilter};
 use serde_json::Value;
 
-use super::{extensions, remove};
+use super::extensions;
 use crate::ErrorKind;
-use crate::gltf::document::{Gltf, MESHOPT, index, list};
+use crate::gltf::document::{Gltf, MESHOPT, index, list, list_mut, remove};
 
 /// No stream expands by more than this, so a larger claim is damage and gets no memory.
 const MAX_RATIO: usize = 2048;
@@ -27,14 +27,11 @@ pub(super) fn decode(document: &mut Gltf<'_>) -> Result<(), ErrorKind> {
             let Some(stream) = extensions::take(&mut document.json["bufferViews"][at], name) else {
                 continue;
             };
-            let bytes = document
-                .view(&stream)?
-                .and_then(|encoded| decompress(encoded, &stream))
-                .ok_or_else(|| {
-                    ErrorKind::malformed(format_args!(
-                        "the meshopt data of buffer view {at} is damaged"
-                    ))
-                })?;
+            let encoded = document.view(&stream)?;
+            let Some(bytes) = encoded.and_then(|it| decompress(it, &stream)) else {
+                let cause = format!("the meshopt data of buffer view {at} is damaged");
+                return Err(ErrorKind::Malformed(cause));
+            };
             let length = bytes.len();
             let buffer = document.add_buffer(bytes);
             let view = &mut document.json["bufferViews"][at];
@@ -62,8 +59,7 @@ fn drop_placeholders(document: &mut Gltf<'_>) -> Result<(), ErrorKind> {
         if let Some(entries) = document.json["buffers"].as_array_mut() {
             entries.remove(at);
         }
-        let views = document.json.get_mut("bufferViews");
-        for view in views.and_then(Value::as_array_mut).into_iter().flatten() {
+        for view in list_mut(&mut document.json, "bufferViews") {
             match index(&view["buffer"]) {
                 Some(buffer) if buffer == at => {
                     return Err(ErrorKind::malformed("a buffer view has no data"));

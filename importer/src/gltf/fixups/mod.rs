@@ -72,31 +72,20 @@ fn is_compressed(document: &Gltf<'_>) -> bool {
         || document.buffers.iter().any(|data| data.bytes.is_none())
 }
 
-/// A copy of each primitive that has attributes, with its mesh and its position there.
-fn primitives(json: &Value) -> Vec<(usize, usize, Value)> {
-    let mut found = Vec::new();
-    for (mesh, entry) in list(&json["meshes"]).iter().enumerate() {
-        for (part, primitive) in list(&entry["primitives"]).iter().enumerate() {
-            if primitive["attributes"].is_object() {
-                found.push((mesh, part, primitive.clone()));
-            }
-        }
-    }
-    found
+/// Each primitive that has attributes, with its mesh and its position there.
+fn primitives(json: &Value) -> impl Iterator<Item = (usize, usize, &Value)> {
+    let meshes = list(&json["meshes"]).iter().enumerate();
+    let all = meshes.flat_map(|(mesh, entry)| {
+        let parts = list(&entry["primitives"]).iter().enumerate();
+        parts.map(move |(part, primitive)| (mesh, part, primitive))
+    });
+    all.filter(|(.., primitive)| primitive["attributes"].is_object())
 }
 
-/// Adds `item` to the list `key` of `owner`, and returns its index.
-pub(super) fn push(owner: &mut Value, key: &str, item: Value) -> usize {
-    if let Some(items) = owner[key].as_array_mut() {
-        items.push(item);
-        return items.len() - 1;
-    }
-    owner[key] = vec![item].into();
-    0
-}
-
-fn remove(owner: &mut Value, key: &str) -> Option<Value> {
-    owner.as_object_mut()?.remove(key)
+/// A copy of each of the [`primitives`] that `is_wanted`, for a fix-up that changes the document as it goes.
+fn copies(json: &Value, is_wanted: impl Fn(&Value) -> bool) -> Vec<(usize, usize, Value)> {
+    let wanted = primitives(json).filter(|(.., primitive)| is_wanted(primitive));
+    Vec::from_iter(wanted.map(|(mesh, part, primitive)| (mesh, part, primitive.clone())))
 }
 
 /// How a warning names a mesh.

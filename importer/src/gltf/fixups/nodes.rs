@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::push;
-use crate::gltf::document::{index, list};
+use crate::gltf::document::{index, list, list_mut, push, remove};
 
 /// Adds `children`, which show the mesh of `parent` or a part of it, and gives them its morph
 /// weights and their animation.
@@ -35,7 +34,7 @@ pub(super) fn add_mesh_children(json: &mut Value, parent: usize, children: Vec<V
 /// Takes the mesh from `node`, with everything that needs one.
 pub(super) fn remove_mesh(json: &mut Value, node: usize) {
     for key in ["mesh", "skin", "weights"] {
-        super::remove(&mut json["nodes"][node], key);
+        remove(&mut json["nodes"][node], key);
     }
     for channels in channel_lists(json) {
         channels.retain(|channel| !morphs(channel, node));
@@ -53,11 +52,8 @@ pub(super) fn fill_empty_scenes(json: &mut Value) {
 }
 
 fn channel_lists(json: &mut Value) -> impl Iterator<Item = &mut Vec<Value>> {
-    let animations = json.get_mut("animations").and_then(Value::as_array_mut);
-    animations
-        .into_iter()
-        .flatten()
-        .filter_map(|animation| animation.get_mut("channels")?.as_array_mut())
+    let animations = list_mut(json, "animations").iter_mut();
+    animations.filter_map(|animation| animation.get_mut("channels")?.as_array_mut())
 }
 
 fn morphs(channel: &Value, node: usize) -> bool {

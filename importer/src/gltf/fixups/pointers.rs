@@ -3,11 +3,11 @@
 
 use serde_json::{Value, json};
 
+use super::extensions;
 use super::store::Role;
-use super::{extensions, push};
 use crate::ErrorKind;
 use crate::gltf::accessor::Rows;
-use crate::gltf::document::{Gltf, list};
+use crate::gltf::document::{Gltf, list, push};
 use crate::warning::{WarningKind, Warnings};
 
 const POINTER: &str = "KHR_animation_pointer";

@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::{push, remove};
 use crate::gltf::accessor::Rows;
-use crate::gltf::document::{BufferData, Gltf};
+use crate::gltf::document::{BufferData, Gltf, push, remove};
+use crate::write::buffer::{FLOAT, INDICES, UNSIGNED_INT, UNSIGNED_SHORT, VERTICES, accessor_type};
+use crate::write::put;
 
 /// What an accessor is used for, which decides how it is stored.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,10 +43,17 @@ impl Role {
 
     fn target(self) -> Option<u32> {
         match self {
-            Self::Indices => Some(34963),
+            Self::Indices => INDICES,
             Self::Times | Self::Floats | Self::Other => None,
-            _ => Some(34962),
+            _ => VERTICES,
         }
+    }
+}
+
+impl Rows<f64> {
+    pub(super) fn of_indices(indices: impl Iterator<Item = u32>) -> Self {
+        let values = indices.map(f64::from).collect();
+        Self { values, width: 1 }
     }
 }
 
@@ -57,6 +65,14 @@ impl Gltf<'_> {
             asset: None,
         });
         push(&mut self.json, "buffers", entry)
+    }
+
+    /// Adds a buffer, and returns the index of a view of it.
+    pub(super) fn add_view(&mut self, bytes: Vec<u8>, target: Option<u32>) -> usize {
+        let length = bytes.len();
+        let mut view = json!({"buffer": self.add_buffer(bytes), "byteLength": length});
+        put(&mut view, "target", target);
+        push(&mut self.json, "bufferViews", view)
     }
 
     pub(super) fn add_accessor(&mut self, rows: Rows<f64>, role: Role) -> usize {
@@ -71,26 +87,17 @@ impl Gltf<'_> {
         let Rows { values, width } = rows;
         let numbers = values.iter().copied();
         let is_short = numbers.clone().all(|x| x < f64::from(u16::MAX));
-        let (component, bytes): (u32, Vec<u8>) = match role {
-            Role::Indices if !is_short => (
-                5125,
-                numbers.flat_map(|x| (x as u32).to_le_bytes()).collect(),
-            ),
-            Role::Indices | Role::Joints => (
-                5123,
-                numbers.flat_map(|x| (x as u16).to_le_bytes()).collect(),
-            ),
-            _ => (
-                5126,
-                numbers.flat_map(|x| (x as f32).to_le_bytes()).collect(),
-            ),
+        let component = match role {
+            Role::Indices if !is_short => UNSIGNED_INT,
+            Role::Indices | Role::Joints => UNSIGNED_SHORT,
+            _ => FLOAT,
         };
-        let mut view = json!({"byteLength": bytes.len()});
-        view["buffer"] = self.add_buffer(bytes).into();
-        if let Some(target) = role.target() {
-            view["target"] = target.into();
-        }
-        let view = push(&mut self.json, "bufferViews", view);
+        let bytes = match component {
+            UNSIGNED_INT => numbers.flat_map(|x| (x as u32).to_le_bytes()).collect(),
+            UNSIGNED_SHORT => numbers.flat_map(|x| (x as u16).to_le_bytes()).collect(),
+            _ => numbers.flat_map(|x| (x as f32).to_le_bytes()).collect(),
+        };
+        let view = self.add_view(bytes, role.target());
 
         let accessor = &mut self.json["accessors"][at];
         for key in ["byteOffset", "normalized", "sparse", "min", "max"] {
@@ -99,11 +106,7 @@ impl Gltf<'_> {
         accessor["bufferView"] = view.into();
         accessor["componentType"] = component.into();
         accessor["count"] = (values.len() / width).into();
-        accessor["type"] = match width {
-            1 => "SCALAR".into(),
-            16 => "MAT4".into(),
-            _ => format!("VEC{width}").into(),
-        };
+        accessor["type"] = accessor_type(width).into();
         if matches!(role, Role::Position | Role::Times) {
             let column = |axis: usize| values.iter().skip(axis).step_by(width).map(|&x| x as f32);
             // `min` and `max` may give either zero, and adding zero settles it.

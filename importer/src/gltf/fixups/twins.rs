@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rpak_archive::Message;
 use serde_json::Value;
 
-use crate::gltf::document::{index, list};
+use crate::gltf::document::{index, list, nested};
 use crate::gltf::tree::Tree;
 use crate::warning::{WarningKind, Warnings};
 
@@ -55,9 +55,7 @@ fn confused(json: &Value, tree: &Tree) -> Vec<bool> {
         counts[paths[node]] += 1;
     }
     let mut is_confused = vec![false; paths.len()];
-    let channels = list(&json["animations"])
-        .iter()
-        .flat_map(|it| list(&it["channels"]));
+    let channels = nested(json, "animations", "channels");
     let targets = channels.filter_map(|it| index(&it["target"]["node"]));
     for node in targets.filter(|it| *it < paths.len()) {
         is_confused[node] = counts[paths[node]] > 1;

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::push;
-use crate::gltf::document::{index, list};
+use crate::gltf::document::{index, list, list_mut, push};
 
 /// Gives the unskinned nodes a mesh of their own, which shares all its data and has no joints.
 pub(super) fn copy_meshes(json: &mut Value) {
@@ -28,12 +27,8 @@ fn add_copy(json: &mut Value, mesh: usize) -> usize {
     if let Some(name) = copy["name"].as_str() {
         copy["name"] = format!("{name}.unskinned").into();
     }
-    let primitives = copy.get_mut("primitives").and_then(Value::as_array_mut);
-    for primitive in primitives.into_iter().flatten() {
-        if let Some(attributes) = primitive
-            .get_mut("attributes")
-            .and_then(Value::as_object_mut)
-        {
+    for primitive in list_mut(&mut copy, "primitives") {
+        if let Some(Value::Object(attributes)) = primitive.get_mut("attributes") {
             attributes
                 .retain(|name, _| !name.starts_with("JOINTS_") && !name.starts_with("WEIGHTS_"));
         }

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::store::Role;
-use super::{mesh_name, primitives, remove};
+use super::{copies, mesh_name};
 use crate::ErrorKind;
 use crate::gltf::accessor::Rows;
-use crate::gltf::document::Gltf;
+use crate::gltf::document::{Gltf, remove};
 use crate::gltf::geometry::influences;
 use crate::scene::Influences;
 use crate::warning::{WarningKind, Warnings};
@@ -28,7 +28,8 @@ pub(super) fn keep_four(document: &mut Gltf<'_>, warnings: &mut Warnings) -> Res
     let is_off = |four: &[f32; 4]| (four.iter().sum::<f32>() - 1.0).abs() > tolerance;
     // Primitives often share their vertices.
     let mut mended = HashMap::<String, Value>::new();
-    for (mesh, part, primitive) in primitives(&document.json) {
+    let has_joints = |it: &Value| it["attributes"].get("JOINTS_0").is_some();
+    for (mesh, part, primitive) in copies(&document.json, has_joints) {
         let mut attributes = primitive["attributes"].clone();
         let key = attributes.to_string();
         if let Some(earlier) = mended.get(&key) {

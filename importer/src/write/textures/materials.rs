@@ -1,20 +1,20 @@
 //! Fits each material's maps into the slots that glTF has, and places the images.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 
 use image::RgbaImage;
 use rpak_archive::Message;
 
 use super::source::Source;
 use super::{PlacedImage, Role, place_source, share};
-use crate::ContentHash;
-use crate::cache;
 use crate::conversion::Conversion;
 use crate::pixels::decode::decode;
-use crate::pixels::encode::{self, Encoded};
+use crate::pixels::encode;
 use crate::pixels::pack::{self, Coverage, ImageSummary};
 use crate::scene::{AlphaMode, ChannelMap, Image, Material, Scene, Texture};
 use crate::warning::WarningKind;
+use crate::{ContentHash, cache};
 
 /// Places the images that materials use, by index, and takes their bytes out of `scene`. One that
 /// cannot be used is left out with a warning.
@@ -30,16 +30,12 @@ pub(crate) fn place_all(
     let mut sources = BTreeMap::new();
     for index in used(&scene.materials) {
         let image = &mut scene.images[index];
-        let source = Source::load(
-            &image.name,
-            std::mem::take(&mut image.source),
-            if colors.contains(&index) {
-                Role::Color
-            } else {
-                Role::Data
-            },
-            conversion,
-        );
+        let role = if colors.contains(&index) {
+            Role::Color
+        } else {
+            Role::Data
+        };
+        let source = Source::load(&image.name, take(&mut image.source), role, conversion);
         sources.extend(source.map(|source| (index, source)));
     }
     let tinted = has_vertex_alpha(scene);
@@ -84,11 +80,7 @@ pub(crate) fn place_all(
 }
 
 fn used(materials: &[Material]) -> BTreeSet<usize> {
-    let textures = materials.iter().flat_map(|material| {
-        material
-            .textures()
-            .chain(material.channel_maps().map(|(_, map)| &map.texture))
-    });
+    let textures = materials.iter().flat_map(Material::all_textures);
     textures.map(|texture| texture.image).collect()
 }
 
@@ -109,7 +101,7 @@ struct Packer<'a, 'c> {
     placed: BTreeMap<usize, PlacedImage>,
 }
 
-impl Packer<'_, '_> {
+impl<'a> Packer<'a, '_> {
     fn metallic_roughness(&mut self, material: &mut Material) {
         let (roughness, metallic) = (material.roughness_map.take(), material.metallic_map.take());
         // A factor of one was there to let the map decide. Alone it would turn all to metal.
@@ -149,10 +141,7 @@ impl Packer<'_, '_> {
     }
 
     fn bump(&mut self, material: &mut Material) {
-        let Some(texture) = &mut material.normal_texture else {
-            return;
-        };
-        let Some(source) = self.sources.get(&texture.image).filter(|s| s.summary.grey) else {
+        let Some(source) = self.normal_source(material).filter(|it| it.summary.grey) else {
             return;
         };
         let name = &material.name;
@@ -167,37 +156,41 @@ impl Packer<'_, '_> {
             ),
         );
         let recipe = format!("normals of {}", source.hash);
-        let paint = || Ok(pack::normals(&decode(&source.bytes)?));
-        match self.make(name, &recipe, source.file.is_some(), paint) {
-            Some((image, _)) => texture.image = image,
-            None => material.normal_texture = None,
-        }
+        self.repaint_normals(material, source, &recipe, |heights| pack::normals(&heights));
     }
 
     /// Repaints a normal map that is not encoded as glTF's are, such as one made for DirectX.
     fn normals(&mut self, material: &mut Material) {
-        let (Some(decoding), Some(texture)) = (
-            material.normal_decoding.take(),
-            &mut material.normal_texture,
-        ) else {
-            return;
-        };
-        let Some(source) = self.sources.get(&texture.image) else {
+        let decoding = material.normal_decoding.take();
+        let Some((decoding, source)) = decoding.zip(self.normal_source(material)) else {
             return;
         };
         let recipe = format!("{decoding:?} of {}", source.hash);
-        let paint = || {
-            let mut image = decode(&source.bytes)?;
+        self.repaint_normals(material, source, &recipe, |mut image| {
             for texel in image.pixels_mut() {
                 let [r, g, b] = decoding.to_gltf([texel[0], texel[1], texel[2]]);
                 texel.0 = [r, g, b, u8::MAX];
             }
-            Ok(image)
-        };
-        match self.make(&material.name, &recipe, source.file.is_some(), paint) {
-            Some((image, _)) => texture.image = image,
-            None => material.normal_texture = None,
-        }
+            image
+        });
+    }
+
+    fn normal_source(&self, material: &Material) -> Option<&'a Source> {
+        self.sources.get(&material.normal_texture?.image)
+    }
+
+    /// Makes the normal map what `paint` makes of `source`, or leaves it out if that fails.
+    fn repaint_normals(
+        &mut self,
+        material: &mut Material,
+        source: &Source,
+        recipe: &str,
+        paint: impl Fn(RgbaImage) -> RgbaImage,
+    ) {
+        let paint = || decode(&source.bytes).map(&paint);
+        let made = self.make(&material.name, recipe, source.file.is_some(), paint);
+        let texture = material.normal_texture.zip(made);
+        material.normal_texture = texture.map(|(old, (image, _))| Texture { image, ..old });
     }
 
     fn has(&self, texture: Texture) -> bool {
@@ -246,10 +239,8 @@ impl Packer<'_, '_> {
             .any(|s| s.file.is_some());
         let (image, summary) = self.make(material, &recipe, shared, || {
             let planes = maps.iter().map(|(slot, map, source)| {
-                Ok((
-                    *slot,
-                    pack::plane(&decode(&source.bytes)?, map.channel, map.inverted),
-                ))
+                let image = decode(&source.bytes)?;
+                Ok((*slot, pack::plane(&image, map.channel, map.inverted)))
             });
             Ok(pack::merge(
                 base.map(|base| decode(&base.bytes)).transpose()?,
@@ -279,19 +270,13 @@ impl Packer<'_, '_> {
                 encode::png(image.into()).map_err(|cause| format!("cannot be packed ({cause})"))?;
             Ok((summary, Some(png)))
         });
-        let warn = |cause: &Message| {
-            self.conversion.warnings.add(
-                WarningKind::MissingTexture,
-                cause
-                    .clone()
-                    .after(format_args!("a map of material {material:?} ")),
-            );
+        let warn = |cause: Message| {
+            let message = cause.after(format_args!("a map of material {material:?} "));
+            let warnings = &mut self.conversion.warnings;
+            warnings.add(WarningKind::MissingTexture, message);
         };
-        let (summary, png) = made.inspect_err(warn).ok()?;
-        let encoded = Encoded {
-            bytes: png?,
-            format: encode::PNG,
-        };
+        let (summary, png) = made.map_err(warn).ok()?;
+        let encoded = encode::PNG.file(png?);
         let placed = if shared && self.conversion.inputs.is_in_project() {
             share(None, encoded, self.conversion)?
         } else {

@@ -54,19 +54,9 @@ pub(crate) fn place(
 }
 
 fn place_source(source: Source, conversion: &mut Conversion<'_>) -> Option<PlacedImage> {
-    let Source {
-        bytes,
-        format,
-        file,
-        converted,
-        ..
-    } = source;
-    let is_converted = converted.is_some();
-    let encoded = Encoded {
-        bytes: converted.unwrap_or(bytes),
-        format,
-    };
-    let Some(file) = file.filter(|_| conversion.inputs.is_in_project()) else {
+    let (format, is_converted) = (source.format, source.converted.is_some());
+    let encoded = format.file(source.converted.unwrap_or(source.bytes));
+    let Some(file) = source.file.filter(|_| conversion.inputs.is_in_project()) else {
         return Some(PlacedImage::Embedded(encoded));
     };
     // Bevy reads what follows a `#` as a label, and picks a decoder by the extension.
@@ -97,11 +87,8 @@ fn share(
 ) -> Option<PlacedImage> {
     let path = path.or_else(|| {
         let hash = ContentHash::of(&image.bytes).to_string();
-        AssetPath::new(&format!(
-            "shared-textures/{hash:.32}.{}",
-            image.format.extensions[0]
-        ))
-        .ok()
+        let extension = image.format.extensions[0];
+        AssetPath::new(&format!("shared-textures/{hash:.32}.{extension}")).ok()
     })?;
     conversion.shared.insert(path.clone(), image.bytes);
     conversion.inputs.refer_to(path.clone());
@@ -126,9 +113,5 @@ pub(crate) fn uri(from: &AssetPath, target: &AssetPath) -> String {
         rest = below;
         depth -= 1;
     }
-    format!(
-        "{}{}",
-        "../".repeat(depth),
-        utf8_percent_encode(rest, ESCAPED)
-    )
+    "../".repeat(depth) + &utf8_percent_encode(rest, ESCAPED).to_string()
 }

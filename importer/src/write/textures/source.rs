@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use rpak_archive::Message;
 
 use super::Role;
-use crate::cache;
 use crate::conversion::Conversion;
 use crate::inputs::find::{find, find_other_kind};
 use crate::inputs::{Found, Unavailable};
@@ -15,7 +14,7 @@ use crate::pixels::pack::{ImageSummary, TexelCounts};
 use crate::pixels::rows::Rows;
 use crate::scene::ImageSource;
 use crate::warning::WarningKind;
-use crate::{ContentHash, ErrorKind};
+use crate::{ContentHash, ErrorKind, cache};
 
 pub(super) struct Source {
     /// Nothing if the image is inside the model.
@@ -46,13 +45,13 @@ impl Source {
                 (name, loaded)
             }
         };
-        let warn = |cause: &Message| {
-            conversion.warnings.add(
-                WarningKind::MissingTexture,
-                cause.clone().after(format_args!("the texture \"{name}\" ")),
-            )
+        let warn = |cause: Message| {
+            let message = cause.after(format_args!("the texture \"{name}\" "));
+            conversion
+                .warnings
+                .add(WarningKind::MissingTexture, message);
         };
-        loaded.inspect_err(warn).ok()
+        loaded.map_err(warn).ok()
     }
 
     fn new(

@@ -3,23 +3,20 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
-use image::imageops::{FilterType, resize};
 use image::{Rgba, RgbaImage};
 use rpak_archive::Message;
 use serde_json::{Value, json};
 
 use super::transforms::placement;
-use super::{images, label, numbers};
+use super::{images, numbers};
 use crate::conversion::Conversion;
-use crate::gltf::document::{Gltf, index, list};
-use crate::gltf::fixups::extensions::{self, forget, is_required};
-use crate::gltf::fixups::push;
-use crate::pixels::srgb;
+use crate::gltf::document::{Gltf, index, label, list, push};
+use crate::gltf::fixups::extensions::{self, GLOSS, forget, is_required};
+use crate::pixels::{pack, srgb};
 use crate::warning::WarningKind;
 use crate::write::put;
 use crate::{ErrorKind, memory};
 
-pub(super) const GLOSS: &str = "KHR_materials_pbrSpecularGlossiness";
 /// The share of light that a surface reflects if it is no metal.
 const DIELECTRIC: f32 = 0.04;
 
@@ -53,10 +50,8 @@ pub(in crate::gltf::fixups) fn convert(
 }
 
 fn lacks_fallback(material: &Value) -> bool {
-    let (source, fallback) = (
-        &material["extensions"][GLOSS],
-        &material["pbrMetallicRoughness"],
-    );
+    let source = &material["extensions"][GLOSS];
+    let fallback = &material["pbrMetallicRoughness"];
     let has_color = fallback["baseColorTexture"].is_object()
         || (source["diffuseTexture"].is_null() && fallback["baseColorFactor"].is_array());
     source.is_object() && !has_color
@@ -80,10 +75,8 @@ fn metallic_roughness(
         specular: numbers::<3>(&source["specularFactor"], 1.0).into(),
         glossiness: source["glossinessFactor"].as_f64().unwrap_or(1.0) as f32,
     };
-    let (diffuse_slot, gloss_slot) = (
-        &source["diffuseTexture"],
-        &source["specularGlossinessTexture"],
-    );
+    let diffuse_slot = &source["diffuseTexture"];
+    let gloss_slot = &source["specularGlossinessTexture"];
     let mut pbr = json!({
         "baseColorFactor": factors.diffuse,
         "metallicFactor": 0.0,
@@ -129,13 +122,11 @@ fn metallic_roughness(
     let (base, surface) = paint(&factors, diffuse, gloss);
     let either =
         |first: &Value, second: &Value| if first.is_null() { second } else { first }.clone();
-    let mut slots = vec![(
-        "metallicRoughnessTexture",
-        either(gloss_slot, diffuse_slot),
-        surface,
-    )];
+    let has_metal = surface.pixels().any(|texel| texel[2] > 0);
+    let surface_slot = either(gloss_slot, diffuse_slot);
+    let mut slots = vec![("metallicRoughnessTexture", surface_slot, surface)];
     // Where nothing is metal, the diffuse colour is the base colour.
-    if slots[0].2.pixels().any(|texel| texel[2] > 0) {
+    if has_metal {
         slots.push(("baseColorTexture", either(diffuse_slot, gloss_slot), base));
         pbr["baseColorFactor"] = json!([1.0, 1.0, 1.0, factors.diffuse[3]]);
         pbr["metallicFactor"] = 1.0.into();
@@ -172,14 +163,10 @@ fn paint(
     gloss: Option<RgbaImage>,
 ) -> (RgbaImage, RgbaImage) {
     let sizes = diffuse.iter().chain(&gloss).map(RgbaImage::dimensions);
-    let (width, height) = sizes.fold((1, 1), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+    let (width, height) = pack::largest(sizes);
     // Resizing goes through an image of floats.
     memory::require((width as usize * height as usize).saturating_mul(4 + 16));
-    let [mut base, mut surface] = [diffuse, gloss].map(|map| match map {
-        Some(map) if map.dimensions() == (width, height) => map,
-        Some(map) => resize(&map, width, height, FilterType::Triangle),
-        None => RgbaImage::from_pixel(width, height, Rgba([255; 4])),
-    });
+    let [mut base, mut surface] = [diffuse, gloss].map(|map| pack::fitted(map, (width, height)));
     let light = |texel: &Rgba<u8>| Vec3::from([texel[0], texel[1], texel[2]].map(srgb::to_light));
     let byte = |share: f32| (share * 255.0 + 0.5) as u8;
     let tint = Vec3::from_slice(&factors.diffuse);

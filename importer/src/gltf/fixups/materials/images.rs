@@ -2,17 +2,15 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
 use image::RgbaImage;
 use serde_json::{Value, json};
 
-use super::{add_view, label};
 use crate::ErrorKind;
 use crate::conversion::Conversion;
-use crate::gltf::document::{Gltf, index, inline, list, spellings};
+use crate::gltf::document::{
+    Gltf, data_uri, index, inline, label, list, list_mut, push, remove, spellings,
+};
 use crate::gltf::fixups::extensions::{self, forget, is_required};
-use crate::gltf::fixups::{push, remove};
 use crate::gltf::images::roles;
 use crate::pixels::encode::{self, PNG};
 use crate::pixels::header::is_misread;
@@ -43,7 +41,7 @@ pub(in crate::gltf::fixups) fn adopt(json: &mut Value) {
                 continue;
             };
             json["textures"][at]["source"] = source.into();
-            if let Some(image) = json.get_mut("images").and_then(|it| it.get_mut(source)) {
+            if let Some(image) = list_mut(json, "images").get_mut(source) {
                 image["mimeType"] = PNG.mime.into();
             }
         }
@@ -112,16 +110,13 @@ fn store(
     texels: RgbaImage,
     conversion: &Conversion<'_>,
 ) -> Result<(), ErrorKind> {
-    let png = encode::png(texels.into()).map_err(|cause| ErrorKind::Internal(cause.to_string()))?;
+    let png = encode::own_png(texels)?;
     let is_text =
         conversion.inputs.is_in_project() && conversion.job.source.has_extension(&["gltf"]);
     let (key, value): (_, Value) = if is_text {
-        (
-            "uri",
-            format!("data:{};base64,{}", PNG.mime, BASE64.encode(png)).into(),
-        )
+        ("uri", data_uri(PNG.mime, &png).into())
     } else {
-        ("bufferView", add_view(document, png).into())
+        ("bufferView", document.add_view(png, None).into())
     };
     let image = &mut document.json["images"][at];
     remove(image, "uri");

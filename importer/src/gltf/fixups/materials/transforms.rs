@@ -2,14 +2,17 @@
 //! that would be wrong, the transforms are baked into the UVs.
 
 use rpak_archive::Message;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::gloss::GLOSS;
+use super::numbers;
 use super::uv_plan::{Placement, Plan};
-use super::{add_view, label, numbers};
 use crate::ErrorKind;
-use crate::gltf::document::{Gltf, index, list};
-use crate::gltf::fixups::{extensions, push};
+use crate::gltf::accessor::Rows;
+use crate::gltf::document::{DRACO, Gltf, attribute_sets, index, label, list, nested};
+use crate::gltf::fixups::extensions::GLOSS;
+use crate::gltf::fixups::store::Role;
+use crate::gltf::fixups::{extensions, primitives};
+use crate::gltf::geometry::stream;
 use crate::scene::UvTransform;
 use crate::warning::{WarningKind, Warnings};
 
@@ -52,7 +55,8 @@ fn bake_material(
         }
     }
     if placements.iter().any(|it| it.transform != applied) {
-        let parts = primitives(&document.json, at);
+        let users = primitives(&document.json).filter(|it| index(&it.2["material"]) == Some(at));
+        let parts = Vec::from_iter(users.map(|(mesh, part, _)| (mesh, part)));
         match plan(document, at, &parts, &placements) {
             _ if parts.is_empty() => {}
             Err(cause) => warnings.add(
@@ -108,19 +112,6 @@ fn slots(owner: &mut Value) -> Vec<&mut Value> {
     found
 }
 
-/// The mesh and position of each primitive that has the material.
-fn primitives(json: &Value, material: usize) -> Vec<(usize, usize)> {
-    let mut found = Vec::new();
-    for (mesh, entry) in list(&json["meshes"]).iter().enumerate() {
-        for (part, primitive) in list(&entry["primitives"]).iter().enumerate() {
-            if index(&primitive["material"]) == Some(material) {
-                found.push((mesh, part));
-            }
-        }
-    }
-    found
-}
-
 fn plan(
     document: &Gltf<'_>,
     material: usize,
@@ -128,9 +119,7 @@ fn plan(
     placements: &[Placement],
 ) -> Result<Plan, &'static str> {
     let own = format!("/materials/{material}/");
-    let mut channels = list(&document.json["animations"])
-        .iter()
-        .flat_map(|clip| list(&clip["channels"]));
+    let mut channels = nested(&document.json, "animations", "channels");
     if channels.any(|channel| {
         let pointer = channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"].as_str();
         pointer.is_some_and(|it| it.starts_with(&own) && it.contains(TRANSFORM))
@@ -140,13 +129,9 @@ fn plan(
     let mut uv_sets = 0;
     for &(mesh, part) in parts {
         let primitive = &document.json["meshes"][mesh]["primitives"][part];
-        let sets = (0..).map_while(|set| primitive["attributes"].get(format!("TEXCOORD_{set}")));
-        let sets = Vec::from_iter(sets);
-        if primitive["extensions"]["KHR_draco_mesh_compression"].is_object()
-            || sets
-                .iter()
-                .any(|set| matches!(document.is_plain(set), Ok(false)))
-        {
+        let sets = attribute_sets(&primitive["attributes"], "TEXCOORD");
+        let is_compressed = |set: &&Value| matches!(document.is_plain(set), Ok(false));
+        if primitive["extensions"][DRACO].is_object() || sets.iter().any(is_compressed) {
             return Err("its UVs are compressed");
         }
         uv_sets = uv_sets.max(sets.len());
@@ -167,22 +152,12 @@ fn bake_primitive(
         let Some(source) = before.get(format!("TEXCOORD_{}", placement.uv_set)) else {
             continue;
         };
-        let rows = document.rows(source, |x| x as f32)?;
-        if rows.width != 2 {
-            return Err(ErrorKind::malformed(format_args!(
-                "accessor {source} has the wrong type for its attribute"
-            )));
-        }
-        let uvs = rows.values.as_chunks::<2>().0;
-        let baked = uvs.iter().flat_map(|&uv| flip(placement.apply(flip(uv))));
-        let view = add_view(document, baked.flat_map(f32::to_le_bytes).collect());
-        let json = &mut document.json;
-        json["bufferViews"][view]["target"] = 34962.into();
-        let accessor =
-            json!({"bufferView": view, "componentType": 5126, "count": uvs.len(), "type": "VEC2"});
-        let accessor = push(json, "accessors", accessor);
-        json["meshes"][mesh]["primitives"][part]["attributes"][format!("TEXCOORD_{set}")] =
-            accessor.into();
+        let uvs = stream(document, Some(source))?.into_iter();
+        let baked = uvs.flat_map(|uv| flip(placement.apply(flip(uv))));
+        let values = baked.map(f64::from).collect();
+        let accessor = document.add_accessor(Rows { values, width: 2 }, Role::Uv);
+        let attributes = &mut document.json["meshes"][mesh]["primitives"][part]["attributes"];
+        attributes[format!("TEXCOORD_{set}")] = accessor.into();
     }
     Ok(())
 }

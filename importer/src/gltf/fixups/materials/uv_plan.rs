@@ -54,12 +54,8 @@ impl Plan {
 
 impl Placement {
     pub(super) fn apply(&self, [u, v]: [f32; 2]) -> [f32; 2] {
-        let UvTransform {
-            offset,
-            rotation,
-            scale,
-        } = self.transform;
-        let (sin, cos) = libm::sincosf(rotation);
+        let (offset, scale) = (self.transform.offset, self.transform.scale);
+        let (sin, cos) = libm::sincosf(self.transform.rotation);
         let (u, v) = (u * scale[0], v * scale[1]);
         [cos * u + sin * v + offset[0], cos * v - sin * u + offset[1]]
     }
