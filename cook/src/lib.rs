@@ -6,6 +6,7 @@
 mod apply;
 #[cfg(feature = "textures")]
 mod font;
+pub mod icon;
 #[cfg(feature = "textures")]
 mod inspect;
 #[cfg(feature = "textures")]

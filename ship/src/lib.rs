@@ -15,14 +15,12 @@
 mod advice;
 mod cargo;
 mod checks;
-mod code_sizes;
 mod contents;
 mod deliver;
 mod export;
 mod exported;
 #[cfg(feature = "run")]
 mod host;
-mod icon;
 mod job;
 mod listing;
 mod options;

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use rpak_archive::Message;
+use rpak_cook::icon::Icon;
 use rpak_pipeline::internal::{CARGO, Setup, package_text, read_manifest};
 use rpak_pipeline::{Error, code};
 
 use crate::Target;
 use crate::contents::notices;
-use crate::icon::Icon;
 
 pub(crate) struct Listing {
     /// Free text on one line.
@@ -51,11 +51,11 @@ impl Listing {
         let label = || from_top("name").or_else(|| of_cargo_apk(&["application", "label"]));
         let name = own.name.clone().or_else(label);
         let icon = match &own.icon {
-            Some(path) => Some(Icon::read(&project.dir().join(path))?),
+            Some(path) => Some(read_icon(&project.dir().join(path))?),
             // An image of that name may be anything, so one that does not suit is no error.
             None => [project.dir(), project.asset_root()]
                 .iter()
-                .find_map(|folder| Icon::read(&folder.join("icon.png")).ok()),
+                .find_map(|folder| read_icon(&folder.join("icon.png")).ok()),
         };
         Ok(Self {
             name: text(&name, "name").unwrap_or_else(|| project.name().into()),
@@ -98,6 +98,15 @@ impl Listing {
         let mut numbers = words.map(|it| it.parse().unwrap_or(u32::MAX));
         [(); 3].map(|()| numbers.next().unwrap_or(0))
     }
+}
+
+fn read_icon(file: &Path) -> Result<Icon, Error> {
+    let refused = |cause: String| {
+        let fix = "give a square PNG as `icon` under [rpak.ship]";
+        Error::at(code::CONFIG, file, Message::new(cause, fix))
+    };
+    let bytes = std::fs::read(file).map_err(|cause| refused(cause.to_string()))?;
+    Icon::from_png(&bytes).map_err(refused)
 }
 
 /// A version's `numbers` as text, such as `1.2.0`.

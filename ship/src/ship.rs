@@ -18,7 +18,7 @@ use crate::job::{Compiled, Job};
 use crate::listing::Listing;
 use crate::output::place;
 use crate::targets::{android, ios};
-use crate::{Exported, ShipOptions, Target, code_sizes, export, tools};
+use crate::{Exported, ShipOptions, Target, export, tools};
 
 /// Checks the project in `folder`, builds its game with cargo, and exports both to `output`, with the
 /// game's name, version, icon and licences. Cargo prints its progress and errors to stderr.
@@ -107,7 +107,7 @@ pub fn ship(
             let bound = setup.project.state_dir().join("wasm-bindgen");
             let progress = &options.export.build.pack.progress;
             wasm::prepare(first, &module, &bound, optimise, progress)?;
-            code = code_sizes::by_crate(&module).ok().map(|sizes| Code {
+            code = rpak_wasm::sizes_by_crate(&module).ok().map(|sizes| Code {
                 sizes,
                 metadata: &metadata,
             });

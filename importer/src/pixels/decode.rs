@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Cursor;
 
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, RgbImage, RgbaImage};
 use rpak_archive::Message;
 use tiff::decoder::DecodingResult;
 use tiff::tags::Tag;
@@ -11,6 +11,7 @@ use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
 
 use super::encode::KTX2_SIGNATURE;
 use super::faults::{check_size, damaged, missing, require_texels};
+use super::readers::{self, rgba8};
 use super::{avif, grey_tiff};
 
 pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
@@ -25,7 +26,7 @@ pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
         Some(ImageFormat::Jpeg) => jpeg(bytes),
         Some(ImageFormat::Dds) => dds(bytes),
         Some(format @ ImageFormat::Tiff) => match grey_tiff::decode(bytes) {
-            Some(floats) => Ok(DynamicImage::from(floats?).into_rgba8()),
+            Some(floats) => Ok(rgba8(floats?.into())),
             None => palette_tiff(bytes).unwrap_or_else(|| plain(bytes, format)),
         },
         Some(format) if format.reading_enabled() => plain(bytes, format),
@@ -43,10 +44,8 @@ fn unsupported(cause: impl Display) -> Message {
 }
 
 fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, Message> {
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     // The check of the size below is the limit, and it can name the size.
-    reader.no_limits();
-    let decoder = reader.into_decoder().map_err(damaged)?;
+    let decoder = readers::unlimited(bytes, format).map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
     let color = decoder.color_type();
@@ -58,9 +57,7 @@ fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, Message> {
         _ => decoded.max(4),
     };
     require_texels(width, height, decoded + second_copy);
-    Ok(DynamicImage::from_decoder(decoder)
-        .map_err(damaged)?
-        .into_rgba8())
+    Ok(rgba8(DynamicImage::from_decoder(decoder).map_err(damaged)?))
 }
 
 fn jpeg(bytes: &[u8]) -> Result<RgbaImage, Message> {
@@ -71,7 +68,7 @@ fn jpeg(bytes: &[u8]) -> Result<RgbaImage, Message> {
         .set_max_width(usize::MAX)
         .set_max_height(usize::MAX)
         .jpeg_set_out_colorspace(ColorSpace::RGB);
-    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
+    let mut decoder = readers::jpeg(bytes, options);
     decoder.decode_headers().map_err(damaged)?;
     let (width, height) = decoder
         .info()
@@ -83,7 +80,7 @@ fn jpeg(bytes: &[u8]) -> Result<RgbaImage, Message> {
     // RGB, beside its RGBA copy or the coefficients of a progressive file.
     require_texels(width, height, 3 + 6);
     let image = RgbImage::from_raw(width, height, decoder.decode().map_err(damaged)?);
-    Ok(DynamicImage::from(image.ok_or_else(missing)?).into_rgba8())
+    Ok(rgba8(image.ok_or_else(missing)?.into()))
 }
 
 /// The decoder would fill the rest with grey. Segments are skipped as they may hold a thumbnail.

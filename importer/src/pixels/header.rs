@@ -26,7 +26,7 @@ fn deep_png(bytes: &[u8]) -> Option<png::ColorType> {
 
 fn is_cmyk_jpeg(bytes: &[u8]) -> bool {
     let options = DecoderOptions::default().set_strict_mode(false);
-    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
+    let mut decoder = super::readers::jpeg(bytes, options);
     decoder.decode_headers().is_ok()
         && matches!(
             decoder.input_colorspace(),

@@ -7,5 +7,6 @@ pub(crate) mod faults;
 pub mod grey_tiff;
 pub mod header;
 pub(crate) mod pack;
+pub mod readers;
 pub mod rows;
 pub mod srgb;

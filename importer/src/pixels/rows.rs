@@ -8,6 +8,7 @@ use rpak_archive::Message;
 
 use super::decode::decode;
 use super::faults::{check_size, damaged, missing};
+use super::readers::rgba8;
 use crate::memory;
 
 /// About how many texels are worked on at once.
@@ -105,7 +106,7 @@ fn read_band(reader: &mut PngReader, height: u32) -> Result<RgbaImage, Message> 
             _ => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8),
         }
     };
-    Ok(band.ok_or_else(missing)?.into_rgba8())
+    Ok(rgba8(band.ok_or_else(missing)?))
 }
 
 #[cfg(test)]

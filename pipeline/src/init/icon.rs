@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use image::ImageFormat;
+use rpak_importer::pixels::readers;
 
 /// Where templates and games keep one, each as the start of a path.
 const FOLDERS: [&str; 16] = [
@@ -54,8 +55,7 @@ fn side_of_icon(file: &Path) -> Option<u32> {
     if !file.is_file() || size.contains(|it: char| !it.is_ascii_digit() && it != 'x') {
         return None;
     }
-    let image =
-        image::load_from_memory_with_format(&fs::read(file).ok()?, ImageFormat::Png).ok()?;
+    let image = readers::as_stored(&fs::read(file).ok()?, ImageFormat::Png).ok()?;
     let side = image.width();
     let sizes = [String::new(), side.to_string(), format!("{side}x{side}")];
     (image.height() == side && sizes.iter().any(|it| it == size)).then_some(side)

@@ -1,10 +1,8 @@
 //! Decodes the images that Bevy gives to the `image` crate, and Basis files. Each check gives the size.
 
-use std::io::Cursor;
-
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
-use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
-use zune_jpeg::zune_core::options::DecoderOptions;
+use image::{ImageDecoder, ImageError, ImageFormat};
+use rpak_importer::pixels::readers;
 
 use super::window::{big, little};
 use super::{Fault, MediaFormat};
@@ -13,9 +11,7 @@ pub(super) fn check(format: &MediaFormat, bytes: &[u8]) -> Result<[u32; 2], Faul
     let format = (format.extensions.iter())
         .find_map(ImageFormat::from_extension)
         .ok_or_else(|| Fault::undecodable("it is not an image"))?;
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.no_limits();
-    let decoder = reader.into_decoder()?;
+    let decoder = readers::unlimited(bytes, format)?;
     let (width, height) = decoder.dimensions();
     if width == 0 || height == 0 {
         return Err(Fault::Damaged("it has no pixels".into()));
@@ -66,13 +62,8 @@ fn check_jpeg_end(bytes: &[u8]) -> Result<(), Fault> {
     if memchr::memmem::find(rest, b"\xff\xd9").is_some() {
         return Ok(());
     }
-    let options = DecoderOptions::default()
-        .set_strict_mode(true)
-        .set_max_width(usize::MAX)
-        .set_max_height(usize::MAX);
-    let mut strict = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
     // An interrupted copy leaves zeros, which any decoder takes for pixels.
-    if bytes.ends_with(&[0; 64]) || strict.decode().is_err() {
+    if bytes.ends_with(&[0; 64]) || !readers::is_strict_jpeg(bytes) {
         return Err(Fault::cut_short());
     }
     Err(Fault::Unmarked)

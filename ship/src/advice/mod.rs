@@ -5,8 +5,8 @@ pub(crate) mod sound;
 
 use cargo_metadata::Metadata;
 use rpak_pipeline::internal::{Setup, web_code};
+use rpak_wasm::CodeSizes;
 
-use crate::code_sizes::CodeSizes;
 use crate::job::Job;
 
 /// What is known of the code of a web game that rpak has run wasm-bindgen on.

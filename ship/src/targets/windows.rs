@@ -7,9 +7,9 @@ use editpe::constants::IMAGE_SUBSYSTEM_WINDOWS_GUI;
 use editpe::types::{VersionU16, VersionU32};
 use editpe::{DataDirectoryType, Image, ResourceError, ToIcon, VersionInfo, VersionStringTable};
 use rpak_archive::Message;
+use rpak_cook::icon::Icon;
 use rpak_pipeline::{Error, code};
 
-use crate::icon::Icon;
 use crate::job::Job;
 use crate::listing::Listing;
 use crate::paths::file_name;
@@ -58,7 +58,7 @@ fn pictures(icon: &Icon) -> Result<Pictures, Error> {
     let picture = |side: u32| {
         // A side of 256 is written as 0. There is one plane of 32 bits, and editpe fills in the rest.
         let row = [side as u8, side as u8, 0, 0, 1, 0, 32, 0, 0, 0, 0, 0, 0, 0];
-        Ok([&row[..], &icon.png(side)?].concat())
+        Ok([&row[..], &icon.png(side).map_err(Error::internal)?].concat())
     };
     SIDES
         .into_iter()

@@ -13,8 +13,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rpak_archive::Message;
+use rpak_cook::icon::to_png;
 use rpak_pipeline::internal::{Setup, write_whole};
 use rpak_pipeline::{BuildOptions, Diagnostic, Error, code};
+use rpak_wasm::{Coverage, Keys};
 
 use self::log::Log;
 use self::play::Played;
@@ -23,9 +25,8 @@ pub use self::processes::end_programs_in;
 use self::release::Release;
 pub use self::web::Browser;
 use crate::Target;
-use crate::icon::to_png;
 use crate::paths::has_extension;
-use crate::targets::web::code::{Coverage, Keys, instrument};
+use crate::targets::web::recording::instrument;
 use crate::targets::web::stream::add_load_order;
 
 /// How [`test()`] works.
@@ -167,7 +168,9 @@ fn keep_results(
     log: &Log,
 ) -> Result<(), Error> {
     match (&options.screenshot, played.picture) {
-        (Some(file), Some(picture)) => write_whole(file, &to_png(picture.into())?)?,
+        (Some(file), Some(picture)) => {
+            write_whole(file, &to_png(picture.into()).map_err(Error::internal)?)?
+        }
         (Some(file), None) if file.exists() => {
             let text = "the game showed no picture, so this is still an earlier one";
             log.add(Diagnostic::warning(code::SKIPPED_STEP, text).in_file(file));

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use icns::{IconElement, IconFamily, OSType};
 use plist::{Dictionary, Value};
+use rpak_cook::icon::Icon;
 use rpak_pipeline::{Error, code};
 
-use crate::icon::Icon;
 use crate::job::Job;
 use crate::listing::{Listing, dotted};
 
@@ -90,9 +90,10 @@ fn icns(icon: &Icon) -> Result<Vec<u8>, Error> {
     let mut family = IconFamily::new();
     for (kind, side) in PICTURES {
         if side <= icon.side().max(256) {
-            family
-                .elements
-                .push(IconElement::new(OSType(*kind), icon.png(side)?));
+            family.elements.push(IconElement::new(
+                OSType(*kind),
+                icon.png(side).map_err(Error::internal)?,
+            ));
         }
     }
     let mut bytes = Vec::new();

@@ -100,11 +100,8 @@ impl Loader {
         if glue.needs_webgl() {
             self.attributes += " data-webgl";
         }
-        self.scripts.extend([
-            include_str!("lzma.js"),
-            include_str!("counting.js"),
-            include_str!("code.js"),
-        ]);
+        self.scripts.extend(rpak_wasm::DECODER_SCRIPTS);
+        self.scripts.push(include_str!("code.js"));
         self.has_code = true;
 
         page.remove_preloads(&glue.script);

@@ -3,12 +3,14 @@
 
 mod bevy_cli;
 mod choose;
-pub(crate) mod code;
+mod code;
 mod glue;
 mod hashed;
 mod html;
 mod loader;
 mod page;
+#[cfg(feature = "run")]
+pub(crate) mod recording;
 mod start;
 pub(crate) mod stream;
 mod trunk;

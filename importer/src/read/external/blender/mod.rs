@@ -18,7 +18,7 @@ use crate::ErrorKind;
 use crate::inputs::Found;
 use crate::inputs::find::find;
 use crate::inputs::placeholder::refuse_placeholder;
-use crate::pixels::encode;
+use crate::pixels::{encode, readers};
 use crate::read::Context;
 use crate::warning::WarningKind;
 pub(super) use locate::identity;
@@ -138,7 +138,7 @@ fn as_png_or_jpeg(found: &Found) -> Option<(Vec<u8>, &'static str)> {
         ImageFormat::Png => Some((found.bytes.clone(), "png")),
         ImageFormat::Jpeg => Some((found.bytes.clone(), "jpg")),
         other => {
-            let image = image::load_from_memory_with_format(&found.bytes, other).ok()?;
+            let image = readers::as_stored(&found.bytes, other).ok()?;
             Some((encode::png(image).ok()?, "png"))
         }
     }

@@ -10,10 +10,10 @@ const OTHER: &str = "(other)";
 const DATA: &str = "(data)";
 
 /// The bytes of each crate's functions. A generic function counts for the crate that defines it.
-pub(crate) type CodeSizes = BTreeMap<String, u64>;
+pub type CodeSizes = BTreeMap<String, u64>;
 
 /// `module` is as cargo built it.
-pub(crate) fn by_crate(module: &[u8]) -> Result<CodeSizes, BinaryReaderError> {
+pub fn sizes_by_crate(module: &[u8]) -> Result<CodeSizes, BinaryReaderError> {
     let mut sizes = CodeSizes::new();
     // Imported functions have the first indices, and no body.
     let mut bodies = Vec::new();

@@ -1,15 +1,5 @@
 //! A web game's code: compressed, named by its content, and split by a recorded play.
 
-mod compress;
-mod counting;
-mod coverage;
-mod module;
-#[cfg(feature = "run")]
-mod recording;
-mod split;
-#[cfg(all(test, feature = "run"))]
-mod tests;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -17,15 +7,9 @@ use rayon::prelude::*;
 use rpak_archive::{ContentHash, Message};
 use rpak_pipeline::internal::{read_checked, write_checked};
 use rpak_pipeline::{Error, Stage, code};
+use rpak_wasm::{COMPRESSION_VERSION, Coverage, Part, compress};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::coverage::Coverage;
-#[cfg(feature = "run")]
-pub(crate) use self::coverage::Keys;
-use self::module::Module;
-#[cfg(feature = "run")]
-pub(crate) use self::recording::instrument;
-use self::split::Part;
 use super::{LARGEST_FILE, hashed};
 use crate::job::Job;
 
@@ -42,19 +26,10 @@ pub(super) struct ListedPart {
 /// Writes the code of the module `file` into `folder`. The first part starts the game.
 pub(super) fn write(job: &mut Job, file: &Path, folder: &Path) -> Result<Vec<ListedPart>, Error> {
     let whole = fs::read(file).map_err(Error::io(file))?;
-    let mut validator = wasmparser::Validator::new_with_features(wasmparser::WasmFeatures::all());
-    let damaged = |cause: wasmparser::BinaryReaderError| {
+    let parts = rpak_wasm::parts(whole, &coverage(job)).map_err(|cause| {
         let text = Message::new(format!("it is damaged: {cause}"), "build it again");
         Error::at(code::RUNTIME, file, text)
-    };
-    validator.validate_all(&whole).map_err(damaged)?;
-    let parts = split_by_plays(job, &whole).map_err(damaged)?;
-    let parts = parts.unwrap_or_else(|| {
-        vec![Part {
-            bytes: whole,
-            first_slot: 0,
-        }]
-    });
+    })?;
 
     let mut listed = Vec::new();
     for (part, compressed) in parts.iter().zip(compress_all(job, &parts)?) {
@@ -72,7 +47,7 @@ pub(super) fn write(job: &mut Job, file: &Path, folder: &Path) -> Result<Vec<Lis
 
 /// Writes wasm-bindgen's script into `folder`, as a part is written.
 pub(super) fn write_script(text: &str, folder: &Path) -> Result<ListedPart, Error> {
-    let compressed = compress::compress(text.as_bytes(), false, |_| {}).map_err(Error::internal)?;
+    let compressed = compress(text.as_bytes(), false, &|_| {}).map_err(Error::internal)?;
     Ok(ListedPart {
         files: vec![hashed::write(folder, "code", "bin", &compressed)?],
         bytes: compressed.len() as u64,
@@ -80,7 +55,7 @@ pub(super) fn write_script(text: &str, folder: &Path) -> Result<ListedPart, Erro
     })
 }
 
-fn split_by_plays(job: &Job, whole: &[u8]) -> module::Result<Option<Vec<Part>>> {
+fn coverage(job: &Job) -> Coverage {
     let setup = &job.setup;
     let configured = (setup.config.recorded.iter()).map(|it| setup.project.dir().join(it));
     let mut coverage = Coverage::default();
@@ -88,14 +63,7 @@ fn split_by_plays(job: &Job, whole: &[u8]) -> module::Result<Option<Vec<Part>>> 
         // The build has reported one that cannot be read.
         coverage.read(fs::read_to_string(file).unwrap_or_default().lines());
     }
-    if coverage.is_empty() {
-        return Ok(None);
-    }
-    let module = Module::read(whole)?;
-    let functions = module.functions()?;
-    let keys = coverage::keys(&[(&module, &functions)]);
-    let is_idle = Vec::from_iter(keys.iter().map(|it| coverage.is_idle(it.1)));
-    split::split(&module, &functions, &is_idle)
+    coverage
 }
 
 /// The project keeps the results of its last export, since most releases change only assets.
@@ -104,7 +72,7 @@ fn compress_all(job: &Job, parts: &[Part]) -> Result<Vec<Vec<u8>>, Error> {
     let place = |part: &Part| {
         let cache = cache.as_ref()?;
         let hash = ContentHash::of(&part.bytes);
-        Some(cache.join(format!("{}-{hash}", compress::VERSION)))
+        Some(cache.join(format!("{}-{hash}", COMPRESSION_VERSION)))
     };
     let places: Vec<Option<PathBuf>> = parts.iter().map(place).collect();
     for item in cache.iter().flat_map(fs::read_dir).flatten().flatten() {
@@ -119,8 +87,7 @@ fn compress_all(job: &Job, parts: &[Part]) -> Result<Vec<Vec<u8>>, Error> {
             advance(part.bytes.len() as u64);
             return Ok(kept);
         }
-        let compressed =
-            compress::compress(&part.bytes, false, &advance).map_err(Error::internal)?;
+        let compressed = compress(&part.bytes, false, &advance).map_err(Error::internal)?;
         if let Some(place) = place {
             // Without it, the next export only takes longer.
             _ = write_checked(place, &compressed);

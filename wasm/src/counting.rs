@@ -13,7 +13,6 @@ use super::module::Module;
 /// A zero in three bytes, as no encoder writes it.
 const MARK: [u8; 3] = [0x80, 0x80, 0];
 const RUNS: usize = 2;
-#[cfg(feature = "run")]
 const RUN_LEN: usize = 12;
 
 pub(super) fn fold(bytes: &[u8]) -> Vec<u8> {
@@ -34,7 +33,6 @@ pub(super) fn fold(bytes: &[u8]) -> Vec<u8> {
     [table.concat(), folded].concat()
 }
 
-#[cfg(feature = "run")]
 pub(super) fn unfold(folded: &[u8]) -> Option<Vec<u8>> {
     let (table, folded) = folded.split_at_checked(RUNS * RUN_LEN)?;
     let mut bytes = folded.to_vec();

@@ -54,17 +54,12 @@ fn the_numbers_that_count_upwards_are_taken_out_and_the_page_puts_them_back() {
     let marks = folded[24..].windows(3).filter(|it| it == &[0x80, 0x80, 0]);
     // Each slot from 16,384 on is in the table and in its stub. Two slots are rpak's own.
     assert_eq!(marks.count() as u32, 2 * (FUNCTIONS + 2 - (1 << 14)));
-    let compressed = compress::compress(&part, true, |_| {}).unwrap();
+    let compressed = compress::compress(&part, true, &|_| {}).unwrap();
     assert!(compress::decompress(&compressed).unwrap() == part);
 
     let folder = tempfile::tempdir().unwrap();
     let [script, file] = ["decode.cjs", "code.bin"].map(|it| folder.path().join(it));
-    let text = [
-        include_str!("../lzma.js"),
-        include_str!("../counting.js"),
-        DECODE,
-    ];
-    std::fs::write(&script, text.concat()).unwrap();
+    std::fs::write(&script, compress::DECODER_SCRIPTS.concat() + DECODE).unwrap();
     std::fs::write(&file, compressed).unwrap();
     match Command::new("node").args([script, file]).output() {
         Ok(run) => assert!(

@@ -1,31 +1,24 @@
-//! The game's icon, at any size.
+//! The game's icon, at any size that a platform asks for.
 
-use std::io::Cursor;
-use std::path::Path;
-
+use image::codecs::png::PngEncoder;
 use image::imageops::{FilterType, resize};
-use image::{DynamicImage, ImageFormat, Rgba32FImage};
-use rpak_archive::Message;
-use rpak_pipeline::{Error, code};
+use image::{DynamicImage, ImageFormat, ImageResult, Rgba32FImage};
+use rpak_importer::pixels::readers;
 
 /// No platform shows a larger one.
 const LARGEST: u32 = 1024;
 
 /// Its colours are multiplied by alpha, so that those of invisible pixels do not bleed into the edges.
-pub(crate) struct Icon(Rgba32FImage);
+pub struct Icon(Rgba32FImage);
 
 impl Icon {
-    pub fn read(file: &Path) -> Result<Self, Error> {
-        let refused = |cause: String| {
-            let fix = "give a square PNG as `icon` under [rpak.ship]";
-            Error::at(code::CONFIG, file, Message::new(cause, fix))
-        };
-        let bytes = std::fs::read(file).map_err(|cause| refused(cause.to_string()))?;
-        let image = image::load_from_memory_with_format(&bytes, ImageFormat::Png)
-            .map_err(|cause| refused(format!("this icon is not a sound PNG ({cause})")))?;
+    /// The error says why this is no square PNG.
+    pub fn from_png(bytes: &[u8]) -> Result<Self, String> {
+        let image = readers::as_stored(bytes, ImageFormat::Png)
+            .map_err(|cause| format!("this icon is not a sound PNG ({cause})"))?;
         let (width, height) = (image.width(), image.height());
         if width != height {
-            return Err(refused(format!("this icon is {width} by {height} pixels")));
+            return Err(format!("this icon is {width} by {height} pixels"));
         }
         let image = if width > LARGEST {
             image.thumbnail_exact(LARGEST, LARGEST)
@@ -39,6 +32,7 @@ impl Icon {
         Ok(Self(image))
     }
 
+    /// In pixels.
     pub fn side(&self) -> u32 {
         self.0.width()
     }
@@ -53,7 +47,8 @@ impl Icon {
         resize(&self.0, side, side, filter)
     }
 
-    pub fn png(&self, side: u32) -> Result<Vec<u8>, Error> {
+    /// With its alpha.
+    pub fn png(&self, side: u32) -> ImageResult<Vec<u8>> {
         let mut image = self.resized(side);
         for [red, green, blue, alpha] in image.pixels_mut().map(|pixel| &mut pixel.0) {
             [*red, *green, *blue] = [*red, *green, *blue].map(|colour| colour / alpha.max(1e-6));
@@ -62,14 +57,14 @@ impl Icon {
     }
 
     /// On black, with no alpha, as iOS needs it.
-    pub fn opaque_png(&self, side: u32) -> Result<Vec<u8>, Error> {
+    pub fn opaque_png(&self, side: u32) -> ImageResult<Vec<u8>> {
         to_png(DynamicImage::from(self.resized(side)).into_rgb8().into())
     }
 }
 
-pub(crate) fn to_png(image: DynamicImage) -> Result<Vec<u8>, Error> {
-    let mut png = Cursor::new(Vec::new());
-    let written = image.write_to(&mut png, ImageFormat::Png);
-    written.map_err(Error::internal)?;
-    Ok(png.into_inner())
+/// With the channels that the `image` has.
+pub fn to_png(image: DynamicImage) -> ImageResult<Vec<u8>> {
+    let mut png = Vec::new();
+    image.write_with_encoder(PngEncoder::new(&mut png))?;
+    Ok(png)
 }

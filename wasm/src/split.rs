@@ -21,8 +21,11 @@ use super::module::{Function, Layout, Module, Result, assemble, encoded};
 const LARGEST_PART: usize = 5_000_000;
 const ADDED_TO_FUNCTION: usize = 16;
 
-pub(super) struct Part {
+/// One module of a game.
+pub struct Part {
+    /// The module.
     pub bytes: Vec<u8>,
+    /// The number of its first function in the whole game.
     pub first_slot: u32,
 }
 

@@ -2,21 +2,19 @@
 
 use std::io::{self, Write};
 
-use flate2::Crc;
 use lzma_rust2::{LzmaOptions, LzmaWriter};
 
 use super::counting;
 
 /// Raise it when the same module would compress to other bytes, so that no cache gives the old ones.
-pub(super) const VERSION: u32 = 2;
+pub const COMPRESSION_VERSION: u32 = 2;
+/// Together these define `newPartDecoder`, with which a page reads this form.
+pub const DECODER_SCRIPTS: [&str; 2] = [include_str!("lzma.js"), include_str!("counting.js")];
 /// A larger module was built without optimisation, and is not worth the wait.
 const LARGEST_WITH_EFFORT: usize = 80_000_000;
 
-pub(super) fn compress(
-    module: &[u8],
-    is_hurried: bool,
-    advance: impl Fn(u64),
-) -> io::Result<Vec<u8>> {
+/// `advance` is told of the bytes that are done. With `is_hurried`, the result is larger and comes sooner.
+pub fn compress(module: &[u8], is_hurried: bool, advance: &dyn Fn(u64)) -> io::Result<Vec<u8>> {
     let module = counting::fold(module);
     let is_hurried = is_hurried || module.len() > LARGEST_WITH_EFFORT;
     let mut options = LzmaOptions::with_preset(if is_hurried { 0 } else { 6 });
@@ -36,13 +34,11 @@ pub(super) fn compress(
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
-    let mut crc = Crc::new();
-    crc.update(bytes);
-    crc.sum().to_le_bytes()
+    crc32fast::hash(bytes).to_le_bytes()
 }
 
-#[cfg(feature = "run")]
-pub(super) fn decompress(file: &[u8]) -> io::Result<Vec<u8>> {
+/// The module in a `file` that [`compress`] wrote.
+pub fn decompress(file: &[u8]) -> io::Result<Vec<u8>> {
     let compressed = file.get(4..).unwrap_or_default();
     if !file.starts_with(&checksum(compressed)) {
         return Err(io::Error::other("it is corrupt"));

@@ -17,15 +17,17 @@ const IDLE: &str = "#idle ";
 /// and a change to a function also changes the keys of its callers that far up.
 const DEPTH: usize = 3;
 
+/// What a function is known by in a recorded play.
 #[derive(Clone, Copy)]
-pub(crate) struct Keys {
+pub struct Keys {
     lasting: u32,
     /// Also covers addresses, so it tells more functions apart, but only until those move.
     exact: u32,
 }
 
+/// The keys of the functions that ran in recorded plays, and of those that did not.
 #[derive(Default)]
-pub(crate) struct Coverage {
+pub struct Coverage {
     ran: BTreeSet<u32>,
     idle: BTreeSet<u32>,
 }
@@ -44,12 +46,12 @@ impl Coverage {
         }
     }
 
-    #[cfg(feature = "run")]
+    /// Whether this line of a recorded play holds keys.
     pub fn is_line(line: &str) -> bool {
         line.starts_with(RAN) || line.starts_with(IDLE)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.idle.is_empty()
     }
 
@@ -60,7 +62,6 @@ impl Coverage {
     }
 
     /// The lines for a game whose `functions` have these keys, and either ran now or did not. What ran earlier still counts.
-    #[cfg(feature = "run")]
     pub fn lines_with(&self, functions: &[(Keys, bool)]) -> Vec<String> {
         const KEYS_IN_LINE: usize = 192;
         let (mut ran, mut idle) = (BTreeSet::new(), BTreeSet::new());
