@@ -4,6 +4,8 @@ const { serve, withChromium } = require("./site.cjs");
 
 const PICTURES = 2;
 const TIME_LIMIT_MS = 540_000;
+// Otherwise the game still waits to start its sound when it ends, which the browser reports as an error.
+const SOUND_WITHOUT_CLICK = "--autoplay-policy=no-user-gesture-required";
 
 function tour(page, address) {
   return new Promise((resolve, reject) => {
@@ -31,4 +33,4 @@ withChromium(async (browser) => {
   const [page, address] = [await browser.newPage(), await serve(process.argv[2], process.argv[3])];
   await tour(page, `${address}index.html?tour`);
   console.log(`streamed: ${await page.evaluate(() => "rpakStream" in globalThis)}`);
-});
+}, SOUND_WITHOUT_CLICK);

@@ -13,10 +13,10 @@ exports.serve = async (rpak, folder, ...flags) => {
   return JSON.parse(line).url;
 };
 
-/** @type {(play: (browser: import("playwright-core").Browser) => Promise<void>) => Promise<void>} */
-exports.withChromium = async (play) => {
+/** @type {(play: (browser: import("playwright-core").Browser) => Promise<void>, ...flags: string[]) => Promise<void>} */
+exports.withChromium = async (play, ...flags) => {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"];
+  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", ...flags];
   const browser = await chromium.launch({ executablePath, args });
   try {
     await play(browser);
