@@ -8,7 +8,8 @@ use crate::Error;
 
 pub(crate) fn as_url(place: &Path) -> Option<&str> {
     let text = place.to_str()?;
-    (text.starts_with("http://") || text.starts_with("https://")).then_some(text)
+    let scheme = text.split_once("://")?.0.to_ascii_lowercase();
+    matches!(scheme.as_str(), "http" | "https").then_some(text)
 }
 
 /// `place` from `base`, unless it is a URL.
@@ -39,4 +40,12 @@ impl Downloads {
         let cause = "a URL needs the feature `http` of bevy_rpak or rpak-vfs, and a page mounts only its own pack";
         Err(Error::io(url.as_ref(), std::io::Error::other(cause)))
     }
+}
+
+#[test]
+fn a_scheme_is_known_in_any_letter_case() {
+    for text in ["http://host/a.rpak", "HTTPS://host/a.rpak"] {
+        assert_eq!(as_url(text.as_ref()), Some(text));
+    }
+    assert_eq!(as_url("packs/http://a.rpak".as_ref()), None);
 }

@@ -61,6 +61,17 @@ fn a_surface_that_says_it_is_opaque_gets_no_holes_from_its_texture() {
 }
 
 #[test]
+fn a_clearcoats_roughness_is_a_number_from_0_to_1() {
+    for (given, wanted) in [("0.5", 0.5), ("7", 1.0), ("nan", 0.0)] {
+        let inputs =
+            format!("float inputs:clearcoat = 1\nfloat inputs:clearcoatRoughness = {given}");
+        let glb = convert("surface", &[("S", "UsdPreviewSurface", &inputs)]);
+        let coat = &glb.json["materials"][0]["extensions"]["KHR_materials_clearcoat"];
+        assert_eq!(coat["clearcoatRoughnessFactor"], wanted, "{given}");
+    }
+}
+
+#[test]
 fn a_normal_maps_scale_and_bias_are_applied() {
     for (scale, bias, wanted, strength) in [
         ("2, 2, 2", "-1, -1, -1", TEXEL, 1.),

@@ -8,7 +8,7 @@ use super::shader::{Factor, ShaderInput, ShaderReader};
 use super::stage::{Prim, text};
 use super::{Builder, extras, materialx, normal_map};
 use crate::read::assemble::append;
-use crate::read::material::{channel_map, set_extension};
+use crate::read::material::{channel_map, set_clearcoat, set_extension};
 use crate::scene::{AlphaMode, ColorChannel, Material, Texture, UvTransform, Wrap};
 use crate::warning::WarningKind;
 
@@ -200,11 +200,7 @@ impl ShaderReader<'_> {
             set_extension(material, "KHR_materials_ior", json!({ "ior": ior }));
         }
         if clearcoat > 0.0 {
-            let coat = json!({
-                "clearcoatFactor": clearcoat.min(1.0),
-                "clearcoatRoughnessFactor": constant("clearcoatRoughness", 0.01).clamp(0.0, 1.0),
-            });
-            set_extension(material, "KHR_materials_clearcoat", coat);
+            set_clearcoat(material, clearcoat, constant("clearcoatRoughness", 0.01));
         }
         for name in ["displacement", "clearcoat", "clearcoatRoughness", "ior"] {
             if shader.input(name).source.is_some() {
