@@ -60,7 +60,7 @@ fn unapplied_rules(setup: &Setup, files: &[Shipped]) -> Vec<Diagnostic> {
 pub fn loose_folder(setup: &Setup) -> String {
     let root = setup.project.asset_root();
     let named = file_paths(setup).into_iter();
-    let mut named = named.filter_map(|it| AssetPath::new(&it.1.value).ok());
+    let mut named = named.filter_map(|(_, string)| AssetPath::new(&string.value).ok());
     if let Some(path) = named.find(|it| !it.is_root() && root.ends_with(it.as_str())) {
         return path.to_string();
     }
@@ -89,7 +89,9 @@ fn file_paths(setup: &Setup) -> Vec<(&AssetPath, &StringLiteral)> {
 /// A warning if the code names folders for Bevy, and the assets ship in none of them.
 fn other_folder(setup: &Setup) -> Option<Diagnostic> {
     let (named, folder) = (file_paths(setup), loose_folder(setup));
-    let mut paths = named.iter().flat_map(|it| AssetPath::new(&it.1.value));
+    let mut paths = named
+        .iter()
+        .flat_map(|(_, string)| AssetPath::new(&string.value));
     if paths.any(|it| it.as_str() == folder) {
         return None;
     }

@@ -88,6 +88,12 @@ impl ScannedFormat {
     }
 }
 
+impl std::fmt::Debug for ScannedFormat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ScannedFormat").finish_non_exhaustive()
+    }
+}
+
 /// By its start, so that a large file is not read for nothing.
 fn is_binary(file: &Path) -> io::Result<bool> {
     let mut start = Vec::new();

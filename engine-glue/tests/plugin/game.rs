@@ -95,7 +95,7 @@ pub fn app(settings: VfsBuilder) -> App {
     app
 }
 
-#[cfg(any(feature = "scenes", feature = "watch"))]
+#[cfg(any(feature = "watch", all(feature = "scenes", not(feature = "bevy-0-18"))))]
 pub fn watching(is_on: bool) -> AssetPlugin {
     AssetPlugin {
         watch_for_changes_override: Some(is_on),

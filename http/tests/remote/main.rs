@@ -64,7 +64,8 @@ fn read(pack: &Pack, path: &str) -> Result<Vec<u8>, Error> {
 
 #[test]
 fn one_file_takes_few_requests_and_little_else_and_a_pass_over_all_merges_them() {
-    let ((host, url), len) = (hosted(), packed(1).len());
+    let (host, url) = hosted();
+    let len = packed(1).len();
     assert!(read(&open(&url).unwrap(), "1500/large").unwrap() == noise(9999, LARGE));
     let (requests, bytes) = host.traffic();
     assert!(
@@ -91,7 +92,8 @@ fn a_host_that_compresses_only_when_it_may_serves_plain_ranges() {
 
 #[test]
 fn a_host_without_usable_ranges_is_downloaded_from_once() {
-    let ((host, url), pack) = (hosted(), packed(1));
+    let (host, url) = hosted();
+    let pack = packed(1);
     for fault in [
         Fault::NoRanges,
         Fault::NoContentRange,
@@ -134,7 +136,8 @@ fn a_read_gets_past_each_passing_fault() {
 
 #[test]
 fn a_lasting_fault_is_an_error_that_names_it_and_is_never_an_absent_file() {
-    let ((host, url), pack) = (hosted(), packed(1));
+    let (host, url) = hosted();
+    let pack = packed(1);
     let fails = |change: &dyn Fn(), words: &str| {
         host.state().always = None;
         host.put("game.rpak", pack.clone());

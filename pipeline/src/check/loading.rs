@@ -23,12 +23,12 @@ pub(super) fn problems(
     file: &Shipped,
     format: Option<&MediaFormat>,
 ) -> io::Result<Vec<Diagnostic>> {
-    let verdicts = match format {
+    let judged = match format {
         Some(format) => verdicts.of(file, format.name, |it| vec![judge(format, it)])?,
         None => verdicts.of(file, "glTF", judge_model)?,
     };
     let rules = setup.cooking(file);
-    let problems = verdicts.iter().filter_map(|verdict| {
+    let problems = judged.iter().filter_map(|verdict| {
         let mut problem = match &verdict.fault {
             Some(fault) => of_fault(setup, format, &rules, fault)?,
             None => of_size(setup, format, &rules, verdict.size)?,

@@ -109,7 +109,9 @@ impl<'a> Unmatched<'a> {
 
 /// A pattern near `text` that does match: with its names respelled, or without its first folder.
 fn corrected(text: &str, names: &BTreeSet<&str>, all: &Index) -> Option<String> {
-    let (mark, text) = text.split_at(usize::from(text.starts_with('!')));
+    let (mark, text) = text
+        .strip_prefix('!')
+        .map_or(("", text), |rest| ("!", rest));
     let extensions = BTreeSet::from_iter(all.files.iter().filter_map(|it| it.path.extension()));
     let respell = |part: &str| match part.strip_prefix("*.") {
         Some(end) => {

@@ -104,9 +104,10 @@ impl Watched {
         let dir = self.setup.project.dir();
         // An `assets/` folder that comes or goes moves the root.
         let layout = [dir.join(Manifest::FILE_NAME), dir.join("assets")];
-        let layout = |path: &PathBuf| layout.contains(path);
-        let changed = changed
-            .filter(|paths| self.in_step && !paths.iter().any(layout) && !self.lost_outputs(paths));
+        let is_layout = |path: &PathBuf| layout.contains(path);
+        let changed = changed.filter(|paths| {
+            self.in_step && !paths.iter().any(is_layout) && !self.lost_outputs(paths)
+        });
         if changed.is_none() {
             events.extend(self.read_manifest());
         }

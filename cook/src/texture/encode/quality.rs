@@ -104,20 +104,24 @@ impl<'a> Judge<'a> {
 
     fn sum_tile(&self, decoded: &[[u8; 4]], tile: Tile) -> (usize, [Sums; 3]) {
         let (mut count, mut sums) = (0, [Sums::default(); 3]);
-        for (x, y) in tile.places() {
-            let [old, new] = self.texels_at(decoded, (x, y));
-            if self.hides_clear_texels && old[3] == 0 {
-                continue;
-            }
-            let diagonal = self.source[(x.saturating_sub(1), y.saturating_sub(1))].0;
-            count += 1;
-            for (channel, sums) in sums.iter_mut().enumerate() {
-                let [value, neighbour, got] = [old, diagonal, new].map(|it| i64::from(it[channel]));
-                sums.values += value;
-                sums.squares += value * value;
-                sums.steps += (value - neighbour).abs();
-                sums.errors += got - value;
-                sums.squared_errors += (got - value).pow(2);
+        // Two plain loops run faster than `places`.
+        for y in tile.top..tile.top + tile.height {
+            for x in tile.left..tile.left + tile.width {
+                let [old, new] = self.texels_at(decoded, (x, y));
+                if self.hides_clear_texels && old[3] == 0 {
+                    continue;
+                }
+                let diagonal = self.source[(x.saturating_sub(1), y.saturating_sub(1))].0;
+                count += 1;
+                for (channel, sums) in sums.iter_mut().enumerate() {
+                    let [value, neighbour, got] =
+                        [old, diagonal, new].map(|it| i64::from(it[channel]));
+                    sums.values += value;
+                    sums.squares += value * value;
+                    sums.steps += (value - neighbour).abs();
+                    sums.errors += got - value;
+                    sums.squared_errors += (got - value).pow(2);
+                }
             }
         }
         (count, sums)

@@ -161,8 +161,8 @@ fn adapt(
     // Some stores put a still pose beside the motion in each file.
     let has_one_motion = clips.iter().filter(|it| moves(it)).count() == 1;
     let mut adapted = Vec::<Clip>::new();
-    let keyed = clips.iter().enumerate();
-    for (number, clip) in keyed.filter(|it| !it.1.channels.is_empty()) {
+    let numbered = clips.iter().enumerate();
+    for (number, clip) in numbered.filter(|it| !it.1.channels.is_empty()) {
         let mut name = format!("{stem}/{}", clip.name);
         if clips.len() == 1 || has_one_motion && moves(clip) {
             name = stem.into();
