@@ -256,8 +256,11 @@ fn a_windows_game_runs_under_wine() {
     }
     let scratch = Scratch::with(&[("out/README.txt", "A game")]);
     // Every Rust program needs this function.
-    let random = r#"AT_START=char bytes[8]; if (!((BOOLEAN (*)(char *, SIZE_T))GetProcAddress(LoadLibrary("bcryptprimitives"), "ProcessPrng"))(bytes, 8)) return 3"#;
-    build(&scratch, &[random], "x86_64-w64-mingw32-gcc -mwindows");
+    let random = r#"char bytes[8]; if (!((BOOLEAN (*)(char *, SIZE_T))GetProcAddress(LoadLibrary("bcryptprimitives"), "ProcessPrng"))(bytes, 8)) return 3"#;
+    // Bevy does not start on Wine's Direct3D 12.
+    let backend = r#"if (!GetEnvironmentVariable("WGPU_BACKEND", bytes, 8) || lstrcmp(bytes, "vulkan")) return 4"#;
+    let at_start = format!("AT_START={random}; {backend}");
+    build(&scratch, &[&at_start], "x86_64-w64-mingw32-gcc -mwindows");
     assert_eq!(
         faults(&scratch, "test out --seconds 1 --screenshot a.png"),
         [""; 0]

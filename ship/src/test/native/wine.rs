@@ -1,5 +1,6 @@
 //! Starts a Windows game under Wine, in a prefix of its own.
 
+use std::env;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -44,6 +45,10 @@ pub(super) fn command(game: &Path, sandbox: &Sandbox, screen: &Screen) -> Result
         fs::write(&library, RANDOM_BYTES.1).map_err(Error::io(&library))?;
     }
     let mut command = wine("wine");
+    // wgpu prefers Direct3D 12, and Wine's loses the device as soon as Bevy asks for it.
+    if env::var_os("WGPU_BACKEND").is_none() {
+        command.env("WGPU_BACKEND", "vulkan");
+    }
     screen.show(command.arg(game));
     Ok(command)
 }
