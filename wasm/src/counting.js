@@ -1,4 +1,4 @@
-// Puts back the numbers that count upwards in a part of the game's code. code/counting.rs has the format.
+// Puts back the numbers that count upwards in a part of the game's code. counting.rs has the format.
 /* global newDecoder */
 /* exported newPartDecoder */
 

@@ -9,7 +9,6 @@ mod resolve;
 mod sources;
 
 use std::path::{Component, Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use cargo_metadata::{Metadata, MetadataCommand};
@@ -68,30 +67,10 @@ impl CargoProject {
 
 /// The packages and targets of the workspace of `folder`. For these cargo needs no network and writes no Cargo.lock.
 fn metadata(folder: &Path) -> Option<Metadata> {
-    let mut command = cargo(folder);
-    command.args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
-    MetadataCommand::parse(printed(&mut command).ok()?).ok()
-}
-
-/// Cargo runs in the game's folder, so that its toolchain and settings hold.
-fn cargo(folder: &Path) -> Command {
-    let mut command = Command::new("cargo");
-    command.current_dir(folder).stdin(Stdio::null());
-    command.env("RUSTUP_AUTO_INSTALL", "0").arg("--color=never");
-    command
-}
-
-/// What cargo prints, or the first line of its error.
-fn printed(cargo: &mut Command) -> Result<String, String> {
-    let run = cargo
-        .output()
-        .map_err(|cause| format!("it cannot be run: {cause}"))?;
-    if run.status.success() {
-        return Ok(String::from_utf8_lossy(&run.stdout).into());
-    }
-    let said = String::from_utf8_lossy(&run.stderr);
-    let error = said.lines().find_map(|it| it.strip_prefix("error: "));
-    Err(error.unwrap_or(said.trim()).into())
+    let mut read = MetadataCommand::new();
+    read.cargo_path("cargo").current_dir(folder).no_deps();
+    read.env("RUSTUP_AUTO_INSTALL", "0");
+    read.other_options(["--offline".into()]).exec().ok()
 }
 
 /// The folder of the game's Cargo.toml. A project may also be given by its `assets/` folder.

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use cargo_metadata::Package;
 use rpak_archive::AtomicFolder;
@@ -14,7 +15,7 @@ use toml::{Table, Value, toml};
 
 use super::bevy_cli::Settings;
 use super::manifest::dependencies;
-use super::{CARGO, CargoProject, Crates, cargo, choose, printed, read_manifest, workspace_of};
+use super::{CARGO, CargoProject, Crates, choose, read_manifest, workspace_of};
 use crate::files::{read_checked, write_checked};
 
 const LOCK: &str = "Cargo.lock";
@@ -207,4 +208,25 @@ fn with_full_paths(folder: &Path) -> Table {
     let mut manifest = read_manifest(&folder.join(CARGO)).unwrap_or_default();
     complete(&mut manifest, folder);
     manifest
+}
+
+/// Cargo runs in the game's folder, so that its toolchain and settings hold.
+fn cargo(folder: &Path) -> Command {
+    let mut command = Command::new("cargo");
+    command.current_dir(folder).stdin(Stdio::null());
+    command.env("RUSTUP_AUTO_INSTALL", "0").arg("--color=never");
+    command
+}
+
+/// What cargo prints, or the first line of its error.
+fn printed(cargo: &mut Command) -> Result<String, String> {
+    let run = cargo
+        .output()
+        .map_err(|cause| format!("it cannot be run: {cause}"))?;
+    if run.status.success() {
+        return Ok(String::from_utf8_lossy(&run.stdout).into());
+    }
+    let said = String::from_utf8_lossy(&run.stderr);
+    let error = said.lines().find_map(|it| it.strip_prefix("error: "));
+    Err(error.unwrap_or(said.trim()).into())
 }

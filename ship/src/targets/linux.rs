@@ -26,11 +26,8 @@ pub(crate) fn add_desktop_entry(listing: &Listing, exe: &Path) -> Result<(), Err
     keys.extend([("Terminal", "false"), ("Categories", "Game;")]);
     if let Some(icon) = &listing.icon {
         keys.push(("Icon", &name));
-        fs::write(
-            exe.with_added_extension("png"),
-            icon.png(256).map_err(Error::internal)?,
-        )
-        .map_err(Error::io(exe))?;
+        let png = icon.png(256).map_err(Error::internal)?;
+        fs::write(exe.with_added_extension("png"), png).map_err(Error::io(exe))?;
     }
     let mut entry = "[Desktop Entry]\n".to_owned();
     for (key, value) in keys {

@@ -58,7 +58,8 @@ fn pictures(icon: &Icon) -> Result<Pictures, Error> {
     let picture = |side: u32| {
         // A side of 256 is written as 0. There is one plane of 32 bits, and editpe fills in the rest.
         let row = [side as u8, side as u8, 0, 0, 1, 0, 32, 0, 0, 0, 0, 0, 0, 0];
-        Ok([&row[..], &icon.png(side).map_err(Error::internal)?].concat())
+        let png = icon.png(side).map_err(Error::internal)?;
+        Ok([&row[..], &png].concat())
     };
     SIDES
         .into_iter()

@@ -88,11 +88,8 @@ pub(super) fn write_resources(listing: &Listing, folder: &Path) -> Result<(), Er
     write("values", "strings.xml", strings.as_bytes())?;
     if let Some(icon) = &listing.icon {
         for (density, side) in ICON_SIDES {
-            write(
-                &format!("mipmap-{density}"),
-                "icon.png",
-                &icon.png(side).map_err(Error::internal)?,
-            )?;
+            let png = icon.png(side).map_err(Error::internal)?;
+            write(&format!("mipmap-{density}"), "icon.png", &png)?;
         }
     }
     Ok(())

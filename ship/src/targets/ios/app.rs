@@ -50,8 +50,8 @@ pub(crate) fn make(
     if let Some(icon) = &listing.icon {
         for (stem, rest, side) in ICONS {
             let file = app.join(format!("{stem}{rest}.png"));
-            fs::write(&file, icon.opaque_png(side).map_err(Error::internal)?)
-                .map_err(Error::io(&file))?;
+            let png = icon.opaque_png(side).map_err(Error::internal)?;
+            fs::write(&file, png).map_err(Error::io(&file))?;
         }
         keys.insert("CFBundleIcons".into(), icons(&ICONS[1..2]));
         keys.insert("CFBundleIcons~ipad".into(), icons(&ICONS[1..]));

@@ -90,10 +90,8 @@ fn icns(icon: &Icon) -> Result<Vec<u8>, Error> {
     let mut family = IconFamily::new();
     for (kind, side) in PICTURES {
         if side <= icon.side().max(256) {
-            family.elements.push(IconElement::new(
-                OSType(*kind),
-                icon.png(side).map_err(Error::internal)?,
-            ));
+            let png = icon.png(side).map_err(Error::internal)?;
+            family.elements.push(IconElement::new(OSType(*kind), png));
         }
     }
     let mut bytes = Vec::new();

@@ -72,7 +72,7 @@ fn compress_all(job: &Job, parts: &[Part]) -> Result<Vec<Vec<u8>>, Error> {
     let place = |part: &Part| {
         let cache = cache.as_ref()?;
         let hash = ContentHash::of(&part.bytes);
-        Some(cache.join(format!("{}-{hash}", COMPRESSION_VERSION)))
+        Some(cache.join(format!("{COMPRESSION_VERSION}-{hash}")))
     };
     let places: Vec<Option<PathBuf>> = parts.iter().map(place).collect();
     for item in cache.iter().flat_map(fs::read_dir).flatten().flatten() {
@@ -82,7 +82,7 @@ fn compress_all(job: &Job, parts: &[Part]) -> Result<Vec<Vec<u8>>, Error> {
     }
     let total = parts.iter().map(|it| it.bytes.len() as u64).sum();
     let advance = job.options.build.pack.progress.start(Stage::Code, total);
-    let compress = |(part, place): (&Part, &Option<PathBuf>)| {
+    let kept_or_compressed = |(part, place): (&Part, &Option<PathBuf>)| {
         if let Some(kept) = place.as_deref().and_then(read_checked) {
             advance(part.bytes.len() as u64);
             return Ok(kept);
@@ -94,5 +94,9 @@ fn compress_all(job: &Job, parts: &[Part]) -> Result<Vec<Vec<u8>>, Error> {
         }
         Ok(compressed)
     };
-    parts.par_iter().zip(&places).map(compress).collect()
+    parts
+        .par_iter()
+        .zip(&places)
+        .map(kept_or_compressed)
+        .collect()
 }

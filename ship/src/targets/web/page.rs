@@ -86,8 +86,8 @@ impl Page {
             Some(link) if link.get("href") == Some(ICON) => {}
             Some(_) => return Ok(()),
         }
-        fs::write(folder.join(ICON), icon.png(128).map_err(Error::internal)?)
-            .map_err(Error::io(folder))
+        let png = icon.png(128).map_err(Error::internal)?;
+        fs::write(folder.join(ICON), png).map_err(Error::io(folder))
     }
 
     pub fn has_import_map(&self) -> bool {
