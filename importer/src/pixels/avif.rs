@@ -6,7 +6,6 @@ use rpak_archive::Message;
 use rusty_av1d::{Decoder, Picture, PixelLayout, PlanarImageComponent, Rav1dError, Settings};
 
 use super::faults::{LONGEST_SIDE, check_size, damaged, missing};
-use super::readers::rgba8;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
     let container = AvifContainer::parse(bytes).map_err(damaged)?;
@@ -14,7 +13,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
     let (width, height) = (texels.width(), texels.height());
     check_size(width, height)?;
     let deep = ImageBuffer::from_raw(width, height, texels.into_samples()).ok_or_else(missing)?;
-    let mut image = rgba8(DynamicImage::ImageRgba16(deep));
+    let mut image = DynamicImage::ImageRgba16(deep).into_rgba8();
     let items = container.image();
     if items.is_premultiplied(items.primary_item().id()) {
         for texel in image.pixels_mut() {

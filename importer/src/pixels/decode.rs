@@ -11,8 +11,7 @@ use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
 
 use super::encode::KTX2_SIGNATURE;
 use super::faults::{check_size, damaged, missing, require_texels};
-use super::readers::{self, rgba8};
-use super::{avif, grey_tiff};
+use super::{avif, grey_tiff, readers};
 
 pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
     if bytes.starts_with(b"8BPS") {
@@ -26,7 +25,7 @@ pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Message> {
         Some(ImageFormat::Jpeg) => jpeg(bytes),
         Some(ImageFormat::Dds) => dds(bytes),
         Some(format @ ImageFormat::Tiff) => match grey_tiff::decode(bytes) {
-            Some(floats) => Ok(rgba8(floats?.into())),
+            Some(floats) => Ok(DynamicImage::from(floats?).into_rgba8()),
             None => palette_tiff(bytes).unwrap_or_else(|| plain(bytes, format)),
         },
         Some(format) if format.reading_enabled() => plain(bytes, format),
@@ -57,7 +56,8 @@ fn plain(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, Message> {
         _ => decoded.max(4),
     };
     require_texels(width, height, decoded + second_copy);
-    Ok(rgba8(DynamicImage::from_decoder(decoder).map_err(damaged)?))
+    let image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+    Ok(image.into_rgba8())
 }
 
 fn jpeg(bytes: &[u8]) -> Result<RgbaImage, Message> {
@@ -80,7 +80,7 @@ fn jpeg(bytes: &[u8]) -> Result<RgbaImage, Message> {
     // RGB, beside its RGBA copy or the coefficients of a progressive file.
     require_texels(width, height, 3 + 6);
     let image = RgbImage::from_raw(width, height, decoder.decode().map_err(damaged)?);
-    Ok(rgba8(image.ok_or_else(missing)?.into()))
+    Ok(DynamicImage::from(image.ok_or_else(missing)?).into_rgba8())
 }
 
 /// The decoder would fill the rest with grey. Segments are skipped as they may hold a thumbnail.

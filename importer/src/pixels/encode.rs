@@ -1,7 +1,7 @@
 //! The image formats that ship: tells them apart by content, and writes PNG.
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ImageFormat, ImageResult, Rgb, RgbaImage};
+use image::{DynamicImage, ImageFormat, ImageResult, RgbaImage};
 
 use crate::ErrorKind;
 
@@ -75,13 +75,13 @@ pub fn extension_format(bytes: &[u8]) -> Option<ImageType> {
 
 /// A PNG of eight bits a channel, the only depth that Bevy treats as sRGB.
 pub fn png(image: DynamicImage) -> ImageResult<Vec<u8>> {
-    let image = super::readers::rgba8(image);
+    let image = image.into_rgba8();
     // For the copy without alpha, and then the file.
     crate::memory::require(image.len());
     let opaque = image.pixels().all(|texel| texel[3] == 255);
     let mut image = DynamicImage::from(image);
     if opaque {
-        image = image.to::<Rgb<u8>>().into();
+        image = image.into_rgb8().into();
     }
     let mut bytes = Vec::new();
     // The other levels use whichever deflate library the program happens to be built with.

@@ -8,7 +8,6 @@ use rpak_archive::Message;
 
 use super::decode::decode;
 use super::faults::{check_size, damaged, missing};
-use super::readers::rgba8;
 use crate::memory;
 
 /// About how many texels are worked on at once.
@@ -106,7 +105,7 @@ fn read_band(reader: &mut PngReader, height: u32) -> Result<RgbaImage, Message> 
             _ => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8),
         }
     };
-    Ok(rgba8(band.ok_or_else(missing)?))
+    Ok(band.ok_or_else(missing)?.into_rgba8())
 }
 
 #[cfg(test)]

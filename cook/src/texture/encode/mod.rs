@@ -11,7 +11,7 @@ mod tuning;
 use std::any::{Any, TypeId};
 
 use image::codecs::jpeg::JpegEncoder;
-use image::{DynamicImage, Rgb, RgbaImage};
+use image::{DynamicImage, RgbaImage};
 use rpak_archive::Message;
 use rpak_codecs::image::{Mips, Texture, encode_exact_texture, encode_texture};
 use rpak_importer::memory;
@@ -153,7 +153,7 @@ fn plain(image: RgbaImage, source: &[u8], is_coded: bool) -> Result<Encoded, Mes
     memory::require(image.as_bytes().len());
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, 90)
-        .encode_image(&image.to::<Rgb<u8>>())
+        .encode_image(&image.into_rgb8())
         .map_err(failed)?;
     Ok(JPEG.file(bytes))
 }
