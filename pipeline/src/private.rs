@@ -67,7 +67,9 @@ pub fn holds<R: Read>(path: &AssetPath, open: impl FnOnce() -> Option<R>) -> Opt
     if bytes.starts_with(b"\xfe\xed\xfe\xed") {
         return Some(KEYSTORE);
     }
-    let text = encoding_rs::UTF_8.decode(&bytes).0.to_lowercase();
+    // All that is looked for is ASCII, and most of these files are binary, which this encoding reads fastest.
+    let text = encoding_rs::WINDOWS_1252.decode(&bytes).0;
+    let text = text.to_ascii_lowercase();
     if is_der_key(&bytes) || is_text_key(&text) {
         return Some(KEY);
     }

@@ -102,13 +102,16 @@ impl AssetPath {
 
     /// The last part.
     pub fn file_name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        // On so short a text, a plain loop is several times as fast as `rsplit_once`.
+        let slash = self.0.bytes().rposition(|it| it == b'/');
+        &self.0[slash.map_or(0, |at| at + 1)..]
     }
 
     /// What follows the last dot of the file name, as written. A leading dot starts no extension.
     pub fn extension(&self) -> Option<&str> {
-        let (stem, extension) = self.file_name().rsplit_once('.')?;
-        (!stem.is_empty()).then_some(extension)
+        let name = self.file_name();
+        let dot = name.bytes().rposition(|it| it == b'.')?;
+        (dot > 0).then(|| &name[dot + 1..])
     }
 
     /// Whether its extension is one of these, in any letter case.
