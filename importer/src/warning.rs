@@ -105,6 +105,22 @@ impl Warnings {
     pub fn into_vec(self) -> Vec<Warning> {
         Vec::from_iter(self.0)
     }
+
+    pub(crate) fn unsupported(&mut self, message: impl Into<Message>) {
+        self.add(WarningKind::UnsupportedFeature, message);
+    }
+
+    pub(crate) fn missing_data(&mut self, message: impl Into<Message>) {
+        self.add(WarningKind::MissingData, message);
+    }
+
+    pub(crate) fn repaired(&mut self, message: impl Into<Message>) {
+        self.add(WarningKind::RepairedValue, message);
+    }
+
+    pub(crate) fn guessed(&mut self, message: impl Into<Message>) {
+        self.add(WarningKind::GuessedValue, message);
+    }
 }
 
 #[test]

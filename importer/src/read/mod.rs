@@ -14,7 +14,6 @@ mod sharing;
 mod stl;
 mod ufbx;
 mod usd;
-mod warn;
 mod words;
 
 use rpak_archive::AssetPath;
